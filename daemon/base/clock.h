@@ -1,0 +1,10 @@
+/* The two clocks: a steady one for spans, the calendar for records. */
+#pragma once
+
+struct timestamp {
+    char text[40];
+};
+
+double clock_steady_s(void);
+/* UTC, as in 2026-01-31T09:30:00.250Z. */
+struct timestamp clock_timestamp(void);

@@ -1,0 +1,21 @@
+/* Whole files and folders. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <sys/types.h>
+
+/* Appends a regular file of at most `most_bytes` to `content`. Anything else is refused unread. */
+int files_read(const char *path, int64_t most_bytes, struct text *content, struct error *err);
+int files_write(const char *path, const void *bytes, size_t length, struct error *err);
+/* Writes a private file that readers see whole or not at all, making its folder if need be. */
+int files_publish(const char *path, const void *bytes, size_t length, struct error *err);
+/* Returns 0 or -errno. Waits when `fd` is non-blocking and full. */
+int files_write_all(int fd, const void *bytes, size_t length);
+int files_make_folders(const char *path, mode_t mode, struct error *err);
+/* Makes a private folder under the temp folder. The caller frees the name; NULL on failure. */
+char *files_make_temp_folder(const char *purpose, struct error *err);
+/* Never follows links. */
+void files_remove_tree(const char *path);
+bool files_is_regular(const char *path);

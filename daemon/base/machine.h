@@ -1,0 +1,10 @@
+/* What this machine, or the container that we are in, has to offer. */
+#pragma once
+
+#include <stdint.h>
+
+/* Physical memory, or the tightest limit of this process's cgroups when that is lower. */
+int64_t machine_memory_bytes(void);
+/* The same, with /proc/self/cgroup and /sys/fs/cgroup looked up under `root`. */
+int64_t machine_memory_bytes_under(const char *root);
+int machine_cores(void);

@@ -1,0 +1,354 @@
+#include "nvcc/command.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "base/units.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MOST_OPTIONS_FILES = 64 };
+
+enum value_form { FLAG, VALUE, JOINED /* a value that may also follow with nothing between, as in -Idir */ };
+
+static const struct option {
+    const char *name, *long_name;
+    enum value_form form;
+    enum role role;
+} options[] = {
+    {"-o", "--output-file", VALUE, ROLE_OUTPUT},
+    {"-odir", "--output-directory", VALUE, ROLE_OUTPUT_FOLDER},
+    {"-MF", "--dependency-output", VALUE, ROLE_DEPFILE},
+    {"-MT", "--dependency-target-name", VALUE, ROLE_SIDE_OUTPUT},
+    {"-MD", "--generate-dependencies-with-compile", FLAG, ROLE_SIDE_OUTPUT},
+    {"-MMD", "--generate-nonsystem-dependencies-with-compile", FLAG, ROLE_SIDE_OUTPUT},
+    {"-MP", "--generate-dependency-targets", FLAG, ROLE_SIDE_OUTPUT},
+    {"-keep", "--keep", FLAG, ROLE_SIDE_OUTPUT},
+    {"-keep-dir", "--keep-dir", VALUE, ROLE_SIDE_OUTPUT},
+    {"-save-temps", "--save-temps", FLAG, ROLE_SIDE_OUTPUT},
+    {"-time", "--time", VALUE, ROLE_SIDE_OUTPUT},
+    {"-fdevice-time-trace", "--fdevice-time-trace", VALUE, ROLE_SIDE_OUTPUT},
+    {"-run", "--run", FLAG, ROLE_SIDE_OUTPUT},
+    {"-run-args", "--run-args", VALUE, ROLE_SIDE_OUTPUT},
+    {"-include", "--pre-include", VALUE, ROLE_PRE_INCLUDE},
+    {"-optf", "--options-file", VALUE, ROLE_OPTIONS_FILE},
+    {"-arch", "--gpu-architecture", VALUE, ROLE_ARCH},
+    {"-code", "--gpu-code", VALUE, ROLE_ARCH},
+    {"-gencode", "--generate-code", VALUE, ROLE_ARCH},
+    {"-c", "--compile", FLAG, ROLE_MODE},
+    {"-dc", "--device-c", FLAG, ROLE_MODE},
+    {"-dw", "--device-w", FLAG, ROLE_MODE},
+    {"-cubin", "--cubin", FLAG, ROLE_MODE},
+    {"-fatbin", "--fatbin", FLAG, ROLE_MODE},
+    {"-ptx", "--ptx", FLAG, ROLE_MODE},
+    {"-ltoir", "--ltoir", FLAG, ROLE_MODE},
+    {"-optix-ir", "--optix-ir", FLAG, ROLE_MODE},
+    {"-cuda", "--cuda", FLAG, ROLE_MODE},
+    {"-lib", "--lib", FLAG, ROLE_MODE},
+    {"-E", "--preprocess", FLAG, ROLE_MODE},
+    {"-M", "--generate-dependencies", FLAG, ROLE_MODE},
+    {"-MM", "--generate-nonsystem-dependencies", FLAG, ROLE_MODE},
+    {"-dlink", "--device-link", FLAG, ROLE_OTHER},
+    {"-dlto", "--dlink-time-opt", FLAG, ROLE_OTHER},
+    {"-dryrun", "--dryrun", FLAG, ROLE_OTHER},
+    {"-G", "--device-debug", FLAG, ROLE_OTHER},
+    {"-use_fast_math", "--use_fast_math", FLAG, ROLE_OTHER},
+    {"-maxrregcount", "--maxrregcount", VALUE, ROLE_OTHER},
+    {"-rdc", "--relocatable-device-code", VALUE, ROLE_OTHER},
+    {"-Ofc", "--Ofast-compile", VALUE, ROLE_OTHER},
+    {"-x", "--x", VALUE, ROLE_OTHER},
+    {"-t", "--threads", VALUE, ROLE_OTHER},
+    {"-ccbin", "--compiler-bindir", VALUE, ROLE_OTHER},
+    {"-Xcompiler", "--compiler-options", VALUE, ROLE_OTHER},
+    {"-Xlinker", "--linker-options", VALUE, ROLE_OTHER},
+    {"-Xarchive", "--archive-options", VALUE, ROLE_OTHER},
+    {"-Xptxas", "--ptxas-options", VALUE, ROLE_OTHER},
+    {"-Xnvlink", "--nvlink-options", VALUE, ROLE_OTHER},
+    {"-Werror", "--Werror", VALUE, ROLE_OTHER},
+    {"-std", "--std", VALUE, ROLE_OTHER},
+    {"-Xcicc", NULL, VALUE, ROLE_OTHER},
+    {"-Xcudafe", NULL, VALUE, ROLE_OTHER},
+    {"-Xfatbin", NULL, VALUE, ROLE_OTHER},
+    {"-isystem", "--system-include", JOINED, ROLE_OTHER},
+    {"-I", "--include-path", JOINED, ROLE_INCLUDE_FOLDER},
+    {"-D", "--define-macro", JOINED, ROLE_DEFINE},
+    {"-U", "--undefine-macro", JOINED, ROLE_OTHER},
+    {"-L", "--library-path", JOINED, ROLE_OTHER},
+};
+
+/* What follows `name` or `name=` in the word, or NULL when the word is another option. */
+static const char *after_name(const char *word, const char *name, enum value_form form)
+{
+    if (!name || !starts_with(word, name))
+        return NULL;
+    const char *rest = word + strlen(name);
+    if (!*rest || form == JOINED || (form == VALUE && *rest == '='))
+        return rest;
+    return NULL;
+}
+
+static bool has_suffix_among(const char *path, const char *suffixes)
+{
+    return among(path_suffix(path), suffixes);
+}
+
+static struct argument read_argument(const struct strings *words, size_t index)
+{
+    const char *word = words->at[index];
+    struct argument argument = {.first = index, .count = 1};
+
+    if (word[0] != '-') {
+        argument.value = word + (word[0] == '@');
+        if (word[0] == '@')
+            argument.role = ROLE_OPTIONS_FILE;
+        else if (has_suffix_among(word, ".cu .ptx .cpp .cc .cxx .c"))
+            argument.role = ROLE_SOURCE;
+        else if (has_suffix_among(word, ".o .obj .a .cubin .fatbin .ltoir"))
+            argument.role = ROLE_OBJECT;
+        return argument;
+    }
+    for (const struct option *option = options; option < options + COUNT(options); option++) {
+        const char *rest = after_name(word, option->name, option->form);
+
+        if (!rest)
+            rest = after_name(word, option->long_name, option->form == FLAG ? FLAG : VALUE);
+        if (!rest || (option->form != FLAG && !*rest && index + 1 == words->count))
+            continue;
+        argument.role = option->role;
+        argument.name = option->name;
+        if (option->form != FLAG) {
+            argument.value = *rest ? rest + (*rest == '=') : words->at[index + 1];
+            argument.count += !*rest;
+        }
+        break;
+    }
+    return argument;
+}
+
+void command_split_options(const char *text, struct strings *words)
+{
+    for (;;) {
+        struct text word = {0};
+        char quote = 0;
+
+        while (isspace((unsigned char)*text))
+            text++;
+        if (!*text)
+            return;
+        for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+            if (*text == '\\' && text[1] && quote != '\'')
+                text_add(&word, ++text, 1);
+            else if (*text == quote)
+                quote = 0;
+            else if (!quote && (*text == '"' || *text == '\''))
+                quote = *text;
+            else
+                text_add(&word, text, 1);
+        }
+        strings_add_owned(words, text_take(&word));
+    }
+}
+
+static bool read_options_files(const struct command *command, const char *names, struct strings *words)
+{
+    AUTO_STRINGS struct strings files = {0};
+    struct error err;
+
+    strings_add_split(&files, names, ',');
+    VEC_EACH (file, &files) {
+        AUTO_FREE char *path = path_resolve(command->cwd, *file);
+        AUTO_TEXT struct text content = {0};
+
+        if (files_read(path, 4 * MIB, &content, &err) < 0)
+            return false;
+        command_split_options(content.data, words);
+    }
+    return true;
+}
+
+static void add_words(struct command *command, const struct strings *words, size_t from, int *files_left)
+{
+    while (from < words->count) {
+        struct argument argument = read_argument(words, from);
+        AUTO_STRINGS struct strings inner = {0};
+
+        if (argument.role == ROLE_OPTIONS_FILE && (*files_left)-- > 0 &&
+            read_options_files(command, argument.value, &inner)) {
+            add_words(command, &inner, 0, files_left);
+        } else {
+            for (size_t i = 0; i < argument.count; i++)
+                strings_add(&command->words, words->at[from + i]);
+        }
+        from += argument.count;
+    }
+}
+
+static enum compiler compiler_named(const char *word)
+{
+    const char *name = path_base(word);
+
+    if (equals(name, "nvcc"))
+        return COMPILER_NVCC;
+    if (equals(name, "ptxas") || starts_with(name, "ptxas-"))
+        return COMPILER_PTXAS;
+    if (equals(name, "nvlink"))
+        return COMPILER_NVLINK;
+    return among(name, "clang clang++") || ((starts_with(name, "clang-") || starts_with(name, "clang++-")) &&
+                                            isdigit((unsigned char)strchr(name, '-')[1]))
+               ? COMPILER_CLANG
+               : COMPILER_NONE;
+}
+
+static void find_compiler(struct command *command, const struct strings *words)
+{
+    bool launched = among(path_base(words->at[0]), "ccache sccache distcc env nice time timeout taskset");
+    bool has_source = false, has_output = false;
+
+    for (size_t i = 0; i < (launched ? words->count : 1); i++) {
+        command->compiler = compiler_named(words->at[i]);
+        if (command->compiler != COMPILER_NONE) {
+            command->compiler_word = i;
+            return;
+        }
+    }
+    for (size_t i = 1; i < words->count; i++) {
+        struct argument argument = read_argument(words, i);
+
+        has_source |= argument.role == ROLE_SOURCE && has_suffix_among(argument.value, ".cu .ptx");
+        has_output |= argument.role == ROLE_OUTPUT || argument.role == ROLE_ARCH || equals(argument.name, "-cubin");
+    }
+    if (has_source && has_output)
+        command->compiler = COMPILER_WRAPPER;
+}
+
+static void add_paths(struct strings *list, const char *cwd, const char *commas)
+{
+    AUTO_STRINGS struct strings paths = {0};
+
+    strings_add_split(&paths, commas, ',');
+    VEC_EACH (path, &paths)
+        strings_add_owned(list, path_resolve(cwd, *path));
+}
+
+static void note_argument(struct command *command, const struct argument *argument)
+{
+    if (argument->role == ROLE_SOURCE)
+        strings_add_owned(&command->sources, path_resolve(command->cwd, argument->value));
+    else if (argument->role == ROLE_OBJECT)
+        strings_add_owned(&command->objects, path_resolve(command->cwd, argument->value));
+    else if (argument->role == ROLE_INCLUDE_FOLDER)
+        add_paths(&command->include_folders, command->cwd, argument->value);
+    else if (argument->role == ROLE_PRE_INCLUDE)
+        add_paths(&command->pre_includes, command->cwd, argument->value);
+    else if (argument->role == ROLE_MODE)
+        command->mode = argument->name;
+}
+
+static void add_output(struct command *command, const char *folder, const char *name)
+{
+    char *path = path_resolve(folder, name);
+
+    /* A mistyped command must never make us remove one of its inputs. */
+    if (strings_contain(&command->sources, path) || strings_contain(&command->objects, path))
+        free(path);
+    else
+        strings_add_owned(&command->outputs, path);
+}
+
+static void add_default_outputs(struct command *command, const char *folder)
+{
+    const char *mode = command->mode;
+
+    if (command->compiler == COMPILER_PTXAS && command->sources.count)
+        add_output(command, folder, "elf.o");
+    if (command->compiler != COMPILER_NVCC && command->compiler != COMPILER_CLANG)
+        return;
+    if (command_find(command, "-dlink") && command->objects.count + command->sources.count) {
+        AUTO_FREE char *name = xformat("a_dlink.%s", among(mode, "-cubin -fatbin") ? mode + 1 : "o");
+
+        add_output(command, folder, name);
+    } else if (!mode && command->objects.count + command->sources.count) {
+        add_output(command, folder, "a.out");
+    } else if (among(mode, "-c -dc -dw -cubin -fatbin -ptx -ltoir")) {
+        VEC_EACH (source, &command->sources) {
+            const char *base = path_base(*source);
+            AUTO_FREE char *name = xformat("%.*s.%s", (int)(path_suffix(base) - base), base,
+                                           among(mode, "-c -dc -dw") ? "o" : mode + 1);
+
+            add_output(command, folder, name);
+        }
+    }
+}
+
+static void find_outputs(struct command *command)
+{
+    const struct argument *output = command_find(command, "-o"), *depfile = command_find(command, "-MF");
+    const struct argument *chosen = command_find(command, "-odir");
+    AUTO_FREE char *folder = path_resolve(command->cwd, chosen ? chosen->value : ".");
+
+    if (command_find(command, "-dryrun"))
+        return;
+    if (output)
+        add_output(command, folder, output->value);
+    else
+        add_default_outputs(command, folder);
+    if (depfile)
+        add_output(command, command->cwd, depfile->value);
+}
+
+void command_parse(struct command *command, char *const *argv, const char *cwd)
+{
+    AUTO_STRINGS struct strings given = {0};
+    int files_left = MOST_OPTIONS_FILES;
+
+    *command = (struct command){.cwd = xstrdup(cwd)};
+    strings_add_all(&given, argv);
+    if (given.count)
+        find_compiler(command, &given);
+    if (command->compiler == COMPILER_NONE) {
+        strings_add_all(&command->words, argv);
+        return;
+    }
+    for (size_t i = 0; i <= command->compiler_word; i++)
+        strings_add(&command->words, argv[i]);
+    add_words(command, &given, command->compiler_word + 1, &files_left);
+    for (size_t i = command->compiler_word + 1; i < command->words.count;) {
+        struct argument argument = read_argument(&command->words, i);
+
+        /* To ptxas and nvlink, -c and its like are ordinary options. */
+        if (argument.role == ROLE_MODE &&
+            (command->compiler == COMPILER_PTXAS || command->compiler == COMPILER_NVLINK))
+            argument.role = ROLE_OTHER;
+        VEC_PUSH(&command->arguments, argument);
+        note_argument(command, &argument);
+        i += argument.count;
+    }
+    find_outputs(command);
+}
+
+void command_fini(struct command *command)
+{
+    strings_fini(&command->words);
+    strings_fini(&command->sources);
+    strings_fini(&command->objects);
+    strings_fini(&command->include_folders);
+    strings_fini(&command->pre_includes);
+    strings_fini(&command->outputs);
+    free(command->arguments.at);
+    free(command->cwd);
+    *command = (struct command){0};
+}
+
+const struct argument *command_find(const struct command *command, const char *name)
+{
+    for (size_t i = command->arguments.count; i-- > 0;)
+        if (equals(command->arguments.at[i].name, name))
+            return &command->arguments.at[i];
+    return NULL;
+}
+
+void command_copy_argument(const struct command *command, const struct argument *argument, struct strings *to)
+{
+    for (size_t i = 0; i < argument->count; i++)
+        strings_add(to, command->words.at[argument->first + i]);
+}

@@ -1,0 +1,57 @@
+/* What a compiler's command line reads and writes. Options that mean nothing to us are kept as they are. */
+#pragma once
+
+#include "base/text.h"
+
+enum compiler {
+    COMPILER_NONE, /* not a compile */
+    COMPILER_NVCC,
+    COMPILER_PTXAS,
+    COMPILER_NVLINK,
+    COMPILER_CLANG,
+    COMPILER_WRAPPER, /* an unknown program that is given a CUDA source */
+};
+
+enum role {
+    ROLE_OTHER,
+    ROLE_SOURCE,
+    ROLE_OBJECT,
+    ROLE_OUTPUT,
+    ROLE_OUTPUT_FOLDER,
+    ROLE_DEPFILE,
+    ROLE_SIDE_OUTPUT, /* makes the compiler write or run something more */
+    ROLE_INCLUDE_FOLDER,
+    ROLE_PRE_INCLUDE,
+    ROLE_DEFINE,
+    ROLE_ARCH,
+    ROLE_MODE,
+    ROLE_OPTIONS_FILE,
+};
+
+/* An operand, or an option with its value: `count` of the command's words from `first`. */
+struct argument {
+    enum role role;
+    const char *name;  /* a known option's short spelling, else NULL */
+    const char *value; /* points into the words; NULL for a flag */
+    size_t first, count;
+};
+
+/* Owns everything in it. Paths are absolute. */
+struct command {
+    enum compiler compiler;
+    size_t compiler_word; /* the words before it are launchers, such as ccache */
+    struct strings words; /* with options files read in */
+    VEC(struct argument) arguments;
+    struct strings sources, objects, include_folders, pre_includes;
+    struct strings outputs; /* the main ones first, then the depfile */
+    const char *mode;       /* "-c", "-cubin" …; NULL for a link */
+    char *cwd;
+};
+
+void command_parse(struct command *command, char *const *argv, const char *cwd);
+void command_fini(struct command *command);
+/* The last argument with this short spelling, or NULL. */
+const struct argument *command_find(const struct command *command, const char *name);
+void command_copy_argument(const struct command *command, const struct argument *argument, struct strings *to);
+/* Splits the text of an options file into words, with a shell's quotes and backslashes. */
+void command_split_options(const char *text, struct strings *words);

@@ -1,0 +1,251 @@
+#include "nvcc/cubin.h"
+
+#include "nvcc/demangle.h"
+
+#include <errno.h>
+#include <gelf.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { SYMBOL_IS_ENTRY = 0x10, FORMAT_SIZED = 4, RESERVED_SHARED_BYTES = 1024, MOST_PARAMETERS = 32768 };
+
+/* Attributes of the .nv.info sections. */
+enum {
+    ATTRIBUTE_MAX_THREADS = 0x05,
+    ATTRIBUTE_FRAME_SIZE = 0x11,
+    ATTRIBUTE_PARAMETER = 0x17,
+    ATTRIBUTE_REGISTERS = 0x2f,
+    ATTRIBUTE_LARGE_PARAMETER = 0x45,
+    ATTRIBUTE_ANNOTATIONS = 0x55,
+    ANNOTATION_SPILL = 1,
+    COMPAT_ARCH_SPECIFIC = 0x09, /* of .nv.compat */
+};
+
+struct attribute {
+    uint8_t kind;
+    uint16_t value;
+    const uint8_t *payload;
+    size_t words;
+};
+
+struct reader {
+    Elf *elf;
+    GElf_Ehdr header;
+    size_t section_names, section_count, symbol_count;
+    struct kernel **by_symbol, **by_code_section;
+    bool arch_specific;
+};
+
+static uint32_t word_at(const struct attribute *attribute, size_t index)
+{
+    uint32_t word = 0;
+
+    if (index < attribute->words)
+        memcpy(&word, attribute->payload + index * 4, 4);
+    return word;
+}
+
+static bool next_attribute(const Elf_Data *data, size_t *offset, struct attribute *attribute)
+{
+    if (!data || !data->d_buf || *offset + 4 > data->d_size)
+        return false;
+    const uint8_t *at = (const uint8_t *)data->d_buf + *offset;
+    *attribute = (struct attribute){.kind = at[1], .value = (uint16_t)(at[2] | at[3] << 8), .payload = at + 4};
+    size_t size = at[0] == FORMAT_SIZED ? attribute->value : 0;
+    attribute->words = size / 4;
+    *offset += 4 + size;
+    return *offset <= data->d_size;
+}
+
+static void read_module_info(const struct reader *reader, const Elf_Data *data)
+{
+    struct attribute attribute;
+
+    for (size_t offset = 0; next_attribute(data, &offset, &attribute);) {
+        uint32_t symbol = word_at(&attribute, 0);
+        struct kernel *kernel = symbol < reader->symbol_count ? reader->by_symbol[symbol] : NULL;
+
+        if (kernel && attribute.kind == ATTRIBUTE_REGISTERS)
+            kernel->registers = word_at(&attribute, 1);
+        else if (kernel && attribute.kind == ATTRIBUTE_FRAME_SIZE)
+            kernel->stack_bytes = word_at(&attribute, 1);
+    }
+}
+
+static void set_parameter(struct kernel *kernel, size_t ordinal, uint32_t bytes)
+{
+    if (ordinal >= MOST_PARAMETERS)
+        return;
+    while (kernel->parameter_bytes.count <= ordinal)
+        VEC_PUSH(&kernel->parameter_bytes, 0);
+    kernel->parameter_bytes.at[ordinal] = bytes;
+}
+
+static void read_kernel_info(struct kernel *kernel, const Elf_Data *data)
+{
+    struct attribute attribute;
+
+    for (size_t offset = 0; next_attribute(data, &offset, &attribute);) {
+        if (attribute.kind == ATTRIBUTE_ANNOTATIONS) {
+            for (size_t i = 0; i < attribute.words; i += 2)
+                kernel->spill_count += word_at(&attribute, i) == ANNOTATION_SPILL;
+        } else if (attribute.kind == ATTRIBUTE_PARAMETER) {
+            set_parameter(kernel, word_at(&attribute, 1) & 0xffff, word_at(&attribute, 2) >> 18);
+        } else if (attribute.kind == ATTRIBUTE_LARGE_PARAMETER) {
+            set_parameter(kernel, word_at(&attribute, 1) & 0xffff, word_at(&attribute, 2) & 0xffff);
+        } else if (attribute.kind == ATTRIBUTE_MAX_THREADS) {
+            kernel->most_threads = word_at(&attribute, 0) * word_at(&attribute, 1) * word_at(&attribute, 2);
+        }
+    }
+}
+
+static void read_compatibility(struct reader *reader, const Elf_Data *data)
+{
+    struct attribute attribute;
+
+    for (size_t offset = 0; next_attribute(data, &offset, &attribute);)
+        reader->arch_specific |= attribute.kind == COMPAT_ARCH_SPECIFIC && attribute.value == 1;
+}
+
+static void read_section(struct reader *reader, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    const char *name =
+        gelf_getshdr(section, &header) ? elf_strptr(reader->elf, reader->section_names, header.sh_name) : NULL;
+
+    if (!name)
+        return;
+    /* A kernel's other sections point at its code. */
+    struct kernel *owner = header.sh_info < reader->section_count ? reader->by_code_section[header.sh_info] : NULL;
+    struct kernel *coded = reader->by_code_section[elf_ndxscn(section)];
+    if (coded)
+        coded->code_bytes = (int64_t)(header.sh_size & INT32_MAX);
+    else if (equals(name, ".nv.info"))
+        read_module_info(reader, elf_rawdata(section, NULL));
+    else if (equals(name, ".nv.compat"))
+        read_compatibility(reader, elf_rawdata(section, NULL));
+    else if (owner && starts_with(name, ".nv.info."))
+        read_kernel_info(owner, elf_rawdata(section, NULL));
+    else if (owner && starts_with(name, ".nv.shared.") && equals(name + strlen(".nv.shared."), owner->symbol))
+        owner->shared_bytes = (int64_t)(header.sh_size & INT32_MAX);
+}
+
+static void find_kernels(struct reader *reader, Elf_Scn *table, const GElf_Shdr *header, kernel_list *kernels)
+{
+    Elf_Data *data = elf_getdata(table, NULL);
+    VEC(size_t) indexes = {0};
+    size_t first = kernels->count;
+    GElf_Sym symbol;
+
+    reader->symbol_count = data ? data->d_size / sizeof(Elf64_Sym) : 0;
+    reader->by_symbol = xcalloc(reader->symbol_count, sizeof(struct kernel *));
+    for (size_t i = 0; i < reader->symbol_count && gelf_getsym(data, (int)i, &symbol); i++) {
+        const char *name = elf_strptr(reader->elf, header->sh_link, symbol.st_name);
+
+        if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !(symbol.st_other & SYMBOL_IS_ENTRY) ||
+            symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= reader->section_count)
+            continue;
+        VEC_PUSH(
+            kernels,
+            (struct kernel){
+                .symbol = xstrdup(name), .registers = -1, .stack_bytes = -1, .code_bytes = -1, .most_threads = -1});
+        VEC_PUSH(&indexes, i);
+    }
+    VEC_EACH (index, &indexes) {
+        gelf_getsym(data, (int)*index, &symbol);
+        reader->by_symbol[*index] = reader->by_code_section[symbol.st_shndx] = &kernels->at[first++];
+    }
+    free(indexes.at);
+}
+
+static void finish_kernel(const struct reader *reader, struct kernel *kernel)
+{
+    /* CUDA 13 moved the architecture's number within the flags, and raised the ABI version to 8. */
+    bool modern = reader->header.e_ident[EI_ABIVERSION] >= 8;
+    unsigned number = (reader->header.e_flags >> (modern ? 8 : 0)) & 0xff;
+    bool specific = reader->arch_specific || (reader->header.e_flags & (modern ? 0x8 : 0x800));
+
+    snprintf(kernel->arch, sizeof(kernel->arch), "sm_%u%s", number, specific ? "a" : "");
+    /* From sm_90 on, a linked kernel's shared section begins with a part that the system reserves. */
+    if (number >= 90 && reader->header.e_type == ET_EXEC && kernel->shared_bytes >= RESERVED_SHARED_BYTES)
+        kernel->shared_bytes -= RESERVED_SHARED_BYTES;
+    /* CUDA 12.0 doesn't mark spills, so only a kernel with no stack is known to have none. */
+    if (!modern && kernel->spill_count == 0 && kernel->stack_bytes != 0)
+        kernel->spill_count = -1;
+}
+
+bool cubin_recognise(const void *bytes, size_t length)
+{
+    Elf64_Ehdr header;
+
+    if (length < sizeof(header))
+        return false;
+    memcpy(&header, bytes, sizeof(header));
+    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_ident[EI_CLASS] == ELFCLASS64 &&
+           header.e_machine == EM_CUDA;
+}
+
+static bool is_whole(const GElf_Ehdr *header, size_t section_count, size_t length)
+{
+    return section_count > 0 && header->e_shoff <= length && header->e_phoff <= length &&
+           section_count * sizeof(Elf64_Shdr) <= length - header->e_shoff &&
+           header->e_phnum * sizeof(Elf64_Phdr) <= length - header->e_phoff;
+}
+
+int cubin_read(const void *bytes, size_t length, kernel_list *kernels, struct error *err)
+{
+    /* libelf wants an aligned image that it may write to. */
+    AUTO_FREE char *image = memcpy(xrealloc(NULL, length), bytes, length);
+    size_t first = kernels->count;
+    struct reader reader = {0};
+    GElf_Shdr header;
+
+    elf_version(EV_CURRENT);
+    reader.elf = cubin_recognise(bytes, length) ? elf_memory(image, length) : NULL;
+    if (!reader.elf || !gelf_getehdr(reader.elf, &reader.header) ||
+        elf_getshdrnum(reader.elf, &reader.section_count) < 0 ||
+        !is_whole(&reader.header, reader.section_count, length) ||
+        elf_getshdrstrndx(reader.elf, &reader.section_names) < 0) {
+        elf_end(reader.elf);
+        return error_set(err, -EINVAL, "the cubin is truncated or damaged; compile it again");
+    }
+    reader.by_code_section = xcalloc(reader.section_count, sizeof(struct kernel *));
+    for (Elf_Scn *section = NULL; !reader.by_symbol && (section = elf_nextscn(reader.elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+            find_kernels(&reader, section, &header, kernels);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(reader.elf, section));)
+        read_section(&reader, section);
+    for (size_t i = first; i < kernels->count; i++)
+        finish_kernel(&reader, &kernels->at[i]);
+    free(reader.by_symbol);
+    free(reader.by_code_section);
+    elf_end(reader.elf);
+    return 0;
+}
+
+void cubin_free_kernels(kernel_list *kernels)
+{
+    VEC_EACH (kernel, kernels) {
+        free(kernel->symbol);
+        free(kernel->parameter_bytes.at);
+    }
+    free(kernels->at);
+    *kernels = (kernel_list){0};
+}
+
+json_t *cubin_kernels_json(const kernel_list *kernels)
+{
+    json_t *array = json_array();
+
+    VEC_EACH (kernel, kernels) {
+        AUTO_FREE char *name = demangle(kernel->symbol);
+
+        json_array_append_new(
+            array, json_pack("{s:o,s:o,s:s,s:o,s:o,s:o,s:o,s:o}", "name", json_of_string(name), "symbol",
+                             json_of_string(kernel->symbol), "arch", kernel->arch, "registers",
+                             json_of_known(kernel->registers), "spill_count", json_of_known(kernel->spill_count),
+                             "stack_bytes", json_of_known(kernel->stack_bytes), "shared_bytes",
+                             json_of_known(kernel->shared_bytes), "code_bytes", json_of_known(kernel->code_bytes)));
+    }
+    return array;
+}

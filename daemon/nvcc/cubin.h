@@ -1,0 +1,23 @@
+/* The kernels in a cubin, and what each one uses. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+/* A figure is -1 when the cubin doesn't say. */
+struct kernel {
+    char *symbol;
+    char arch[16];
+    int64_t registers, spill_count, stack_bytes, shared_bytes, code_bytes;
+    int64_t most_threads;          /* from its launch bounds */
+    VEC(uint32_t) parameter_bytes; /* in order */
+};
+
+/* Owns its kernels. */
+typedef VEC(struct kernel) kernel_list;
+
+bool cubin_recognise(const void *bytes, size_t length);
+/* Appends to `kernels`. */
+int cubin_read(const void *bytes, size_t length, kernel_list *kernels, struct error *err);
+void cubin_free_kernels(kernel_list *kernels);
+json_t *cubin_kernels_json(const kernel_list *kernels);

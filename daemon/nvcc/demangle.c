@@ -1,0 +1,48 @@
+#include "nvcc/demangle.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ runtime's, which has no C header. */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+
+char *demangle(const char *symbol)
+{
+    /* With -rdc, nvcc puts a prefix before the symbols of static kernels. */
+    const char *mangled = starts_with(symbol, "__nv_static_") ? strstr(symbol, "_Z") : symbol;
+    int status;
+    char *name = starts_with(mangled, "_Z") ? __cxa_demangle(mangled, NULL, NULL, &status) : NULL;
+
+    return name ? name : xstrdup(symbol);
+}
+
+/* Where the bracketed group that ends the first `end` bytes begins, or `end` if none does. */
+static size_t before_group(const char *name, size_t end, char open, char close)
+{
+    int depth = 0;
+
+    if (!end || name[end - 1] != close)
+        return end;
+    for (size_t i = end; i-- > 0;) {
+        depth += (name[i] == close) - (name[i] == open);
+        if (depth == 0)
+            return i;
+    }
+    return end;
+}
+
+char *demangle_without_signature(const char *name)
+{
+    name += starts_with(name, "void ") ? 5 : 0;
+    return xstrndup(name, before_group(name, strlen(name), '(', ')'));
+}
+
+char *demangle_plain_name(const char *name)
+{
+    AUTO_FREE char *qualified = demangle_without_signature(name);
+
+    qualified[before_group(qualified, strlen(qualified), '<', '>')] = '\0';
+    const char *colon = strrchr(qualified, ':');
+    return xstrdup(colon ? colon + 1 : qualified);
+}

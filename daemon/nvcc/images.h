@@ -1,0 +1,24 @@
+/* The device code inside a compiler's output: a cubin, PTX, a fatbin, or a host object that embeds fatbins. */
+#pragma once
+
+#include "nvcc/cubin.h"
+
+enum image_kind { IMAGE_PTX = 1, IMAGE_CUBIN = 2 };
+
+struct image {
+    enum image_kind kind;
+    unsigned arch; /* 90 for sm_90; 0 outside a fatbin */
+    struct text bytes;
+};
+
+/* Owns its images, decompressed. */
+typedef VEC(struct image) image_list;
+
+/* `kinds` is a mask of image_kind. A file with no device code gives no images, and no error. */
+int images_unpack(const char *bytes, size_t length, unsigned kinds, image_list *images, struct error *err);
+int images_load(const char *path, unsigned kinds, image_list *images, struct error *err);
+void images_free(image_list *images);
+/* Appends the kernels of every cubin in the file. */
+int images_read_kernels(const char *path, kernel_list *kernels, struct error *err);
+/* Appends the symbols of a host object's kernels, from their launch stubs, so that it works for -dlto too. */
+void images_list_kernel_symbols(const char *path, struct strings *symbols);

@@ -1,0 +1,28 @@
+/* A compile's command, sources and own headers, as they were when it ran. */
+#pragma once
+
+#include "base/blobs.h"
+#include "nvcc/command.h"
+
+struct snapshot_file {
+    char *path; /* absolute */
+    struct text content;
+};
+
+/* Owns everything in it. */
+struct snapshot {
+    struct strings words; /* the command, with its options files read in */
+    char *compiler;       /* the real path of the program, or NULL */
+    char *compiler_stamp; /* changes when that program does */
+    VEC(struct snapshot_file) files;
+};
+
+/* Reads the sources, and every header that an #include could reach beside them or through -I. */
+void snapshot_take(struct snapshot *snapshot, const struct command *command);
+int snapshot_save(const struct snapshot *snapshot, const char *folder, struct digest *name, struct error *err);
+/* Needs snapshot_fini even when it fails. */
+int snapshot_load(struct snapshot *snapshot, const char *folder, const char *name, struct error *err);
+/* Equal for equal snapshots. */
+struct digest snapshot_digest(const struct snapshot *snapshot);
+const struct snapshot_file *snapshot_find(const struct snapshot *snapshot, const char *path);
+void snapshot_fini(struct snapshot *snapshot);

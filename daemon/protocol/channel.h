@@ -1,0 +1,20 @@
+/* JSON messages, one a line, over a blocking socket. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+#define CHANNEL_FOREVER (-1)
+
+/* Owns `fd`, which is -1 when closed. */
+struct channel {
+    int fd;
+    struct text input;
+};
+
+/* Takes the reference to `message`. */
+int channel_send(struct channel *channel, json_t *message, struct error *err);
+/* Gives a new reference, or NULL with -EPIPE at the end, -ETIMEDOUT after `timeout_ms`, or -EINTR. */
+json_t *channel_receive(struct channel *channel, int timeout_ms, struct error *err);
+/* Closing twice is harmless. */
+void channel_close(struct channel *channel);

@@ -1,0 +1,109 @@
+#include "protocol/home.h"
+
+#include "base/files.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char *xdg_folder(const char *variable, const char *below_home)
+{
+    const char *folder = getenv(variable);
+
+    if (starts_with(folder, "/"))
+        return xformat("%s/ptxwatch", folder);
+    if (!below_home)
+        return xformat("/tmp/ptxwatch-%d", (int)geteuid());
+    const char *user_home = getenv("HOME");
+    if (!starts_with(user_home, "/")) {
+        const struct passwd *user = getpwuid(geteuid());
+
+        user_home = user ? user->pw_dir : "/nonexistent";
+    }
+    return xformat("%s/%s/ptxwatch", user_home, below_home);
+}
+
+void home_init(struct home *home)
+{
+    const char *chosen = getenv("PTXWATCH_HOME");
+    AUTO_FREE char *config_folder = NULL;
+
+    if (chosen && chosen[0]) {
+        AUTO_FREE char *current = path_current();
+
+        home->state = path_absolute(current, chosen);
+        home->runtime = xstrdup(home->state);
+        config_folder = xstrdup(home->state);
+    } else {
+        home->runtime = xdg_folder("XDG_RUNTIME_DIR", NULL);
+        home->state = xdg_folder("XDG_STATE_HOME", ".local/state");
+        config_folder = xdg_folder("XDG_CONFIG_HOME", ".config");
+    }
+    home->socket = xformat("%s/socket", home->runtime);
+    home->gpu_lock = xformat("%s/gpu.lock", home->runtime);
+    home->config = xformat("%s/config", config_folder);
+    home->database = xformat("%s/history.db", home->state);
+    home->log = xformat("%s/daemon.log", home->state);
+    home->spool = xformat("%s/spool", home->state);
+    home->snapshots = xformat("%s/snapshots", home->state);
+    home->cache = xformat("%s/cache", home->state);
+}
+
+void home_fini(struct home *home)
+{
+    char *owned[] = {home->runtime, home->state, home->socket,    home->config, home->database,
+                     home->log,     home->spool, home->snapshots, home->cache,  home->gpu_lock};
+
+    for (size_t i = 0; i < COUNT(owned); i++)
+        free(owned[i]);
+}
+
+static int prepare_folder(const char *folder, struct error *err)
+{
+    struct stat status;
+
+    if (files_make_folders(folder, 0700, err) < 0)
+        return err->code;
+    if (stat(folder, &status) < 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
+        return error_set(err, -EACCES, "%s is not a folder of this user; point PTXWATCH_HOME at one", folder);
+    return 0;
+}
+
+int home_prepare(const struct home *home, struct error *err)
+{
+    return prepare_folder(home->runtime, err) < 0 ? err->code : prepare_folder(home->state, err);
+}
+
+int home_attach_socket(const struct home *home, int fd, bool serve)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    size_t room = sizeof(address.sun_path);
+    int folder = -1;
+
+    if ((size_t)snprintf(address.sun_path, room, "%s", home->socket) >= room) {
+        folder = open(home->runtime, O_PATH | O_CLOEXEC);
+        if (folder < 0)
+            return -errno;
+        snprintf(address.sun_path, room, "/proc/self/fd/%d/socket", folder);
+    }
+    const struct sockaddr *generic = (const struct sockaddr *)&address;
+    int rc = (serve ? bind(fd, generic, sizeof(address)) : connect(fd, generic, sizeof(address))) < 0 ? -errno : 0;
+    if (folder >= 0)
+        close(folder);
+    return rc;
+}
+
+bool home_peer_is_us(int fd, int *pid)
+{
+    struct ucred peer = {0};
+    socklen_t size = sizeof(peer);
+    bool known = getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0;
+
+    *pid = peer.pid;
+    return known && peer.uid == geteuid();
+}

@@ -1,0 +1,27 @@
+/* Where ptxwatch keeps its things: all under PTXWATCH_HOME, or else in the XDG folders. */
+#pragma once
+
+#include "base/error.h"
+
+#include <sys/un.h>
+
+#define HOME_VARIABLES "PTXWATCH_HOME XDG_RUNTIME_DIR XDG_STATE_HOME XDG_CONFIG_HOME HOME"
+
+/* Owns its strings, which are absolute. */
+struct home {
+    char *runtime; /* the socket and the locks */
+    char *state;   /* the history and all that goes with it */
+    char *socket, *config, *database, *log, *gpu_lock;
+    char *spool;     /* records that wait for a daemon */
+    char *snapshots; /* blobs of sources */
+    char *cache;     /* results of probes; safe to delete */
+};
+
+void home_init(struct home *home);
+void home_fini(struct home *home);
+/* Makes the folders, private to this user, and refuses ones that belong to another. */
+int home_prepare(const struct home *home, struct error *err);
+/* Calls bind or connect on `fd` with the socket's address, however long its path. Returns 0 or -errno. */
+int home_attach_socket(const struct home *home, int fd, bool serve);
+/* Whether the other end of a Unix socket is this user. Gives its process id. */
+bool home_peer_is_us(int fd, int *pid);

@@ -1,0 +1,97 @@
+#include "protocol/order.h"
+
+#include "base/path.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+void order_command(const struct order *order, char *const *argv, struct strings *command)
+{
+    json_auto_t *json =
+        json_pack("{s:i,s:o,s:b,s:b,s:i}", "kind", order->kind, "limits", limits_json(&order->limits), "auto_why",
+                  order->auto_why, "background", order->background, "lifeline", order->lifeline);
+
+    strings_add_owned(command, path_beside_self("ptxwatchd"));
+    strings_add(command, "--keeper");
+    strings_add_owned(command, json_dumps(json, JSON_COMPACT));
+    strings_add_all(command, argv);
+}
+
+int order_parse(struct order *order, const char *text, struct error *err)
+{
+    json_auto_t *json = json_loads(text, 0, NULL);
+
+    *order = (struct order){
+        .kind = (enum order_kind)json_get_integer(json, "kind"),
+        .auto_why = json_get_bool(json, "auto_why"),
+        .background = json_get_bool(json, "background"),
+        .lifeline = (int)json_get_integer(json, "lifeline"),
+    };
+    if (order->lifeline <= STDERR_FILENO)
+        return error_set(err, -EINVAL, "--keeper is for ptxwatch's own use");
+    return limits_read(&order->limits, json_object_get(json, "limits"), err);
+}
+
+int order_start(struct order order, char *const *argv, const char *cwd, pid_t *pid, struct channel *lifeline,
+                struct error *err)
+{
+    AUTO_STRINGS struct strings command = {0};
+    posix_spawn_file_actions_t actions;
+    int ends[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_from_errno(err, "cannot make a socket");
+    order.lifeline = ends[1];
+    order_command(&order, argv, &command);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], ends[1]); /* This clears close-on-exec. */
+    if (cwd)
+        posix_spawn_file_actions_addchdir_np(&actions, cwd);
+    int failure = posix_spawn(pid, command.at[0], &actions, NULL, command.at, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    if (failure) {
+        close(ends[0]);
+        return error_set(err, -failure, "cannot start %s: %s", command.at[0], strerror(failure));
+    }
+    *lifeline = (struct channel){.fd = ends[0]};
+    return 0;
+}
+
+char *order_limit_message(const json_t *job)
+{
+    const char *outcome = json_get_string(job, "outcome"), *source = json_get_string(job, "source");
+    const json_t *limits = json_object_get(job, "limits");
+    const char *tool = json_get_string(job, "stopped_tool"), *arch = json_get_string(job, "stopped_arch");
+    const char *program = json_string_value(json_array_get(json_object_get(job, "argv"), 0));
+    struct text message = {0};
+
+    if (!outcome_is_limit(outcome) || !program)
+        return NULL;
+    text_printf(&message, "stopped %s at its ", path_base(source ? source : program));
+    if (equals(outcome, "memory_limit"))
+        text_printf(&message, "memory limit of %s", units_size(json_get_integer(limits, "memory_bytes")).text);
+    else if (equals(outcome, "time_limit"))
+        text_printf(&message, "time limit of %s", units_duration(json_get_number(limits, "wall_s")).text);
+    else
+        text_printf(&message, "CPU time limit of %s", units_duration(json_get_number(limits, "cpu_s")).text);
+    if (tool)
+        text_printf(&message, ", in %s", tool);
+    if (arch)
+        text_printf(&message, " for %s", arch);
+    text_printf(&message, "\n  it had used %s of memory and %s of CPU in %s",
+                units_size(json_get_integer(job, "peak_bytes")).text,
+                units_duration(json_get_number(job, "cpu_s")).text,
+                units_duration(json_get_number(job, "wall_s")).text);
+    text_printf(&message, "\n  to find the cause, run: ptxwatch why ");
+    if (json_get_integer(job, "id"))
+        text_printf(&message, "%lld", (long long)json_get_integer(job, "id"));
+    else
+        text_add_shell_word(&message, source ? source : "last");
+    return text_take(&message);
+}
