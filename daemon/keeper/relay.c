@@ -1,0 +1,90 @@
+#include "keeper/relay.h"
+
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pty.h>
+#include <unistd.h>
+
+/* Compilers colour their messages only on a terminal. */
+static bool open_terminal(int real, int ends[2])
+{
+    struct termios modes;
+    struct winsize size = {0};
+
+    if (real < 0 || tcgetattr(real, &modes) < 0)
+        return false;
+    modes.c_oflag &= ~(tcflag_t)OPOST; /* The real terminal translates line ends, once. */
+    ioctl(real, TIOCGWINSZ, &size);
+    if (openpty(&ends[0], &ends[1], NULL, &modes, &size) < 0)
+        return false;
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    return true;
+}
+
+bool relay_open(struct relay *relay, int to, size_t most_kept_bytes)
+{
+    int ends[2] = {-1, -1};
+    bool opened = open_terminal(to, ends) || pipe2(ends, O_CLOEXEC) == 0;
+
+    *relay = (struct relay){.from = ends[0], .job_fd = ends[1], .to = to, .most_kept_bytes = most_kept_bytes};
+    return opened;
+}
+
+static void trim_tail(struct relay *relay)
+{
+    size_t half = relay->most_kept_bytes / 2, extra = relay->tail.length > half ? relay->tail.length - half : 0;
+
+    text_drop_front(&relay->tail, extra);
+    relay->skipped_bytes += extra;
+}
+
+static void keep(struct relay *relay, const char *bytes, size_t length)
+{
+    size_t room = relay->most_kept_bytes / 2 - relay->head.length, first = length < room ? length : room;
+
+    text_add(&relay->head, bytes, first);
+    text_add(&relay->tail, bytes + first, length - first);
+    if (relay->tail.length > relay->most_kept_bytes)
+        trim_tail(relay);
+}
+
+static void *pass_on(void *data)
+{
+    struct relay *relay = data;
+    char chunk[65536];
+    ssize_t got;
+
+    while ((got = read(relay->from, chunk, sizeof(chunk))) > 0) {
+        keep(relay, chunk, (size_t)got);
+        if (relay->to >= 0 && files_write_all(relay->to, chunk, (size_t)got) == -EPIPE)
+            break;
+    }
+    close(relay->from); /* If our reader is gone, the job now gets its SIGPIPE. */
+    return NULL;
+}
+
+void relay_start(struct relay *relay)
+{
+    if (relay->job_fd < 0)
+        return;
+    close(relay->job_fd);
+    relay->threaded = pthread_create(&relay->thread, NULL, pass_on, relay) == 0;
+}
+
+void relay_finish(struct relay *relay, struct text *kept)
+{
+    if (relay->threaded)
+        pthread_join(relay->thread, NULL);
+    else if (relay->job_fd >= 0)
+        pass_on(relay);
+    trim_tail(relay);
+    text_add(kept, relay->head.data, relay->head.length);
+    if (relay->skipped_bytes)
+        text_printf(kept, "\n[ptxwatch: %zu bytes left out]\n", relay->skipped_bytes);
+    text_add(kept, relay->tail.data, relay->tail.length);
+    text_fini(&relay->head);
+    text_fini(&relay->tail);
+}

@@ -1,0 +1,33 @@
+/* The processes below this one, as /proc shows them. The caller must be a subreaper, so that none gets away. */
+#pragma once
+
+#include "base/mem.h"
+
+#include <sys/types.h>
+
+struct process {
+    pid_t pid;
+    int stat_fd;
+    char program[16];
+    bool forked;  /* it still runs its parent's program */
+    double cpu_s; /* its own */
+    int64_t resident_bytes;
+    int stage; /* for the caller; starts as -1 */
+};
+
+/* Owns the processes' descriptors. */
+struct tree {
+    VEC(struct process) processes; /* parents first */
+    int64_t resident_bytes;
+    double cpu_s;          /* of the living, and of the children that they have reaped */
+    bool maps_large_files; /* so that the kernel's own high-water marks count page cache */
+    int loadavg_fd;
+    pid_t newest_pid, checked_pid;
+    double walked_at;
+};
+
+void tree_init(struct tree *tree, pid_t root);
+void tree_sample(struct tree *tree);
+/* Sends SIGKILL to every descendant. One that is forking may need a second call. */
+void tree_kill(struct tree *tree);
+void tree_fini(struct tree *tree);

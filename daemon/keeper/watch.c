@@ -1,0 +1,187 @@
+#include "keeper/watch.h"
+
+#include "base/clock.h"
+#include "base/terminal.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How fast one process can fault memory in, and how far past the limit we may let it get between samples. */
+#define FASTEST_GROWTH_BYTES_PER_S (4.0 * GIB)
+#define TOLERATED_OVERSHOOT 0.04
+
+void watch_init(struct watch *watch)
+{
+    static const int watched[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT(watched); i++)
+        sigaddset(&signals, watched[i]);
+    watch->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+    /* Blocked rather than ignored, since the job would inherit an ignored signal. */
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGTTOU);
+    sigaddset(&signals, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &signals, &watch->inherited_mask);
+    signal(SIGCHLD, SIG_DFL);
+    watch->inherited_group = getpgrp();
+    setpgid(0, 0);
+}
+
+/* Sleeps until something happens, and returns whether `fd` is readable. A cancellation is noted in `ending`. */
+static bool pause_for(struct watch *watch, int fd, double seconds)
+{
+    struct pollfd fds[] = {{watch->lifeline, POLLIN, 0}, {watch->signal_fd, POLLIN, 0}, {fd, POLLIN, 0}};
+    struct timespec span = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
+    struct signalfd_siginfo caught;
+    bool cancelled = ppoll(fds, COUNT(fds), &span, NULL) > 0 && fds[0].revents;
+
+    while (fds[1].revents && read(watch->signal_fd, &caught, sizeof(caught)) > 0)
+        cancelled |= caught.ssi_signo != SIGCHLD;
+    if (cancelled && watch->ending == ENDED_ITSELF)
+        watch->ending = ENDED_CANCELLED;
+    return fds[2].revents;
+}
+
+int watch_wait_for(struct watch *watch, int fd, int timeout_ms)
+{
+    double deadline = clock_steady_s() + (timeout_ms < 0 ? 1e9 : timeout_ms / 1e3), left;
+
+    while (watch->ending == ENDED_ITSELF && (left = deadline - clock_steady_s()) > 0)
+        if (pause_for(watch, fd, left) && watch->ending == ENDED_ITSELF)
+            return 1;
+    return watch->ending == ENDED_ITSELF ? 0 : -1;
+}
+
+static _Noreturn void become_job(const struct watch *watch, char *const *argv)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setpgid(0, watch->inherited_group); /* The terminal and its Ctrl-Z reach it as they would without us. */
+    if (watch->stdout_fd >= 0)
+        dup2(watch->stdout_fd, STDOUT_FILENO);
+    if (watch->stderr_fd >= 0)
+        dup2(watch->stderr_fd, STDERR_FILENO);
+    if (watch->temp_folder)
+        setenv("TMPDIR", watch->temp_folder, 1);
+    sigprocmask(SIG_SETMASK, &watch->inherited_mask, NULL);
+    execvp(argv[0], argv);
+
+    bool missing = errno == ENOENT;
+    terminal_complain("cannot run %s: %s%s", argv[0], strerror(errno),
+                      missing ? "; check the name, or add its folder to PATH" : "");
+    _exit(missing ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+int watch_start(struct watch *watch, char *const *argv, struct error *err)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    watch->started_at = clock_steady_s();
+    watch->root = fork();
+    if (watch->root == 0)
+        become_job(watch, argv);
+    return watch->root < 0 ? error_from_errno(err, "cannot start %s", argv[0]) : 0;
+}
+
+struct reaped {
+    double cpu_s;
+    int64_t largest_bytes;
+    bool root;
+};
+
+/* Returns whether any child is left. */
+static bool reap(struct watch *watch, struct reaped *reaped)
+{
+    struct rusage usage;
+    int status;
+    pid_t pid;
+
+    while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
+        reaped->cpu_s += (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                         (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+        if (usage.ru_maxrss * KIB > reaped->largest_bytes)
+            reaped->largest_bytes = usage.ru_maxrss * KIB;
+        if (pid == watch->root) {
+            watch->wait_status = status;
+            reaped->root = true;
+        }
+    }
+    return pid == 0;
+}
+
+static double sooner(double interval_s, double other_s)
+{
+    return other_s < interval_s ? other_s : interval_s;
+}
+
+/* Short at first, to see short stages, and shorter as the tree nears a limit. */
+static double next_interval_s(const struct watch *watch, const struct tree *tree)
+{
+    const struct limits *limits = &watch->limits;
+    double interval_s = watch->wall_s < 2 ? 0.010 : 0.025;
+    double room_bytes = (double)limits->memory_bytes * (1 + TOLERATED_OVERSHOOT) - (double)tree->resident_bytes;
+
+    if (limits->memory_bytes)
+        interval_s = sooner(interval_s, room_bytes / FASTEST_GROWTH_BYTES_PER_S);
+    if (limits->wall_s > 0)
+        interval_s = sooner(interval_s, limits->wall_s - watch->wall_s);
+    return interval_s > 0.002 ? interval_s : 0.002;
+}
+
+static enum ending passed_limit(const struct watch *watch, const struct tree *tree)
+{
+    const struct limits *limits = &watch->limits;
+
+    if (limits->memory_bytes && tree->resident_bytes > limits->memory_bytes)
+        return ENDED_MEMORY;
+    if (limits->wall_s > 0 && watch->wall_s >= limits->wall_s)
+        return ENDED_TIME;
+    return limits->cpu_s > 0 && watch->cpu_s >= limits->cpu_s ? ENDED_CPU : ENDED_ITSELF;
+}
+
+static void take_sample(struct watch *watch, struct tree *tree, const struct reaped *reaped, double wall_s)
+{
+    tree_sample(tree);
+    stages_observe(&watch->stages, tree, wall_s - watch->wall_s);
+    watch->wall_s = wall_s;
+    watch->cpu_s = reaped->cpu_s + tree->cpu_s;
+    if (tree->resident_bytes > watch->peak_bytes)
+        watch->peak_bytes = tree->resident_bytes;
+    watch->ending = passed_limit(watch, tree);
+}
+
+void watch_to_end(struct watch *watch)
+{
+    struct reaped reaped = {0};
+    struct tree tree;
+
+    tree_init(&tree, watch->root);
+    while (watch->ending == ENDED_ITSELF) {
+        pause_for(watch, -1, next_interval_s(watch, &tree));
+        reap(watch, &reaped);
+        if (reaped.root || watch->ending != ENDED_ITSELF)
+            break;
+        take_sample(watch, &tree, &reaped, clock_steady_s() - watch->started_at);
+    }
+    watch->wall_s = clock_steady_s() - watch->started_at;
+
+    /* Ctrl-C reaches the job and its launcher together: give the launcher a moment to say that it was one. */
+    if (watch->ending == ENDED_ITSELF && (WIFSIGNALED(watch->wait_status) || WEXITSTATUS(watch->wait_status) > 128))
+        watch_wait_for(watch, -1, 25);
+    for (useconds_t nap_us = 500; reap(watch, &reaped); nap_us += nap_us < 10000 ? nap_us / 2 : 0) {
+        tree_kill(&tree);
+        usleep(nap_us);
+    }
+    if (reaped.cpu_s > watch->cpu_s)
+        watch->cpu_s = reaped.cpu_s;
+    if (reaped.largest_bytes > watch->peak_bytes && !tree.maps_large_files)
+        watch->peak_bytes = reaped.largest_bytes;
+    tree_fini(&tree);
+}

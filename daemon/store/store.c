@@ -1,0 +1,224 @@
+#include "store/store.h"
+
+#include "store/migrations.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BUSY_TIMEOUT_MS = 1000 };
+
+struct prepared {
+    const char *sql;
+    sqlite3_stmt *statement;
+};
+
+struct store {
+    sqlite3 *db;
+    char *path;
+    VEC(struct prepared) prepared;
+};
+
+static int fail(const struct store *store, struct error *err)
+{
+    return error_set(err, -EIO, "the history %s: %s", store->path, sqlite3_errmsg(store->db));
+}
+
+static sqlite3_stmt *prepare(struct store *store, const char *sql)
+{
+    sqlite3_stmt *statement = NULL;
+
+    VEC_EACH (known, &store->prepared)
+        if (known->sql == sql)
+            return known->statement;
+    if (sqlite3_prepare_v3(store->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL) == SQLITE_OK)
+        VEC_PUSH(&store->prepared, (struct prepared){sql, statement});
+    return statement;
+}
+
+static void bind_value(sqlite3_stmt *statement, int index, const json_t *value)
+{
+    if (json_is_string(value))
+        sqlite3_bind_text(statement, index, json_string_value(value), -1, SQLITE_STATIC);
+    else if (json_is_integer(value))
+        sqlite3_bind_int64(statement, index, json_integer_value(value));
+    else if (json_is_real(value))
+        sqlite3_bind_double(statement, index, json_real_value(value));
+    else if (json_is_boolean(value))
+        sqlite3_bind_int(statement, index, json_is_true(value));
+    else if (json_is_object(value) || json_is_array(value))
+        sqlite3_bind_text(statement, index, json_dumps(value, JSON_COMPACT | JSON_NUMBER_STYLE), -1, free);
+}
+
+static json_t *column_value(sqlite3_stmt *statement, int column)
+{
+    int type = sqlite3_column_type(statement, column);
+
+    if (type == SQLITE_INTEGER)
+        return json_integer(sqlite3_column_int64(statement, column));
+    if (type == SQLITE_FLOAT)
+        return json_real(sqlite3_column_double(statement, column));
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+    json_t *parsed =
+        text && equals(sqlite3_column_decltype(statement, column), "JSON_TEXT") ? json_loads(text, 0, NULL) : NULL;
+    return parsed ? parsed : json_of_string(text);
+}
+
+json_t *store_query(struct store *store, const char *sql, const json_t *values, struct error *err)
+{
+    sqlite3_stmt *statement = prepare(store, sql);
+    int step;
+
+    if (!statement) {
+        fail(store, err);
+        return NULL;
+    }
+    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++)
+        bind_value(statement, i, json_object_get(values, sqlite3_bind_parameter_name(statement, i) + 1));
+    json_t *rows = json_array();
+    while ((step = sqlite3_step(statement)) == SQLITE_ROW) {
+        json_t *row = json_object();
+
+        for (int column = 0; column < sqlite3_column_count(statement); column++)
+            json_object_set_new(row, sqlite3_column_name(statement, column), column_value(statement, column));
+        json_array_append_new(rows, row);
+    }
+    if (step != SQLITE_DONE) {
+        fail(store, err);
+        json_decref(rows);
+        rows = NULL;
+    }
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    return rows;
+}
+
+int store_run(struct store *store, const char *sql, const json_t *values, struct error *err)
+{
+    json_auto_t *rows = store_query(store, sql, values, err);
+
+    return rows ? 0 : err->code;
+}
+
+int store_run_each(struct store *store, const char *sql, const json_t *rows, const json_t *shared,
+                   struct error *err)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_auto_t *values = json_pack("{s:I}", "position", (json_int_t)i);
+
+        json_object_update(values, json_array_get(rows, i));
+        json_object_update(values, (json_t *)shared);
+        if (store_run(store, sql, values, err) < 0)
+            return err->code;
+    }
+    return 0;
+}
+
+json_t *store_query_one(struct store *store, const char *sql, const json_t *values, struct error *err)
+{
+    json_auto_t *rows = store_query(store, sql, values, err);
+
+    if (rows && !json_array_size(rows))
+        error_set(err, -ENOENT, "nothing was found");
+    return json_incref(json_array_get(rows, 0));
+}
+
+json_t *store_transact(struct store *store, store_task *task, const json_t *input, struct error *err)
+{
+    struct error unused;
+
+    if (store_run(store, "BEGIN IMMEDIATE", NULL, err) < 0)
+        return NULL;
+    json_t *result = task(store, input, err);
+    if (result && store_run(store, "COMMIT", NULL, err) == 0)
+        return result;
+    store_run(store, "ROLLBACK", NULL, &unused);
+    json_decref(result);
+    return NULL;
+}
+
+/* Returns the format's version, or an error for one that this release doesn't know. */
+static int read_version(struct store *store, struct error *err)
+{
+    json_auto_t *row = store_query_one(store, "PRAGMA user_version", NULL, err);
+    int version = (int)json_get_integer(row, "user_version"), newest = 0;
+
+    while (migrations[newest])
+        newest++;
+    if (!row)
+        return err->code;
+    if (version < 0 || version > newest)
+        return error_set(err, -EIO,
+                         "the history %s has format %d, and this ptxwatch knows formats up to %d; upgrade ptxwatch",
+                         store->path, version, newest);
+    return version;
+}
+
+static json_t *migrate(struct store *store, const json_t *input, struct error *err)
+{
+    int version = read_version(store, err);
+
+    (void)input;
+    for (; version >= 0 && migrations[version]; version++) {
+        AUTO_FREE char *script = xformat("%s; PRAGMA user_version = %d", migrations[version], version + 1);
+
+        if (sqlite3_exec(store->db, script, NULL, NULL, NULL) != SQLITE_OK) {
+            fail(store, err);
+            return NULL;
+        }
+    }
+    return version < 0 ? NULL : json_true();
+}
+
+static struct store *open_with(const char *path, int flags, int *version, struct error *err)
+{
+    struct store *store = xcalloc(1, sizeof(*store));
+
+    store->path = xstrdup(path);
+    bool opened = sqlite3_open_v2(path, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK &&
+                  sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS) == SQLITE_OK;
+    *version = opened ? read_version(store, err) : fail(store, err);
+    if (*version >= 0)
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+struct store *store_open(const char *path, struct error *err)
+{
+    static const char setup[] = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+                                "PRAGMA cache_size = -1024";
+    int version, fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600); /* SQLite would make it 0644. */
+
+    if (fd >= 0)
+        close(fd);
+    struct store *store = open_with(path, SQLITE_OPEN_READWRITE, &version, err);
+    if (!store)
+        return NULL;
+    int rc = sqlite3_exec(store->db, setup, NULL, NULL, NULL) == SQLITE_OK ? 0 : fail(store, err);
+    if (rc == 0 && (!migrations[version] || store_transact(store, migrate, NULL, err)))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+struct store *store_open_read_only(const char *path, struct error *err)
+{
+    int version;
+
+    return open_with(path, SQLITE_OPEN_READONLY, &version, err);
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    VEC_EACH (known, &store->prepared)
+        sqlite3_finalize(known->statement);
+    sqlite3_close(store->db);
+    free(store->prepared.at);
+    free(store->path);
+    free(store);
+}
