@@ -1,7 +1,8 @@
 // What the animation system hands to the renderer each frame.
 #pragma once
 
-namespace anim {
+namespace anim
+{
 
 constexpr int MaxBones = 768;
 constexpr int MaxMorphs = 256;
@@ -25,4 +26,4 @@ struct Pose {
     int BoneCount;
 };
 
-}
+} // namespace anim

@@ -1,0 +1,100 @@
+# make            build build/ptxwatch and build/ptxwatchd; STATIC=1 links all but glibc statically
+# make demo       install what is missing, then take a compile from blowup to cure
+# make test       install what is missing, then run the tests; SANITIZE=1 runs them under ASan and UBSan
+# make lint       formatters and linters;  make format rewrites the C
+# make bench      speed and memory against their targets; BENCH=why picks one part
+
+BUILD ?= build$(if $(SANITIZE),/sanitize)
+CFLAGS ?= -O2 -g
+CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc || echo /usr/local/cuda/bin/nvcc)))
+export PATH := $(PATH):$(CUDA_HOME)/bin
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+LANGUAGE := -std=c17 -D_GNU_SOURCE -Idaemon -idirafter $(CUDA_HOME)/include
+COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -pthread -ffunction-sections $(CPPFLAGS) $(CFLAGS)
+LINK := $(CC) $(SANITIZERS) -pthread -Wl,--as-needed,--gc-sections $(CFLAGS) $(LDFLAGS)
+
+CLIENT_LIBRARIES := jansson inih
+DAEMON_LIBRARIES := $(CLIENT_LIBRARIES) uv sqlite3 elf zstd lz4 xxhash z
+# Debian 12 names libuv's archive libuv_a.a. The demangler comes without the rest of libstdc++, which is slow to load.
+UV_ARCHIVE = $(if $(filter /%,$(shell $(CC) -print-file-name=libuv_a.a)),uv_a,uv)
+libraries = $(if $(STATIC),$(patsubst %,-l:lib%.a,$(patsubst uv,$(UV_ARCHIVE),$1)),$(addprefix -l,$1))
+DAEMON_LINK = $(call libraries,$(DAEMON_LIBRARIES)) -l:libsupc++.a -lm -ldl
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
+SHARED := $(call objects,daemon/base/*.c daemon/protocol/*.c)
+INTERNALS := $(call objects,daemon/*/*.c daemon/*/*/*.c) $(BUILD)/obj/migrations.o
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
+C_FILES := $(wildcard client/*.[ch] daemon/*.c daemon/*/*.[ch] daemon/*/*/*.[ch] tests/*/*.[ch])
+PYTHON := PYTHONPATH=tests PTXWATCH_BUILD=$(abspath $(BUILD)) /usr/bin/python3
+
+.PHONY: all demo test bench lint format clean unit-tests FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/ptxwatch $(BUILD)/ptxwatchd
+
+$(BUILD)/ptxwatch: $(call objects,client/*.c) $(BUILD)/libshared.a $(BUILD)/link.flags
+	$(LINK) -o $@ $(filter-out %.flags,$^) $(call libraries,$(CLIENT_LIBRARIES))
+
+$(BUILD)/ptxwatchd: $(BUILD)/obj/daemon/main.o $(BUILD)/libinternals.a $(BUILD)/link.flags
+	$(LINK) -o $@ $(filter-out %.flags,$^) $(DAEMON_LINK)
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libinternals.a
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(DAEMON_LINK) -lcmocka
+
+$(BUILD)/libshared.a: $(SHARED)
+$(BUILD)/libinternals.a: $(INTERNALS)
+$(BUILD)/%.a:
+	@rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/compile.flags
+	@mkdir -p $(@D)
+	@echo "cc $<" && $(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/migrations.o: $(sort $(wildcard schema/[0-9]*.sql)) $(BUILD)/compile.flags
+	@mkdir -p $(@D)
+	@scripts/embed-migrations $(filter %.sql,$^) | $(COMPILE) -x c -c -o $@ -
+
+# These change, and so rebuild what depends on them, only when the flags do.
+remember = mkdir -p $(@D) && { echo '$1' | cmp -s - $@ || echo '$1' > $@; }
+$(BUILD)/compile.flags: FORCE
+	@CUDA_HOME='$(CUDA_HOME)' scripts/packages check build
+	@$(call remember,$(COMPILE))
+$(BUILD)/link.flags: FORCE
+	@$(call remember,$(LINK) $(STATIC))
+
+unit-tests: $(UNIT_TESTS)
+
+demo:
+	@scripts/packages install build demo
+	@$(MAKE) -s -j$$(nproc) all >/dev/null
+	@scripts/demo $(abspath $(BUILD))
+
+test:
+	@scripts/packages install build test
+	@$(MAKE) -s -j$$(nproc) all unit-tests
+	@$(PYTHON) -m pytest -q -ra tests/e2e $(TEST_OPTIONS)
+
+bench:
+	@scripts/packages install build test
+	@$(MAKE) -s -j$$(nproc) all
+	@$(PYTHON) -m bench $(BENCH)
+
+lint:
+	@scripts/packages install build test lint
+	clang-format --dry-run -Werror $(C_FILES)
+	@echo clang-tidy && printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+	shellcheck .ci/run scripts/*
+	test -x build/ruff/bin/ruff || { /usr/bin/python3 -m venv build/ruff && build/ruff/bin/pip install -q 'ruff==0.14.*'; }
+	build/ruff/bin/ruff check tests && build/ruff/bin/ruff format --check tests
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf build
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

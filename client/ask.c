@@ -1,0 +1,159 @@
+#include "ask.h"
+
+#include "base/path.h"
+#include "protocol/connect.h"
+#include "protocol/rpc.h"
+#include "protocol/settings.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t interrupted;
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    interrupted = true;
+}
+
+static void show_progress(const char *line)
+{
+    struct winsize size = {0};
+
+    if (!isatty(STDERR_FILENO))
+        return;
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    fputs("\r\033[K", stderr);
+    terminal_print(stderr, "%.*s", size.ws_col ? size.ws_col - 1 : 79, line);
+}
+
+static json_t *await_answer(struct channel *daemon, struct error *err)
+{
+    bool progressed = false;
+
+    for (;;) {
+        json_auto_t *message = channel_receive(daemon, 250, err);
+        const char *line = json_get_string(json_object_get(message, "params"), "text");
+
+        if (interrupted) {
+            interrupted = false;
+            channel_send(daemon, rpc_notification("cancel", NULL), err);
+        }
+        if (line) {
+            show_progress(line);
+            progressed = true;
+        } else if (message || (err->code != -EINTR && err->code != -ETIMEDOUT)) {
+            if (progressed)
+                show_progress("");
+            if (!message)
+                error_wrap(err, "the daemon went away");
+            return message ? rpc_open_answer(message, err) : NULL;
+        }
+    }
+}
+
+json_t *ask_daemon(const char *method, json_t *params, int *status)
+{
+    json_auto_t *request = rpc_request(method, params);
+    struct channel daemon = {.fd = -1};
+    json_t *result = NULL;
+    struct error err;
+    struct home home;
+
+    home_init(&home);
+    if (connect_or_start(&home, &daemon, &err) == 0 && channel_send(&daemon, json_incref(request), &err) == 0) {
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
+        result = await_answer(&daemon, &err);
+    }
+    channel_close(&daemon);
+    home_fini(&home);
+    *status = result                          ? 0
+              : err.code == RPC_NO_GPU        ? EXIT_NO_GPU
+              : err.code == RPC_KERNEL_FAILED ? EXIT_FAILED
+                                              : EXIT_USAGE;
+    if (!result)
+        terminal_complain("%s", err.message);
+    return result;
+}
+
+void print_json(const json_t *value)
+{
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_NUMBER_STYLE);
+    putchar('\n');
+}
+
+int ask_and_print(const struct invocation *invocation, const char *method, json_t *params, renderer *render)
+{
+    int status;
+    json_auto_t *result = ask_daemon(method, params, &status);
+
+    if (result)
+        (invocation->json ? print_json : render)(result);
+    return status;
+}
+
+int refuse(const struct error *err)
+{
+    terminal_complain("%s", err->message);
+    return EXIT_USAGE;
+}
+
+static json_t *absolute_path(const char *path)
+{
+    AUTO_FREE char *cwd = path_current();
+    AUTO_FREE char *absolute = path_resolve(cwd, path);
+
+    return json_of_string(absolute);
+}
+
+json_t *job_name(const char *operand)
+{
+    if (!operand || equals(operand, "last"))
+        return json_string("last");
+    if (operand[0] && !operand[strspn(operand, "0123456789")])
+        return json_integer(strtoll(operand, NULL, 10));
+    return absolute_path(operand);
+}
+
+int add_subject(const struct invocation *invocation, json_t *params, struct error *err)
+{
+    struct settings settings;
+    struct home home;
+
+    json_object_set_new(params, "env", rpc_environment());
+    json_object_set_new(params, "progress", json_boolean(isatty(STDERR_FILENO)));
+    if (!invocation->command)
+        return json_object_set_new(params, "job",
+                                   job_name(invocation->operands.count ? invocation->operands.at[0] : NULL));
+    home_init(&home);
+    int rc = settings_load(&settings, home.config, err);
+    home_fini(&home);
+    json_object_set_new(params, "argv", json_of_strings(invocation->command));
+    json_object_set_new(params, "cwd", absolute_path("."));
+    json_object_set_new(params, "limits", limits_json(&settings.limits));
+    return rc;
+}
+
+int add_duration(const struct invocation *invocation, const char *option, json_t *params, const char *key,
+                 struct error *err)
+{
+    const char *text = json_get_string(invocation->options, option);
+    double seconds;
+
+    if (!text)
+        return 0;
+    if (units_parse_duration(text, &seconds, err) < 0)
+        return error_wrap(err, "--%s", option);
+    return json_object_set_new(params, key, json_real(seconds));
+}
+
+void add_path(const struct invocation *invocation, const char *option, json_t *params)
+{
+    AUTO_FREE char *path = json_get_bytes(invocation->options, option);
+
+    if (path)
+        json_object_set_new(params, option, absolute_path(path));
+}

@@ -1,0 +1,70 @@
+#include "ask.h"
+#include "base/path.h"
+#include "launch_options.h"
+#include "render.h"
+
+static void render_outputs(const json_t *result)
+{
+    bool wrote = false;
+    size_t index;
+    json_t *item;
+
+    json_array_foreach (json_object_get(result, "outputs"), index, item) {
+        if (!json_get_integer(item, "written"))
+            continue;
+        terminal_print(stdout, "  %-10s %s: %s of %s values", wrote ? "" : "wrote", render_text(item, "name"),
+                       render_count(item, "written").text, render_count(item, "count").text);
+        printf(json_get_integer(item, "nans") ? ", %s of them NaN\n" : "\n", render_count(item, "nans").text);
+        wrote = true;
+    }
+    if (!wrote)
+        puts("  wrote      nothing, so the time may mean little");
+    json_array_foreach (json_object_get(result, "races"), index, item)
+        terminal_print(stdout, "  warning    %s differs between identical launches: a race, or atomics on floats\n",
+                       json_string_value(item));
+}
+
+static void render(const json_t *result)
+{
+    AUTO_FREE char *options = launch_options_text(json_object_get(result, "launch"));
+
+    terminal_print(stdout, "%s on %s\n", render_text(result, "kernel"), render_text(result, "device"));
+    if (!equals(json_get_string(result, "arguments_from"), "given"))
+        terminal_print(stdout, "  %-10s %s\n", render_text(result, "arguments_from"), options);
+    printf("  time       %.2f us (median of %s, spread %.1f%%, fastest %.2f us)\n",
+           json_get_number(result, "median_us"), render_count(result, "samples").text,
+           100 * json_get_number(result, "spread"), json_get_number(result, "min_us"));
+    printf("  uses       %s registers, %s of local and %s of shared memory\n",
+           render_count(result, "registers").text, render_size(result, "local_bytes").text,
+           render_size(result, "shared_bytes").text);
+    printf("  occupancy  %.0f%%, limited by %s\n", 100 * json_get_number(result, "occupancy"),
+           render_text(result, "occupancy_limit"));
+    render_outputs(result);
+}
+
+static int run(const struct invocation *invocation)
+{
+    json_auto_t *params = json_pack("{s:o}", "launch", launch_options_json(invocation));
+    const char *operand = invocation->operands.count ? invocation->operands.at[0] : "last";
+    struct error err;
+
+    if (add_subject(invocation, params, &err) < 0 || add_duration(invocation, "time", params, "time_s", &err) < 0)
+        return refuse(&err);
+    add_path(invocation, "dump", params);
+    if (starts_with(json_get_string(params, "job"), "/") && !among(path_suffix(operand), ".cu .cpp .cc .cxx")) {
+        json_object_set(params, "file", json_object_get(params, "job"));
+        json_object_del(params, "job");
+    }
+    return ask_and_print(invocation, "run", json_incref(params), render);
+}
+
+const struct cli_command cmd_run = {
+    .name = "run",
+    .synopsis = "(FILE | JOB) [LAUNCH] [--dump DIR] [--time DUR]",
+    .summary = "run and time a kernel of a cubin, fatbin, object file, PTX or job on the GPU",
+    .help = LAUNCH_HELP "  --dump DIR       write each buffer after one launch, as DIR/argN.bin\n"
+                        "  --time DUR       stop a launch that takes longer (default: 30s)\n",
+    .options = (const struct option_spec[]){LAUNCH_OPTIONS, {"dump", OPTION_VALUE}, {"time", OPTION_VALUE}, {0}},
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,136 @@
+/* ptxwatch: the launcher, and the commands that ask the daemon. */
+#include "base/path.h"
+#include "cli.h"
+#include "launcher.h"
+#include "protocol/limits.h"
+#include "protocol/rpc.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct cli_command *const commands[] = {&cmd_why,  &cmd_run,    &cmd_history,
+                                                     &cmd_show, &cmd_status, &cmd_stop};
+
+static void print_usage(FILE *stream)
+{
+    fputs("usage: ptxwatch [--mem SIZE] [--time DUR] [--cpu DUR] [--] COMMAND ARG...\n"
+          "       ptxwatch SUBCOMMAND [--json] ...\n"
+          "\n"
+          "Runs nvcc, ptxas or any command under limits, and records it:\n"
+          "  ptxwatch --mem 4G --time 2m nvcc -c solver.cu\n"
+          "\n"
+          "  --mem SIZE  memory of the whole process tree, such as 512M or 1.5G (default: 80% of the machine's)\n"
+          "  --time DUR  wall time, such as 90s or 2m (default: none)\n"
+          "  --cpu DUR   CPU time (default: none)\n"
+          "\n"
+          "Subcommands, each with its own --help:\n",
+          stream);
+    for (size_t i = 0; i < COUNT(commands); i++)
+        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+}
+
+/* Whether "--" may be left out before this word. */
+static bool is_program(const char *word)
+{
+    return strchr(word, '/') || starts_with(word, "clang") || among(word, "nvcc ptxas nvlink ccache sccache");
+}
+
+static int read_invocation(const struct cli_command *command, char **words, struct invocation *invocation,
+                           struct error *err)
+{
+    struct option_spec specs[32] = {{"json", OPTION_FLAG}, {"help", OPTION_FLAG}};
+
+    for (size_t i = 0; command->options && command->options[i].name; i++)
+        specs[i + 2] = command->options[i];
+    while (*words && !invocation->command) {
+        if (options_read(&words, specs, invocation->options, err) < 0)
+            return err->code;
+        if (command->takes_command && equals(*words, "--"))
+            invocation->command = words + 1;
+        else if (command->takes_command && *words && words[1] && is_program(path_base(*words)))
+            invocation->command = words;
+        else if (equals(*words, "--"))
+            words++;
+        else if (*words)
+            strings_add(&invocation->operands, *words++);
+    }
+    size_t most = invocation->command ? 0 : command->most_operands;
+    if (invocation->operands.count > most)
+        return error_set(err, -EINVAL, "unexpected '%s'", invocation->operands.at[most]);
+    if (invocation->command && !invocation->command[0])
+        return error_set(err, -EINVAL, "a command must follow --");
+    invocation->json = json_object_get(invocation->options, "json");
+    return 0;
+}
+
+static int run_command(const struct cli_command *command, char **words)
+{
+    struct invocation invocation = {.options = json_object()};
+    struct error err;
+    int status = 0;
+
+    if (read_invocation(command, words, &invocation, &err) < 0) {
+        terminal_complain("%s; see `ptxwatch %s --help`", err.message, command->name);
+        status = EXIT_USAGE;
+    } else if (json_object_get(invocation.options, "help")) {
+        printf("usage: ptxwatch %s %s\n\n%c%s.\n\n%s  --json           print one JSON value\n", command->name,
+               command->synopsis, toupper((unsigned char)command->summary[0]), command->summary + 1,
+               command->help ? command->help : "");
+    } else {
+        status = command->run(&invocation);
+    }
+    json_decref(invocation.options);
+    strings_fini(&invocation.operands);
+    return status;
+}
+
+static int run_launcher(char **words)
+{
+    static const struct option_spec specs[] = {
+        {"mem", OPTION_VALUE}, {"time", OPTION_VALUE},   {"cpu", OPTION_VALUE},
+        {"help", OPTION_FLAG}, {"version", OPTION_FLAG}, {0},
+    };
+    json_auto_t *options = json_object();
+    struct error err;
+
+    if (options_read(&words, specs, options, &err) < 0) {
+        terminal_complain("%s; see `ptxwatch --help`", err.message);
+        return EXIT_OWN_FAILURE;
+    }
+    if (json_object_get(options, "version"))
+        return puts("ptxwatch " PTXWATCH_VERSION) < 0;
+    if (json_object_get(options, "help") || equals(*words, "help")) {
+        print_usage(stdout);
+        return 0;
+    }
+    bool marked = equals(*words, "--");
+    words += marked;
+    if (!*words) {
+        terminal_complain("no command to run; try `ptxwatch nvcc ...`, or see `ptxwatch --help`");
+        return EXIT_OWN_FAILURE;
+    }
+    if (marked || is_program(*words))
+        return launcher_run(options, words);
+    terminal_complain("unknown command '%s'; see `ptxwatch --help`, or run it as a job with `ptxwatch -- %s`",
+                      *words, *words);
+    return json_object_size(options) ? EXIT_OWN_FAILURE : EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed standard stream would be taken by our first socket, and then be written to by the job. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (equals(argv[1], commands[i]->name))
+            return run_command(commands[i], argv + 2);
+    return run_launcher(argv + 1);
+}

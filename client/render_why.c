@@ -1,0 +1,173 @@
+#include "render_why.h"
+
+#include "render.h"
+
+#include <string.h>
+
+static void print_position(const json_t *place, const char *line_key, const char *folder, const char *label)
+{
+    AUTO_FREE char *file = json_get_bytes(place, "file");
+    AUTO_FREE char *path = render_path(file, folder);
+
+    terminal_print(stdout, "%s:%s:%s: %s", path, render_count(place, line_key).text,
+                   render_count(place, "column").text, label);
+}
+
+static void print_place(const json_t *place, const char *folder, const char *label)
+{
+    const json_t *lines = json_object_get(place, "lines");
+    long long first = json_get_integer(place, "first"), last = json_get_integer(place, "last");
+
+    print_position(place, "first", folder, label);
+    putchar('\n');
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        AUTO_FREE char *text = json_bytes(json_array_get(lines, i));
+
+        terminal_print(stdout, "%6lld | %s\n", first + (long long)i, text);
+    }
+    if (first + (long long)json_array_size(lines) <= last)
+        printf("   ... | to line %lld\n", last);
+}
+
+void render_change(const json_t *fix)
+{
+    AUTO_FREE char *patch = json_get_bytes(fix, "patch");
+    AUTO_FREE char *flags = render_command(json_object_get(fix, "flags"));
+
+    for (const char *line = patch ? patch : ""; *line;) {
+        size_t length = strcspn(line, "\n");
+
+        terminal_print(stdout, "    %.*s\n", (int)(length - (length && line[length - 1] == '\r')), line);
+        line += length + (line[length] != '\0');
+    }
+    if (flags[0])
+        terminal_print(stdout, "    add %s to the command\n", flags);
+}
+
+void render_patch_alone(const json_t *fix, const char *job_folder)
+{
+    AUTO_FREE char *patch = json_get_bytes(fix, "patch");
+    AUTO_FREE char *flags = render_command(json_object_get(fix, "flags"));
+
+    if (patch)
+        fputs(patch, stdout);
+    if (patch && !equals(json_get_string(fix, "patch_dir"), job_folder))
+        terminal_complain("the files lie outside the job's folder; apply the patch in %s",
+                          render_text(fix, "patch_dir"));
+    if (flags[0])
+        terminal_complain("%s add %s to the command", patch ? "also" : "there is no patch; the fix is to", flags);
+    else if (!patch)
+        terminal_complain("there is no patch: the source is best as it is");
+}
+
+static void add_figures(struct grid *grid, const char *name, const json_t *figures)
+{
+    const char *bound = json_get_bool(figures, "stopped") ? "> " : "";
+
+    grid_add(grid, "%s", name);
+    grid_add(grid, "%s%s", bound, render_duration(figures, "cpu_s").text);
+    grid_add(grid, "%s%s", bound, render_size(figures, "peak_bytes").text);
+    grid_add(grid, "%s", render_count(figures, "registers").text);
+    grid_add(grid, "%s", render_count(figures, "spill_count").text);
+    grid_add(grid, "%s", render_size(figures, "stack_bytes").text);
+    grid_add(grid, "%s", render_size(figures, "code_bytes").text);
+}
+
+static void print_fix(const json_t *fix)
+{
+    struct grid grid = {0};
+
+    puts("\n  Fix, compiled with your command:");
+    render_change(fix);
+    putchar('\n');
+    strings_add_split(&grid.cells, " ,CPU,MEMORY,REGISTERS,SPILLS,STACK,CODE", ',');
+    add_figures(&grid, "before", json_object_get(fix, "before"));
+    add_figures(&grid, "after", json_object_get(fix, "after"));
+    grid_print(&grid, "lrrrrrr", 4);
+    if (json_get_string(fix, "warning"))
+        render_paragraph(4, json_get_string(fix, "warning"));
+    if (!json_get_bool(fix, "fits_limits"))
+        render_paragraph(4, "Even so it doesn't fit the job's limits, which must be raised too.");
+}
+
+static void print_cause(const json_t *cause, const char *folder, bool is_best)
+{
+    AUTO_FREE char *label = xformat("%s: %s", is_best ? "cause" : "or", render_text(cause, "kind"));
+    AUTO_FREE char *explanation = json_get_bytes(cause, "explanation");
+    size_t index;
+    json_t *item;
+
+    putchar('\n');
+    json_array_foreach (json_object_get(cause, "places"), index, item)
+        print_place(item, folder, label);
+    render_paragraph(2, explanation);
+    json_array_foreach (is_best ? json_object_get(cause, "chain") : NULL, index, item) {
+        fputs("  ", stdout);
+        print_position(item, "line", folder, render_text(item, "note"));
+        putchar('\n');
+    }
+    if (json_get_present(cause, "fix"))
+        print_fix(json_object_get(cause, "fix"));
+}
+
+static void print_costliest(const json_t *costliest, const char *folder)
+{
+    size_t index;
+    json_t *item;
+
+    json_array_foreach (costliest, index, item) {
+        printf("%s  %5.1f%%  ", index ? "" : "\nThe functions that make the most code:\n",
+               100 * json_get_number(item, "share"));
+        print_position(item, "first", folder, render_text(item, "name"));
+        putchar('\n');
+    }
+}
+
+static void print_heading(const json_t *answer)
+{
+    AUTO_FREE char *source = json_get_bytes(answer, "source");
+    AUTO_FREE char *path = source ? render_path(source, NULL) : xstrdup("the link");
+
+    terminal_print(stdout, "%s: %s\n", path, render_text(answer, "verdict"));
+    render_paragraph(2, render_text(answer, "summary"));
+    if (json_get_string(answer, "message"))
+        terminal_print(stdout, "  > %s\n", json_get_string(answer, "message"));
+    if (json_get_string(answer, "stage"))
+        terminal_print(stdout, "  stage   %s %s\n", render_text(answer, "stage"),
+                       json_get_string(answer, "arch") ? json_get_string(answer, "arch") : "");
+    if (json_get_string(answer, "kernel"))
+        terminal_print(stdout, "  kernel  %.300s\n", render_text(answer, "kernel"));
+}
+
+void render_why(const json_t *answer)
+{
+    AUTO_FREE char *folder = json_get_bytes(answer, "cwd");
+    const json_t *sink = json_get_present(answer, "sink"), *trigger = json_get_present(answer, "trigger");
+    const json_t *causes = json_object_get(answer, "causes");
+    size_t index;
+    json_t *item;
+
+    print_heading(answer);
+    json_array_foreach (causes, index, item)
+        print_cause(item, folder, index == 0);
+    print_costliest(json_object_get(answer, "costliest"), folder);
+    if (sink) {
+        putchar('\n');
+        print_place(sink, folder, "not the cause");
+        render_paragraph(2, render_text(sink, "explanation"));
+    }
+    if (trigger) {
+        putchar('\n');
+        json_array_foreach (json_object_get(trigger, "places"), index, item)
+            print_place(item, folder, "trigger");
+        render_paragraph(2, render_text(trigger, "explanation"));
+    }
+    if (json_get_integer(answer, "probes"))
+        printf("\n%s probes in %s.", render_count(answer, "probes").text,
+               render_duration(answer, "elapsed_s").text);
+    if (json_get_string(json_object_get(json_array_get(causes, 0), "fix"), "patch") &&
+        json_get_present(answer, "job_id"))
+        printf(" To apply the fix: ptxwatch why --patch %s | patch -p1", render_count(answer, "job_id").text);
+    if (json_get_integer(answer, "probes"))
+        putchar('\n');
+}

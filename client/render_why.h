@@ -1,0 +1,10 @@
+/* The answer of `why` as text, with places written as a compiler writes them. */
+#pragma once
+
+#include "base/json.h"
+
+void render_why(const json_t *answer);
+/* A fix's patch on stdout, byte for byte; anything else that it needs goes to stderr. */
+void render_patch_alone(const json_t *fix, const char *job_folder);
+/* A fix's patch and flags, for reading. */
+void render_change(const json_t *fix);

@@ -1,0 +1,91 @@
+/* __launch_bounds__ and __maxnreg__, which cap a kernel's registers. */
+#include "search/site.h"
+#include "search/source/macros.h"
+
+#include <math.h>
+#include <string.h>
+
+#define BOUNDS "__launch_bounds__ __maxnreg__"
+
+/* The attribute as it is written, or as the macro that hides it expands. The caller frees it. */
+static char *spelled_out(const struct program *program, const struct site *site)
+{
+    const struct source *source = site->node->source;
+
+    return token_is(source, site->first, BOUNDS) ? tokens_text(source, site->first, site->last)
+                                                 : macros_expand(program, source, site->first);
+}
+
+/* Finds the parenthesis that ends the attribute at `start`, and its first comma if it has one. */
+static const char *end_of_attribute(const char *start, const char **comma)
+{
+    const char *at = start + strcspn(start, "(");
+
+    *comma = NULL;
+    for (int depth = 0; *at; at++) {
+        depth += (*at == '(' || *at == '<') - (*at == ')' || *at == '>');
+        if (depth == 1 && *at == ',' && !*comma)
+            *comma = at;
+        if (depth == 0)
+            return at + 1;
+    }
+    return at;
+}
+
+static void find(const struct survey *survey, struct node *kernel, site_list *sites)
+{
+    const struct source *source = kernel->source;
+    bool pressed = survey->metric == METRIC_SPILLS || survey->failure == FAILURE_REGISTERS;
+
+    if (kernel->kind != NODE_FUNCTION || kernel->weight <= 0 || survey->metric == METRIC_REGISTERS ||
+        !survey_is_about_code(survey))
+        return;
+    int at = macros_find_mention(survey->program, source, kernel->first, kernel->name - 1, BOUNDS);
+    if (at == NO_TOKEN)
+        return;
+    struct site site = site_on(&kind_bounds, kernel, at,
+                               token_is(source, at, BOUNDS) ? token_after(source, at + 1) - 1
+                                                            : macros_use_end(survey->program, source, at));
+    AUTO_FREE char *text = spelled_out(survey->program, &site);
+    site.share = fmin(1, kernel->weight / survey->total_weight) * (pressed ? 1 : 0.1);
+    site.is_fix = true;
+    site.preference = 1.2;
+    if (strchr(text, ',') &&
+        strstr(text, "__launch_bounds__")) { /* The milder edit keeps the block size, and asks for one block. */
+        site.factor = 1;
+        VEC_PUSH(sites, site);
+        site.preference = 1.05;
+    }
+    site.factor = 0;
+    VEC_PUSH(sites, site);
+}
+
+static void edit(const struct program *program, const struct site *site, edit_list *edits)
+{
+    const struct source *source = site->node->source;
+    AUTO_FREE char *text = spelled_out(program, site);
+    const char *start = strstr(text, "__launch_bounds__") ? strstr(text, "__launch_bounds__")
+                                                          : strstr(text, "__maxnreg__"),
+               *comma;
+
+    if (!start)
+        return;
+    const char *end = end_of_attribute(start, &comma);
+    char *relaxed = site->factor && comma ? xformat("%.*s, 1)%s", (int)(comma - text), text, end)
+                                          : xformat("%.*s%s", (int)(start - text), text, end + (*end == ' '));
+    uint32_t offset = token_at(source, site->first)->offset,
+             after = token_at(source, site->last)->offset + token_at(source, site->last)->length;
+    edits_add(edits, source, offset, after - offset + (!relaxed[0] && source->text[after] == ' '), relaxed);
+}
+
+static char *explain(const struct program *program, const struct site *site)
+{
+    AUTO_FREE char *text = spelled_out(program, site);
+    AUTO_FREE char *kernel = node_name(site->node);
+
+    return xformat("%s leaves %s fewer registers than it has live values. Without that cap fewer blocks fit a "
+                   "multiprocessor%s.",
+                   text, kernel, site->factor ? "" : ", and a large block may no longer launch");
+}
+
+const struct kind kind_bounds = {.name = "launch_bounds", .find = find, .edit = edit, .explain = explain};

@@ -1,0 +1,211 @@
+/* Large objects that are passed, returned or copied by value. */
+#include "base/units.h"
+#include "search/site.h"
+#include "search/source/constants.h"
+#include "search/source/program.h"
+
+#include <math.h>
+
+#define LARGE_BYTES 192.0
+#define COPY_INSTRUCTIONS_PER_BYTE 0.5
+
+/* Whether the variable named at `name` is assigned to, as a whole or in part, before `last`. */
+static bool is_written(const struct source *source, int name, int last)
+{
+    for (int at = name + 2; at <= last; at++) {
+        if (!tokens_equal(source, at, source, name) || token_is(source, at - 1, ". ->"))
+            continue;
+        int after = at + 1;
+        while (token_is(source, after, ". ["))
+            after = token_is(source, after, ".") ? after + 2 : token_after(source, after);
+        if (token_is(source, after, "= += -= *= /= %= &= |= ^= ++ --"))
+            return true;
+    }
+    return false;
+}
+
+static double weight_of_calls(const struct program *program, const struct node *function, int *calls)
+{
+    double weight = 0;
+
+    VEC_EACH (entry, &program->sources) {
+        const struct source *source = *entry;
+
+        for (int at = 0; at < source->code_count; at++) {
+            const struct node *owner = token_at(source, at)->owner;
+
+            if (owner && owner->kind == NODE_STATEMENT &&
+                tokens_equal(source, at, function->source, function->name)) {
+                weight += owner->own_weight;
+                ++*calls;
+            }
+        }
+    }
+    return weight;
+}
+
+/* Fills in a site on the declaration `first` to `name`, if that is of a large object. */
+static bool is_large(const struct survey *survey, struct site *site, int name, int scope_end)
+{
+    const struct source *source = site->node->source;
+
+    if (name <= site->first || !token_is_word(source, name) ||
+        !(token_is_word(source, name - 1) || token_is(source, name - 1, ">")) ||
+        tokens_find(source, site->first, name, "* & && . -> return static constexpr using else") != NO_TOKEN)
+        return false;
+    struct size_guess size = constants_size(survey->program, source, site->first, name - 1);
+    site->detail = name;
+    site->amount = size.exact ? size.bytes : 0;
+    site->is_fix = !is_written(source, name, scope_end);
+    site->preference = site->is_fix ? 1.1 : 0.8;
+    site->share = size.bytes;
+    return size.bytes >= LARGE_BYTES;
+}
+
+static void add_parameter(const struct survey *survey, struct site site, site_list *sites)
+{
+    const struct node *function = site.node;
+    int equal = tokens_find(function->source, site.first, site.last, "="), calls = 0;
+    bool is_kernel = program_is_kernel(survey->program, function);
+    bool large = is_large(survey, &site, equal == NO_TOKEN ? site.last : equal - 1, function->last);
+    double bytes = site.share;
+
+    if (survey->failure == FAILURE_PARAMETER_SPACE) {
+        /* A template parameter's size can't be guessed, so any parameter that isn't a plain number is a suspect. */
+        if (is_kernel && site.detail && (large || site.amount == 0)) {
+            site.share = bytes / (bytes + 4096);
+            site.is_fix = false;
+            VEC_PUSH(sites, site);
+        }
+        return;
+    }
+    if (!large || !survey_is_about_code(survey))
+        return;
+    double copying =
+        is_kernel ? bytes * COPY_INSTRUCTIONS_PER_BYTE : weight_of_calls(survey->program, function, &calls);
+    if (function->weight <= 0 && copying <= 0)
+        return;
+    copying = fmax(copying, bytes * COPY_INSTRUCTIONS_PER_BYTE * fmax(calls, function->copies) / 4);
+    site.share = fmin(1, copying / survey->total_weight);
+    site.is_fix &= !is_kernel; /* A kernel can't take a reference to the host's memory. */
+    VEC_PUSH(sites, site);
+}
+
+static void find_parameters(const struct survey *survey, struct node *function, site_list *sites)
+{
+    const struct source *source = function->source;
+
+    if (function->kind != NODE_FUNCTION || !program_is_device_code(survey->program, function))
+        return;
+    int close = token_at(source, function->open)->partner, first = function->open + 1;
+    for (int at = first; at <= close; at = token_after(source, at)) {
+        if (token_is(source, at, "<") && token_angle_end(source, at) != NO_TOKEN)
+            at = token_angle_end(source, at);
+        if (at == close || token_is(source, at, ",")) {
+            add_parameter(survey, site_on(&kind_by_value, function, first, at - 1), sites);
+            first = at + 1;
+        }
+    }
+}
+
+static void find_copy(const struct survey *survey, struct node *statement, site_list *sites)
+{
+    const struct source *source = statement->source;
+
+    if (statement->kind != NODE_STATEMENT || statement->weight <= 0 || !survey_is_about_code(survey))
+        return;
+    int equal = tokens_find(source, statement->first, statement->last, "=");
+    struct site site = site_on(&kind_copy, statement, statement->first, statement->last);
+    if (equal == NO_TOKEN || token_is(source, equal + 1, "{") ||
+        tokens_find(source, equal + 2, statement->last, "( ,") != NO_TOKEN)
+        return;
+    bool large = is_large(survey, &site, equal - 1, statement->parent->last);
+    /* With auto the size is unknown, but a plain copy that makes this much code can only be a large one. */
+    if (!large && !(site.detail && token_is(source, equal - 2, "auto") && statement->own_weight > 4 * LARGE_BYTES))
+        return;
+    site.share = fmin(1, fmax(statement->weight, site.share * COPY_INSTRUCTIONS_PER_BYTE) / survey->total_weight);
+    VEC_PUSH(sites, site);
+}
+
+/* Writes the reference as the file does: "T &x" unless it has more of "T& x". */
+static void make_reference(const struct source *source, int name, edit_list *edits)
+{
+    int leaning_left = 0;
+
+    for (int at = 1; at < source->code_count; at++)
+        if (token_is(source, at, "& *") && token_is_word(source, at + 1))
+            leaning_left += (token_text(source, at)[1] == ' ') - (token_text(source, at)[-1] == ' ');
+    if (leaning_left > 0)
+        edits_insert_after(edits, source, name - 1, "&");
+    else
+        edits_insert_before(edits, source, name, "&");
+}
+
+static void edit_declaration(const struct source *source, int first, int name, bool constant, edit_list *edits)
+{
+    if (constant && tokens_find(source, first, name, "const") == NO_TOKEN)
+        edits_insert_before(edits, source, first, "const ");
+    if (token_is(source, first, "__grid_constant__") || token_is(source, first + 1, "__grid_constant__"))
+        edits_replace(edits, source, first + !token_is(source, first, "__grid_constant__"),
+                      first + !token_is(source, first, "__grid_constant__"), "");
+    make_reference(source, name, edits);
+}
+
+/* A prototype that kept the old parameter would make every call ambiguous. */
+static void edit_prototypes(const struct program *program, const struct site *site, edit_list *edits)
+{
+    const struct node *function = site->node;
+    int length = token_after(function->source, function->open) - function->open;
+
+    VEC_EACH (entry, &program->nodes) {
+        const struct node *other = *entry;
+        int shift = other->open - function->open;
+
+        if (other->kind == NODE_DECLARATION && other->name != NO_TOKEN &&
+            tokens_equal(other->source, other->name, function->source, function->name) &&
+            token_after(other->source, other->open) - other->open == length &&
+            tokens_equal(other->source, site->first + shift, function->source, site->first))
+            edit_declaration(other->source, site->first + shift, site->detail + shift, site->is_fix, edits);
+    }
+}
+
+static void edit(const struct program *program, const struct site *site, edit_list *edits)
+{
+    const struct node *node = site->node;
+    const struct source *source = node->source;
+
+    if (node->kind == NODE_STATEMENT &&
+        !site->is_fix) { /* The original may be const, and is now written in place. */
+        AUTO_FREE char *type = tokens_text(source, site->first, site->detail - 1);
+        AUTO_FREE char *cast = xformat("(%s &)", type);
+
+        edits_insert_before(edits, source, site->detail + 2, cast);
+    }
+    edit_declaration(source, site->first, site->detail, site->is_fix, edits);
+    if (node->kind != NODE_FUNCTION)
+        return;
+    edit_prototypes(program, site, edits);
+    if (!site->is_fix && tokens_equal(source, node->name - 1, source, site->detail - 1))
+        make_reference(source, node->name, edits); /* Big step(Big state) copies on the way out too. */
+}
+
+static char *explain(const struct program *program, const struct site *site)
+{
+    AUTO_FREE char *name = tokens_text(site->node->source, site->detail, site->detail);
+    AUTO_FREE char *function = node_name(site->node);
+    AUTO_FREE char *size =
+        site->amount > 0 ? xformat("about %s", units_size((int64_t)site->amount).text) : xstrdup("a large object");
+    const char *advice =
+        site->is_fix ? "" : " It is changed afterwards, so no patch is safe: update one object in place.";
+
+    if (site->node->kind != NODE_FUNCTION)
+        return xformat("%s is a copy of %s, made word by word.%s", name, size, advice);
+    if (program_is_kernel(program, site->node))
+        return xformat("The kernel %s takes %s, %s, by value. Keep it in device memory and pass a pointer.",
+                       function, name, size);
+    return xformat("%s takes %s, %s, by value, so each call copies it word by word.%s", function, name, size,
+                   advice);
+}
+
+const struct kind kind_by_value = {.name = "by_value", .find = find_parameters, .edit = edit, .explain = explain};
+const struct kind kind_copy = {.name = "by_value", .find = find_copy, .edit = edit, .explain = explain};

@@ -1,0 +1,98 @@
+/* Device functions that are inlined many times over. */
+#include "search/site.h"
+#include "search/source/macros.h"
+#include "search/source/program.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FORCING "__forceinline__ __inline_hint__ always_inline __always_inline__"
+#define CALL_INSTRUCTIONS 40.0
+enum { LONG_FUNCTION_LINES = 100 };
+
+static int find_mention(const struct program *program, const struct node *function, const char *words)
+{
+    for (int at = function->first; at < function->name; at++)
+        if (macros_mention(program, function->source, at, words))
+            return at;
+    return NO_TOKEN;
+}
+
+static void find(const struct survey *survey, struct node *function, site_list *sites)
+{
+    const struct program *program = survey->program;
+
+    if (function->kind != NODE_FUNCTION || function->copies < 1 || function->weight <= 0 ||
+        !survey_is_about_code(survey) || program_is_kernel(program, function) ||
+        find_mention(program, function, "__noinline__") != NO_TOKEN)
+        return;
+    const struct source *source = function->source;
+    bool is_long =
+        token_at(source, function->last)->line - token_at(source, function->first)->line >= LONG_FUNCTION_LINES;
+    struct site site =
+        site_on(&kind_inline, function, function->first, is_long ? function->last : node_header_end(function));
+    double copies = function->copies;
+
+    site.detail = find_mention(program, function, "__device__ constexpr");
+    if (site.detail == NO_TOKEN)
+        return;
+    site.amount = copies;
+    site.is_fix = true;
+    /* Line info can't tell the copies that an unrolled loop makes, so one call may stand for many. */
+    site.keep = copies > 1 ? fmin(1, 1 / copies + copies * CALL_INSTRUCTIONS / function->weight) : 0.95;
+    site.share = fmin(1, function->weight / survey->total_weight) * (1 - site.keep);
+    site.preference = 0.85;
+    if (site.share > 0)
+        VEC_PUSH(sites, site);
+}
+
+/* Whether the function may be defined in several units, so that it must stay inline for the linker. */
+static bool needs_inline_linkage(const struct program *program, const struct node *function)
+{
+    const struct source *source = function->source;
+    bool is_template = token_is(source, function->first, "template") && !token_is(source, function->first + 2, ">");
+
+    return !ends_with(source->path, ".cu") && !function->parent && !is_template &&
+           find_mention(program, function, "static inline __inline__ constexpr") == NO_TOKEN;
+}
+
+static void edit(const struct program *program, const struct site *site, edit_list *edits)
+{
+    const struct node *function = site->node;
+    const struct source *source = function->source;
+    int forcing = find_mention(program, function, FORCING);
+
+    if (forcing == NO_TOKEN) {
+        edits_insert_after(edits, source, macros_use_end(program, source, site->detail), " __noinline__");
+        return;
+    }
+    const char *qualifier = needs_inline_linkage(program, function) ? "__noinline__ inline" : "__noinline__";
+    AUTO_FREE char *expanded = macros_expand(program, source, forcing);
+    AUTO_STRINGS struct strings words = {0};
+    AUTO_TEXT struct text replaced = {0};
+
+    strings_add_split(&words, expanded, ' ');
+    VEC_EACH (word, &words) {
+        const char *attribute = strstr(*word, "always_inline") && !among(*word, FORCING) ? "__noinline__" : NULL;
+
+        text_printf(&replaced, "%s%s", replaced.length ? " " : "",
+                    attribute                        ? attribute
+                    : equals(*word, "always_inline") ? "noinline"
+                    : among(*word, FORCING)          ? qualifier
+                                                     : *word);
+    }
+    edits_replace(edits, source, forcing, macros_use_end(program, source, forcing), text_string(&replaced));
+}
+
+static char *explain(const struct program *program, const struct site *site)
+{
+    AUTO_FREE char *name = node_name(site->node);
+    AUTO_FREE char *times = site->amount > 1 ? xformat("about %.0f times", site->amount) : xstrdup("at each call");
+
+    return xformat("%s is %s %s, with everything that it calls. One real call at this level cuts the tree.", name,
+                   find_mention(program, site->node, FORCING) == NO_TOKEN ? "inlined by the compiler's choice"
+                                                                          : "inlined by force",
+                   times);
+}
+
+const struct kind kind_inline = {.name = "inline", .find = find, .edit = edit, .explain = explain};

@@ -1,0 +1,106 @@
+/* Variables that fill a scarce memory: shared, constant, or a thread's local memory. */
+#include "base/units.h"
+#include "search/site.h"
+#include "search/source/constants.h"
+#include "search/source/macros.h"
+
+static int name_of(const struct node *node)
+{
+    int after = tokens_find(node->source, node->first, node->last, "[ = { ;");
+
+    return after == NO_TOKEN ? node->last : after - 1;
+}
+
+static bool is_local_array(const struct survey *survey, const struct node *node)
+{
+    const struct source *source = node->source;
+    int name = name_of(node);
+    const struct node *function = node_enclosing(node, NODE_FUNCTION);
+
+    return node->kind == NODE_STATEMENT && function && function->weight > 0 && name > node->first &&
+           token_is_word(source, node->first) && token_is_word(source, name) &&
+           (token_is_word(source, name - 1) || token_is(source, name - 1, ">")) &&
+           macros_find_mention(survey->program, source, node->first, name,
+                               "static extern __shared__ return else using typedef . -> (") == NO_TOKEN;
+}
+
+static void find(const struct survey *survey, struct node *node, site_list *sites)
+{
+    const struct source *source = node->source;
+    const char *space = survey->failure == FAILURE_SHARED_MEMORY     ? "__shared__"
+                        : survey->failure == FAILURE_CONSTANT_MEMORY ? "__constant__"
+                                                                     : NULL;
+
+    if ((node->kind != NODE_STATEMENT && node->kind != NODE_DECLARATION) ||
+        (!space && survey->metric != METRIC_SPILLS))
+        return;
+    int name = name_of(node);
+    struct site site =
+        site_on(&kind_storage, node, node->first,
+                token_at(source, node->last)->line > token_at(source, name)->line + 100 ? node->last : name);
+    site.detail = space ? tokens_find(source, node->first, name, space) : NO_TOKEN;
+    if (space && site.detail == NO_TOKEN && !macros_is_complete(survey->program, source, node->first))
+        site.detail = macros_find_mention(survey->program, source, node->first, name - 1, space);
+    if (space ? site.detail == NO_TOKEN || tokens_find(source, node->first, name, "extern") != NO_TOKEN
+              : !is_local_array(survey, node))
+        return;
+    struct size_guess size = constants_size(survey->program, source, node->first, node->last - 1);
+    site.amount = size.exact ? size.bytes : 0;
+    site.share = size.bytes / (size.bytes + (space ? 16 * KIB : 128));
+    site.is_fix = survey->failure == FAILURE_CONSTANT_MEMORY && token_is(source, site.detail, space);
+    site.preference = space ? 1 : 0.5;
+    if (space || size.bytes >= 32)
+        VEC_PUSH(sites, site);
+}
+
+/* Moves the variable to global memory. Only for a __constant__ does that keep the behaviour. */
+static void edit(const struct program *program, const struct site *site, edit_list *edits)
+{
+    const struct node *node = site->node;
+    const struct source *source = node->source;
+    bool is_static = tokens_find(source, node->first, site->last, "static") != NO_TOKEN;
+    bool is_device = tokens_find(source, node->first, site->last, "__device__") != NO_TOKEN;
+
+    if (site->detail == NO_TOKEN) {
+        int value = tokens_find(source, node->first, node->last, "= {");
+
+        edits_insert_before(edits, source, node->first, "static ");
+        if (value != NO_TOKEN)
+            edits_replace(edits, source, value, node->last - 1, "= {}");
+        return;
+    }
+    edits_replace(edits, source, site->detail, macros_use_end(program, source, site->detail),
+                  node->kind == NODE_STATEMENT && !is_static && !node_enclosing(node, NODE_MACRO)
+                      ? "static __device__"
+                  : is_device ? ""
+                              : "__device__");
+}
+
+static const char *label(const struct site *site)
+{
+    return site->detail == NO_TOKEN ? "local_array" : site->is_fix ? "constant_memory" : "shared_memory";
+}
+
+static char *explain(const struct program *program, const struct site *site)
+{
+    const struct source *source = site->node->source;
+    AUTO_FREE char *name = tokens_text(source, name_of(site->node), name_of(site->node));
+    AUTO_FREE char *size =
+        site->amount > 0 ? xformat(" (%s)", units_size((int64_t)site->amount).text) : xstrdup("");
+
+    if (site->detail == NO_TOKEN)
+        return xformat("%s%s doesn't fit in registers, because it is too large or is indexed at run time, so each "
+                       "thread keeps it in local memory.",
+                       name, size);
+    if (macros_mention(program, source, site->detail, "__constant__"))
+        return xformat("%s%s takes the file past the 64 KiB of constant memory. As a __device__ variable it fits, "
+                       "and is read through the ordinary cache.",
+                       name, size);
+    return xformat("%s%s takes the kernel past its static shared memory. Shrink it, or make it dynamic (extern "
+                   "__shared__) and raise "
+                   "cudaFuncAttributeMaxDynamicSharedMemorySize.",
+                   name, size);
+}
+
+const struct kind kind_storage = {
+    .name = "storage", .find = find, .edit = edit, .explain = explain, .label = label};

@@ -1,0 +1,270 @@
+#include "search/prober.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/path.h"
+#include "base/terminal.h"
+#include "base/units.h"
+#include "search/cache.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#define MOST_OUTPUT_BYTES (512 * MIB)
+enum { PROGRESS_INTERVAL_MS = 250, MOST_TRACED_EDITS = 6 };
+
+/* Busy while its lifeline is open, even after its probe was abandoned. */
+struct slot {
+    struct mirror mirror;
+    struct probe *probe;
+    struct channel lifeline;
+    pid_t keeper;
+    char *output;
+};
+
+int prober_init(struct prober *prober, const struct prober_plan *plan, struct error *err)
+{
+    AUTO_FREE char *folder = files_make_temp_folder("search", err);
+
+    *prober = (struct prober){.plan = *plan, .started_at = clock_steady_s(), .activity = "starting"};
+    prober->folder = folder ? realpath(folder, NULL) : NULL;
+    if (!prober->folder)
+        return err->code;
+    prober->slots = xcalloc((size_t)plan->slots, sizeof(struct slot));
+    for (int i = 0; i < plan->slots; i++)
+        prober->slots[i] = (struct slot){.mirror.folder = xformat("%s/%d", prober->folder, i), .lifeline.fd = -1};
+    cache_expire(plan->cache);
+    return 0;
+}
+
+static struct digest key_of(const struct prober *prober, const struct variant *variant)
+{
+    AUTO_STRINGS struct strings argv = {0};
+    AUTO_TEXT struct text all = {0};
+
+    free(recipe_command(prober->plan.command, prober->arch, variant, "", &argv));
+    text_printf(&all, "%s %d", prober->plan.identity.hex, variant->wants_output);
+    VEC_EACH (word, &argv)
+        text_add(&all, *word, strlen(*word) + 1);
+    VEC_EACH (edit, &variant->edits)
+        text_printf(&all, "%s:%u+%u=%zu:%s", edit->source->path, edit->offset, edit->length, strlen(edit->text),
+                    edit->text);
+    return blobs_digest(all.data, all.length);
+}
+
+static enum probe_state state_of(const json_t *record)
+{
+    const char *outcome = json_get_string(record, "outcome");
+
+    if (among(outcome, "time_limit cpu_limit"))
+        return PROBE_OVER_TIME;
+    if (among(outcome, "error crashed"))
+        return PROBE_FAILED;
+    return equals(outcome, "ok")             ? PROBE_COMPILED
+           : equals(outcome, "memory_limit") ? PROBE_OVER_MEMORY
+                                             : PROBE_ABANDONED;
+}
+
+static void settle(struct probe *probe, json_t *record)
+{
+    probe->record = record;
+    probe->state = state_of(record);
+    probe->messages = json_get_bytes(record, "messages");
+}
+
+/* A probe that was stopped says nothing about a higher cap. */
+static bool answers(const json_t *record, const struct limits *limits)
+{
+    const json_t *used = json_object_get(record, "limits");
+
+    if (state_of(record) == PROBE_OVER_TIME)
+        return limits->cpu_s > 0 && json_get_number(record, "cpu_s") >= limits->cpu_s;
+    if (state_of(record) == PROBE_OVER_MEMORY)
+        return json_get_integer(used, "memory_bytes") >= limits->memory_bytes;
+    return state_of(record) != PROBE_ABANDONED && json_get_string(record, "messages");
+}
+
+struct probe *prober_submit(struct prober *prober, struct variant variant, struct limits limits)
+{
+    struct probe *probe = xcalloc(1, sizeof(*probe));
+
+    *probe = (struct probe){.variant = variant, .limits = limits, .key = key_of(prober, &variant)};
+    VEC_PUSH(&prober->probes, probe);
+    json_auto_t *known = cache_get(prober->plan.cache, &probe->key, &probe->output);
+    if (answers(known, &limits))
+        settle(probe, json_incref(known));
+    else if (prober->halted)
+        probe->state = PROBE_ABANDONED;
+    return probe;
+}
+
+void prober_abandon(struct probe *probe)
+{
+    if (!probe || probe->state > PROBE_RUNNING)
+        return;
+    if (probe->slot) {
+        shutdown(probe->slot->lifeline.fd, SHUT_WR);
+        probe->slot->probe = NULL;
+        probe->slot = NULL;
+    }
+    probe->state = PROBE_ABANDONED;
+}
+
+static void halt(struct prober *prober)
+{
+    prober->halted = true;
+    VEC_EACH (probe, &prober->probes)
+        prober_abandon(*probe);
+}
+
+static void start(struct prober *prober, struct slot *slot, struct probe *probe)
+{
+    const struct command *command = prober->plan.command;
+    struct order order = {.kind = ORDER_PROBE, .limits = probe->limits, .background = prober->plan.background};
+    AUTO_STRINGS struct strings argv = {0};
+    struct stat status;
+
+    int rc = mirror_update(&slot->mirror, prober->plan.program, &probe->variant.edits, &prober->fault);
+    free(slot->output);
+    slot->output = recipe_command(command, prober->arch, &probe->variant, slot->mirror.folder, &argv);
+    const char *cwd = stat(command->cwd, &status) == 0 ? command->cwd : slot->mirror.folder;
+    if (rc < 0 || order_start(order, argv.at, cwd, &slot->keeper, &slot->lifeline, &prober->fault) < 0) {
+        halt(prober);
+        return;
+    }
+    probe->key =
+        key_of(prober, &probe->variant); /* The architecture may have been chosen since it was submitted. */
+    probe->state = PROBE_RUNNING;
+    probe->slot = slot;
+    slot->probe = probe;
+    prober->compiled_count++;
+}
+
+static void start_waiting(struct prober *prober)
+{
+    int free_slot = 0;
+
+    VEC_EACH (probe, &prober->probes) {
+        while (free_slot < prober->plan.slots && prober->slots[free_slot].lifeline.fd >= 0)
+            free_slot++;
+        if ((*probe)->state == PROBE_WAITING && free_slot < prober->plan.slots)
+            start(prober, &prober->slots[free_slot], *probe);
+    }
+}
+
+/* With PTXWATCH_TRACE set, each probe leaves a line in the daemon's log. */
+static void trace(const struct prober *prober, const struct probe *probe)
+{
+    AUTO_TEXT struct text line = {0};
+    const char *error = probe->state == PROBE_FAILED ? strstr(probe->messages, "error") : NULL;
+
+    text_printf(&line, "%5.1f s  %s, depth %d: %s, %.2f s, %s %s", clock_steady_s() - prober->started_at,
+                prober->activity, probe->variant.depth, json_get_string(probe->record, "outcome"),
+                json_get_number(probe->record, "cpu_s"),
+                units_size(json_get_integer(probe->record, "peak_bytes")).text,
+                probe->variant.flags ? probe->variant.flags : "");
+    for (size_t i = 0; i < probe->variant.edits.count && i < MOST_TRACED_EDITS; i++) {
+        const struct edit *edit = &probe->variant.edits.at[i];
+
+        text_printf(
+            &line, " [%s:%d %.*s]", path_base(edit->source->path), source_line_at(edit->source, edit->offset),
+            (int)strnlen(edit->text, strcspn(edit->text, "\n") < 20 ? strcspn(edit->text, "\n") : 20), edit->text);
+    }
+    terminal_complain("%s %.*s", line.data, error ? (int)strcspn(error, "\n") : 0, error ? error : "");
+}
+
+static void take_record(struct prober *prober, struct slot *slot, json_t *record)
+{
+    struct probe *probe = slot->probe;
+    AUTO_FREE char *errors = json_get_bytes(record, "stderr");
+    AUTO_FREE char *out = json_get_bytes(record, "stdout");
+    AUTO_TEXT struct text messages = {0};
+    json_t *kept = json_object();
+    struct error err;
+
+    text_printf(&messages, "%s%s", errors ? errors : "", out ? out : "");
+    mirror_restore_paths(&slot->mirror, &messages);
+    json_copy_keys(kept, record,
+                   "outcome exit_code wall_s cpu_s peak_bytes limits stages kernels stopped_tool stopped_arch");
+    json_object_set_new(kept, "messages", json_of_string(messages.data));
+    settle(probe, kept);
+    if (record && getenv("PTXWATCH_TRACE"))
+        trace(prober, probe);
+    probe->slot = NULL;
+    text_fini(&probe->output);
+    bool has_output = probe->variant.wants_output && probe->state == PROBE_COMPILED &&
+                      files_read(slot->output, MOST_OUTPUT_BYTES, &probe->output, &err) == 0;
+    if (has_output && probe->variant.depth < DEPTH_CUBIN)
+        mirror_restore_paths(&slot->mirror, &probe->output);
+    /* A failure may be the machine's, such as a full disk, so only this search believes it. */
+    if (probe->state != PROBE_ABANDONED && probe->state != PROBE_FAILED)
+        cache_put(prober->plan.cache, &probe->key, kept, has_output ? &probe->output : NULL);
+}
+
+static void collect(struct prober *prober, struct slot *slot)
+{
+    struct error err;
+    json_auto_t *record = channel_receive(&slot->lifeline, CHANNEL_FOREVER, &err);
+
+    if (slot->probe)
+        take_record(prober, slot, record);
+    slot->probe = NULL;
+    channel_close(&slot->lifeline);
+    waitpid(slot->keeper, NULL, 0);
+}
+
+static void pump(struct prober *prober)
+{
+    const struct prober_plan *plan = &prober->plan;
+    AUTO_FREE struct pollfd *fds = xcalloc((size_t)plan->slots + 1, sizeof(*fds));
+    double elapsed_s = clock_steady_s() - prober->started_at, left_ms = (plan->budget_s - elapsed_s) * 1000;
+    AUTO_FREE char *line = xformat("%s (%d probe%s, %.0f s)", prober->activity, prober->compiled_count,
+                                   plural(prober->compiled_count), elapsed_s);
+
+    plan->progress(line);
+    for (int i = 0; i <= plan->slots; i++)
+        fds[i] = (struct pollfd){i < plan->slots ? prober->slots[i].lifeline.fd : plan->cancel_fd, POLLIN, 0};
+    if (left_ms > 0)
+        poll(fds, (nfds_t)plan->slots + 1,
+             left_ms < PROGRESS_INTERVAL_MS ? (int)left_ms + 1 : PROGRESS_INTERVAL_MS);
+    for (int i = 0; i < plan->slots; i++)
+        if (fds[i].revents)
+            collect(prober, &prober->slots[i]);
+    if (left_ms <= 0 || fds[plan->slots].revents)
+        halt(prober);
+}
+
+struct probe *prober_wait(struct prober *prober, struct probe *probe)
+{
+    while (probe->state <= PROBE_RUNNING) {
+        start_waiting(prober);
+        pump(prober);
+    }
+    return probe;
+}
+
+void prober_fini(struct prober *prober)
+{
+    halt(prober);
+    for (int i = 0; prober->slots && i < prober->plan.slots; i++) {
+        if (prober->slots[i].lifeline.fd >= 0)
+            collect(prober, &prober->slots[i]);
+        mirror_fini(&prober->slots[i].mirror);
+        free(prober->slots[i].output);
+    }
+    VEC_EACH (probe, &prober->probes) {
+        json_decref((*probe)->record);
+        free((*probe)->messages);
+        text_fini(&(*probe)->output);
+        edits_fini(&(*probe)->variant.edits);
+        free(*probe);
+    }
+    if (prober->folder)
+        files_remove_tree(prober->folder);
+    free(prober->folder);
+    free(prober->slots);
+    free(prober->probes.at);
+}

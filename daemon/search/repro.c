@@ -1,0 +1,126 @@
+#include "search/repro.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "base/units.h"
+#include "search/patch.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+int repro_check_folder(const char *folder, struct error *err)
+{
+    DIR *listing = starts_with(folder, "/") ? opendir(folder) : NULL;
+    bool is_usable = starts_with(folder, "/") && (listing || errno == ENOENT);
+
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        is_usable &= among(entry->d_name, ". ..");
+    if (listing)
+        closedir(listing);
+    return is_usable ? 0
+                     : error_set(err, -EINVAL, "--repro needs a new or empty folder, and %s is neither", folder);
+}
+
+/* The nearest folder that holds the job's folder and all its files: the reproducer shows nothing above it. */
+static char *common_folder(const struct subject *subject)
+{
+    AUTO_EDITS edit_list all = {0};
+
+    VEC_EACH (source, &subject->program.sources)
+        edits_add(&all, *source, 0, 0, NULL);
+    AUTO_FREE char *start =
+        subject->main_source ? path_folder(subject->main_source->path) : xstrdup(subject->command.cwd);
+    return patch_folder(&all, start);
+}
+
+static int write_in(const char *folder, const char *name, const char *bytes, size_t length, struct error *err)
+{
+    AUTO_FREE char *path = xformat("%s/%s", folder, name);
+    AUTO_FREE char *parent = path_folder(path);
+
+    return files_make_folders(parent, 0777, err) < 0 ? err->code : files_write(path, bytes, length, err);
+}
+
+static void add_path(struct text *script, const char *option, const char *root, const char *path)
+{
+    AUTO_FREE char *inside = equals(path, root) ? xstrdup("src") : xformat("src/%s", path_below(root, path));
+
+    if (!equals(path, root) && path_below(root, path) == path)
+        return;
+    text_printf(script, " %s", option);
+    text_add_shell_word(script, inside);
+}
+
+static void write_script(const struct command *command, const char *root, struct text *script)
+{
+    text_puts(script, "#!/bin/sh\n# This compile may take very long, or very much memory.\ncd \"$(dirname "
+                      "\"$0\")\" || exit\nexec ");
+    text_add_shell_word(script, path_base(command->words.at[command->compiler_word]));
+    VEC_EACH (argument, &command->arguments) {
+        enum role role = argument->role;
+
+        for (size_t i = 0; i < argument->count && (role == ROLE_OTHER || role == ROLE_DEFINE || role == ROLE_ARCH ||
+                                                   role == ROLE_MODE || role == ROLE_OBJECT);
+             i++) {
+            text_puts(script, " ");
+            text_add_shell_word(script, command->words.at[argument->first + i]);
+        }
+    }
+    VEC_EACH (folder, &command->include_folders)
+        add_path(script, "-I", root, *folder);
+    VEC_EACH (header, &command->pre_includes)
+        add_path(script, "-include ", root, *header);
+    VEC_EACH (source, &command->sources)
+        add_path(script, "", root, *source);
+    text_puts(script, " \"$@\"\n");
+}
+
+static void write_notes(struct search *search, const json_t *answer, struct text *notes)
+{
+    const json_t *cause = json_array_get(json_object_get(answer, "causes"), 0),
+                 *places = json_object_get(cause, "places");
+    const json_t *before = json_object_get(answer, "before");
+
+    text_printf(
+        notes, "# Reproducer\n\nRun `./build.sh`.\n\n%s\n\n- Compiler: %s\n- Cost: %s%s of CPU and %s of memory\n",
+        json_get_string(answer, "summary"),
+        search->subject.snapshot.compiler ? search->subject.snapshot.compiler : "unknown",
+        json_get_bool(before, "stopped") ? "more than " : "", units_duration(json_get_number(before, "cpu_s")).text,
+        units_size(json_get_integer(before, "peak_bytes")).text);
+    for (size_t i = 0; i < json_array_size(places); i++) {
+        const json_t *place = json_array_get(places, i);
+
+        text_printf(notes, "- Cause: %s, lines %lld to %lld\n", path_base(json_get_string(place, "file")),
+                    (long long)json_get_integer(place, "first"), (long long)json_get_integer(place, "last"));
+    }
+    if (cause)
+        text_printf(notes, "\n%s\n", json_get_string(cause, "explanation"));
+    if (json_get_string(json_object_get(cause, "fix"), "patch"))
+        text_puts(notes, "\nTo see the cost go away: `patch -d src -p1 < fix.patch`.\n");
+}
+
+int repro_write(struct search *search, const json_t *answer, const char *folder, struct error *err)
+{
+    const struct subject *subject = &search->subject;
+    const struct probe *fix = search->findings.count ? search->findings.at[0].confirmed : NULL;
+    AUTO_FREE char *root = common_folder(subject);
+    AUTO_FREE char *script_path = xformat("%s/build.sh", folder);
+    AUTO_FREE char *patch = fix && fix->variant.edits.count ? patch_text(&fix->variant.edits, root) : NULL;
+    AUTO_TEXT struct text script = {0}, notes = {0};
+
+    VEC_EACH (source, &subject->program.sources) {
+        AUTO_FREE char *name = xformat("src/%s", path_below(root, (*source)->path));
+
+        if (write_in(folder, name, (*source)->text, (*source)->length, err) < 0)
+            return err->code;
+    }
+    write_script(&subject->command, root, &script);
+    write_notes(search, answer, &notes);
+    if (write_in(folder, "build.sh", script.data, script.length, err) < 0 ||
+        write_in(folder, "README.md", notes.data, notes.length, err) < 0 ||
+        (patch && write_in(folder, "fix.patch", patch, strlen(patch), err) < 0))
+        return err->code;
+    return chmod(script_path, 0755) < 0 ? error_from_errno(err, "cannot make %s executable", script_path) : 0;
+}

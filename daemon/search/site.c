@@ -1,0 +1,60 @@
+#include "search/site.h"
+
+static const struct kind *const kinds[] = {
+    &kind_unroll, &kind_inline,       &kind_by_value, &kind_copy,
+    &kind_bounds, &kind_register_cap, &kind_storage,  &kind_initialiser,
+};
+
+static int by_promise(const void *first, const void *second)
+{
+    const struct site *a = first, *b = second;
+    double difference = b->share * b->preference - a->share * a->preference;
+
+    return difference != 0 ? (difference > 0) - (difference < 0) : a->first - b->first;
+}
+
+void sites_rank(site_list *sites)
+{
+    VEC_SORT(sites, by_promise);
+}
+
+void sites_find(const struct survey *survey, site_list *sites)
+{
+    VEC_EACH (node, &survey->program->nodes)
+        for (size_t i = 0; i < COUNT(kinds) && !(*node)->source->is_ptx; i++)
+            kinds[i]->find(survey, *node, sites);
+    sites_rank(sites);
+}
+
+void sites_edit(const struct program *program, const struct site *sites, size_t count, edit_list *edits)
+{
+    for (size_t i = 0; i < count; i++)
+        if (sites[i].kind->edit)
+            sites[i].kind->edit(program, &sites[i], edits);
+    edits_settle(edits);
+}
+
+const char *sites_flags(const struct site *sites, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (sites[i].kind->flags)
+            return sites[i].kind->flags;
+    return NULL;
+}
+
+struct site site_on(const struct kind *kind, struct node *node, int first, int last)
+{
+    return (struct site){
+        .kind = kind, .node = node, .last_node = node, .first = first, .last = last, .keep = 1, .preference = 1};
+}
+
+int site_lines(const struct site *site)
+{
+    return token_last_line(site->node->source, site->last) - token_at(site->node->source, site->first)->line + 1;
+}
+
+bool survey_is_about_code(const struct survey *survey)
+{
+    return survey->failure != FAILURE_SHARED_MEMORY && survey->failure != FAILURE_CONSTANT_MEMORY &&
+           survey->failure != FAILURE_PARAMETER_SPACE;
+}

@@ -1,0 +1,60 @@
+/* A site is a place in the source with an edit to try there. Each kind of edit is one file in kinds/. */
+#pragma once
+
+#include "nvcc/diagnostics.h"
+#include "search/edit.h"
+
+enum metric { METRIC_NONE, METRIC_TIME, METRIC_MEMORY, METRIC_SPILLS, METRIC_REGISTERS, METRIC_CODE, METRIC_ERROR };
+
+struct site {
+    const struct kind *kind;
+    struct node *node, *last_node; /* the same, unless it is a run of statements */
+    int first, last;               /* the tokens to show */
+    int detail;                    /* a token that the kind needs */
+    double amount;                 /* trips, copies or bytes; 0 when unknown */
+    double share;                  /* of the cost, that the edit is expected to remove */
+    double keep;                   /* of the node's weight, that it is expected to leave */
+    double preference;             /* scales the share in ranking: mild and likely edits come first */
+    int factor;                    /* for a milder form of the edit; 0 is the full one */
+    bool is_fix;                   /* the edit keeps behaviour; otherwise it only locates the cost */
+    const struct edit *change;     /* borrowed, for a kind that is given its edit */
+};
+
+typedef VEC(struct site) site_list;
+
+/* What the kinds look at. The nodes have been weighed. */
+struct survey {
+    const struct program *program;
+    double total_weight;
+    enum metric metric;
+    enum failure_kind failure;
+    bool has_register_cap; /* on the command line */
+};
+
+struct kind {
+    const char *name;
+    void (*find)(const struct survey *survey, struct node *node, site_list *sites);
+    void (*edit)(const struct program *program, const struct site *site, edit_list *edits);
+    /* A sentence, which the caller frees. */
+    char *(*explain)(const struct program *program, const struct site *site);
+    /* Names the site's kind more exactly than `name`. May be NULL. */
+    const char *(*label)(const struct site *site);
+    const char *flags; /* for a kind that changes the command instead of the source */
+};
+
+extern const struct kind kind_unroll, kind_inline, kind_by_value, kind_copy, kind_bounds, kind_register_cap,
+    kind_storage, kind_initialiser;
+extern const struct kind kind_region, kind_ptx_region;
+
+/* Appends the sites of every kind that looks for its own, best first. */
+void sites_find(const struct survey *survey, site_list *sites);
+void sites_rank(site_list *sites);
+/* Appends the sites' edits, and settles the list. */
+void sites_edit(const struct program *program, const struct site *sites, size_t count, edit_list *edits);
+/* The flags that the sites add, or NULL. */
+const char *sites_flags(const struct site *sites, size_t count);
+/* A site on one node, with nothing expected of it yet. */
+struct site site_on(const struct kind *kind, struct node *node, int first, int last);
+int site_lines(const struct site *site);
+/* Whether the symptom comes with the amount of code, as opposed to one resource that ran out. */
+bool survey_is_about_code(const struct survey *survey);

@@ -1,0 +1,167 @@
+#include "search/templates.h"
+
+enum { MOST_REACHED = 200, LEAST_SIBLINGS = 3 };
+
+static bool is_constexpr(const struct node *node)
+{
+    return node->kind == NODE_FUNCTION &&
+           tokens_find(node->source, node->first, node->name, "constexpr consteval") != NO_TOKEN;
+}
+
+static bool is_template(const struct node *node)
+{
+    return token_is(node->source, node->first, "template");
+}
+
+static void add_once(node_list *list, struct node *node)
+{
+    VEC_EACH (known, list)
+        if (*known == node)
+            return;
+    if (list->count < MOST_REACHED)
+        VEC_PUSH(list, node);
+}
+
+/* The alias or constant outside all functions and classes that this token names, or NULL. */
+static struct node *declaration_named(const struct program *program, const struct source *source, int at)
+{
+    VEC_EACH (entry, &program->nodes) {
+        struct node *node = *entry;
+        int equal = node->kind == NODE_DECLARATION && !node->parent
+                        ? tokens_find(node->source, node->first, node->last, "=")
+                        : NO_TOKEN;
+
+        if (equal != NO_TOKEN && tokens_equal(node->source, equal - 1, source, at))
+            return node;
+    }
+    return NULL;
+}
+
+static void add_named(const struct program *program, const struct node *node, node_list *named)
+{
+    const struct source *source = node->source;
+
+    for (int at = node->first; at <= node->last; at++) {
+        const struct table *tables[] = {&program->classes, &program->functions, &program->macros};
+        bool known = !token_is_word(source, at);
+
+        for (size_t i = 0; i < COUNT(tables); i++)
+            for (struct node *definition = token_lookup(tables[i], source, at); definition;
+                 definition = definition->namesake) {
+                known = true;
+                if (definition != node &&
+                    (definition->kind != NODE_FUNCTION || is_template(definition) || is_constexpr(definition)))
+                    add_once(named, definition);
+            }
+        struct node *declaration = known || at > node->first + 400 ? NULL : declaration_named(program, source, at);
+        if (declaration && declaration != node)
+            add_once(named, declaration);
+    }
+}
+
+void templates_named_by(const struct program *program, const struct node *node, node_list *named)
+{
+    add_named(program, node, named);
+    for (size_t i = 0; i < named->count; i++)
+        if (named->at[i]->kind == NODE_DECLARATION || named->at[i]->kind == NODE_MACRO)
+            add_named(program, named->at[i], named);
+}
+
+bool templates_is_recursive(const struct node *definition)
+{
+    if ((definition->kind != NODE_CLASS && definition->kind != NODE_FUNCTION) || definition->name == NO_TOKEN)
+        return false;
+    for (int at = definition->name + 1; at <= definition->last; at++)
+        if (tokens_equal(definition->source, at, definition->source, definition->name) &&
+            token_is(definition->source, at + 1, definition->kind == NODE_CLASS ? "<" : "< ("))
+            return true;
+    return false;
+}
+
+void templates_find_engines(const struct program *program, const struct node *node, node_list *engines)
+{
+    node_list reached = {0};
+
+    add_named(program, node, &reached);
+    for (size_t i = 0; i < reached.count; i++) {
+        struct node *definition = reached.at[i];
+
+        if (templates_is_recursive(definition) ||
+            (is_constexpr(definition) &&
+             tokens_find_deep(definition->source, definition->body, definition->last, "for while") != NO_TOKEN))
+            VEC_PUSH(engines, definition);
+        add_named(program, definition, &reached);
+    }
+    free(reached.at);
+}
+
+bool templates_has_siblings(const struct program *program, const struct node *node)
+{
+    const struct source *source = node->source;
+
+    for (int at = node->first; at <= node->last; at++) {
+        const struct node *function = token_lookup(&program->functions, source, at),
+                          *class = token_lookup(&program->classes, source, at);
+        int uses = 0;
+
+        if (!((function || class) && token_is(source, at + 1, "<")) && !token_lookup(&program->macros, source, at))
+            continue;
+        for (int other = 0; other < source->code_count; other++) {
+            const struct node *owner = token_at(source, other)->owner;
+
+            while (owner && owner->parent)
+                owner = owner->parent;
+            uses += tokens_equal(source, other, source, at) && owner &&
+                    !tokens_equal(source, owner->name, source, at) && token_is(source, other + 1, "< (");
+        }
+        if (uses > LEAST_SIBLINGS)
+            return true;
+    }
+    return false;
+}
+
+static bool only_evaluates(const struct program *program, const struct node *node)
+{
+    node_list engines = {0};
+    bool evaluates = true;
+
+    templates_find_engines(program, node, &engines);
+    VEC_EACH (engine, &engines)
+        evaluates &= is_constexpr(*engine);
+    evaluates &= engines.count > 0;
+    free(engines.at);
+    return evaluates;
+}
+
+static char *explain_use(const struct program *program, const struct site *site)
+{
+    if (site->amount == 0)
+        return xstrdup("The compile is cheap up to this declaration, and costly with it.");
+    if (only_evaluates(program, site->node))
+        return xstrdup("This makes the compiler evaluate a long constexpr computation, step by step. Compute it at "
+                       "run time, or make it smaller.");
+    return xstrdup("The front end stalls on what is instantiated here: the compile is cheap up to this line, and "
+                   "costly with it.");
+}
+
+static char *explain_definition(const struct program *program, const struct site *site)
+{
+    AUTO_FREE char *name = node_name(site->node);
+
+    (void)program;
+    if (is_constexpr(site->node))
+        return xformat("The front end stalls while it evaluates the constexpr function %s, step by step and with "
+                       "no memory of earlier calls. Compute it at run time, or make it cheaper.",
+                       name);
+    return xformat("The front end stalls while it instantiates %s, which instantiates itself. Each distinct list "
+                   "of arguments is a new instantiation, so pass fewer of them or recurse less.",
+                   name);
+}
+
+static const char *label_definition(const struct site *site)
+{
+    return is_constexpr(site->node) ? "constexpr" : "template";
+}
+
+const struct kind kind_instantiation = {.name = "instantiation", .explain = explain_use};
+const struct kind kind_recursion = {.name = "template", .explain = explain_definition, .label = label_definition};

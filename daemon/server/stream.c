@@ -1,0 +1,112 @@
+#include "server/stream.h"
+
+#include "base/units.h"
+
+#include <string.h>
+
+#define MOST_UNREAD_BYTES (32 * MIB)
+
+struct write {
+    uv_write_t request;
+    char *line;
+};
+
+struct shutdown {
+    uv_shutdown_t request;
+    void (*then)(struct stream *stream);
+};
+
+static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
+{
+    static char chunk[65536]; /* Each read is consumed before the next. */
+
+    (void)handle, (void)suggested;
+    *buffer = uv_buf_init(chunk, sizeof(chunk));
+}
+
+static void take_piece(struct stream *stream, const char *piece, size_t length, bool ends_line)
+{
+    if (!stream->skipping && stream->input.length + length > stream->most_line_bytes) {
+        stream->skipping = true;
+        text_fini(&stream->input);
+        stream->on_line(stream, NULL, 0);
+    }
+    if (!stream->skipping)
+        text_add(&stream->input, piece, length);
+    if (!ends_line)
+        return;
+    if (stream->input.length)
+        stream->on_line(stream, stream->input.data, stream->input.length);
+    text_fini(&stream->input);
+    stream->skipping = false;
+}
+
+static void on_read(uv_stream_t *pipe, ssize_t got, const uv_buf_t *buffer)
+{
+    struct stream *stream = pipe->data;
+
+    if (got < 0) {
+        uv_read_stop(pipe);
+        take_piece(stream, "", 0, true);
+        stream->on_end(stream);
+        return;
+    }
+    for (const char *at = buffer->base, *end = at + got; at < end && !uv_is_closing((uv_handle_t *)pipe);) {
+        const char *newline = memchr(at, '\n', (size_t)(end - at));
+
+        take_piece(stream, at, (size_t)((newline ? newline : end) - at), newline);
+        at = newline ? newline + 1 : end;
+    }
+}
+
+int stream_start(struct stream *stream)
+{
+    stream->pipe.data = stream;
+    return uv_read_start((uv_stream_t *)&stream->pipe, on_allocate, on_read);
+}
+
+static void on_written(uv_write_t *request, int status)
+{
+    struct write *write = (struct write *)request;
+
+    (void)status;
+    free(write->line);
+    free(write);
+}
+
+int stream_send(struct stream *stream, json_t *message)
+{
+    uv_stream_t *pipe = (uv_stream_t *)&stream->pipe;
+    struct write *write = xcalloc(1, sizeof(*write));
+
+    write->line = json_line(message);
+    json_decref(message);
+    uv_buf_t buffer = uv_buf_init(write->line, (unsigned)strlen(write->line));
+    int rc = uv_stream_get_write_queue_size(pipe) > MOST_UNREAD_BYTES
+                 ? UV_ENOBUFS
+                 : uv_write(&write->request, pipe, &buffer, 1, on_written);
+    if (rc < 0)
+        on_written(&write->request, rc);
+    return rc;
+}
+
+static void on_shutdown(uv_shutdown_t *request, int status)
+{
+    struct shutdown *shutdown = (struct shutdown *)request;
+
+    (void)status;
+    if (shutdown->then)
+        shutdown->then(request->handle->data);
+    free(shutdown);
+}
+
+int stream_finish_writing(struct stream *stream, void (*then)(struct stream *stream))
+{
+    struct shutdown *shutdown = xcalloc(1, sizeof(*shutdown));
+
+    shutdown->then = then;
+    int rc = uv_shutdown(&shutdown->request, (uv_stream_t *)&stream->pipe, on_shutdown);
+    if (rc < 0)
+        free(shutdown);
+    return rc;
+}

@@ -1,0 +1,55 @@
+"""The blowup cases of tests/cases, and the rule that says whether an answer of `why` is right."""
+
+import json
+import os
+from pathlib import Path
+
+CASES = Path(__file__).parent / "cases"
+SLACK_LINES = 10
+LONG_PLACE_LINES = 100
+
+
+def load(folder):
+    return json.loads((folder / "case.json").read_text())
+
+
+def overlap(place, label, folder):
+    if os.path.realpath(folder / place["file"]) != os.path.realpath(folder / label["file"]):
+        return 0
+    return max(0, min(place["last"], label["last"]) - max(place["first"], label["first"]) + 1)
+
+
+def matches(places, labels, folder):
+    """Every label is covered closely, and nothing else is named."""
+    for label in labels:
+        length = label["last"] - label["first"] + 1
+        covered = sum(overlap(place, label, folder) for place in places)
+        if covered == 0 or (length > LONG_PLACE_LINES and covered * 2 < length):
+            return False
+    return all(
+        any(
+            overlap(place, label, folder)
+            and place["first"] >= label["first"] - SLACK_LINES
+            and place["last"] <= label["last"] + SLACK_LINES
+            for label in labels
+        )
+        for place in places
+    )
+
+
+def places_are_right(case, causes, folder):
+    """`causes` is a list of lists of places, best first."""
+    for labels in case["causes"]:
+        for count in (1, 2) if len(labels) > 1 else (1,):
+            places = [place for cause in causes[:count] for place in cause]
+            blames_decoy = any(overlap(place, decoy, folder) for place in places for decoy in case["decoys"])
+            if places and matches(places, labels, folder) and not blames_decoy:
+                return True
+    return False
+
+
+def is_right(case, answer, folder):
+    if case["symptom"] == "none":
+        return answer["verdict"] in case["verdict"]
+    causes = [cause["places"] for cause in answer["causes"]]
+    return answer["verdict"] == "found" and answer["stage"] == case["stage"] and places_are_right(case, causes, folder)
