@@ -55,7 +55,7 @@ static json_t *await_answer(struct channel *daemon, struct error *err)
     }
 }
 
-json_t *ask_daemon(const char *method, json_t *params, int *status)
+static json_t *ask_daemon(const char *method, json_t *params, int *status)
 {
     json_auto_t *request = rpc_request(method, params);
     struct channel daemon = {.fd = -1};

@@ -6,11 +6,9 @@
 typedef void renderer(const json_t *result);
 
 /*
- * Takes the reference to `params`. Shows progress on a terminal, and turns the first Ctrl-C into a request to wind
- * up. Gives the result, or NULL after printing the error; `status` is then the exit status.
+ * Takes the reference to `params`, prints the result as JSON or through `render`, and returns the exit status.
+ * Meanwhile it shows progress on a terminal, and turns the first Ctrl-C into a request to wind up.
  */
-json_t *ask_daemon(const char *method, json_t *params, int *status);
-/* Asks, prints the result as JSON or through `render`, and returns the exit status. */
 int ask_and_print(const struct invocation *invocation, const char *method, json_t *params, renderer *render);
 void print_json(const json_t *value);
 /* Prints the error, and returns EXIT_USAGE. */

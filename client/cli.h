@@ -23,4 +23,4 @@ struct cli_command {
     int (*run)(const struct invocation *invocation);
 };
 
-extern const struct cli_command cmd_history, cmd_run, cmd_show, cmd_status, cmd_stop, cmd_why;
+extern const struct cli_command cmd_history, cmd_run, cmd_show, cmd_status, cmd_stop, cmd_tune, cmd_why;

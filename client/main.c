@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct cli_command *const commands[] = {&cmd_why,  &cmd_run,    &cmd_history,
+static const struct cli_command *const commands[] = {&cmd_why,  &cmd_run,    &cmd_tune, &cmd_history,
                                                      &cmd_show, &cmd_status, &cmd_stop};
 
 static void print_usage(FILE *stream)

@@ -73,11 +73,33 @@ static void add_figures(struct grid *grid, const char *name, const json_t *figur
     grid_add(grid, "%s", render_size(figures, "code_bytes").text);
 }
 
-static void print_fix(const json_t *fix)
+static void print_verification(const json_t *verify)
+{
+    const char *status = json_get_string(verify, "status");
+    AUTO_TEXT struct text line = {0};
+
+    text_printf(&line, "%s: %s.",
+                equals(status, "wrong")      ? "CHANGES THE RESULTS"
+                : equals(status, "verified") ? "Verified"
+                                             : "Unverified",
+                render_text(verify, "reason"));
+    if (json_get_present(verify, "time_ratio"))
+        text_printf(&line, " The kernel %s %.2f us instead of %.2f us (x%.2f).",
+                    json_get_bool(verify, "slower") ? "is SLOWER:" : "takes", json_get_number(verify, "median_us"),
+                    json_get_number(verify, "original_median_us"), json_get_number(verify, "time_ratio"));
+    else if (json_get_string(verify, "reference_flags"))
+        text_printf(&line,
+                    " The kernel takes %.2f us. The original doesn't compile within the limits, so the comparison "
+                    "is with a low-optimisation build of it (%s).",
+                    json_get_number(verify, "median_us"), render_text(verify, "reference_flags"));
+    render_paragraph(4, line.data);
+}
+
+static void print_fix(const json_t *fix, const char *heading)
 {
     struct grid grid = {0};
 
-    puts("\n  Fix, compiled with your command:");
+    printf("\n  %s, compiled with your command:\n", heading);
     render_change(fix);
     putchar('\n');
     strings_add_split(&grid.cells, " ,CPU,MEMORY,REGISTERS,SPILLS,STACK,CODE", ',');
@@ -86,6 +108,8 @@ static void print_fix(const json_t *fix)
     grid_print(&grid, "lrrrrrr", 4);
     if (json_get_string(fix, "warning"))
         render_paragraph(4, json_get_string(fix, "warning"));
+    if (json_get_present(fix, "verify"))
+        print_verification(json_object_get(fix, "verify"));
     if (!json_get_bool(fix, "fits_limits"))
         render_paragraph(4, "Even so it doesn't fit the job's limits, which must be raised too.");
 }
@@ -107,7 +131,9 @@ static void print_cause(const json_t *cause, const char *folder, bool is_best)
         putchar('\n');
     }
     if (json_get_present(cause, "fix"))
-        print_fix(json_object_get(cause, "fix"));
+        print_fix(json_object_get(cause, "fix"), "Fix");
+    json_array_foreach (json_object_get(cause, "other_fixes"), index, item)
+        print_fix(item, "Another fix");
 }
 
 static void print_costliest(const json_t *costliest, const char *folder)

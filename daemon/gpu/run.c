@@ -161,6 +161,8 @@ static json_t *run_here(struct run *run, struct error *err)
 {
     struct gpu gpu = {0};
 
+    if (!run->plan->file)
+        return driver_open(&gpu, 0, err) < 0 ? NULL : json_true();
     if (check_input(run, err) < 0)
         return NULL;
     allow(run, 0, "queue");
@@ -246,4 +248,9 @@ json_t *run_kernel(const struct run_plan *plan, struct error *err)
     kill(pid, SIGKILL);
     waitpid(pid, NULL, 0);
     return result;
+}
+
+int run_check_gpu(struct error *err)
+{
+    return run_kernel(&(struct run_plan){.cancel_fd = -1}, err) ? 0 : err->code;
 }

@@ -20,3 +20,5 @@ struct run_plan {
  * caller must have no other thread.
  */
 json_t *run_kernel(const struct run_plan *plan, struct error *err);
+/* Returns 0 when there is a GPU, or else RPC_NO_GPU. It forks too. */
+int run_check_gpu(struct error *err);

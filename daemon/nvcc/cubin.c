@@ -6,6 +6,7 @@
 #include <gelf.h>
 #include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { SYMBOL_IS_ENTRY = 0x10, FORMAT_SIZED = 4, RESERVED_SHARED_BYTES = 1024, MOST_PARAMETERS = 32768 };
 
@@ -107,6 +108,14 @@ static void read_compatibility(struct reader *reader, const Elf_Data *data)
         reader->arch_specific |= attribute.kind == COMPAT_ARCH_SPECIFIC && attribute.value == 1;
 }
 
+static void read_code(struct kernel *kernel, const Elf_Data *data)
+{
+    if (!data || !data->d_buf)
+        return;
+    kernel->code_bytes = (int64_t)data->d_size;
+    kernel->code_hash = XXH3_64bits(data->d_buf, data->d_size);
+}
+
 static void read_section(struct reader *reader, Elf_Scn *section)
 {
     GElf_Shdr header;
@@ -119,7 +128,7 @@ static void read_section(struct reader *reader, Elf_Scn *section)
     struct kernel *owner = header.sh_info < reader->section_count ? reader->by_code_section[header.sh_info] : NULL;
     struct kernel *coded = reader->by_code_section[elf_ndxscn(section)];
     if (coded)
-        coded->code_bytes = (int64_t)(header.sh_size & INT32_MAX);
+        read_code(coded, elf_rawdata(section, NULL));
     else if (equals(name, ".nv.info"))
         read_module_info(reader, elf_rawdata(section, NULL));
     else if (equals(name, ".nv.compat"))

@@ -9,6 +9,7 @@ struct kernel {
     char *symbol;
     char arch[16];
     int64_t registers, spill_count, stack_bytes, shared_bytes, code_bytes;
+    uint64_t code_hash;
     int64_t most_threads;          /* from its launch bounds */
     VEC(uint32_t) parameter_bytes; /* in order */
 };

@@ -49,10 +49,9 @@ static bool fits(const struct limits *limits, const json_t *record)
            (limits->cpu_s <= 0 || cpu_s <= limits->cpu_s) && (limits->wall_s <= 0 || cpu_s <= limits->wall_s);
 }
 
-static json_t *fix_json(const struct search *search, const struct probe *confirmed)
+static json_t *fix_json(const struct search *search, const struct fix *found)
 {
-    if (!confirmed)
-        return json_null();
+    const struct probe *confirmed = found->probe;
     const char *flags = confirmed->variant.flags;
     json_t *fix = json_object();
     answer_add_change(&search->subject, &confirmed->variant, fix);
@@ -60,6 +59,7 @@ static json_t *fix_json(const struct search *search, const struct probe *confirm
                                           "after", answer_figures(confirmed->record), "fits_limits",
                                           fits(&search->subject.job_limits, confirmed->record), "changes_numerics",
                                           fix_changes_numerics(flags), "warning", fix_warning(flags)));
+    json_object_set(fix, "verify", found->verification ? found->verification : json_null());
     return fix;
 }
 
@@ -67,7 +67,7 @@ static json_t *cause_json(const struct search *search, const struct finding *fin
 {
     const struct site *first = finding->sites.count ? finding->sites.at : NULL;
     AUTO_TEXT struct text explanation = {0};
-    json_t *places = json_array();
+    json_t *places = json_array(), *other_fixes = json_array();
 
     VEC_EACH (site, &finding->sites) {
         AUTO_FREE char *sentence = site->kind->explain(&search->subject.program, site);
@@ -78,6 +78,8 @@ static json_t *cause_json(const struct search *search, const struct finding *fin
     if (finding->sites.count > 1)
         text_printf(&explanation, " %s needed: changing fewer leaves much of the cost.",
                     finding->sites.count == 2 ? "Both places are" : "All of these places are");
+    for (size_t i = 1; i < finding->fixes.count; i++)
+        json_array_append_new(other_fixes, fix_json(search, &finding->fixes.at[i]));
     if (!first) {
         AUTO_FREE char *name = demangle(search->kernel);
 
@@ -86,13 +88,14 @@ static json_t *cause_json(const struct search *search, const struct finding *fin
                     "objects through ptxwatch and ask again.",
                     name);
     }
-    return json_pack("{s:o,s:s,s:o,s:o,s:o}", "places", places, "kind",
+    return json_pack("{s:o,s:s,s:o,s:o,s:o,s:o}", "places", places, "kind",
                      !first               ? "link"
                      : first->kind->label ? first->kind->label(first)
                                           : first->kind->name,
                      "explanation", json_of_string(explanation.data), "chain",
                      first ? origin_chain(search, first) : json_array(), "fix",
-                     fix_json(search, finding->confirmed));
+                     finding->fixes.count ? fix_json(search, finding->fixes.at) : json_null(), "other_fixes",
+                     other_fixes);
 }
 
 static int by_own_weight(const void *first, const void *second)

@@ -162,8 +162,9 @@ static double budget_left_s(const struct search *search)
 static void compile_baseline(struct search *search, double cap_s)
 {
     struct subject *subject = &search->subject;
-    struct probe *probe =
-        prober_submit(&subject->prober, (struct variant){.depth = DEPTH_WHOLE}, subject_limits(subject, cap_s));
+    struct probe *probe = prober_submit(
+        &subject->prober, (struct variant){.depth = DEPTH_WHOLE, .wants_output = search->keeps_outputs},
+        subject_limits(subject, cap_s));
 
     subject->prober.activity = "measuring the compile";
     if (recipe_can_narrow(&subject->command) && among(subject->command.mode, "-cubin -ptx") &&

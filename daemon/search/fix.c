@@ -81,6 +81,22 @@ static void soften(struct search *search, struct finding *finding)
     finding->cure = cured < 0 ? finding->cure : probes[cured];
 }
 
+static void submit_fix(struct search *search, struct finding *finding, const char *flags)
+{
+    struct subject *subject = &search->subject;
+    struct variant variant = {.depth = DEPTH_WHOLE, .flags = flags, .wants_output = search->keeps_outputs};
+    /* The whole command may have many more architectures than a stopped baseline reached. */
+    double cpu_s =
+        search->stopped ? subject->question->budget_s / 4 : 10 + 2 * json_get_number(search->baseline, "cpu_s");
+
+    if (!flags) {
+        sites_edit(&subject->program, finding->sites.at, finding->sites.count, &variant.edits);
+        variant.flags = sites_flags(finding->sites.at, finding->sites.count);
+    }
+    VEC_PUSH(&finding->fixes,
+             (struct fix){prober_submit(&subject->prober, variant, subject_limits(subject, cpu_s)), NULL});
+}
+
 static bool holds_float_math(const struct finding *finding)
 {
     VEC_EACH (site, &finding->sites)
@@ -106,54 +122,71 @@ static void find_flags(struct search *search, struct finding *finding)
         if (among(search->stage, remedy->stages) && among(compiler, remedy->compilers) &&
             (has_math || !remedy->for_math)) {
             tried[count] = remedy;
-            probes[count++] =
-                search_try_variant(search, (struct variant){.depth = search->depth, .flags = remedy->flags},
-                                   search_works(search) / 1.1);
+            probes[count++] = search_try_variant(
+                search, (struct variant){.depth = search->depth, .flags = remedy->flags}, search_works(search));
         }
     }
-    int cured = search_first_cure(search, probes, count, search_works(search));
-    /* The next one ran beside it; it wins if the milder one doesn't come near it. */
-    if (cured >= 0 && (size_t)cured + 1 < count &&
-        search_cost(search, probes[cured]) > search_near(search, probes[cured + 1]) &&
-        probes[cured + 1]->state == PROBE_COMPILED)
-        cured++;
-    finding->flags = cured < 0 ? NULL : tried[cured]->flags;
+    for (size_t i = 0; i < count; i++) {
+        if (finding->fixes.count && !search->keeps_outputs) {
+            prober_abandon(probes[i]);
+        } else if (search_is_cured(search, probes[i], search_works(search))) {
+            /* The next one ran beside it, and wins if it is already done and much cheaper. */
+            bool is_beaten = i + 1 < count && !search->keeps_outputs && probes[i + 1]->state == PROBE_COMPILED &&
+                             search_cost(search, probes[i]) > search_near(search, probes[i + 1]);
+
+            if (!is_beaten)
+                submit_fix(search, finding, tried[i]->flags);
+        }
+    }
+}
+
+/* Every unroll factor that works is a fix of its own, for the GPU to choose from. */
+static void submit_other_factors(struct search *search, struct finding *finding)
+{
+    static const int factors[] = {8, 4, 2, 0};
+    struct probe *probes[COUNT(factors)] = {0};
+    int chosen = 0;
+
+    VEC_EACH (site, &finding->sites)
+        chosen = site->kind == &kind_unroll && site->factor > chosen ? site->factor : chosen;
+    for (size_t i = 0; i < COUNT(factors); i++)
+        if (factors[i] != chosen && (set_factor(finding, factors[i]) || factors[i] == 0))
+            probes[i] = search_try(search, finding->sites.at, finding->sites.count, search_works(search));
+    for (size_t i = 0; i < COUNT(factors); i++) {
+        set_factor(finding, factors[i]);
+        if (probes[i] && search_is_cured(search, probes[i], search_works(search)))
+            submit_fix(search, finding, NULL);
+    }
+    set_factor(finding, chosen);
 }
 
 void fix_prepare(struct search *search)
 {
-    struct subject *subject = &search->subject;
     struct finding *best = &search->findings.at[0];
     enum metric metric = search->symptom.metric;
 
-    subject->prober.activity = "looking for the mildest fix";
+    search->subject.prober.activity = "looking for the mildest fix";
     if (is_fix(best))
         soften(search, best);
     else if (!search->is_front_end && (metric == METRIC_TIME || metric == METRIC_MEMORY))
         find_flags(search, best);
-    VEC_EACH (finding, &search->findings) {
-        struct variant variant = {.depth = DEPTH_WHOLE, .flags = finding->flags};
-
-        if (is_fix(finding)) {
-            sites_edit(&subject->program, finding->sites.at, finding->sites.count, &variant.edits);
-            variant.flags = sites_flags(finding->sites.at, finding->sites.count);
-        }
-        /* The whole command may have many more architectures than the stopped baseline reached. */
-        double cpu_s =
-            search->stopped ? subject->question->budget_s / 2 : 10 + 2 * json_get_number(search->baseline, "cpu_s");
-        if (is_fix(finding) || finding->flags)
-            finding->confirmed = prober_submit(&subject->prober, variant, subject_limits(subject, cpu_s));
-    }
+    VEC_EACH (finding, &search->findings)
+        if (is_fix(finding))
+            submit_fix(search, finding, NULL);
+    if (search->keeps_outputs && is_fix(best))
+        submit_other_factors(search, best);
 }
 
 void fix_confirm(struct search *search)
 {
     search->subject.prober.activity = "compiling the fix with your command";
     VEC_EACH (finding, &search->findings) {
-        struct probe *probe = finding->confirmed;
+        size_t kept = 0;
 
-        if (probe && (prober_wait(&search->subject.prober, probe)->state != PROBE_COMPILED ||
-                      (search->symptom.metric == METRIC_ERROR && symptom_shows(&search->symptom, probe->messages))))
-            finding->confirmed = NULL;
+        VEC_EACH (fix, &finding->fixes)
+            if (prober_wait(&search->subject.prober, fix->probe)->state == PROBE_COMPILED &&
+                !(search->symptom.metric == METRIC_ERROR && symptom_shows(&search->symptom, fix->probe->messages)))
+                finding->fixes.at[kept++] = *fix;
+        finding->fixes.count = kept;
     }
 }

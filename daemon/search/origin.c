@@ -39,7 +39,7 @@ static const struct ptx_function *heaviest_kernel(const struct profile *profile)
     return heaviest;
 }
 
-static struct node *definition_of(const struct program *program, const char *symbol)
+struct node *origin_definition_of(const struct program *program, const char *symbol)
 {
     AUTO_FREE char *full = demangle(symbol);
     AUTO_FREE char *name = demangle_plain_name(full);
@@ -66,7 +66,7 @@ static char *symbol_by_estimate(const struct search *search, const struct findin
     if (own && program_is_kernel(program, own))
         heaviest = own;
     for (size_t i = 0; heaviest && i < json_array_size(kernels); i++)
-        if (definition_of(program, json_get_string(json_array_get(kernels, i), "symbol")) == heaviest)
+        if (origin_definition_of(program, json_get_string(json_array_get(kernels, i), "symbol")) == heaviest)
             return json_get_bytes(json_array_get(kernels, i), "symbol");
     return heaviest ? node_name(heaviest) : NULL;
 }
@@ -83,7 +83,7 @@ struct node *origin_find_kernel(struct search *search)
         function = search->is_front_end || search->symptom.metric == METRIC_ERROR ? NULL : heaviest_kernel(profile);
     if (!search->kernel)
         search->kernel = function ? xstrdup(function->symbol) : symbol_by_estimate(search, finding);
-    return search->kernel ? definition_of(&search->subject.program, search->kernel) : NULL;
+    return search->kernel ? origin_definition_of(&search->subject.program, search->kernel) : NULL;
 }
 
 static void add_link(json_t *chain, const char *file, int line, int column, char *note)

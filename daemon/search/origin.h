@@ -3,6 +3,8 @@
 
 #include "search/search.h"
 
+/* The definition of the kernel with this symbol, or NULL. */
+struct node *origin_definition_of(const struct program *program, const char *symbol);
 /* Sets search->kernel if nothing has yet, and gives that kernel's definition, or NULL. */
 struct node *origin_find_kernel(struct search *search);
 /* [{"file", "line", "column", "note"}], from the site outwards: the calls that inline it, or what its PTX came

@@ -216,6 +216,14 @@ static void collect(struct prober *prober, struct slot *slot)
     waitpid(slot->keeper, NULL, 0);
 }
 
+bool prober_is_over(struct prober *prober)
+{
+    if (clock_steady_s() - prober->started_at >= prober->plan.budget_s ||
+        poll(&(struct pollfd){prober->plan.cancel_fd, POLLIN, 0}, 1, 0) > 0)
+        halt(prober);
+    return prober->halted;
+}
+
 static void pump(struct prober *prober)
 {
     const struct prober_plan *plan = &prober->plan;
@@ -233,8 +241,7 @@ static void pump(struct prober *prober)
     for (int i = 0; i < plan->slots; i++)
         if (fds[i].revents)
             collect(prober, &prober->slots[i]);
-    if (left_ms <= 0 || fds[plan->slots].revents)
-        halt(prober);
+    prober_is_over(prober);
 }
 
 struct probe *prober_wait(struct prober *prober, struct probe *probe)
@@ -244,6 +251,23 @@ struct probe *prober_wait(struct prober *prober, struct probe *probe)
         pump(prober);
     }
     return probe;
+}
+
+struct probe *prober_wait_for_any(struct prober *prober, struct probe **probes, size_t count)
+{
+    for (;;) {
+        bool pending = false;
+
+        for (size_t i = 0; i < count; i++) {
+            if (probes[i]->state == PROBE_COMPILED)
+                return probes[i];
+            pending |= probes[i]->state <= PROBE_RUNNING;
+        }
+        if (!pending)
+            return NULL;
+        start_waiting(prober);
+        pump(prober);
+    }
 }
 
 void prober_fini(struct prober *prober)

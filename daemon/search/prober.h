@@ -61,5 +61,9 @@ void prober_fini(struct prober *prober);
 /* Takes the variant's edits. Probes start in this order, once something is waited for. */
 struct probe *prober_submit(struct prober *prober, struct variant variant, struct limits limits);
 struct probe *prober_wait(struct prober *prober, struct probe *probe);
+/* The first of them to compile, or NULL when none does. */
+struct probe *prober_wait_for_any(struct prober *prober, struct probe **probes, size_t count);
+/* Notices the end of the budget, or a cancellation, between probes. */
+bool prober_is_over(struct prober *prober);
 /* Harmless on a probe that has ended, and on NULL. */
 void prober_abandon(struct probe *probe);

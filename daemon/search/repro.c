@@ -104,7 +104,8 @@ static void write_notes(struct search *search, const json_t *answer, struct text
 int repro_write(struct search *search, const json_t *answer, const char *folder, struct error *err)
 {
     const struct subject *subject = &search->subject;
-    const struct probe *fix = search->findings.count ? search->findings.at[0].confirmed : NULL;
+    const struct probe *fix =
+        search->findings.count && search->findings.at->fixes.count ? search->findings.at->fixes.at->probe : NULL;
     AUTO_FREE char *root = common_folder(subject);
     AUTO_FREE char *script_path = xformat("%s/build.sh", folder);
     AUTO_FREE char *patch = fix && fix->variant.edits.count ? patch_text(&fix->variant.edits, root) : NULL;

@@ -7,12 +7,17 @@
 /* More places than this are no longer "a few lines". */
 #define MOST_PLACES 4
 
+/* A change that compiled with the user's whole command. Owns `verification`, which is NULL unless it was run. */
+struct fix {
+    struct probe *probe;
+    json_t *verification;
+};
+
 /* Sites that remove the cost together, and the probe that showed it. */
 struct finding {
     site_list sites;
-    struct probe *cure;      /* NULL when the compiler itself named the place */
-    const char *flags;       /* a fix that isn't an edit */
-    struct probe *confirmed; /* the fix, compiled with the user's whole command; NULL when there is no fix */
+    struct probe *cure;    /* NULL when the compiler itself named the place */
+    VEC(struct fix) fixes; /* best first */
 };
 
 struct search {
@@ -32,6 +37,7 @@ struct search {
     bool is_front_end; /* parsing and instantiating take half of it or more */
     bool is_last_try;  /* no longer baseline will follow, so a partial cure counts */
 
+    bool keeps_outputs; /* the fixes will be run, so all that work are wanted, with their device code */
     double total_weight;
     VEC(struct finding) findings; /* best first */
 };

@@ -46,6 +46,9 @@ extern const struct kind kind_unroll, kind_inline, kind_by_value, kind_copy, kin
     kind_storage, kind_initialiser;
 extern const struct kind kind_region, kind_ptx_region;
 
+/* Gives a kernel __launch_bounds__(threads, blocks), in place of any that it has. */
+void bounds_set(const struct program *program, struct node *kernel, int threads, int blocks, edit_list *edits);
+
 /* Appends the sites of every kind that looks for its own, best first. */
 void sites_find(const struct survey *survey, site_list *sites);
 void sites_rank(site_list *sites);

@@ -157,7 +157,7 @@ static json_t *answer_healthy(struct search *search)
                 hit_limit ? " The job's limit is too low for it, or the machine was busy: raise the limit." : ""));
 }
 
-static json_t *answer_found(struct search *search, const char *symptom)
+static json_t *answer_found(struct search *search, const char *symptom, fix_judge *judge)
 {
     search_survey(search, false);
     const struct node *kernel = origin_find_kernel(search);
@@ -166,13 +166,15 @@ static json_t *answer_found(struct search *search, const char *symptom)
     json_t *sink = sink_find(search, kernel);
     fix_confirm(search);
     json_t *trigger = trigger_find(search);
+    json_t *run = judge ? judge(search) : NULL;
     json_t *answer = answer_with(search, "found", xformat("%s.", symptom));
+    json_object_set_new(answer, "run", run ? run : json_null());
     json_object_set_new(answer, "sink", sink);
     json_object_set_new(answer, "trigger", trigger);
     return answer;
 }
 
-static json_t *investigate(struct search *search)
+static json_t *investigate(struct search *search, fix_judge *judge)
 {
     const struct prober *prober = &search->subject.prober;
 
@@ -184,7 +186,7 @@ static json_t *investigate(struct search *search)
         return answer_healthy(search);
     AUTO_FREE char *symptom = describe_symptom(search);
     if (find_cause(search))
-        return answer_found(search, symptom);
+        return answer_found(search, symptom, judge);
     if (prober->halted)
         return answer_with(search, "inconclusive",
                            xformat("%s, and the search ended before it found why. Asking again goes on from here; "
@@ -203,23 +205,27 @@ static json_t *investigate(struct search *search)
     return answer;
 }
 
-json_t *why_answer(const struct question *question, struct error *err)
+json_t *why_answer(const struct question *question, fix_judge *judge, struct error *err)
 {
     AUTO_FREE char *repro = json_get_bytes(question->params, "repro");
-    struct search search = {0};
+    struct search search = {.keeps_outputs = judge != NULL};
     json_t *answer = NULL;
 
     if (symptom_init(&search.symptom, question->params, err) == 0 &&
         (!repro || repro_check_folder(repro, err) == 0) && subject_init(&search.subject, question, err) == 0)
-        answer = investigate(&search);
+        answer = investigate(&search, judge);
     if (search.subject.prober.fault.code)
         *err = search.subject.prober.fault;
     if (answer && (search.subject.prober.fault.code || (repro && repro_write(&search, answer, repro, err) < 0))) {
         json_decref(answer);
         answer = NULL;
     }
-    VEC_EACH (finding, &search.findings)
+    VEC_EACH (finding, &search.findings) {
+        VEC_EACH (fix, &finding->fixes)
+            json_decref(fix->verification);
+        free(finding->fixes.at);
         free(finding->sites.at);
+    }
     free(search.findings.at);
     free(search.kernel);
     json_decref(search.baseline);

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "base/error.h"
-#include "search/question.h"
+#include "search/search.h"
 
-/* Gives the answer, whatever its verdict, or NULL for a question that can't be asked. */
-json_t *why_answer(const struct question *question, struct error *err);
+/* Tries the fixes on the GPU, and may reorder them and their findings. Gives the original's run, or NULL. */
+typedef json_t *fix_judge(struct search *search);
+
+/* Gives the answer, whatever its verdict, or NULL for a question that can't be asked. `judge` may be NULL. */
+json_t *why_answer(const struct question *question, fix_judge *judge, struct error *err);

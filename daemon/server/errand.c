@@ -77,8 +77,11 @@ static void on_worker_done(void *owner, json_t *answer)
     if (!answer)
         error_set(&err, RPC_INTERNAL_ERROR, "`%s` ended without an answer; %s may say why", errand->name,
                   errand->server->home.log);
-    if (!errand->result || (errand->cancelled && !errand->request))
-        finish(errand, NULL, &err);
+    /* Of a search's many runs the original's is kept, which also remembers its launch. */
+    if (json_get_present(errand->result, "run"))
+        archive_write(archive, runs_save, json_incref(json_object_get(errand->result, "run")), NULL, NULL);
+    if (!errand->result || equals(errand->name, "tune") || (errand->cancelled && !errand->request))
+        finish(errand, errand->result, &err);
     else if (equals(errand->name, "why"))
         archive_write(archive, searches_save,
                       json_pack("{s:O?,s:O,s:O}", "job_id", json_object_get(errand->result, "job_id"), "question",
@@ -180,7 +183,12 @@ static void run_for_request(struct request *request, const char *name, const cha
 
 void errand_why(struct request *request)
 {
-    run_for_request(request, "why", "job argv cwd env limits metric match budget_s repro progress");
+    run_for_request(request, "why", "job argv cwd env limits metric match budget_s repro verify progress");
+}
+
+void errand_tune(struct request *request)
+{
+    run_for_request(request, "tune", "job argv cwd env limits launch budget_s exhaustive progress");
 }
 
 void errand_run(struct request *request)

@@ -5,10 +5,11 @@
 #include "protocol/channel.h"
 #include "protocol/rpc.h"
 #include "protocol/settings.h"
-#include "search/why.h"
 #include "server/worker.h"
 #include "store/jobs.h"
 #include "store/runs.h"
+#include "tune/tune.h"
+#include "tune/verify.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -164,7 +165,8 @@ int errand_main(const char *name)
     home_init(&home);
     bool runs = equals(name, "run");
     adopt_environment(json_object_get(task, "params"), runs ? NULL : json_get_present(task, "job"));
-    json_t *result = runs ? run(task, &err) : search(task, why_answer, &err);
+    json_t *result =
+        runs ? run(task, &err) : search(task, equals(name, "tune") ? tune_answer : verify_answer, &err);
     channel_send(&daemon_channel, rpc_answer(NULL, result, &err), &err);
     channel_close(&daemon_channel);
     home_fini(&home);

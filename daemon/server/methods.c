@@ -67,6 +67,7 @@ method *methods_find(const char *name)
         {"status", status},
         {"stop", stop},
         {"why", errand_why},
+        {"tune", errand_tune},
         {"run", errand_run},
         {"keeper.admit", admit_keeper},
         {"keeper.record", admit_record},

@@ -10,4 +10,4 @@ method admit_keeper, admit_record;
 /* submit.c */
 method submit_job;
 /* errand.c */
-method errand_why, errand_run;
+method errand_why, errand_tune, errand_run;

@@ -32,20 +32,26 @@ static const char *end_of_attribute(const char *start, const char **comma)
     return at;
 }
 
-static void find(const struct survey *survey, struct node *kernel, site_list *sites)
+static bool find_bounds(const struct program *program, struct node *kernel, struct site *site)
 {
     const struct source *source = kernel->source;
+    int at = macros_find_mention(program, source, kernel->first, kernel->name - 1, BOUNDS);
+
+    if (at != NO_TOKEN)
+        *site = site_on(&kind_bounds, kernel, at,
+                        token_is(source, at, BOUNDS) ? token_after(source, at + 1) - 1
+                                                     : macros_use_end(program, source, at));
+    return at != NO_TOKEN;
+}
+
+static void find(const struct survey *survey, struct node *kernel, site_list *sites)
+{
     bool pressed = survey->metric == METRIC_SPILLS || survey->failure == FAILURE_REGISTERS;
+    struct site site;
 
     if (kernel->kind != NODE_FUNCTION || kernel->weight <= 0 || survey->metric == METRIC_REGISTERS ||
-        !survey_is_about_code(survey))
+        !survey_is_about_code(survey) || !find_bounds(survey->program, kernel, &site))
         return;
-    int at = macros_find_mention(survey->program, source, kernel->first, kernel->name - 1, BOUNDS);
-    if (at == NO_TOKEN)
-        return;
-    struct site site = site_on(&kind_bounds, kernel, at,
-                               token_is(source, at, BOUNDS) ? token_after(source, at + 1) - 1
-                                                            : macros_use_end(survey->program, source, at));
     AUTO_FREE char *text = spelled_out(survey->program, &site);
     site.share = fmin(1, kernel->weight / survey->total_weight) * (pressed ? 1 : 0.1);
     site.is_fix = true;
@@ -60,7 +66,9 @@ static void find(const struct survey *survey, struct node *kernel, site_list *si
     VEC_PUSH(sites, site);
 }
 
-static void edit(const struct program *program, const struct site *site, edit_list *edits)
+/* Puts `replacement` in the attribute's place, or with NULL, asks for one block. The rest of its macro stays. */
+static void rewrite(const struct program *program, const struct site *site, const char *replacement,
+                    edit_list *edits)
 {
     const struct source *source = site->node->source;
     AUTO_FREE char *text = spelled_out(program, site);
@@ -71,11 +79,27 @@ static void edit(const struct program *program, const struct site *site, edit_li
     if (!start)
         return;
     const char *end = end_of_attribute(start, &comma);
-    char *relaxed = site->factor && comma ? xformat("%.*s, 1)%s", (int)(comma - text), text, end)
-                                          : xformat("%.*s%s", (int)(start - text), text, end + (*end == ' '));
+    char *changed = replacement ? xformat("%.*s%s%s", (int)(start - text), text, replacement, end)
+                                : xformat("%.*s, 1)%s", (int)((comma ? comma : end - 1) - text), text, end);
     uint32_t offset = token_at(source, site->first)->offset,
              after = token_at(source, site->last)->offset + token_at(source, site->last)->length;
-    edits_add(edits, source, offset, after - offset + (!relaxed[0] && source->text[after] == ' '), relaxed);
+    edits_add(edits, source, offset, after - offset + (!changed[0] && source->text[after] == ' '), changed);
+}
+
+static void edit(const struct program *program, const struct site *site, edit_list *edits)
+{
+    rewrite(program, site, site->factor ? NULL : "", edits);
+}
+
+void bounds_set(const struct program *program, struct node *kernel, int threads, int blocks, edit_list *edits)
+{
+    AUTO_FREE char *bounds = xformat("__launch_bounds__(%d, %d)", threads, blocks);
+    struct site site;
+
+    if (find_bounds(program, kernel, &site))
+        rewrite(program, &site, bounds, edits);
+    else
+        edits_add(edits, kernel->source, token_at(kernel->source, kernel->name)->offset, 0, xformat("%s ", bounds));
 }
 
 static char *explain(const struct program *program, const struct site *site)

@@ -1,0 +1,106 @@
+#include "gpu/compare.h"
+
+#include "base/files.h"
+#include "gpu/values.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A value far below its buffer's typical size is mostly cancellation, and is held to this share of that size. */
+#define SMALL_VALUE_SHARE 0.01
+
+struct difference {
+    size_t count, first;
+    double largest; /* relative */
+};
+
+static double typical_size(const struct number_type *type, const void *values, size_t count)
+{
+    double sum = 0, finite = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        double value = values_get(type, values, i);
+
+        sum += isfinite(value) ? fabs(value) : 0;
+        finite += isfinite(value) ? 1 : 0;
+    }
+    return finite > 0 ? sum / finite : 0;
+}
+
+static struct difference compare_values(const struct number_type *type, const char *expected, const char *actual,
+                                        size_t count, double rtol)
+{
+    double least_scale = SMALL_VALUE_SHARE * typical_size(type, expected, count);
+    struct difference difference = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        double want = values_get(type, expected, i), got = values_get(type, actual, i);
+
+        if (memcmp(expected + i * type->bytes, actual + i * type->bytes, type->bytes) == 0 ||
+            (values_are_floats(type) && (want == got || (isnan(want) && isnan(got)))))
+            continue;
+        double error = fabs(want - got) / fmax(fabs(want), least_scale);
+        if (isfinite(error))
+            difference.largest = fmax(difference.largest, error);
+        if (!values_are_floats(type) || !(error <= rtol))
+            difference.first = difference.count++ ? difference.first : i;
+    }
+    return difference;
+}
+
+static json_t *verdict(const char *status, json_t *reason, double largest_error)
+{
+    return json_pack("{s:s,s:o,s:f}", "status", status, "reason", reason, "max_error", largest_error);
+}
+
+static int read_dump(const char *folder, const json_t *output, struct text *data, struct error *err)
+{
+    AUTO_FREE char *name = json_get_bytes(output, "name");
+    AUTO_FREE char *path = xformat("%s/%s.bin", folder, name);
+
+    return files_read(path, INT64_MAX, data, err);
+}
+
+json_t *compare_runs(const json_t *expected, const char *expected_dump, const json_t *actual,
+                     const char *actual_dump, double rtol)
+{
+    bool is_racy = json_array_size(json_object_get(expected, "races"));
+    int64_t written = 0, nans = 0;
+    double largest = 0;
+    struct error err;
+    json_t *output;
+    size_t index;
+
+    json_array_foreach (json_object_get(expected, "outputs"), index, output) {
+        const char *type_name = json_get_string(output, "type"), *name = json_get_string(output, "name");
+        const struct number_type *type = values_type_named(type_name, strlen(type_name));
+        AUTO_TEXT struct text want = {0}, got = {0};
+
+        if (read_dump(expected_dump, output, &want, &err) < 0 || read_dump(actual_dump, output, &got, &err) < 0 ||
+            want.length != got.length)
+            return verdict("unverified", json_sprintf("%s could not be read back", name), largest);
+        struct difference difference = compare_values(type, want.data, got.data, want.length / type->bytes, rtol);
+        largest = fmax(largest, difference.largest);
+        if (difference.count && is_racy)
+            return verdict("unverified",
+                           json_sprintf("%s differs, but so it does between two launches of the original", name),
+                           largest);
+        if (difference.count)
+            return verdict("wrong",
+                           json_sprintf("%zu values of %s differ, such as [%zu]: %.9g instead of %.9g",
+                                        difference.count, name, difference.first,
+                                        values_get(type, got.data, difference.first),
+                                        values_get(type, want.data, difference.first)),
+                           largest);
+        written += json_get_integer(output, "written");
+        nans += json_get_integer(output, "nans");
+    }
+    if (written == nans)
+        return verdict("unverified",
+                       json_string(written ? "the launch wrote only NaNs" : "the launch wrote nothing"), largest);
+    if (!is_racy && json_array_size(json_object_get(actual, "races")))
+        return verdict("unverified",
+                       json_string("its outputs differ between identical launches, and the original's don't"),
+                       largest);
+    return verdict("verified", json_sprintf("%lld written values agree", (long long)(written - nans)), largest);
+}

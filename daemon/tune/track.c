@@ -1,0 +1,114 @@
+#include "tune/track.h"
+
+#include "base/files.h"
+#include "gpu/compare.h"
+#include "gpu/run.h"
+#include "nvcc/images.h"
+
+#include <errno.h>
+
+#define LOW_OPTIMISATION_CPU_S 60
+
+int track_init(struct track *track, struct subject *subject, const json_t *launch, struct error *err)
+{
+    struct launch parsed;
+    int rc = launch_parse(&parsed, launch, err);
+
+    *track = (struct track){.subject = subject,
+                            .launch = json_is_object(launch) ? json_deep_copy(launch) : json_object(),
+                            .rtol = parsed.rtol};
+    launch_fini(&parsed);
+    return rc;
+}
+
+void track_fini(struct track *track)
+{
+    json_decref(track->launch);
+    json_decref(track->reference);
+    free(track->reference_dump);
+}
+
+void track_read_kernels(const struct probe *probe, kernel_list *kernels)
+{
+    image_list images = {0};
+    struct error err;
+
+    images_unpack(text_string(&probe->output), probe->output.length, IMAGE_CUBIN, &images, &err);
+    VEC_EACH (image, &images)
+        cubin_read(image->bytes.data, image->bytes.length, kernels, &err);
+    images_free(&images);
+}
+
+static json_t *run_into(struct track *track, const struct probe *probe, const json_t *launch, const char *dump,
+                        struct error *err)
+{
+    const struct question *question = track->subject->question;
+    AUTO_FREE char *file = xformat("%s/build", track->subject->prober.folder);
+    struct run_plan plan = {
+        file, launch, dump, 0, question->home->gpu_lock, question->cancel_fd, question->last_launch};
+
+    question->progress("running on the GPU");
+    return files_write(file, text_string(&probe->output), probe->output.length, err) < 0 ? NULL
+                                                                                         : run_kernel(&plan, err);
+}
+
+static struct probe *compile_barely_optimised(struct track *track)
+{
+    static const char *const for_nvcc[] = {"-Xptxas=-O0", "-Ofc=max", "-G", NULL}, *const for_ptxas[] = {"-O0",
+                                                                                                         NULL};
+    struct subject *subject = track->subject;
+    struct probe *probes[COUNT(for_nvcc)];
+    size_t count = 0;
+
+    subject->prober.activity = "compiling the original with low optimisation";
+    for (const char *const *flags = subject->command.compiler == COMPILER_PTXAS ? for_ptxas : for_nvcc; *flags;
+         flags++)
+        probes[count++] =
+            prober_submit(&subject->prober, (struct variant){DEPTH_WHOLE, .flags = *flags, .wants_output = true},
+                          subject_limits(subject, LOW_OPTIMISATION_CPU_S));
+    struct probe *compiled = prober_wait_for_any(&subject->prober, probes, count);
+    for (size_t i = 0; i < count; i++)
+        prober_abandon(probes[i]);
+    return compiled;
+}
+
+bool track_set_reference(struct track *track, struct probe *original)
+{
+    struct subject *subject = track->subject;
+
+    /* Nothing is compiled for a GPU that isn't there. */
+    if ((!original || original->state != PROBE_COMPILED) && run_check_gpu(&track->trouble) < 0)
+        return false;
+    if (!original || prober_wait(&subject->prober, original)->state != PROBE_COMPILED)
+        original = compile_barely_optimised(track);
+    if (!original) {
+        error_set(&track->trouble, -EAGAIN,
+                  "the original doesn't compile within the limits, even with low optimisation");
+        return false;
+    }
+    track->reference_flags = original->variant.flags;
+    track->reference_dump = xformat("%s/expected", subject->prober.folder);
+    track->reference = run_into(track, original, track->launch, track->reference_dump, &track->trouble);
+    if (!track->reference)
+        return false;
+    json_object_update(track->launch, json_object_get(track->reference, "launch"));
+    /* By name, since the symbol of a static kernel changes with its file's text. */
+    json_object_set(track->launch, "kernel", json_object_get(track->reference, "kernel"));
+    json_object_set_new(track->reference, "file", json_null());
+    json_t *id = json_object_get(subject->question->job, "id");
+    json_object_set(track->reference, "job_id", id ? id : json_null());
+    return true;
+}
+
+json_t *track_run(struct track *track, const struct probe *probe, const json_t *changes, struct error *err)
+{
+    AUTO_FREE char *dump = xformat("%s/actual", track->subject->prober.folder);
+    json_auto_t *launch = json_copy(track->launch);
+
+    json_object_update(launch, (json_t *)changes);
+    json_t *result = run_into(track, probe, launch, dump, err);
+    if (result)
+        json_object_set_new(result, "check",
+                            compare_runs(track->reference, track->reference_dump, result, dump, track->rtol));
+    return result;
+}

@@ -1,0 +1,128 @@
+#include "tune/verify.h"
+
+#include "nvcc/demangle.h"
+#include "protocol/rpc.h"
+#include "search/why.h"
+#include "tune/track.h"
+
+#include <math.h>
+
+#define SLOWER_RATIO 1.03
+
+/* In ranking, the whole of the original's compile time weighs as much as this share of its kernel's time. */
+#define COMPILE_WEIGHT 0.25
+
+static json_t *verification_of(struct search *search, struct track *track, const struct probe *fix)
+{
+    struct error err = track->trouble;
+    json_auto_t *run = track->reference ? track_run(track, fix, NULL, &err) : NULL;
+
+    if (!run) {
+        bool broke = track->reference && err.code == RPC_KERNEL_FAILED;
+
+        return json_pack("{s:s,s:o}", "status", broke ? "wrong" : "unverified", "reason",
+                         json_of_string(err.message));
+    }
+    json_t *verification = json_copy(json_object_get(run, "check"));
+    double ratio = json_get_number(run, "median_us") / fmax(1e-9, json_get_number(track->reference, "median_us"));
+    double compile_share =
+        json_get_number(fix->record, "cpu_s") / fmax(1e-9, json_get_number(search->baseline, "cpu_s"));
+    bool is_original = !track->reference_flags; /* The speed of a barely optimised build says nothing. */
+
+    json_copy_keys(verification, run, "median_us spread occupancy device");
+    json_object_update_new(
+        verification,
+        json_pack("{s:s?,s:O?,s:o,s:b,s:f}", "reference_flags", track->reference_flags, "original_median_us",
+                  is_original ? json_object_get(track->reference, "median_us") : NULL, "time_ratio",
+                  json_of_seconds(is_original ? ratio : -1), "slower", is_original && ratio > SLOWER_RATIO, "score",
+                  ratio + COMPILE_WEIGHT * compile_share * (is_original ? 1 : ratio)));
+    return verification;
+}
+
+/* Lower is better. Fixes that couldn't be checked keep their order, after the verified ones and before the wrong.
+ */
+static double rank_of(const struct fix *fix)
+{
+    const char *status = fix ? json_get_string(fix->verification, "status") : "unverified";
+
+    return equals(status, "verified") ? fmin(json_get_number(fix->verification, "score"), 1e6)
+           : equals(status, "wrong")  ? 3e6
+                                      : 2e6;
+}
+
+static double finding_rank(const struct finding *finding)
+{
+    return rank_of(finding->fixes.count ? finding->fixes.at : NULL);
+}
+
+/* Insertion sorts: the lists are tiny, and ties must keep the mildest first. */
+static void rank(struct search *search)
+{
+    VEC_EACH (finding, &search->findings) {
+        VEC_EACH (next, &finding->fixes) {
+            for (struct fix *fix = next; fix > finding->fixes.at && rank_of(fix) < rank_of(fix - 1); fix--) {
+                struct fix moved = fix[-1];
+
+                fix[-1] = fix[0];
+                fix[0] = moved;
+            }
+        }
+    }
+    for (size_t i = 1; i < search->findings.count; i++) {
+        if (finding_rank(&search->findings.at[i]) < finding_rank(&search->findings.at[0]) &&
+            search->findings.at[i].fixes.count) {
+            struct finding moved = search->findings.at[0];
+
+            search->findings.at[0] = search->findings.at[i];
+            search->findings.at[i] = moved;
+        }
+    }
+}
+
+static struct probe *submit_original(struct search *search)
+{
+    struct subject *subject = &search->subject;
+    double cpu_s = 10 + 2 * json_get_number(search->baseline, "cpu_s");
+
+    if (!equals(json_get_string(search->baseline, "outcome"), "ok"))
+        return NULL;
+    subject->prober.activity = "compiling the original";
+    return prober_submit(&subject->prober, (struct variant){DEPTH_WHOLE, .wants_output = true},
+                         subject_limits(subject, cpu_s));
+}
+
+/* A source that fails to compile has no original to run, and its fix is left unverified. */
+static json_t *judge(struct search *search)
+{
+    struct track track;
+    struct error err;
+    bool has_fix = false;
+
+    VEC_EACH (finding, &search->findings)
+        has_fix |= finding->fixes.count > 0;
+    track_init(&track, &search->subject, json_object_get(search->subject.question->params, "verify"), &err);
+    if (!json_object_get(track.launch, "kernel") && search->kernel) {
+        AUTO_FREE char *name = demangle(search->kernel);
+
+        json_object_set_new(track.launch, "kernel", json_of_string(name));
+    }
+    if (has_fix)
+        track_set_reference(&track, submit_original(search));
+    VEC_EACH (finding, &search->findings)
+        VEC_EACH (fix, &finding->fixes)
+            fix->verification = verification_of(search, &track, fix->probe);
+    rank(search);
+    json_t *run = track.reference_flags ? NULL : json_incref(track.reference);
+    track_fini(&track);
+    return run;
+}
+
+json_t *verify_answer(const struct question *question, struct error *err)
+{
+    const json_t *launch = json_get_present(question->params, "verify");
+    struct track checked;
+    int rc = track_init(&checked, NULL, launch, err);
+
+    track_fini(&checked);
+    return rc < 0 ? NULL : why_answer(question, launch ? judge : NULL, err);
+}

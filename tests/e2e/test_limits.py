@@ -1,0 +1,88 @@
+"""Jobs are stopped at their limits, and leave nothing behind."""
+
+import os
+import subprocess
+
+import pytest
+from cases import CASES
+from harness import MIB, is_alive, python, wait_until
+
+GROW = "import time\nhoard = []\nfor _ in range({mib}):\n hoard.append(b'x' * (1 << 20))\ntime.sleep({stay})"
+
+
+def test_a_real_blowup_is_stopped_at_its_memory_limit(space):
+    space.copy(CASES / "layout_planner")
+    stale = space.write("records.cubin", "stale")
+    result = space.ptxwatch("--mem", "300M", "nvcc", "-arch=sm_90", "-cubin", "records.cu", "-MD", "-MF", "records.d")
+    assert result.returncode == 137
+    for words in ("records.cu", "memory limit of 300 MiB", "cicc for sm_90", "ptxwatch why 1"):
+        assert words in result.stderr
+    job = space.ask("show")
+    assert (job["outcome"], job["stages"][-1]["tool"]) == ("memory_limit", "cicc")
+    assert 300 * MIB < job["peak_bytes"] < 330 * MIB
+    assert not stale.exists() and not (space.work / "records.d").exists()
+    assert list(space.temp.iterdir()) == []
+
+
+@pytest.mark.parametrize(("option", "outcome"), [("--time", "time_limit"), ("--cpu", "cpu_limit")])
+def test_raw_ptxas_is_stopped_at_a_time_limit(space, option, outcome):
+    space.copy(CASES / "hash_join_ptx")
+    result = space.ptxwatch(option, "500ms", "ptxas", "-arch=sm_90", "hash_join.ptx", "-o", "out.cubin")
+    assert result.returncode == 124
+    assert "in ptxas for sm_90" in result.stderr
+    job = space.ask("show")
+    assert job["outcome"] == outcome
+    assert job["cpu_s" if option == "--cpu" else "wall_s"] >= 0.5
+    assert [(stage["tool"], stage["arch"]) for stage in job["stages"]] == [("ptxas", "sm_90")]
+
+
+def test_memory_is_that_of_the_whole_tree(space):
+    grower = space.write("grow.py", GROW.format(mib=70, stay=60))
+    script = f"for i in 1 2 3; do (setsid {python('')[0]} {grower} & echo $! >> pids); done; sleep 60"
+    assert space.ptxwatch("--mem", "190M", "--time", "60", "--", "sh", "-c", script).returncode == 137
+    assert not any(map(is_alive, (space.work / "pids").read_text().split()))
+
+
+def test_cpu_of_children_that_have_ended_counts(space):
+    script = "while :; do sh -c 'i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done'; done"
+    assert space.ptxwatch("--cpu", "500ms", "--time", "60", "--", "sh", "-c", script).returncode == 124
+    assert space.ask("show")["outcome"] == "cpu_limit"
+
+
+def test_sleeping_uses_no_cpu(space):
+    assert space.ptxwatch("--cpu", "200ms", "--", "sleep", "0.5").returncode == 0
+
+
+def test_pages_shared_after_a_fork_count_once(space):
+    code = GROW.format(mib=120, stay=0) + "\nimport os\nos.fork()\nos.fork()\ntime.sleep(0.5)"
+    assert space.ptxwatch("--mem", "250M", "--", *python(code)).returncode == 0
+
+
+def test_page_cache_is_not_a_blowup(space):
+    space.write("data", bytes(400 * MIB))
+    code = "import mmap, time\nm = mmap.mmap(0, 0, prot=mmap.PROT_READ)\nm.find(b'x')\ntime.sleep(0.2)"
+    with open(space.work / "data") as data:
+        assert space.ptxwatch("--mem", "250M", "--", *python(code), stdin=data).returncode == 0
+    (space.work / "data").unlink()
+
+
+def test_a_reader_that_stalls_does_not_stall_the_limit(space):
+    compiler = space.script("nvcc", "#!/bin/sh\ntrap '' TERM INT\necho $$ > pid\nexec yes >&2\n")
+    with space.start("--time", "300ms", compiler, stderr=subprocess.PIPE) as launcher:
+        pid = wait_until(lambda: (space.work / "pid").exists() and (space.work / "pid").read_text().strip())
+        wait_until(lambda: not is_alive(pid))
+        assert b"time limit" in launcher.communicate()[1]
+
+
+def test_only_a_compilers_output_is_removed(space):
+    precious = space.write("precious", "data")
+    space.script("tool", "#!/bin/sh\nsleep 60\n")
+    assert space.ptxwatch("--time", "100ms", "./tool", "-o", "precious").returncode == 124
+    assert precious.exists()
+
+
+def test_the_default_is_most_of_the_memory_and_no_time_limit(space):
+    space.ptxwatch("--", "true")
+    limits = space.ask("show")["limits"]
+    assert 0 < limits["memory_bytes"] <= 0.8 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
+    assert (limits["wall_s"], limits["cpu_s"]) == (None, None)

@@ -1,0 +1,136 @@
+"""Drives the built programs as a user does, each time in a home and a folder of its own."""
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("PTXWATCH_BUILD", ROOT / "build"))
+SANITIZED = BUILD.name == "sanitize"
+MIB = 1 << 20
+
+TINY = "__global__ void tiny(float *p) { p[threadIdx.x] += 1.0f; }\n"
+
+
+def python(code):
+    """A stand-in command, for faults that no real compiler shows on demand."""
+    return [sys.executable, "-c", code]
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)
+    return result
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+class Connection:
+    def __init__(self, path):
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.settimeout(120)
+        self.socket.connect(str(path))
+        self.lines = self.socket.makefile("rb")
+
+    def send(self, method, id=1, **params):
+        message = {"jsonrpc": "2.0", "id": id, "method": method, "params": params}
+        self.socket.sendall(json.dumps(message).encode() + b"\n")
+
+    def receive(self):
+        return json.loads(self.lines.readline())
+
+    def call(self, method, **params):
+        self.send(method, **params)
+        return self.receive()
+
+    def close(self):
+        self.lines.close()
+        self.socket.close()
+
+
+class Workspace:
+    def __init__(self, folder):
+        self.home, self.work, self.temp = folder / "home", folder / "work", folder / "temp"
+        self.reports = folder / "sanitizer"
+        for path in (self.work, self.temp, self.reports):
+            path.mkdir(parents=True)
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("PTXWATCH_")}
+        self.env.update(PTXWATCH_HOME=str(self.home), PTXWATCH_AUTO_WHY="0", TMPDIR=str(self.temp))
+        # A report from any of our processes, however deep, fails the test.
+        self.env.update(ASAN_OPTIONS=f"log_path={self.reports}/report", UBSAN_OPTIONS=f"log_path={self.reports}/report")
+        self.daemon = None
+
+    def write(self, name, content):
+        path = self.work / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def script(self, name, content):
+        path = self.write(name, content)
+        path.chmod(0o755)
+        return path
+
+    def copy(self, folder):
+        shutil.copytree(folder, self.work, dirs_exist_ok=True)
+
+    def options(self, env, options):
+        return {"cwd": self.work, "env": {**self.env, **(env or {})}, **options}
+
+    def run(self, *argv, env=None, **options):
+        options = {"capture_output": True, "text": True, "timeout": 600, **options}
+        return subprocess.run([str(word) for word in argv], check=False, **self.options(env, options))
+
+    def ptxwatch(self, *argv, **options):
+        return self.run(BUILD / "ptxwatch", *argv, **options)
+
+    def start(self, *argv, env=None, **options):
+        return subprocess.Popen([BUILD / "ptxwatch", *map(str, argv)], **self.options(env, options))
+
+    def ask(self, command, *argv, **options):
+        result = self.ptxwatch(command, "--json", *argv, **options)
+        assert (result.returncode, result.stderr) == (0, "")
+        return json.loads(result.stdout)
+
+    def start_daemon(self, *argv):
+        self.daemon = subprocess.Popen([BUILD / "ptxwatchd", *argv], env=self.env)
+
+        def answers():
+            with contextlib.suppress(OSError):
+                Connection(self.home / "socket").close()
+                return True
+
+        wait_until(answers)
+
+    def connect(self):
+        self.ask("status")
+        return contextlib.closing(Connection(self.home / "socket"))
+
+    def sql(self, query, *values):
+        with contextlib.closing(sqlite3.connect(f"file:{self.home}/history.db?mode=ro", uri=True)) as database:
+            return database.execute(query, values).fetchall()
+
+    def apply(self, patch, folder=None):
+        result = self.run("patch", "-p1", input=patch, text=isinstance(patch, str), cwd=folder or self.work)
+        assert result.returncode == 0, result.stdout
+
+    def close(self):
+        self.ptxwatch("stop")
+        if self.daemon:
+            self.daemon.wait(30)
+        reports = [path.read_text() for path in self.reports.iterdir()]
+        assert not reports, reports[0]

@@ -1,0 +1,117 @@
+#include "base/files.h"
+#include "base/json.h"
+#include "base/machine.h"
+#include "base/path.h"
+#include "base/units.h"
+#include "check.h"
+
+static struct error err;
+
+static int64_t size_of(const char *text)
+{
+    int64_t bytes;
+
+    return units_parse_size(text, &bytes, &err) < 0 ? -1 : bytes;
+}
+
+static int64_t milliseconds_of(const char *text)
+{
+    double seconds;
+
+    return units_parse_duration(text, &seconds, &err) < 0 ? -1 : (int64_t)(seconds * 1000);
+}
+
+TEST(sizes_are_binary_and_need_a_unit)
+{
+    static const char *const bad[] = {"",       "512",  "1,5G", "G",     "-1G",        "0M",
+                                      "1.2.3G", "1e3M", "infG", "2 G B", "9999999999T"};
+
+    assert_int_equal(size_of("512M"), 512 * MIB);
+    assert_int_equal(size_of("1.5G"), 1536 * MIB);
+    assert_int_equal(size_of("2GiB"), 2 * GIB);
+    assert_int_equal(size_of(" 2 gb\r"), 2 * GIB);
+    for (size_t i = 0; i < COUNT(bad); i++)
+        assert_int_equal(size_of(bad[i]), -1);
+}
+
+TEST(durations_may_have_parts)
+{
+    static const char *const bad[] = {"", "0", "1,5", "1h30", "30s1m", "-5", "s", "5 parsecs"};
+
+    assert_int_equal(milliseconds_of("90"), 90000);
+    assert_int_equal(milliseconds_of("500ms"), 500);
+    assert_int_equal(milliseconds_of("2M"), 120000);
+    assert_int_equal(milliseconds_of("1h30m"), 5400000);
+    for (size_t i = 0; i < COUNT(bad); i++)
+        assert_int_equal(milliseconds_of(bad[i]), -1);
+}
+
+TEST(printed_figures_read_back_and_mangled_ones_are_positive_or_refused)
+{
+    for (int i = 0; i < 2000; i++) {
+        int64_t bytes = (int64_t)(1 + below(100000)) << below(25), seconds = 1 + (int64_t)below(100000);
+        AUTO_FREE char *mangled = mangle(i % 2 ? "1.5GiB" : "1h30m", "0.,-e smG");
+
+        assert_in_range(size_of(units_size(bytes).text), bytes - bytes / 19, bytes + bytes / 19);
+        assert_in_range(milliseconds_of(units_duration((double)seconds).text), seconds * 980, seconds * 1020);
+        assert_true(size_of(mangled) == -1 || size_of(mangled) > 0);
+        assert_true(milliseconds_of(mangled) >= -1);
+    }
+}
+
+TEST(any_bytes_survive_json)
+{
+    for (int i = 0; i < 2000; i++) {
+        AUTO_FREE char *bytes =
+            mangle("na\xc3\xafve \xe2\x82\xac \xf0\x9f\x99\x82 caf\xe9", "\x80\xc3\xff\xed\"\\\n");
+        json_auto_t *string = json_of_string(bytes);
+        AUTO_FREE char *line = json_line(string);
+        json_auto_t *again = json_loads(line, JSON_DECODE_ANY, NULL);
+
+        assert_and_free(json_bytes(again), bytes);
+    }
+}
+
+TEST(paths_are_cleaned)
+{
+    assert_and_free(path_absolute("/a/b", "../c/./d.cu"), "/a/c/d.cu");
+    assert_and_free(path_absolute("/a", "../../.."), "/");
+    assert_string_equal(path_below("/a", "/a/b"), "b");
+    assert_string_equal(path_below("/a", "/ab/c"), "/ab/c");
+}
+
+static void put(const char *root, const char *name, const char *content)
+{
+    AUTO_FREE char *path = xformat("%s/%s", root, name);
+
+    assert_int_equal(files_publish(path, content, strlen(content), &err), 0);
+}
+
+TEST(a_containers_memory_limit_is_respected)
+{
+    AUTO_FREE char *root = files_make_temp_folder("test", &err);
+
+    put(root, "proc/self/cgroup", "0::/pod/job\n");
+    put(root, "sys/fs/cgroup/pod/job/memory.max", "max\n");
+    assert_true(machine_memory_bytes_under(root) > 300 * MIB);
+    put(root, "sys/fs/cgroup/pod/memory.max", "314572800\n");
+    assert_int_equal(machine_memory_bytes_under(root), 300 * MIB);
+    put(root, "proc/self/cgroup", "4:memory:/docker/not-mounted\n0::/\n");
+    put(root, "sys/fs/cgroup/memory/memory.limit_in_bytes", "209715200\n");
+    assert_int_equal(machine_memory_bytes_under(root), 200 * MIB);
+    files_remove_tree(root);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sizes_are_binary_and_need_a_unit),
+        cmocka_unit_test(durations_may_have_parts),
+        cmocka_unit_test(printed_figures_read_back_and_mangled_ones_are_positive_or_refused),
+        cmocka_unit_test(any_bytes_survive_json),
+        cmocka_unit_test(paths_are_cleaned),
+        cmocka_unit_test(a_containers_memory_limit_is_respected),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,210 @@
+#include "base/files.h"
+#include "base/units.h"
+#include "check.h"
+#include "nvcc/command.h"
+#include "nvcc/diagnostics.h"
+#include "nvcc/images.h"
+#include "nvcc/ptx.h"
+
+static void parse(struct command *command, const char *line)
+{
+    AUTO_STRINGS struct strings words = {0};
+
+    command_split_options(line, &words);
+    command_parse(command, words.at, "/no/where");
+}
+
+static void assert_output(const char *line, const char *output)
+{
+    struct command command;
+
+    parse(&command, line);
+    assert_string_equal(command.outputs.count ? command.outputs.at[0] : "none", output);
+    command_fini(&command);
+}
+
+TEST(a_cmake_command_is_understood)
+{
+    struct command command;
+
+    parse(&command,
+          "ccache /opt/cuda/bin/nvcc -forward-unknown-to-host-compiler -DX=a.cu -I../inc,/b -isystem=/s -Xcompiler "
+          "-o "
+          "--generate-code=arch=compute_90,code=[sm_90] -MD -MT x.o -MF x.o.d -x cu -c \"../my src/x.cpp\" -o x.o");
+    assert_int_equal(command.compiler, COMPILER_NVCC);
+    assert_int_equal(command.sources.count, 1);
+    assert_string_equal(command.sources.at[0], "/no/my src/x.cpp");
+    assert_int_equal(command.objects.count, 0);
+    assert_string_equal(command.include_folders.at[0], "/no/inc");
+    assert_string_equal(command.outputs.at[0], "/no/where/x.o");
+    assert_string_equal(command.outputs.at[1], "/no/where/x.o.d");
+    command_fini(&command);
+}
+
+TEST(outputs_are_known_without_being_named)
+{
+    assert_output("nvcc -cubin src/a.cu", "/no/where/a.cubin");
+    assert_output("nvcc -dc a.cu -odir obj", "/no/where/obj/a.o");
+    assert_output("nvcc a.cu", "/no/where/a.out");
+    assert_output("nvcc -dlink a.o", "/no/where/a_dlink.o");
+    assert_output("ptxas -c a.ptx", "/no/where/elf.o");
+    assert_output("nvcc --version", "none");
+    assert_output("nvcc --dryrun -c a.cu -o a.o", "none");
+    assert_output("nvcc -c a.cu -o a.cu", "none");
+    assert_output("sort -o list list", "none");
+}
+
+TEST(every_word_of_any_command_belongs_to_one_argument)
+{
+    for (int i = 0; i < 3000; i++) {
+        AUTO_FREE char *tail =
+            mangle("-I a,b -o 'x y' -arch=sm_90 -Xptxas -v -D A -c a.cu b.o -MF d -optf none", " -='\"\\,@");
+        AUTO_FREE char *line = xformat("nvcc %s", tail);
+        struct command command;
+        size_t next = 1;
+
+        parse(&command, line);
+        VEC_EACH (argument, &command.arguments) {
+            assert_int_equal(argument->first, next);
+            next += argument->count;
+        }
+        assert_int_equal(next, command.words.count);
+        command_fini(&command);
+    }
+}
+
+static const char messages[] =
+    "a.cu(3): warning #177-D: variable \"error\" was declared but never referenced\n"
+    "ptxas error   : Entry function '_Z1kPd' uses too much shared data (0x12140 bytes, 0xc000 max)\n";
+
+TEST(failures_are_read_from_messages)
+{
+    struct failure failure;
+
+    diagnostics_find_failure(messages, &failure);
+    assert_int_equal(failure.kind, FAILURE_SHARED_MEMORY);
+    assert_string_equal(failure.function, "_Z1kPd");
+    assert_string_equal(failure.tool, "ptxas");
+    assert_int_equal(failure.size, 0x12140);
+    assert_int_equal(failure.limit, 0xc000);
+    diagnostics_fini(&failure);
+
+    diagnostics_find_failure("my dir/a.cu(12): error: identifier \"x\" is undefined\n", &failure);
+    assert_string_equal(failure.file, "my dir/a.cu");
+    assert_int_equal(failure.line, 12);
+    diagnostics_fini(&failure);
+
+    diagnostics_find_failure(
+        "./a.cu(0): Warning: Olimit was exceeded on function _Z1fv; will not perform function-scope optimization.\n"
+        "\tTo still perform function-scope optimization, use -OPT:Olimit=0 (no limit) or -OPT:Olimit=45022\n",
+        &failure);
+    assert_int_equal(failure.kind, FAILURE_OLIMIT);
+    assert_string_equal(failure.function, "_Z1fv");
+    assert_int_equal(failure.size, 45022);
+    diagnostics_fini(&failure);
+}
+
+TEST(a_failure_is_always_a_line_of_the_output)
+{
+    for (int i = 0; i < 3000; i++) {
+        AUTO_FREE char *output = mangle(messages, "():;'\n0");
+        struct failure failure;
+
+        diagnostics_find_failure(output, &failure);
+        assert_true(failure.kind == FAILURE_NONE ||
+                    (strstr(output, failure.message) && !strchr(failure.message, '\n')));
+        diagnostics_fini(&failure);
+    }
+}
+
+static const char ptx[] =
+    ".version 8.0\n.global .b8 t[2] = {1, 2};\n.func (.param .b32 r) helper(.param .b32 a);\n"
+    ".visible .entry k(.param .u64 p) // {\n{\n.reg .pred %p;\n.loc 1 7 5, function_name $L, inlined_at 2 9 3\n"
+    "$L1: @!%p rem.u64 %a, %b,\n %c; { mov.b64 {%x, %y}, %a; }\n}\n.file 1 \"a\\\\b.cu\"\n";
+
+TEST(ptx_is_read_item_by_item)
+{
+    static const enum ptx_kind kinds[] = {
+        PTX_LINE,        PTX_DECLARATION, PTX_DECLARATION, PTX_FUNCTION, PTX_DECLARATION,  PTX_LINE, PTX_LABEL,
+        PTX_INSTRUCTION, PTX_BRACE,       PTX_INSTRUCTION, PTX_BRACE,    PTX_FUNCTION_END, PTX_LINE};
+    struct ptx_reader reader = {.at = ptx};
+    struct ptx_item items[COUNT(kinds)], extra;
+    struct ptx_position position, inlined_at;
+    int number;
+
+    for (size_t i = 0; i < COUNT(kinds); i++) {
+        assert_true(ptx_next(&reader, &items[i]));
+        assert_int_equal(items[i].kind, kinds[i]);
+    }
+    assert_false(ptx_next(&reader, &extra));
+    assert_and_free(ptx_function_name(&items[3]), "k");
+    assert_true(ptx_read_loc(&items[5], &position, &inlined_at) && position.line == 7 && inlined_at.line == 9);
+    assert_true(items[7].line == 8 && ptx_cost(&items[7]) > 10 * ptx_cost(&items[9]));
+    assert_and_free(ptx_read_file(&items[12], &number), "a\\b.cu");
+}
+
+TEST(items_of_any_ptx_are_in_order)
+{
+    for (int i = 0; i < 3000; i++) {
+        AUTO_FREE char *text = mangle(ptx, "{};:./*\"\n@");
+        struct ptx_reader reader = {.at = text};
+        struct ptx_item item;
+
+        for (const char *end = text; ptx_next(&reader, &item); end = item.text + item.length) {
+            assert_true(item.text >= end && item.length > 0 && item.length <= strlen(item.text));
+            assert_true(ptx_cost(&item) > 0);
+        }
+    }
+}
+
+static size_t kernels_in(const char *bytes, size_t length)
+{
+    image_list images = {0};
+    kernel_list kernels = {0};
+    struct error err;
+
+    images_unpack(bytes, length, IMAGE_CUBIN | IMAGE_PTX, &images, &err);
+    VEC_EACH (image, &images)
+        cubin_read(image->bytes.data, image->bytes.length, &kernels, &err);
+    size_t count = kernels.count;
+    cubin_free_kernels(&kernels);
+    images_free(&images);
+    return count;
+}
+
+TEST(damaged_binaries_are_survived)
+{
+    static const char source[] =
+        "__global__ void k(float *p, int n) { __shared__ float s[9]; s[n] = *p; *p = s[1]; }";
+    AUTO_TEXT struct text fatbin = {0};
+    struct error err;
+
+    assert_int_equal(files_write("k.cu", source, strlen(source), &err), 0);
+    assert_int_equal(system("nvcc -arch=sm_90 -fatbin k.cu"), 0); /* NOLINT(cert-env33-c) */
+    assert_int_equal(files_read("k.fatbin", MIB, &fatbin, &err), 0);
+    assert_int_equal(kernels_in(fatbin.data, fatbin.length), 1);
+    for (int i = 0; i < 5000; i++) {
+        size_t length = i % 4 ? fatbin.length : 1 + below(fatbin.length - 1);
+        AUTO_FREE char *copy = memcpy(xrealloc(NULL, length), fatbin.data, length);
+
+        for (size_t flips = i % 4 ? 1 + below(8) : 0; flips-- > 0;)
+            copy[below(length)] = (char)below(256);
+        assert_in_range(kernels_in(copy, length), 0, i % 4 ? 4 : 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_cmake_command_is_understood),
+        cmocka_unit_test(outputs_are_known_without_being_named),
+        cmocka_unit_test(every_word_of_any_command_belongs_to_one_argument),
+        cmocka_unit_test(failures_are_read_from_messages),
+        cmocka_unit_test(a_failure_is_always_a_line_of_the_output),
+        cmocka_unit_test(ptx_is_read_item_by_item),
+        cmocka_unit_test(items_of_any_ptx_are_in_order),
+        cmocka_unit_test(damaged_binaries_are_survived),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
