@@ -1,8 +1,7 @@
 // What the animation system hands to the renderer each frame.
 #pragma once
 
-namespace anim
-{
+namespace anim {
 
 constexpr int MaxBones = 768;
 constexpr int MaxMorphs = 256;
@@ -26,4 +25,4 @@ struct Pose {
     int BoneCount;
 };
 
-} // namespace anim
+}

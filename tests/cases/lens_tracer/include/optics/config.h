@@ -2,11 +2,11 @@
 #define OPTICS_CONFIG_H
 
 #if defined(__CUDACC__)
-#define OPT_FN __device__ inline
-#define OPT_HOT_LOOP _Pragma("unroll")
+#  define OPT_FN __device__ inline
+#  define OPT_HOT_LOOP _Pragma("unroll")
 #else
-#define OPT_FN inline
-#define OPT_HOT_LOOP
+#  define OPT_FN inline
+#  define OPT_HOT_LOOP
 #endif
 
 #define OPT_SURFACES 240
