@@ -92,8 +92,11 @@ struct probe *prober_submit(struct prober *prober, struct variant variant, struc
     struct probe *probe = xcalloc(1, sizeof(*probe));
 
     *probe = (struct probe){.variant = variant, .limits = limits, .key = key_of(prober, &variant)};
-    VEC_PUSH(&prober->probes, probe);
     json_auto_t *known = cache_get(prober->plan.cache, &probe->key, &probe->output);
+    VEC_EACH (earlier, &prober->probes)
+        if (!known && (*earlier)->state == PROBE_FAILED && equals((*earlier)->key.hex, probe->key.hex))
+            known = json_incref((*earlier)->record);
+    VEC_PUSH(&prober->probes, probe);
     if (answers(known, &limits))
         settle(probe, json_incref(known));
     else if (prober->halted)

@@ -143,11 +143,12 @@ static void make_reference(const struct source *source, int name, edit_list *edi
 
 static void edit_declaration(const struct source *source, int first, int name, bool constant, edit_list *edits)
 {
+    int grid_constant = tokens_find(source, first, name, "__grid_constant__");
+
     if (constant && tokens_find(source, first, name, "const") == NO_TOKEN)
         edits_insert_before(edits, source, first, "const ");
-    if (token_is(source, first, "__grid_constant__") || token_is(source, first + 1, "__grid_constant__"))
-        edits_replace(edits, source, first + !token_is(source, first, "__grid_constant__"),
-                      first + !token_is(source, first, "__grid_constant__"), "");
+    if (grid_constant != NO_TOKEN)
+        edits_replace(edits, source, grid_constant, grid_constant, "");
     make_reference(source, name, edits);
 }
 
@@ -165,27 +166,30 @@ static void edit_prototypes(const struct program *program, const struct site *si
             tokens_equal(other->source, other->name, function->source, function->name) &&
             token_after(other->source, other->open) - other->open == length &&
             tokens_equal(other->source, site->first + shift, function->source, site->first))
-            edit_declaration(other->source, site->first + shift, site->detail + shift, site->is_fix, edits);
+            edit_declaration(other->source, site->first + shift, site->detail + shift, true, edits);
     }
 }
 
+/* A copy that is written to becomes the original, written in place. That shows the cost, and is no fix. */
 static void edit(const struct program *program, const struct site *site, edit_list *edits)
 {
     const struct node *node = site->node;
     const struct source *source = node->source;
+    AUTO_FREE char *type = tokens_text(source, site->first, site->detail - 1);
+    AUTO_FREE char *name = tokens_text(source, site->detail, site->detail);
 
-    if (node->kind == NODE_STATEMENT &&
-        !site->is_fix) { /* The original may be const, and is now written in place. */
-        AUTO_FREE char *type = tokens_text(source, site->first, site->detail - 1);
-        AUTO_FREE char *cast = xformat("(%s &)", type);
-
-        edits_insert_before(edits, source, site->detail + 2, cast);
-    }
-    edit_declaration(source, site->first, site->detail, site->is_fix, edits);
-    if (node->kind != NODE_FUNCTION)
+    edit_declaration(source, site->first, site->detail, site->is_fix || node->kind == NODE_FUNCTION, edits);
+    if (node->kind == NODE_FUNCTION)
+        edit_prototypes(program, site, edits);
+    if (site->is_fix || (node->kind == NODE_FUNCTION && !is_written(source, site->detail, node->last)))
         return;
-    edit_prototypes(program, site, edits);
-    if (!site->is_fix && tokens_equal(source, node->name - 1, source, site->detail - 1))
+    if (node->kind != NODE_FUNCTION) {
+        edits_add(edits, source, token_at(source, site->detail + 2)->offset, 0, xformat("(%s &)", type));
+        return;
+    }
+    edits_replace(edits, source, site->detail, site->detail, "ptxwatch_original");
+    edits_add(edits, source, token_at(source, node->body)->offset + 1, 0, xformat(" %s &%s = (%s &)ptxwatch_original;", type, name, type));
+    if (tokens_equal(source, node->name - 1, source, site->detail - 1))
         make_reference(source, node->name, edits); /* Big step(Big state) copies on the way out too. */
 }
 

@@ -48,8 +48,12 @@ static void find(const struct survey *survey, struct node *node, site_list *site
     site.amount = size.exact ? size.bytes : 0;
     site.share = size.bytes / (size.bytes + (space ? 16 * KIB : 128));
     site.is_fix = survey->failure == FAILURE_CONSTANT_MEMORY && token_is(source, site.detail, space);
-    site.preference = space ? 1 : 0.5;
+    site.preference = space ? 1 : 0.95;
     if (space || size.bytes >= 32)
+        VEC_PUSH(sites, site);
+    site.factor = 1; /* Not volatile, for an object or an array that is passed on. */
+    site.preference = 0.6;
+    if (!space && size.bytes >= 32)
         VEC_PUSH(sites, site);
 }
 
@@ -64,7 +68,7 @@ static void edit(const struct program *program, const struct site *site, edit_li
     if (site->detail == NO_TOKEN) {
         int value = tokens_find(source, node->first, node->last, "= {");
 
-        edits_insert_before(edits, source, node->first, "static ");
+        edits_insert_before(edits, source, node->first, site->factor ? "static " : "static volatile ");
         if (value != NO_TOKEN)
             edits_replace(edits, source, value, node->last - 1, "= {}");
         return;
