@@ -1,16 +1,23 @@
-"""The blowup cases of tests/cases, and the rule that says whether an answer of `why` is right."""
+"""The blowup cases of kernels/ and tests/cases/, and the rule that says whether an answer of `why` is right."""
 
 import json
 import os
 from pathlib import Path
 
-CASES = Path(__file__).parent / "cases"
+ROOT = Path(__file__).resolve().parent.parent
+FOLDERS = {path.parent.name: path.parent for top in ("kernels", "tests/cases") for path in ROOT.glob(f"{top}/*/case.json")}
 SLACK_LINES = 10
 LONG_PLACE_LINES = 100
 
 
 def load(folder):
     return json.loads((folder / "case.json").read_text())
+
+
+def launch_options(case):
+    launch = case["launch"]
+    options = ["--kernel", case["kernel"], "--grid", launch["grid"], "--block", launch["block"]]
+    return [*options, "--rtol", str(launch["rtol"]), *(word for spec in launch["args"] for word in ("--arg", spec))]
 
 
 def overlap(place, label, folder):

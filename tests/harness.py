@@ -1,6 +1,8 @@
 """Drives the built programs as a user does, each time in a home and a folder of its own."""
 
 import contextlib
+import ctypes
+import functools
 import json
 import os
 import shutil
@@ -17,6 +19,14 @@ SANITIZED = BUILD.name == "sanitize"
 MIB = 1 << 20
 
 TINY = "__global__ void tiny(float *p) { p[threadIdx.x] += 1.0f; }\n"
+
+
+@functools.cache
+def has_gpu():
+    try:
+        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
+    except OSError:
+        return False
 
 
 def python(code):

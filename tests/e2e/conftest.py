@@ -1,16 +1,5 @@
-import ctypes
-import functools
-
 import pytest
-from harness import Workspace
-
-
-@functools.cache
-def has_gpu():
-    try:
-        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
-    except OSError:
-        return False
+from harness import Workspace, has_gpu
 
 
 def pytest_runtest_setup(item):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from cases import CASES
+from cases import FOLDERS
 from harness import TINY
 
 KERNELS = """
@@ -46,7 +46,7 @@ def reported_by_ptxas(messages):
     ],
 )
 def test_kernel_figures_agree_with_ptxas(space, flags):
-    space.copy(CASES / "hex_forces")
+    space.copy(FOLDERS["hex_forces"])
     space.write("kernels.cu", KERNELS)
     result = space.ptxwatch("nvcc", *flags.split(), "-Xptxas", "-v", "kernels.cu")
     kernels = space.ask("show")["kernels"]

@@ -4,14 +4,14 @@ import os
 import subprocess
 
 import pytest
-from cases import CASES
+from cases import FOLDERS
 from harness import MIB, is_alive, python, wait_until
 
 GROW = "import time\nhoard = []\nfor _ in range({mib}):\n hoard.append(b'x' * (1 << 20))\ntime.sleep({stay})"
 
 
 def test_a_real_blowup_is_stopped_at_its_memory_limit(space):
-    space.copy(CASES / "layout_planner")
+    space.copy(FOLDERS["layout_planner"])
     stale = space.write("records.cubin", "stale")
     result = space.ptxwatch("--mem", "300M", "nvcc", "-arch=sm_90", "-cubin", "records.cu", "-MD", "-MF", "records.d")
     assert result.returncode == 137
@@ -26,7 +26,7 @@ def test_a_real_blowup_is_stopped_at_its_memory_limit(space):
 
 @pytest.mark.parametrize(("option", "outcome"), [("--time", "time_limit"), ("--cpu", "cpu_limit")])
 def test_raw_ptxas_is_stopped_at_a_time_limit(space, option, outcome):
-    space.copy(CASES / "hash_join_ptx")
+    space.copy(FOLDERS["hash_join_ptx"])
     result = space.ptxwatch(option, "500ms", "ptxas", "-arch=sm_90", "hash_join.ptx", "-o", "out.cubin")
     assert result.returncode == 124
     assert "in ptxas for sm_90" in result.stderr

@@ -1,0 +1,120 @@
+"""`tune` and `why --verify`: the price of a change, measured on the GPU."""
+
+import cases
+import pytest
+from test_why import HEADER, MAIN, NVCC
+
+gpu = pytest.mark.gpu
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+
+# The callee changes the original while it reads its copy, so taking a reference instead changes the results.
+ALIASED = """struct Table { float v[600]; };
+__device__ __noinline__ float look(Table table, Table *original, int i)
+{
+    original->v[i] += 1.0f;
+    return table.v[i];
+}
+__global__ void k(Table *tables, float *out, int i)
+{
+    out[0] = look(*tables, tables, i) + look(*tables, tables, i + 1);
+}
+"""
+
+
+def write_wave(space):
+    space.write("wave.cuh", HEADER.replace("x * x * (x + i)", "0.5f * x"))
+    space.write("main.cu", MAIN)
+    return ["--", *NVCC, "main.cu"]
+
+
+def hex_forces(space):
+    space.copy(cases.FOLDERS["hex_forces"])
+    case = cases.load(space.work)
+    return [*cases.launch_options(case), "--", *case["command"]]
+
+
+def test_without_a_gpu_tune_gives_the_compile_side(space):
+    question = hex_forces(space)
+    answer = space.ask("tune", *question, env=NO_GPU)
+    original, best = answer["variants"][0], answer["variants"][answer["best"]]
+    assert (original["patch"], original["flags"], original["registers"]) == (None, [], 40)
+    assert original["spill_count"] > 0 and best["spill_count"] == 0
+    assert {variant["median_us"] for variant in answer["variants"]} == {None}
+    assert any(variant["pareto"] for variant in answer["variants"])
+    assert "No kernel was timed" in space.ptxwatch("tune", *question, env=NO_GPU).stdout
+    space.apply(space.ptxwatch("tune", "--patch", *question, env=NO_GPU).stdout)
+    space.ptxwatch(*question[question.index("--") :])
+    assert max(kernel["registers"] for kernel in space.ask("show")["kernels"]) == best["registers"]
+    assert len(space.ask("history")) == 1
+
+
+def test_tune_refuses_what_it_cannot_sweep(space):
+    space.write("bad.cu", "nonsense")
+    assert "nothing to tune" in space.ptxwatch("tune", "--", *NVCC, "bad.cu").stderr
+    result = space.ptxwatch("tune", "--kernel", "other", *write_wave(space))
+    assert (result.returncode, "no kernel named other" in result.stderr) == (2, True)
+
+
+def test_without_a_gpu_a_fix_is_unverified(space):
+    answer = space.ask("why", "--metric", "code", "--verify", *write_wave(space), env=NO_GPU)
+    verify = answer["causes"][0]["fix"]["verify"]
+    assert (verify["status"], "no usable GPU" in verify["reason"]) == ("unverified", True)
+
+
+@gpu
+def test_fixes_are_verified_and_ranked(space):
+    answer = space.ask("why", "--metric", "code", "--verify", "--arg", "f32:128=0.5", *write_wave(space))
+    checks = [fix["verify"] for fix in (answer["causes"][0]["fix"], *answer["causes"][0]["other_fixes"])]
+    assert len(checks) > 1 and checks[0]["status"] == "verified" and checks[0]["original_median_us"] > 0
+    scores = [check["score"] for check in checks if check["status"] == "verified"]
+    assert scores == sorted(scores)
+    assert space.sql("SELECT kernel FROM runs") == [("shake(float*)",)]
+
+
+@gpu
+def test_a_fix_that_changes_results_is_caught(space):
+    space.write("aliased.cu", ALIASED)
+    question = ["--metric", "code", "--verify", "--block", "1", "--arg", "f32:600=iota", "--arg", "f32:1"]
+    question += ["--arg", "i32=3", "--", *NVCC, "aliased.cu"]
+    (cause,) = space.ask("why", *question)["causes"]
+    assert "const Table &table" in cause["fix"]["patch"]
+    assert (cause["fix"]["verify"]["status"], "9 instead of 7" in cause["fix"]["verify"]["reason"]) == ("wrong", True)
+    assert space.ptxwatch("why", "--patch", *question).stdout == ""
+
+
+@gpu
+def test_a_launch_that_writes_only_nans_proves_nothing(space):
+    answer = space.ask("why", "--metric", "code", "--verify", "--arg", "f32:128=inf", *write_wave(space))
+    verify = answer["causes"][0]["fix"]["verify"]
+    assert (verify["status"], verify["reason"]) == ("unverified", "the launch wrote only NaNs")
+
+
+@gpu
+def test_an_original_over_the_limits_is_stood_in_for_by_a_plain_build(space):
+    space.copy(cases.FOLDERS["film_grade"])
+    space.write("film_grade.cu", (space.work / "film_grade.cu").read_text().replace("= 70", "= 140"))
+    case = cases.load(space.work)
+    case["launch"]["args"][1] = "f32:140=random:-1:1"
+    space.ptxwatch("--cpu", "11s", *case["command"])
+    verify = space.ask("why", "--verify", *cases.launch_options(case))["causes"][0]["fix"]["verify"]
+    assert (verify["status"], verify["original_median_us"]) == ("verified", None)
+    assert verify["reference_flags"]
+
+
+@gpu
+def test_tune_finds_that_the_cap_slows_the_kernel(space):
+    answer = space.ask("tune", *hex_forces(space))
+    variants = answer["variants"]
+    original, best = variants[0], variants[answer["best"]]
+    assert (best["outputs"], best["spill_count"]) == ("verified", 0)
+    assert best["median_us"] < original["median_us"]
+    assert all(variant["median_us"] for variant in variants if not variant["rejected"])
+
+
+@gpu
+def test_tune_rejects_block_sizes_that_the_kernel_does_not_allow(space):
+    space.write("fixed.cu", "__global__ void k(int *p) { p[blockIdx.x * 128 + threadIdx.x] = threadIdx.x + 1; }")
+    answer = space.ask("tune", "--grid", "8", "--arg", "i32:4096", "--", *NVCC, "fixed.cu")
+    assert {variant["block"][0] for variant in answer["variants"] if not variant["rejected"]} == {128}
+    assert any(variant["outputs"] == "wrong" for variant in answer["variants"])
+    assert answer["runs"] < len(answer["variants"])
