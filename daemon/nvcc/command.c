@@ -129,21 +129,17 @@ void command_split_options(const char *text, struct strings *words)
 {
     for (;;) {
         struct text word = {0};
-        char quote = 0;
+        bool quoted = false;
 
         while (isspace((unsigned char)*text))
             text++;
         if (!*text)
             return;
-        for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
-            if (*text == '\\' && text[1] && quote != '\'')
-                text_add(&word, ++text, 1);
-            else if (*text == quote)
-                quote = 0;
-            else if (!quote && (*text == '"' || *text == '\''))
-                quote = *text;
+        for (; *text && (quoted || !isspace((unsigned char)*text)); text++) {
+            if (*text == '"')
+                quoted = !quoted;
             else
-                text_add(&word, text, 1);
+                text_add(&word, *text == '\\' && text[1] ? ++text : text, 1);
         }
         strings_add_owned(words, text_take(&word));
     }

@@ -1,6 +1,6 @@
 // The median of a sliding window, by counting each sample's rank.
 #ifndef WINDOW
-#define WINDOW 48
+#define WINDOW 127
 #endif
 
 __global__ void median(const float *__restrict__ signal, float *__restrict__ filtered)

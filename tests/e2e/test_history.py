@@ -61,7 +61,7 @@ def test_kernel_figures_agree_with_ptxas(space, flags):
 
 def test_a_job_has_its_stages_and_is_found_by_id_source_or_last(space):
     source = space.write("src/tiny.cu", TINY)
-    space.write("options", "-arch=sm_90 -o 'out put.o'")
+    space.write("options", '-arch=sm_90 -o "out put.o"')
     space.ptxwatch("nvcc", "--options-file", "options", "-c", "src/tiny.cu", env={"API_TOKEN": "hunter2"})
     space.ptxwatch("--", "sh", "-c", "echo $API_TOKEN >&2; false", env={"API_TOKEN": "hunter2"})
     job = space.ask("show", "1")

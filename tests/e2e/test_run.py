@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from cases import FOLDERS
 
 gpu = pytest.mark.gpu
 
@@ -142,3 +143,37 @@ def test_bad_kernels_fail_clearly_and_the_next_run_is_unharmed(space):
         result = space.ptxwatch("run", *argv)
         assert (result.returncode, words in result.stderr) == (status, True), (argv, result.stderr)
     assert space.ask("run", cubin, "--kernel", "racy", "--grid", "64", "--arg", "i32:9000")["races"] == ["arg0"]
+
+
+HOST_BUILD = """
+#include <cmath>
+#include <cstdio>
+#define __global__
+#define __device__
+#define __forceinline__ inline
+struct { int x; } threadIdx, blockIdx, blockDim;
+#include "stiff_newton.cu"
+int main() {
+    static double state[6144];
+    if (fread(state, sizeof(state), 1, stdin) != 1) return 1;
+    for (threadIdx.x = 0; threadIdx.x < 1024; threadIdx.x++) integrate(state, 0.05, 4, 1024);
+    fwrite(state, sizeof(state), 1, stdout);
+}
+"""
+
+
+@gpu
+def test_the_demo_kernel_once_cured_computes_what_the_cpu_does(space):
+    space.copy(FOLDERS["stiff_newton"])
+    space.write("host.cpp", HOST_BUILD)
+    assert space.run("c++", "-O1", "host.cpp", "-o", "host").returncode == 0
+    state = np.random.default_rng(1).uniform(0.1, 1, 6144)
+    np.save(space.work / "state.npy", state)
+    command = ["--mem", "200M", "nvcc", "-arch=sm_90", "-cubin", "stiff_newton.cu"]
+    assert space.ptxwatch(*command).returncode == 137
+    space.apply(space.ptxwatch("why", "--patch").stdout)
+    assert space.ptxwatch(*command).returncode == 0
+    specs = arguments("f64:6144=@state.npy", "f64=0.05", "i32=4", "i32=1024")
+    space.ask("run", "last", "--kernel", "integrate", "--grid", "8", *specs, "--dump", "out")
+    expected = np.frombuffer(space.run("./host", input=state.tobytes(), text=False).stdout)
+    assert np.allclose(dumped(space, "arg0", np.float64), expected, rtol=1e-9) and not np.allclose(expected, state)

@@ -215,6 +215,8 @@ def test_a_device_link_is_explained_to_the_line_or_else_the_kernel(space):
     compile_both = ["nvcc", "-arch=sm_90", "-dlto", "-dc"]
     link = ["--metric", "code", "--", "nvcc", "-arch=sm_90", "-dlto", "-dlink", "tiny.o", "main.o"]
     space.run(*compile_both, "main.cu", "tiny.cu")
+    if "library load error" in space.run(*link[3:]).stderr:
+        pytest.skip("this toolkit was installed without libnvvm, which -dlto needs")
     answer = space.ask("why", *link)
     assert (answer["verdict"], answer["stage"], answer["kernel"]) == ("found", "nvlink", "shake(float*)")
     for source in ("main.cu", "tiny.cu"):

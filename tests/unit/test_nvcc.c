@@ -43,6 +43,7 @@ TEST(a_cmake_command_is_understood)
 
 TEST(outputs_are_known_without_being_named)
 {
+    assert_output("nvcc -c a.cu -o \"it's\\ a\".o", "/no/where/it's a.o");
     assert_output("nvcc -cubin src/a.cu", "/no/where/a.cubin");
     assert_output("nvcc -dc a.cu -odir obj", "/no/where/obj/a.o");
     assert_output("nvcc a.cu", "/no/where/a.out");
