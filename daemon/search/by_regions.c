@@ -27,6 +27,8 @@ static void rate(const struct search *search, struct site *region)
     }
     region->share = fmin(1, weight / search->total_weight);
     region->preference = regions_is_generated(region) ? 2 : weight > 0 ? 0.1 + own / weight : 0.1;
+    if (own < 0.01 * weight && !regions_is_generated(region))
+        region->share = 0; /* It only passes the call on. */
 }
 
 static void find_regions(struct search *search, bool only_long, site_list *regions)

@@ -42,7 +42,7 @@ struct kind {
     const char *flags; /* for a kind that changes the command instead of the source */
 };
 
-extern const struct kind kind_unroll, kind_inline, kind_by_value, kind_copy, kind_bounds, kind_register_cap,
+extern const struct kind kind_unroll, kind_inline, kind_by_value, kind_copy, kind_returned, kind_stamped, kind_bounds, kind_register_cap,
     kind_storage, kind_initialiser;
 extern const struct kind kind_region, kind_ptx_region;
 
