@@ -24,7 +24,8 @@ DAEMON_LINK = $(call libraries,$(DAEMON_LIBRARIES)) -l:libsupc++.a -lm -ldl
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 SHARED := $(call objects,daemon/base/*.c daemon/protocol/*.c)
-INTERNALS := $(call objects,daemon/*/*.c daemon/*/*/*.c) $(BUILD)/obj/migrations.o
+EMBEDDED := $(BUILD)/obj/migrations.o $(BUILD)/obj/report_styles.o
+INTERNALS := $(call objects,daemon/*/*.c daemon/*/*/*.c) $(EMBEDDED)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 C_FILES := $(wildcard client/*.[ch] daemon/*.c daemon/*/*.[ch] daemon/*/*/*.[ch] tests/*/*.[ch])
 PYTHON := PYTHONPATH=tests PTXWATCH_BUILD=$(abspath $(BUILD)) /usr/bin/python3
@@ -54,9 +55,11 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/compile.flags
 	@mkdir -p $(@D)
 	@echo "cc $<" && $(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/migrations.o: $(sort $(wildcard schema/[0-9]*.sql)) $(BUILD)/compile.flags
+$(BUILD)/obj/migrations.o: $(sort $(wildcard schema/[0-9]*.sql))
+$(BUILD)/obj/report_styles.o: daemon/insight/report.css
+$(EMBEDDED): $(BUILD)/compile.flags
 	@mkdir -p $(@D)
-	@scripts/embed-migrations $(filter %.sql,$^) | $(COMPILE) -x c -c -o $@ -
+	@scripts/embed $(basename $(@F)) $(filter-out %.flags,$^) | $(COMPILE) -x c -c -o $@ -
 
 # These change, and so rebuild what depends on them, only when the flags do.
 remember = mkdir -p $(@D) && { echo '$1' | cmp -s - $@ || echo '$1' > $@; }

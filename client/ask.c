@@ -1,9 +1,10 @@
 #include "ask.h"
 
+#include "base/files.h"
 #include "base/path.h"
 #include "protocol/connect.h"
 #include "protocol/rpc.h"
-#include "protocol/settings.h"
+#include "slurm_options.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -55,21 +56,30 @@ static json_t *await_answer(struct channel *daemon, struct error *err)
     }
 }
 
-static json_t *ask_daemon(const char *method, json_t *params, int *status)
+json_t *ask_quietly(const char *method, json_t *params, struct error *err)
 {
     json_auto_t *request = rpc_request(method, params);
     struct channel daemon = {.fd = -1};
     json_t *result = NULL;
-    struct error err;
     struct home home;
 
     home_init(&home);
-    if (connect_or_start(&home, &daemon, &err) == 0 && channel_send(&daemon, json_incref(request), &err) == 0) {
-        sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
-        result = await_answer(&daemon, &err);
+    if (connect_or_start(&home, &daemon, err) == 0 && channel_send(&daemon, json_incref(request), err) == 0) {
+        /* Only a search or a run has something to wind up. */
+        if (json_object_get(params, "progress"))
+            sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
+        result = await_answer(&daemon, err);
     }
     channel_close(&daemon);
     home_fini(&home);
+    return result;
+}
+
+json_t *ask_daemon(const char *method, json_t *params, int *status)
+{
+    struct error err;
+    json_t *result = ask_quietly(method, params, &err);
+
     *status = result                          ? 0
               : err.code == RPC_NO_GPU        ? EXIT_NO_GPU
               : err.code == RPC_KERNEL_FAILED ? EXIT_FAILED
@@ -81,7 +91,7 @@ static json_t *ask_daemon(const char *method, json_t *params, int *status)
 
 void print_json(const json_t *value)
 {
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_NUMBER_STYLE);
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_NUMBER_STYLE);
     putchar('\n');
 }
 
@@ -101,7 +111,7 @@ int refuse(const struct error *err)
     return EXIT_USAGE;
 }
 
-static json_t *absolute_path(const char *path)
+json_t *absolute_path(const char *path)
 {
     AUTO_FREE char *cwd = path_current();
     AUTO_FREE char *absolute = path_resolve(cwd, path);
@@ -109,32 +119,52 @@ static json_t *absolute_path(const char *path)
     return json_of_string(absolute);
 }
 
-json_t *job_name(const char *operand)
+static bool is_id(const char *operand)
 {
-    if (!operand || equals(operand, "last"))
-        return json_string("last");
-    if (operand[0] && !operand[strspn(operand, "0123456789")])
-        return json_integer(strtoll(operand, NULL, 10));
-    return absolute_path(operand);
+    return operand[0] && !operand[strspn(operand, "0123456789")];
 }
 
-int add_subject(const struct invocation *invocation, json_t *params, struct error *err)
+json_t *job_name(const char *operand)
 {
-    struct settings settings;
-    struct home home;
+    return !operand || equals(operand, "last") || is_id(operand) ? build_name(operand) : absolute_path(operand);
+}
 
-    json_object_set_new(params, "env", rpc_environment());
-    json_object_set_new(params, "progress", json_boolean(isatty(STDERR_FILENO)));
-    if (!invocation->command)
-        return json_object_set_new(params, "job",
-                                   job_name(invocation->operands.count ? invocation->operands.at[0] : NULL));
-    home_init(&home);
-    int rc = settings_load(&settings, home.config, err);
-    home_fini(&home);
-    json_object_set_new(params, "argv", json_of_strings(invocation->command));
-    json_object_set_new(params, "cwd", absolute_path("."));
-    json_object_set_new(params, "limits", limits_json(&settings.limits));
-    return rc;
+json_t *build_name(const char *operand)
+{
+    return operand && is_id(operand) ? json_integer(strtoll(operand, NULL, 10))
+                                     : json_of_string(operand ? operand : "last");
+}
+
+const char *operand_at(const struct invocation *invocation, size_t index)
+{
+    return index < invocation->operands.count ? invocation->operands.at[index] : NULL;
+}
+
+void add_subject(const struct invocation *invocation, json_t *params)
+{
+    json_t *options = json_object();
+
+    json_copy_keys(options, invocation->options, SLURM_KEYS);
+    json_object_update_new(params,
+                           json_pack("{s:o,s:o,s:o,s:b}", "env", rpc_environment(), "cwd", absolute_path("."),
+                                     "options", options, "progress", isatty(STDERR_FILENO)));
+    if (invocation->command)
+        json_object_set_new(params, "argv", json_of_strings(invocation->command));
+    else
+        json_object_set_new(params, "job", job_name(operand_at(invocation, 0)));
+}
+
+int add_count(const struct invocation *invocation, const char *option, int64_t most, json_t *params,
+              struct error *err)
+{
+    const char *text = json_get_string(invocation->options, option);
+    int64_t count;
+
+    if (!text)
+        return 0;
+    if (units_parse_count(text, most, &count, err) < 0)
+        return error_wrap(err, "--%s", option);
+    return json_object_set_new(params, option, json_integer(count));
 }
 
 int add_duration(const struct invocation *invocation, const char *option, json_t *params, const char *key,
@@ -156,4 +186,22 @@ void add_path(const struct invocation *invocation, const char *option, json_t *p
 
     if (path)
         json_object_set_new(params, option, absolute_path(path));
+}
+
+int write_output(const json_t *path, const char *text)
+{
+    AUTO_FREE char *file = json_bytes(path);
+    struct error err;
+
+    if (!file || equals(file, "-"))
+        fputs(text, stdout);
+    else if (files_write(file, text, strlen(text), &err) < 0)
+        return refuse(&err);
+    return 0;
+}
+
+int misuse(const char *command, const char *problem)
+{
+    terminal_complain("%s; see `ptxwatch %s --help`", problem, command);
+    return EXIT_USAGE;
 }

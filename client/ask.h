@@ -10,15 +10,28 @@ typedef void renderer(const json_t *result);
  * Meanwhile it shows progress on a terminal, and turns the first Ctrl-C into a request to wind up.
  */
 int ask_and_print(const struct invocation *invocation, const char *method, json_t *params, renderer *render);
-void print_json(const json_t *value);
-/* Prints the error, and returns EXIT_USAGE. */
-int refuse(const struct error *err);
+/* Both take the reference to `params`, and give a new one or NULL. The first prints the error. */
+json_t *ask_daemon(const char *method, json_t *params, int *status);
+json_t *ask_quietly(const char *method, json_t *params, struct error *err);
 
-/* JOB as the socket names it: an id, "last", or a source's absolute path. */
+void print_json(const json_t *value);
+/* To the file that the JSON string names, or to stdout for "-" or NULL. Returns the exit status. */
+int write_output(const json_t *path, const char *text);
+/* Both print the error, and return EXIT_USAGE. */
+int refuse(const struct error *err);
+int misuse(const char *command, const char *problem);
+
+/* NULL past the last. */
+const char *operand_at(const struct invocation *invocation, size_t index);
+json_t *absolute_path(const char *path);
+/* As the socket names them: an id, "last" (also for NULL), and a source's absolute path or a build's name. */
 json_t *job_name(const char *operand);
-/* Adds the JOB operand, or the command with its folder and limits, and the environment. */
-int add_subject(const struct invocation *invocation, json_t *params, struct error *err);
-/* Adds the option, if it was given: a duration in seconds, or a path made absolute. */
+json_t *build_name(const char *operand);
+/* Adds the JOB operand or the command, the folder, the environment and the options for Slurm. */
+void add_subject(const struct invocation *invocation, json_t *params);
+/* These add the option, if it was given: a count, a duration in seconds, or a path made absolute. */
+int add_count(const struct invocation *invocation, const char *option, int64_t most, json_t *params,
+              struct error *err);
 int add_duration(const struct invocation *invocation, const char *option, json_t *params, const char *key,
                  struct error *err);
 void add_path(const struct invocation *invocation, const char *option, json_t *params);

@@ -19,8 +19,14 @@ struct cli_command {
     const char *help;                  /* its options, a line each */
     const struct option_spec *options; /* besides --json and --help; may be NULL */
     size_t most_operands;
-    bool takes_command;
+    enum { COMMAND_NEVER, COMMAND_OR_JOB, COMMAND_ALWAYS } takes_command;
     int (*run)(const struct invocation *invocation);
 };
 
-extern const struct cli_command cmd_history, cmd_run, cmd_show, cmd_status, cmd_stop, cmd_tune, cmd_why;
+extern const struct cli_command cmd_baseline, cmd_builds, cmd_cancel, cmd_check, cmd_completion, cmd_diff,
+    cmd_doctor, cmd_exec, cmd_export, cmd_history, cmd_import, cmd_metrics, cmd_prune, cmd_report, cmd_run,
+    cmd_show, cmd_status, cmd_stop, cmd_top, cmd_tune, cmd_why;
+
+/* Both end in an empty one. */
+extern const struct cli_command *const cli_commands[];
+extern const struct option_spec cli_launcher_options[];

@@ -1,62 +1,147 @@
 #include "ask.h"
+#include "moment.h"
 #include "render.h"
 
-#include <time.h>
+#include <string.h>
 
-static void add_local_time(struct grid *grid, const char *timestamp)
-{
-    struct tm parts = {0};
-    char text[32] = "-";
+enum { USUAL_LIMIT = 50, PAGE_JOBS = 2000 };
 
-    if (strptime(timestamp, "%FT%T", &parts)) {
-        time_t moment = timegm(&parts);
+#define CSV_COLUMNS \
+    "id,started_at,outcome,exit_code,source,file,flags,wall_s,cpu_s,queued_s,peak_bytes,registers,spill_count," \
+    "code_bytes,git_commit,git_dirty,toolkit,host,build,cwd,argv"
 
-        strftime(text, sizeof(text), "%F %T", localtime_r(&moment, &parts));
-    }
-    grid_add(grid, "%s", text);
-}
-
-static void render(const json_t *jobs)
+static void render_table(const json_t *jobs)
 {
     struct grid grid = {0};
-    size_t index;
-    json_t *job;
 
-    if (!json_array_size(jobs)) {
-        puts("No jobs yet. Put ptxwatch in front of a compile: ptxwatch nvcc ...");
-        return;
-    }
-    strings_add_split(&grid.cells, "JOB,STARTED,OUTCOME,WALL,CPU,MEMORY,SOURCE", ',');
-    json_array_foreach (jobs, index, job) {
+    strings_add_split(&grid.cells, "JOB,STARTED,OUTCOME,WALL,CPU,MEMORY,REGS,SPILLS,CODE,SOURCE", ',');
+    JSON_EACH (job, jobs) {
         grid_add(&grid, "%s", render_count(job, "id").text);
-        add_local_time(&grid, render_text(job, "started_at"));
+        grid_add(&grid, "%s", render_moment(job, "started_at").text);
         grid_add(&grid, "%s", render_text(job, "outcome"));
         grid_add(&grid, "%s", render_duration(job, "wall_s").text);
         grid_add(&grid, "%s", render_duration(job, "cpu_s").text);
         grid_add(&grid, "%s", render_size(job, "peak_bytes").text);
-        strings_add_owned(&grid.cells, render_subject(job));
+        grid_add(&grid, "%s", render_count(job, "registers").text);
+        grid_add(&grid, "%s", render_count(job, "spill_count").text);
+        grid_add(&grid, "%s", render_size(job, "code_bytes").text);
+        AUTO_FREE char *subject = render_subject(job);
+        bool imported = json_get_bool(job, "imported");
+        grid_add(&grid, "%s%s%s", imported ? render_text(job, "host") : "", imported ? ":" : "", subject);
     }
-    grid_print(&grid, "rllrrrl", 0);
+    grid_print(&grid, "rllrrrrrrl", 0);
+}
+
+/* A spreadsheet would run a cell that begins like a formula; an apostrophe keeps it text. */
+static void print_cell(const json_t *value)
+{
+    AUTO_FREE char *text = json_is_array(value) ? render_command(value) : json_bytes(value);
+    AUTO_TEXT struct text cell = {0};
+
+    if (json_is_number(value) || json_is_boolean(value))
+        json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_NUMBER_STYLE);
+    if (!text || !text[0])
+        return;
+    text_add_replacing(&cell, text, "\"", "\"\"");
+    terminal_print(stdout, "\"%s%s\"", strchr("=+-@\t", text[0]) ? "'" : "", cell.data);
+}
+
+static void render_csv(const json_t *jobs)
+{
+    AUTO_STRINGS struct strings columns = {0};
+
+    strings_add_split(&columns, CSV_COLUMNS, ',');
+    puts(CSV_COLUMNS);
+    JSON_EACH (job, jobs) {
+        for (size_t i = 0; i < columns.count; i++) {
+            print_cell(json_object_get(job, columns.at[i]));
+            putchar(i + 1 < columns.count ? ',' : '\n');
+        }
+    }
+}
+
+/* Later pages leave out the jobs that came after the first, which would shift them. */
+static json_t *gather(const json_t *filters, int64_t limit, int *status)
+{
+    json_auto_t *jobs = json_array();
+    json_int_t newest = 0;
+
+    for (json_int_t offset = 0; offset < limit && offset == (json_int_t)json_array_size(jobs);
+         offset += PAGE_JOBS) {
+        json_t *params = json_pack("{s:I,s:I}", "limit", limit - offset < PAGE_JOBS ? limit - offset : PAGE_JOBS,
+                                   "offset", offset);
+
+        if (limit > PAGE_JOBS && !newest) {
+            json_auto_t *last = ask_quietly("show", NULL, &(struct error){0});
+
+            newest = json_get_integer(last, "id");
+        }
+        json_object_update_missing(params, (json_t *)filters);
+        json_object_set_new(params, "newest", json_of_known(newest ? newest : -1));
+        json_auto_t *page = ask_daemon("history", params, status);
+        if (json_array_extend(jobs, page) < 0)
+            return NULL;
+    }
+    return json_incref(jobs);
 }
 
 static int run(const struct invocation *invocation)
 {
-    const char *text = json_get_string(invocation->options, "limit");
-    int64_t limit = 50;
+    AUTO_FREE char *build = json_get_bytes(invocation->options, "build");
+    json_auto_t *filters = json_object();
     struct error err;
+    int status = 0;
 
-    if (text && units_parse_count(text, 1000000, &limit, &err) < 0) {
-        error_wrap(&err, "--limit");
+    json_copy_keys(filters, invocation->options, "kernel outcome host sort");
+    add_path(invocation, "source", filters);
+    if (operand_at(invocation, 0))
+        json_object_set_new(filters, "source", absolute_path(operand_at(invocation, 0)));
+    if (build)
+        json_object_set_new(filters, "build", build_name(build));
+    if (moment_add(invocation, "since", filters, &err) < 0 || moment_add(invocation, "until", filters, &err) < 0 ||
+        add_count(invocation, "limit", 1000000, filters, &err) < 0)
         return refuse(&err);
-    }
-    return ask_and_print(invocation, "history", json_pack("{s:I}", "limit", (json_int_t)limit), render);
+    int64_t limit = json_get_integer(filters, "limit");
+    json_auto_t *jobs = gather(filters, limit ? limit : USUAL_LIMIT, &status);
+    if (!jobs)
+        return status;
+    if (invocation->json)
+        print_json(jobs);
+    else if (json_object_get(invocation->options, "csv"))
+        render_csv(jobs);
+    else if (json_array_size(jobs))
+        render_table(jobs);
+    else
+        puts(json_object_size(filters) > (limit != 0)
+                 ? "No job matches."
+                 : "No jobs yet. Put ptxwatch in front of a compile: ptxwatch nvcc ...");
+    return 0;
 }
 
 const struct cli_command cmd_history = {
     .name = "history",
-    .synopsis = "[--limit N]",
-    .summary = "list the newest jobs",
-    .help = "  --limit N        how many (default: 50)\n",
-    .options = (const struct option_spec[]){{"limit", OPTION_VALUE}, {0}},
+    .synopsis = "[FILTER]... [--sort COST] [--limit N] [--csv] [SOURCE]",
+    .summary = "list the newest or the costliest jobs",
+    .help = "  --source FILE    of this file, in any checkout\n"
+            "  --kernel NAME    with a kernel whose name holds NAME\n"
+            "  --outcome LIST   ok, error, memory_limit, time_limit, cpu_limit, crashed, cancelled or lost\n"
+            "  --build BUILD    of this build: an id, a name or `last`\n"
+            "  --host NAME      that ran on this host\n"
+            "  --since WHEN, --until WHEN  2026-01-31, '2026-01-31 09:30', today, or 2h for two hours ago\n"
+            "  --sort COST      wall, cpu, memory, registers, spills or code, highest first\n"
+            "  --limit N        how many (default: 50)\n"
+            "  --csv            print CSV\n",
+    .options = (const struct option_spec[]){{"source", OPTION_VALUE},
+                                            {"kernel", OPTION_VALUE},
+                                            {"outcome", OPTION_VALUE},
+                                            {"build", OPTION_VALUE},
+                                            {"host", OPTION_VALUE},
+                                            {"since", OPTION_VALUE},
+                                            {"until", OPTION_VALUE},
+                                            {"sort", OPTION_VALUE},
+                                            {"limit", OPTION_VALUE},
+                                            {"csv", OPTION_FLAG},
+                                            {0}},
+    .most_operands = 1,
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "launch_options.h"
 #include "render.h"
+#include "slurm_options.h"
 
 static void render_outputs(const json_t *result)
 {
@@ -48,7 +49,8 @@ static int run(const struct invocation *invocation)
     const char *operand = invocation->operands.count ? invocation->operands.at[0] : "last";
     struct error err;
 
-    if (add_subject(invocation, params, &err) < 0 || add_duration(invocation, "time", params, "time_s", &err) < 0)
+    add_subject(invocation, params);
+    if (add_duration(invocation, "time", params, "time_s", &err) < 0)
         return refuse(&err);
     add_path(invocation, "dump", params);
     if (starts_with(json_get_string(params, "job"), "/") && !among(path_suffix(operand), ".cu .cpp .cc .cxx")) {
@@ -62,9 +64,12 @@ const struct cli_command cmd_run = {
     .name = "run",
     .synopsis = "(FILE | JOB) [LAUNCH] [--dump DIR] [--time DUR]",
     .summary = "run and time a kernel of a cubin, fatbin, object file, PTX or job on the GPU",
-    .help = LAUNCH_HELP "  --dump DIR       write each buffer after one launch, as DIR/argN.bin\n"
-                        "  --time DUR       stop a launch that takes longer (default: 30s)\n",
-    .options = (const struct option_spec[]){LAUNCH_OPTIONS, {"dump", OPTION_VALUE}, {"time", OPTION_VALUE}, {0}},
+    .help =
+        LAUNCH_HELP "  --dump DIR       write each buffer after one launch, as DIR/argN.bin\n"
+                    "  --time DUR       stop a launch that takes longer (default: 30s)\n" GPU_NODE_HELP SLURM_HELP,
+    .options =
+        (const struct option_spec[]){
+            LAUNCH_OPTIONS, GPU_NODE_OPTIONS, SLURM_OPTIONS, {"dump", OPTION_VALUE}, {"time", OPTION_VALUE}, {0}},
     .most_operands = 1,
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "ask.h"
 #include "protocol/order.h"
 #include "render.h"
+#include "render_timeline.h"
 
 static void render_stages(const json_t *stages)
 {
@@ -40,6 +41,26 @@ static void render_kernels(const json_t *kernels)
     grid_print(&grid, "lrrrrrl", 2);
 }
 
+static void render_circumstances(const json_t *job)
+{
+    terminal_print(stdout, "  started  %s on %s", render_moment(job, "started_at").text,
+                   render_text(job, json_get_string(job, "node") ? "node" : "host"));
+    if (json_get_present(job, "build"))
+        printf(", in build %s", render_count(job, "build").text);
+    if (json_get_number(job, "queued_s") >= 0.1)
+        printf(", after %s of waiting", render_duration(job, "queued_s").text);
+    if (json_get_integer(job, "attempts") > 1)
+        printf(", at attempt %s", render_count(job, "attempts").text);
+    putchar('\n');
+    if (json_get_string(job, "retry_flags"))
+        terminal_print(stdout, "  retried  with %s, after it passed its limit\n", render_text(job, "retry_flags"));
+    if (json_get_string(job, "git_commit"))
+        terminal_print(stdout, "  commit   %.10s%s\n", render_text(job, "git_commit"),
+                       json_get_bool(job, "git_dirty") ? ", with changes" : "");
+    if (json_get_string(job, "toolkit"))
+        terminal_print(stdout, "  toolkit  %s\n", render_text(job, "toolkit"));
+}
+
 static void render(const json_t *job)
 {
     AUTO_FREE char *subject = render_subject(job);
@@ -50,10 +71,11 @@ static void render(const json_t *job)
                    render_text(job, "outcome"));
     if (json_get_integer(job, "exit_code"))
         printf(" (exit status %s)", render_count(job, "exit_code").text);
-    terminal_print(
-        stdout, "\n  command  %s\n  folder   %s\n  started  %s\n  used     %s, %s of CPU, %s of memory\n", command,
-        render_text(job, "cwd"), render_text(job, "started_at"), render_duration(job, "wall_s").text,
-        render_duration(job, "cpu_s").text, render_size(job, "peak_bytes").text);
+    terminal_print(stdout, "\n  command  %s\n  folder   %s\n", command, render_text(job, "cwd"));
+    render_circumstances(job);
+    printf("  used     %s, %s of CPU, %s of memory\n", render_duration(job, "wall_s").text,
+           render_duration(job, "cpu_s").text, render_size(job, "peak_bytes").text);
+    render_timeline(job);
     if (json_array_size(json_object_get(job, "stages")))
         render_stages(json_object_get(job, "stages"));
     if (json_array_size(json_object_get(job, "kernels")))
@@ -66,7 +88,7 @@ static void render(const json_t *job)
 
 static int run(const struct invocation *invocation)
 {
-    json_t *job = job_name(invocation->operands.count ? invocation->operands.at[0] : NULL);
+    json_t *job = job_name(operand_at(invocation, 0));
 
     return ask_and_print(invocation, "show", json_pack("{s:o}", "job", job), render);
 }

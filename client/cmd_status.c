@@ -1,33 +1,49 @@
 #include "ask.h"
 #include "render.h"
 
-static void render(const json_t *status)
+static void render_jobs(const json_t *jobs)
 {
     struct grid grid = {0};
-    size_t index;
-    json_t *job;
+
+    putchar('\n');
+    strings_add_split(&grid.cells, "KEY,STATE,FOR,MEMORY,EXPECTED,SOURCE", ',');
+    JSON_EACH (job, jobs) {
+        AUTO_FREE char *subject = render_subject(job);
+        const char *remark = json_get_bool(job, "away")
+                                 ? "on Slurm"
+                                 : json_get_string(job, json_get_present(job, "reason") ? "reason" : "stage");
+
+        grid_add(&grid, "%s", render_text(job, "key"));
+        grid_add(&grid, "%s", render_text(job, "state"));
+        grid_add(&grid, "%s", render_duration(job, "for_s").text);
+        grid_add(&grid, "%s", render_size(job, "memory_bytes").text);
+        grid_add(&grid, "%s", render_size(job, "expected_bytes").text);
+        grid_add(&grid, remark ? "%s (%s)" : "%s", subject, remark);
+    }
+    grid_print(&grid, "llrrrl", 2);
+}
+
+static void render(const json_t *status)
+{
+    const json_t *jobs = json_object_get(status, "jobs");
+    long long unlisted =
+        json_get_integer(status, "running") + json_get_integer(status, "queued") - (long long)json_array_size(jobs);
 
     terminal_print(stdout, "ptxwatchd %s, pid %s\n  jobs     %s running, %s queued, %s at once\n",
                    render_text(status, "version"), render_count(status, "pid").text,
                    render_count(status, "running").text, render_count(status, "queued").text,
                    render_count(status, "slots").text);
-    if (json_get_present(status, "pool_bytes"))
-        printf("  pool     %s\n", render_size(status, "pool_bytes").text);
+    printf("  pool     %s of %s in use\n", render_size(status, "used_bytes").text,
+           render_size(status, "pool_bytes").text);
     if (json_get_bool(status, "searching"))
         puts("  why      searching in the background");
-    terminal_print(stdout, "  limits   enforced by %s\n  socket   %s\n  history  %s\n",
-                   render_text(status, "enforcement"), render_text(status, "socket"),
-                   render_text(status, "database"));
-    json_array_foreach (json_object_get(status, "jobs"), index, job) {
-        if (index == 0) {
-            putchar('\n');
-            strings_add_split(&grid.cells, "STATE,FOR,SOURCE", ',');
-        }
-        grid_add(&grid, "%s", render_text(job, "state"));
-        grid_add(&grid, "%s", render_duration(job, "for_s").text);
-        strings_add_owned(&grid.cells, render_subject(job));
-    }
-    grid_print(&grid, "lrl", 2);
+    terminal_print(stdout, "  limits   enforced by %s: %s\n  socket   %s\n  history  %s\n",
+                   render_text(status, "enforcement"), render_text(status, "enforcement_reason"),
+                   render_text(status, "socket"), render_text(status, "database"));
+    if (json_array_size(jobs))
+        render_jobs(jobs);
+    if (unlisted > 0)
+        printf("  and %lld more that wait\n", unlisted);
 }
 
 static int run(const struct invocation *invocation)
@@ -38,6 +54,6 @@ static int run(const struct invocation *invocation)
 const struct cli_command cmd_status = {
     .name = "status",
     .synopsis = "",
-    .summary = "show the daemon, and the jobs that run or wait",
+    .summary = "show the daemon, the jobs that run, and why the others wait",
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "launch_options.h"
 #include "render.h"
 #include "render_why.h"
+#include "slurm_options.h"
 
 static const json_t *best_of(const json_t *answer)
 {
@@ -108,8 +109,8 @@ static int run(const struct invocation *invocation)
     struct error err;
 
     json_copy_keys(params, invocation->options, "exhaustive");
-    if (add_subject(invocation, params, &err) < 0 ||
-        add_duration(invocation, "budget", params, "budget_s", &err) < 0)
+    add_subject(invocation, params);
+    if (add_duration(invocation, "budget", params, "budget_s", &err) < 0)
         return refuse(&err);
     return ask_and_print(invocation, "tune", json_incref(params),
                          json_object_get(invocation->options, "patch") ? render_patch : render);
@@ -119,13 +120,19 @@ const struct cli_command cmd_tune = {
     .name = "tune",
     .synopsis = "[LAUNCH] [--patch] [--budget DUR] [--exhaustive] (JOB | -- COMMAND ARG...)",
     .summary = "weigh compile cost against kernel speed, over unrolling, inlining, registers and blocks",
-    .help = LAUNCH_HELP "  --patch          print only the recommended patch\n"
-                        "  --budget DUR     give what is known after this long (default: 10m)\n"
-                        "  --exhaustive     try every combination, instead of one axis at a time\n",
-    .options =
-        (const struct option_spec[]){
-            LAUNCH_OPTIONS, {"patch", OPTION_FLAG}, {"budget", OPTION_VALUE}, {"exhaustive", OPTION_FLAG}, {0}},
+    .help = LAUNCH_HELP
+    "  --patch          print only the recommended patch\n"
+    "  --budget DUR     give what is known after this long (default: 10m)\n"
+    "  --exhaustive     try every combination, instead of one axis at a time\n" PROBE_HELP GPU_NODE_HELP SLURM_HELP,
+    .options = (const struct option_spec[]){LAUNCH_OPTIONS,
+                                            PROBE_OPTIONS,
+                                            GPU_NODE_OPTIONS,
+                                            SLURM_OPTIONS,
+                                            {"patch", OPTION_FLAG},
+                                            {"budget", OPTION_VALUE},
+                                            {"exhaustive", OPTION_FLAG},
+                                            {0}},
     .most_operands = 1,
-    .takes_command = true,
+    .takes_command = COMMAND_OR_JOB,
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "launch_options.h"
 #include "render.h"
 #include "render_why.h"
+#include "slurm_options.h"
 
 static void render_patch(const json_t *answer)
 {
@@ -30,8 +31,8 @@ static int run(const struct invocation *invocation)
         terminal_complain("the options of a launch go with --verify; see `ptxwatch why --help`");
         return EXIT_USAGE;
     }
-    if (add_subject(invocation, params, &err) < 0 ||
-        add_duration(invocation, "budget", params, "budget_s", &err) < 0)
+    add_subject(invocation, params);
+    if (add_duration(invocation, "budget", params, "budget_s", &err) < 0)
         return refuse(&err);
     return ask_and_print(invocation, "why", json_incref(params),
                          json_object_get(invocation->options, "patch") ? render_patch : render_why);
@@ -43,13 +44,15 @@ const struct cli_command cmd_why = {
                 "COMMAND ARG...]",
     .summary = "find the lines that make a compile slow, large or fail, and a fix",
     .help =
-        "  JOB              an id, `last` (the default), or a source for its newest job\n"
+        "  JOB              an id, `last` (the default), or a source: its newest job, or else its entry in\n"
+        "                   compile_commands.json\n"
         "  --metric M       time, memory, spills, registers, code or error (default: what is wrong with the job)\n"
         "  --match REGEX    explain the compiler's message that matches\n"
         "  --budget DUR     give what is known after this long (default: 10m); so does Ctrl-C\n"
         "  --patch          print only the best patch, for `patch -p1` in the job's folder\n"
         "  --repro DIR      also write a reproducer for a bug report\n"
-        "  --verify         run each fix beside the original on the GPU, with this LAUNCH:\n" LAUNCH_HELP,
+        "  --verify         run each fix beside the original on the GPU, with this LAUNCH:\n" LAUNCH_HELP PROBE_HELP
+            GPU_NODE_HELP SLURM_HELP,
     .options = (const struct option_spec[]){{"metric", OPTION_VALUE},
                                             {"match", OPTION_VALUE},
                                             {"budget", OPTION_VALUE},
@@ -57,8 +60,11 @@ const struct cli_command cmd_why = {
                                             {"repro", OPTION_VALUE},
                                             {"verify", OPTION_FLAG},
                                             LAUNCH_OPTIONS,
+                                            PROBE_OPTIONS,
+                                            GPU_NODE_OPTIONS,
+                                            SLURM_OPTIONS,
                                             {0}},
     .most_operands = 1,
-    .takes_command = true,
+    .takes_command = COMMAND_OR_JOB,
     .run = run,
 };

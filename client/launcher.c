@@ -1,5 +1,6 @@
 #include "launcher.h"
 
+#include "base/key.h"
 #include "base/terminal.h"
 #include "protocol/home.h"
 #include "protocol/order.h"
@@ -35,7 +36,7 @@ static void catch_signals(void)
             sigaction(numbers[i], &action, NULL);
 }
 
-static int die_of(int number)
+int launcher_die_of(int number)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(number, SIG_DFL);
@@ -43,9 +44,8 @@ static int die_of(int number)
     return 128 + number;
 }
 
-static int run_unwatched(char **argv, const struct error *err)
+int launcher_become(char **argv)
 {
-    terminal_complain("warning: %s; running %s without limits", err->message, argv[0]);
     execvp(argv[0], argv);
     int reason = errno;
     terminal_complain("cannot run %s: %s", argv[0], strerror(reason));
@@ -57,36 +57,46 @@ static int conclude(const json_t *job)
     AUTO_FREE char *message = order_limit_message(job);
 
     if (caught_signal)
-        return die_of(caught_signal);
+        return launcher_die_of(caught_signal);
     if (message)
         terminal_complain("%s", message);
     if (json_get_integer(job, "signal"))
-        return die_of((int)json_get_integer(job, "signal"));
+        return launcher_die_of((int)json_get_integer(job, "signal"));
     if (json_get_present(job, "exit_code"))
         return (int)json_get_integer(job, "exit_code");
-    terminal_complain("the process that watched the job was %s by someone else; run the command again",
-                      job ? "told to stop" : "killed");
+    terminal_complain("%s by someone else; run the command again",
+                      job ? "the job was cancelled" : "the process that watched the job was killed");
     return EXIT_OWN_FAILURE;
+}
+
+int launcher_check_settings(const json_t *options, struct error *err)
+{
+    AUTO_SETTINGS struct settings settings;
+    struct home home;
+
+    home_init(&home);
+    int rc = settings_load(&settings, home.config, err);
+    home_fini(&home);
+    return rc < 0 ? rc : settings_read_options(&settings, options, err);
 }
 
 int launcher_run(const json_t *options, char **argv)
 {
-    struct settings settings;
+    struct key key = key_new();
     struct channel lifeline;
     struct error err;
-    struct home home;
     pid_t keeper;
+    int status = 0;
 
-    home_init(&home);
-    int rc = settings_load(&settings, home.config, &err);
-    home_fini(&home);
-    if (rc < 0 || settings_read_options(&settings, options, &err) < 0) {
+    if (launcher_check_settings(options, &err) < 0) {
         terminal_complain("%s", err.message);
         return EXIT_OWN_FAILURE;
     }
-    struct order order = {.kind = ORDER_LAUNCH, .limits = settings.limits, .auto_why = settings.auto_why};
-    if (order_start(order, argv, NULL, &keeper, &lifeline, &err) < 0)
-        return run_unwatched(argv, &err);
+    if (order_start((struct order){.kind = ORDER_LAUNCH, .key = key.text, .options = options}, argv, NULL, &keeper,
+                    &lifeline, &err) < 0) {
+        terminal_complain("warning: %s; running %s without limits", err.message, argv[0]);
+        return launcher_become(argv);
+    }
     lifeline_fd = lifeline.fd;
     catch_signals();
 
@@ -94,7 +104,11 @@ int launcher_run(const json_t *options, char **argv)
     do
         job = channel_receive(&lifeline, CHANNEL_FOREVER, &err);
     while (!job && err.code == -EINTR);
-    waitpid(keeper, NULL, 0);
+    bool exited = waitpid(keeper, &status, 0) > 0 && WIFEXITED(status);
     channel_close(&lifeline);
+    if (!job && exited && !caught_signal)
+        return WEXITSTATUS(status);
+    if (!job)
+        order_sweep(key.text, argv, NULL);
     return conclude(job);
 }

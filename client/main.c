@@ -4,6 +4,7 @@
 #include "launcher.h"
 #include "protocol/limits.h"
 #include "protocol/rpc.h"
+#include "slurm_options.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -11,8 +12,17 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct cli_command *const commands[] = {&cmd_why,  &cmd_run,    &cmd_tune, &cmd_history,
-                                                     &cmd_show, &cmd_status, &cmd_stop};
+enum { MOST_OPTIONS = 48 };
+
+const struct cli_command *const cli_commands[] = {
+    &cmd_exec,     &cmd_why,    &cmd_run,    &cmd_tune,    &cmd_history,    &cmd_show,   &cmd_builds, &cmd_diff,
+    &cmd_baseline, &cmd_check,  &cmd_report, &cmd_metrics, &cmd_export,     &cmd_import, &cmd_prune,  &cmd_status,
+    &cmd_top,      &cmd_cancel, &cmd_stop,   &cmd_doctor,  &cmd_completion, NULL};
+
+const struct option_spec cli_launcher_options[] = {
+    {"mem", OPTION_VALUE}, {"time", OPTION_VALUE}, {"cpu", OPTION_VALUE},    {"compile-on", OPTION_VALUE},
+    SLURM_OPTIONS,         {"help", OPTION_FLAG},  {"version", OPTION_FLAG}, {0},
+};
 
 static void print_usage(FILE *stream)
 {
@@ -22,14 +32,17 @@ static void print_usage(FILE *stream)
           "Runs nvcc, ptxas or any command under limits, and records it:\n"
           "  ptxwatch --mem 4G --time 2m nvcc -c solver.cu\n"
           "\n"
-          "  --mem SIZE  memory of the whole process tree, such as 512M or 1.5G (default: 80% of the machine's)\n"
-          "  --time DUR  wall time, such as 90s or 2m (default: none)\n"
-          "  --cpu DUR   CPU time (default: none)\n"
+          "  --mem SIZE       memory of the whole process tree, such as 512M or 1.5G (default: 80% of the "
+          "machine's)\n"
+          "  --time DUR       wall time, such as 90s or 2m (default: none)\n"
+          "  --cpu DUR        CPU time (default: none)\n"
+          "  --compile-on WHERE  `local` (the default) or `slurm`\n" SLURM_HELP
+          "  --version        print the release\n"
           "\n"
           "Subcommands, each with its own --help:\n",
           stream);
-    for (size_t i = 0; i < COUNT(commands); i++)
-        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    for (const struct cli_command *const *command = cli_commands; *command; command++)
+        fprintf(stream, "  %-11s %s\n", (*command)->name, (*command)->summary);
 }
 
 /* Whether "--" may be left out before this word. */
@@ -41,7 +54,7 @@ static bool is_program(const char *word)
 static int read_invocation(const struct cli_command *command, char **words, struct invocation *invocation,
                            struct error *err)
 {
-    struct option_spec specs[32] = {{"json", OPTION_FLAG}, {"help", OPTION_FLAG}};
+    struct option_spec specs[MOST_OPTIONS] = {{"json", OPTION_FLAG}, {"help", OPTION_FLAG}};
 
     for (size_t i = 0; command->options && command->options[i].name; i++)
         specs[i + 2] = command->options[i];
@@ -50,7 +63,8 @@ static int read_invocation(const struct cli_command *command, char **words, stru
             return err->code;
         if (command->takes_command && equals(*words, "--"))
             invocation->command = words + 1;
-        else if (command->takes_command && *words && words[1] && is_program(path_base(*words)))
+        else if (*words && (command->takes_command == COMMAND_ALWAYS ||
+                            (command->takes_command && words[1] && is_program(path_base(*words)))))
             invocation->command = words;
         else if (equals(*words, "--"))
             words++;
@@ -82,6 +96,10 @@ static int run_command(const struct cli_command *command, char **words)
     } else {
         status = command->run(&invocation);
     }
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == 0) {
+        terminal_complain("cannot write the output: %s", strerror(errno));
+        status = EXIT_USAGE;
+    }
     json_decref(invocation.options);
     strings_fini(&invocation.operands);
     return status;
@@ -89,14 +107,10 @@ static int run_command(const struct cli_command *command, char **words)
 
 static int run_launcher(char **words)
 {
-    static const struct option_spec specs[] = {
-        {"mem", OPTION_VALUE}, {"time", OPTION_VALUE},   {"cpu", OPTION_VALUE},
-        {"help", OPTION_FLAG}, {"version", OPTION_FLAG}, {0},
-    };
     json_auto_t *options = json_object();
     struct error err;
 
-    if (options_read(&words, specs, options, &err) < 0) {
+    if (options_read(&words, cli_launcher_options, options, &err) < 0) {
         terminal_complain("%s; see `ptxwatch --help`", err.message);
         return EXIT_OWN_FAILURE;
     }
@@ -129,8 +143,8 @@ int main(int argc, char **argv)
         print_usage(stderr);
         return EXIT_USAGE;
     }
-    for (size_t i = 0; i < COUNT(commands); i++)
-        if (equals(argv[1], commands[i]->name))
-            return run_command(commands[i], argv + 2);
+    for (const struct cli_command *const *command = cli_commands; *command; command++)
+        if (equals(argv[1], (*command)->name))
+            return run_command(*command, argv + 2);
     return run_launcher(argv + 1);
 }

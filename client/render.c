@@ -1,9 +1,11 @@
 #include "render.h"
 
+#include "base/clock.h"
 #include "base/path.h"
 
 #include <stdarg.h>
 #include <string.h>
+#include <time.h>
 
 enum { PAGE_COLUMNS = 100, MOST_SUBJECT_BYTES = 70, MOST_COLUMNS = 16 };
 
@@ -29,6 +31,26 @@ struct figure render_count(const json_t *object, const char *key)
 const char *render_text(const json_t *object, const char *key)
 {
     return json_get_string(object, key) ? json_get_string(object, key) : "-";
+}
+
+struct figure render_moment(const json_t *object, const char *key)
+{
+    struct figure figure = {"-"};
+    time_t moment = (time_t)clock_parse(render_text(object, key));
+    struct tm parts;
+
+    if (moment)
+        strftime(figure.text, sizeof(figure.text), "%F %T", localtime_r(&moment, &parts));
+    return figure;
+}
+
+struct figure render_commit(const json_t *object)
+{
+    struct figure figure;
+
+    snprintf(figure.text, sizeof(figure.text), "%.10s%s", render_text(object, "git_commit"),
+             json_get_bool(object, "git_dirty") ? "+" : "");
+    return figure;
 }
 
 char *render_command(const json_t *argv)
@@ -64,6 +86,16 @@ char *render_subject(const json_t *job)
     return subject;
 }
 
+void render_patch_lines(const char *patch)
+{
+    for (const char *line = patch ? patch : ""; *line;) {
+        size_t length = strcspn(line, "\n");
+
+        terminal_print(stdout, "    %.*s\n", (int)(length - (length && line[length - 1] == '\r')), line);
+        line += length + (line[length] != '\0');
+    }
+}
+
 void render_paragraph(int indent, const char *text)
 {
     while (*text) {
@@ -88,6 +120,11 @@ void grid_add(struct grid *grid, const char *format, ...)
 
 void grid_print(struct grid *grid, const char *sides, int indent)
 {
+    grid_print_to(stdout, grid, sides, indent);
+}
+
+void grid_print_to(FILE *stream, struct grid *grid, const char *sides, int indent)
+{
     size_t columns = strlen(sides);
     int widths[MOST_COLUMNS] = {0};
 
@@ -99,7 +136,7 @@ void grid_print(struct grid *grid, const char *sides, int indent)
         bool last = column + 1 == columns;
         int width = sides[column] == 'r' ? widths[column] : last ? 0 : -widths[column];
 
-        terminal_print(stdout, "%*s%*s%s", column ? 2 : indent, "", width, grid->cells.at[i], last ? "\n" : "");
+        terminal_print(stream, "%*s%*s%s", column ? 2 : indent, "", width, grid->cells.at[i], last ? "\n" : "");
     }
     strings_fini(&grid->cells);
 }

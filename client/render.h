@@ -11,11 +11,18 @@ struct figure render_duration(const json_t *object, const char *key);
 struct figure render_count(const json_t *object, const char *key);
 const char *render_text(const json_t *object, const char *key);
 
+/* A timestamp, in local time. */
+struct figure render_moment(const json_t *object, const char *key);
+/* A job's or a build's commit, short, with a + when the checkout had changes. */
+struct figure render_commit(const json_t *object);
+
 /* The caller frees these. A path is made relative to the current folder when it lies below it. */
 char *render_command(const json_t *argv);
 char *render_path(const char *path, const char *folder);
 /* A job's source, or else its command, on one line. */
 char *render_subject(const json_t *job);
+/* Prints a patch, indented. */
+void render_patch_lines(const char *patch);
 /* Prints `text` in lines of at most 100 columns, each after `indent` spaces. */
 void render_paragraph(int indent, const char *text);
 
@@ -27,3 +34,4 @@ struct grid {
 void grid_add(struct grid *grid, const char *format, ...) PRINTF_LIKE(2);
 /* `sides` has an 'l' or an 'r' for each column. Frees the cells. */
 void grid_print(struct grid *grid, const char *sides, int indent);
+void grid_print_to(FILE *stream, struct grid *grid, const char *sides, int indent);

@@ -34,12 +34,7 @@ void render_change(const json_t *fix)
     AUTO_FREE char *patch = json_get_bytes(fix, "patch");
     AUTO_FREE char *flags = render_command(json_object_get(fix, "flags"));
 
-    for (const char *line = patch ? patch : ""; *line;) {
-        size_t length = strcspn(line, "\n");
-
-        terminal_print(stdout, "    %.*s\n", (int)(length - (length && line[length - 1] == '\r')), line);
-        line += length + (line[length] != '\0');
-    }
+    render_patch_lines(patch);
     if (flags[0])
         terminal_print(stdout, "    add %s to the command\n", flags);
 }

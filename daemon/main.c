@@ -1,47 +1,53 @@
 /* ptxwatchd: the daemon, and in hidden modes the processes that work for it. */
 #include "base/terminal.h"
+#include "executor/agent.h"
+#include "keeper/cgroup.h"
 #include "keeper/keeper.h"
 #include "protocol/channel.h"
-#include "protocol/home.h"
 #include "protocol/options.h"
 #include "protocol/rpc.h"
 #include "server/daemon.h"
 #include "server/errand_main.h"
+#include "server/errand_search.h"
 
 #include <errno.h>
 
 static const char usage[] =
-    "usage: ptxwatchd [--jobs N] [--pool-mem SIZE]\n"
+    "usage: ptxwatchd [--jobs N] [--pool-mem SIZE] [--cgroup]\n"
     "\n"
     "Runs the ptxwatch daemon in the foreground. `ptxwatch` starts one by itself when none answers.\n"
     "\n"
     "  --jobs N         run at most N jobs at once (default: one for each core)\n"
-    "  --pool-mem SIZE  keep all jobs together within SIZE, such as 48G\n";
+    "  --pool-mem SIZE  keep all jobs together within SIZE, such as 48G (default: 80% of the memory)\n"
+    "  --cgroup         the daemon's cgroup is its own to divide, though nothing marks it as delegated\n";
 
 static const struct option_spec specs[] = {
-    {"jobs", OPTION_VALUE}, {"pool-mem", OPTION_VALUE}, {"ready-fd", OPTION_VALUE},
-    {"help", OPTION_FLAG},  {"version", OPTION_FLAG},   {0},
+    {"jobs", OPTION_VALUE},
+    {"pool-mem", OPTION_VALUE},
+    {"ready-fd", OPTION_VALUE},
+    {"cgroup", OPTION_FLAG},
+    {"help", OPTION_FLAG},
+    {"version", OPTION_FLAG},
+    {0},
 };
-
-static int load_settings(struct settings *settings, const json_t *options, struct error *err)
-{
-    struct home home;
-
-    home_init(&home);
-    int rc = settings_load(settings, home.config, err);
-    home_fini(&home);
-    return rc < 0 ? rc : settings_read_options(settings, options, err);
-}
 
 int main(int argc, char **argv)
 {
-    struct settings settings;
+    AUTO_SETTINGS struct settings settings = {0};
     struct error err;
 
     if (argc > 3 && equals(argv[1], "--keeper"))
         return keeper_main(argv[2], argv + 3);
     if (argc == 3 && equals(argv[1], "--errand"))
         return errand_main(argv[2]);
+    if (argc == 3 && equals(argv[1], "--agent"))
+        return agent_main(argv[2]);
+    if (argc == 3 && equals(argv[1], "--runner"))
+        return errand_search_runner_main(argv[2]);
+    if (argc == 2 && equals(argv[1], "--release-cgroup")) {
+        cgroup_release();
+        return 0;
+    }
 
     char **rest = argv + 1;
     json_auto_t *options = json_object();
@@ -58,8 +64,8 @@ int main(int argc, char **argv)
     }
     const char *ready = json_get_string(options, "ready-fd");
     struct channel starter = {.fd = ready ? (int)strtol(ready, NULL, 10) : -1};
-    bool usable = load_settings(&settings, options, &err) == 0;
-    if (usable && daemon_run(&settings, starter.fd, &err) == 0)
+    bool usable = daemon_load_settings(&settings, options, &err) == 0;
+    if (usable && daemon_run(&settings, options, starter.fd, &err) == 0)
         return 0;
     terminal_complain("%s", err.message);
     if (starter.fd >= 0)

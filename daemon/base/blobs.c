@@ -3,9 +3,13 @@
 #include "base/files.h"
 #include "base/units.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 #include <zstd.h>
 
@@ -28,7 +32,7 @@ int blobs_put(const char *folder, const void *bytes, size_t length, struct diges
 {
     *digest = blobs_digest(bytes, length);
     AUTO_FREE char *path = blob_path(folder, digest->hex);
-    if (files_is_regular(path))
+    if (utimensat(AT_FDCWD, path, NULL, 0) == 0) /* A fresh time keeps it from being collected. */
         return 0;
 
     AUTO_FREE char *packed = xrealloc(NULL, ZSTD_compressBound(length));
@@ -52,4 +56,27 @@ int blobs_get(const char *folder, const char *hex, struct text *content, struct 
         return error_set(err, -EIO, "%s is damaged; delete it and compile again", path);
     text_add(content, bytes, size);
     return 0;
+}
+
+int64_t blobs_collect(const char *folder, const struct table *wanted, double before_s)
+{
+    int64_t bytes = 0;
+
+    for (int prefix = 0; prefix < 256; prefix++) {
+        AUTO_FREE char *path = xformat("%s/%02x", folder, prefix);
+        DIR *shelf = opendir(path);
+        struct stat status;
+
+        for (const struct dirent *entry; shelf && (entry = readdir(shelf));) {
+            if (fstatat(dirfd(shelf), entry->d_name, &status, 0) < 0 || !S_ISREG(status.st_mode))
+                continue;
+            if ((double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9 >= before_s ||
+                table_get(wanted, entry->d_name, strcspn(entry->d_name, ".")) ||
+                unlinkat(dirfd(shelf), entry->d_name, 0) < 0)
+                bytes += status.st_size;
+        }
+        if (shelf)
+            closedir(shelf);
+    }
+    return bytes;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/table.h"
 #include "base/text.h"
 
 struct digest {
@@ -12,3 +13,5 @@ struct digest blobs_digest(const void *bytes, size_t length);
 int blobs_put(const char *folder, const void *bytes, size_t length, struct digest *digest, struct error *err);
 /* Appends the blob to `content`. */
 int blobs_get(const char *folder, const char *hex, struct text *content, struct error *err);
+/* Removes the blobs last put before `before_s` whose names aren't in `wanted`. Returns the bytes of the rest. */
+int64_t blobs_collect(const char *folder, const struct table *wanted, double before_s);

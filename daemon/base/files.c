@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 int files_read(const char *path, int64_t most_bytes, struct text *content, struct error *err)
@@ -96,17 +97,6 @@ int files_make_folders(const char *path, mode_t mode, struct error *err)
     return error_from_errno(err, "cannot make the folder %s", path);
 }
 
-char *files_make_temp_folder(const char *purpose, struct error *err)
-{
-    char *folder = xformat("%s/ptxwatch-%s-XXXXXX", path_temp_folder(), purpose);
-
-    if (mkdtemp(folder))
-        return folder;
-    error_from_errno(err, "cannot make a folder in %s", path_temp_folder());
-    free(folder);
-    return NULL;
-}
-
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
 {
     (void)status, (void)type, (void)position;
@@ -125,4 +115,18 @@ bool files_is_regular(const char *path)
     struct stat status;
 
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool files_is_on_network(const char *path)
+{
+    /* NFS, SMB, SMB2, CIFS, Lustre, GPFS, BeeGFS, Ceph, AFS */
+    static const uint32_t kinds[] = {0x6969,     0x517b,     0xfe534d42, 0xff534d42, 0x0bd00bd0,
+                                     0x47504653, 0x19830326, 0x00c36400, 0x5346414f};
+    struct statfs status = {0};
+
+    statfs(path, &status);
+    for (size_t i = 0; i < COUNT(kinds); i++)
+        if ((uint32_t)status.f_type == kinds[i])
+            return true;
+    return false;
 }

@@ -14,8 +14,8 @@ int files_publish(const char *path, const void *bytes, size_t length, struct err
 /* Returns 0 or -errno. Waits when `fd` is non-blocking and full. */
 int files_write_all(int fd, const void *bytes, size_t length);
 int files_make_folders(const char *path, mode_t mode, struct error *err);
-/* Makes a private folder under the temp folder. The caller frees the name; NULL on failure. */
-char *files_make_temp_folder(const char *purpose, struct error *err);
 /* Never follows links. */
 void files_remove_tree(const char *path);
 bool files_is_regular(const char *path);
+/* Whether the path lies on NFS or its like, where other hosts share files but not sockets or mapped memory. */
+bool files_is_on_network(const char *path);

@@ -134,6 +134,23 @@ void json_copy_keys(json_t *to, const json_t *from, const char *keys)
             json_object_set(to, key, value);
 }
 
+void json_set_string(json_t *object, const char *key, const char *value)
+{
+    json_object_set_new(object, key, json_of_string(value));
+}
+
+void json_sort(json_t *array, int (*compare)(const void *, const void *))
+{
+    size_t count = json_array_size(array);
+    AUTO_FREE json_t **elements = xcalloc(count, sizeof(*elements));
+
+    for (size_t i = 0; i < count; i++)
+        elements[i] = json_incref(json_array_get(array, i));
+    qsort(elements, count, sizeof(*elements), compare);
+    for (size_t i = 0; i < count; i++)
+        json_array_set_new(array, i, elements[i]);
+}
+
 char *json_line(const json_t *value)
 {
     char *line = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_NUMBER_STYLE);

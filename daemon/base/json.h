@@ -30,6 +30,16 @@ json_t *json_of_known(int64_t figure);
 json_t *json_of_seconds(double seconds);
 /* Copies the space-separated `keys` that `from` has. */
 void json_copy_keys(json_t *to, const json_t *from, const char *keys);
+/* Sets the key, to null when `value` is NULL. */
+void json_set_string(json_t *object, const char *key, const char *value);
+/* Reorders the array. `compare` gets pointers to its elements' pointers, as from qsort. */
+void json_sort(json_t *array, int (*compare)(const void *, const void *));
 /* One line, with its newline. The caller frees it. */
 char *json_line(const json_t *value);
 #define JSON_NUMBER_STYLE JSON_REAL_PRECISION(12)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define JSON_EACH(item, array) \
+    for (json_t *item##_all = (json_t *)(array), *item = NULL; item##_all; item##_all = NULL) \
+        for (size_t item##_index = 0; (item = json_array_get(item##_all, item##_index)); item##_index++)
+/* NOLINTEND(bugprone-macro-parentheses) */

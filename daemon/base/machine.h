@@ -7,4 +7,9 @@
 int64_t machine_memory_bytes(void);
 /* The same, with /proc/self/cgroup and /sys/fs/cgroup looked up under `root`. */
 int64_t machine_memory_bytes_under(const char *root);
+/* How much more could be taken now without swapping or hitting a cgroup's limit. */
+int64_t machine_available_bytes(void);
+int64_t machine_available_bytes_under(const char *root);
 int machine_cores(void);
+/* Lives until the process ends. */
+const char *machine_name(void);

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <wordexp.h>
 
 static void reserve(struct text *text, size_t extra)
 {
@@ -73,6 +74,13 @@ void text_add_unescaped(struct text *text, const char *literal)
     }
 }
 
+void text_add_replacing(struct text *text, const char *string, const char *old, const char *new)
+{
+    for (const char *found; (found = strstr(string, old)); string = found + strlen(old))
+        text_printf(text, "%.*s%s", (int)(found - string), string, new);
+    text_puts(text, string);
+}
+
 void text_drop_front(struct text *text, size_t length)
 {
     if (!length)
@@ -127,6 +135,17 @@ void strings_add_split(struct strings *list, const char *string, char separator)
             strings_add_owned(list, xstrndup(string, (size_t)(end - string)));
         string = *end ? end + 1 : end;
     }
+}
+
+bool strings_add_shell_words(struct strings *list, const char *line)
+{
+    wordexp_t words;
+
+    if (wordexp(line, &words, WRDE_NOCMD) != 0)
+        return false;
+    strings_add_all(list, words.we_wordv);
+    wordfree(&words);
+    return true;
 }
 
 bool strings_contain(const struct strings *list, const char *string)

@@ -16,6 +16,8 @@ void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_add_shell_word(struct text *text, const char *word);
 /* Adds the inside of a C string literal, read up to its closing quote or the end of its line. */
 void text_add_unescaped(struct text *text, const char *literal);
+/* Adds `string` with each `old` in it replaced. `old` must not be empty. */
+void text_add_replacing(struct text *text, const char *string, const char *old, const char *new);
 void text_drop_front(struct text *text, size_t length);
 NEVER_NULL const char *text_string(const struct text *text);
 /* Hands the bytes to the caller and leaves the text empty. */
@@ -33,6 +35,8 @@ void strings_add(struct strings *list, const char *string);
 void strings_add_owned(struct strings *list, char *string);
 void strings_add_all(struct strings *list, char *const *strings);
 void strings_add_split(struct strings *list, const char *string, char separator);
+/* Splits as a shell would, without running anything. False, with nothing added, when the quoting is wrong. */
+bool strings_add_shell_words(struct strings *list, const char *line);
 bool strings_contain(const struct strings *list, const char *string);
 void strings_fini(struct strings *list);
 #define AUTO_STRINGS __attribute__((cleanup(strings_fini)))

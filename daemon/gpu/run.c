@@ -166,7 +166,7 @@ static json_t *run_here(struct run *run, struct error *err)
     if (check_input(run, err) < 0)
         return NULL;
     allow(run, 0, "queue");
-    int lock = open(run->plan->lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int lock = run->plan->lock ? open(run->plan->lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     if (lock >= 0)
         flock(lock, LOCK_EX); /* Held until this process ends. */
     allow(run, SET_UP_S, "driver");
@@ -248,9 +248,4 @@ json_t *run_kernel(const struct run_plan *plan, struct error *err)
     kill(pid, SIGKILL);
     waitpid(pid, NULL, 0);
     return result;
-}
-
-int run_check_gpu(struct error *err)
-{
-    return run_kernel(&(struct run_plan){.cancel_fd = -1}, err) ? 0 : err->code;
 }

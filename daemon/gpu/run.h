@@ -5,11 +5,11 @@
 #include "base/json.h"
 
 struct run_plan {
-    const char *file;
+    const char *file;     /* NULL only looks for a GPU, and gives true */
     const json_t *launch; /* see launch.h; may be NULL */
     const char *dump;     /* a folder for the outputs, or NULL */
     double time_s;        /* the limit, from when the GPU is ours; 0 for the default */
-    const char *lock;     /* the file whose lock is the right to the GPU */
+    const char *lock;     /* the file whose lock is the right to the GPU, or NULL */
     int cancel_fd;        /* readable means cancel */
     /* Gives the launch that this kernel last ran with, or NULL. May be NULL. Called in the child. */
     json_t *(*recall)(const char *symbol);
@@ -20,5 +20,3 @@ struct run_plan {
  * caller must have no other thread.
  */
 json_t *run_kernel(const struct run_plan *plan, struct error *err);
-/* Returns 0 when there is a GPU, or else RPC_NO_GPU. It forks too. */
-int run_check_gpu(struct error *err);

@@ -1,167 +1,224 @@
 #include "keeper/keeper.h"
 
 #include "base/clock.h"
-#include "base/files.h"
+#include "base/key.h"
 #include "base/path.h"
 #include "base/terminal.h"
+#include "keeper/away.h"
+#include "keeper/cgroup.h"
 #include "keeper/record.h"
-#include "keeper/relay.h"
-#include "keeper/report.h"
-#include "nvcc/snapshot.h"
-#include "protocol/rpc.h"
+#include "keeper/temp.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-#define MOST_READ_BYTES (64 * KIB)
-#define MOST_CAPTURED_BYTES (2 * MIB)
-
-struct keeper {
-    struct order order;
-    struct home home;
-    struct command command;
-    struct watch watch;
-    struct relay out, errors;
-    struct text stdout_text, stderr_text;
-    struct digest snapshot; /* "" when there is none */
-};
-
-static bool same_file(int a, int b)
+static bool hit_limit(const struct usage *usage)
 {
-    struct stat first, second;
-
-    return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return usage->ending == ENDED_MEMORY || usage->ending == ENDED_TIME || usage->ending == ENDED_CPU;
 }
 
-/* A launched job keeps its stdout, unless that shares a file with stderr: then one pipe keeps them in order. */
-static void open_relays(struct keeper *keeper)
+/* Runs the job until the daemon lets it finish. */
+static void run_through(struct job *job, char *const *argv, double *queued_s)
 {
-    keeper->out.job_fd = keeper->errors.job_fd = -1;
-    if (keeper->order.kind != ORDER_LAUNCH) {
-        relay_open(&keeper->out, -1, MOST_CAPTURED_BYTES);
-        relay_open(&keeper->errors, -1, MOST_CAPTURED_BYTES);
-    } else if (keeper->command.compiler != COMPILER_NONE) {
-        relay_open(&keeper->errors, STDERR_FILENO, MOST_READ_BYTES);
+    while (job->watch.usage.ending == ENDED_ITSELF) {
+        if (!job->watch.limits.memory_bytes)
+            job->watch.limits.memory_bytes = limits_default_memory();
+        attempt_run(job, argv);
+        if (job->watch.usage.ending != ENDED_EVICTED)
+            return;
+        double since = clock_steady_s();
+        watch_reset(&job->watch);
+        lease_take_again(&job->lease);
+        *queued_s += clock_steady_s() - since;
     }
-    bool merged = keeper->order.kind == ORDER_LAUNCH && same_file(STDOUT_FILENO, STDERR_FILENO);
-    keeper->watch.stdout_fd = merged ? keeper->errors.job_fd : keeper->out.job_fd;
-    keeper->watch.stderr_fd = keeper->errors.job_fd;
 }
 
-static void *save_snapshot(void *data)
+/* To ptxas itself, "-Xptxas -O1" is -O1. Gives the flags as text, which the caller frees. */
+static char *add_flags(const struct command *command, const json_t *flags, struct strings *argv)
 {
-    struct keeper *keeper = data;
-    struct snapshot snapshot;
+    AUTO_STRINGS struct strings words = {0};
+    struct text added = {0};
+
+    json_to_strings(flags, &words);
+    VEC_EACH (word, &words) {
+        bool unwraps = command->compiler == COMPILER_PTXAS && starts_with(*word, "-Xptxas");
+        const char *flag = unwraps ? *word + sizeof("-Xptxas") - ((*word)[sizeof("-Xptxas") - 1] != '=') : *word;
+
+        if (!*flag)
+            continue;
+        strings_add(argv, flag);
+        text_printf(&added, "%s%s", added.length ? " " : "", flag);
+    }
+    return text_take(&added);
+}
+
+/* A toolkit that doesn't know one set of flags may know the next. */
+static void retry_cheaper(struct job *job, char *const *argv, double *queued_s, struct text *notices)
+{
+    static const char *const limit_names[] = {
+        [ENDED_MEMORY] = "memory", [ENDED_TIME] = "time", [ENDED_CPU] = "CPU time"};
+    const struct usage *usage = &job->watch.usage;
+    const char *limit =
+        hit_limit(usage) && job->is_repeatable && job->command.sources.count ? limit_names[usage->ending] : NULL;
+
+    JSON_EACH (flags, limit ? job->order.retries : NULL) {
+        AUTO_STRINGS struct strings cheaper = {0};
+
+        if (usage->ending == ENDED_CANCELLED || (usage->ending == ENDED_ITSELF && usage->wait_status == 0))
+            return;
+        strings_add_all(&cheaper, argv);
+        AUTO_FREE char *added = add_flags(&job->command, flags, &cheaper);
+        AUTO_FREE char *notice =
+            xformat("WARNING: %s passed its %s limit. Compiling it again with %s, as a rule in the config says.\n"
+                    "  ITS KERNELS MAY BE MUCH SLOWER. To find the cause, run: ptxwatch why %s",
+                    path_base(job->command.sources.at[0]), limit, added, job->command.sources.at[0]);
+        if (job->order.kind == ORDER_LAUNCH)
+            terminal_complain("%s", notice);
+        text_printf(notices, "ptxwatch: %s\n", notice);
+        json_set_string(job->record, "retry_flags", added);
+        watch_reset(&job->watch);
+        run_through(job, cheaper.at, queued_s);
+    }
+}
+
+static void run_here(struct job *job, char *const *argv, double queued_s)
+{
+    struct text notices = {0};
+
+    run_through(job, argv, &queued_s);
+    retry_cheaper(job, argv, &queued_s, &notices);
+    record_finish(job->record, &job->command, &job->watch.usage, text_string(&job->stderr_text));
+    json_object_update_new(job->record,
+                           json_pack("{s:o,s:i,s:o}", "limits", limits_json(&job->watch.limits), "attempts",
+                                     job->attempts, "queued_s", json_of_seconds(queued_s)));
+    text_add(&notices, job->stderr_text.data, job->stderr_text.length);
+    text_fini(&job->stderr_text);
+    job->stderr_text = notices;
+}
+
+/* Only now is the source known, and with it the rule that applies. The launcher has checked the settings. */
+static void read_settings(struct job *job, struct settings *settings)
+{
+    const char *source = job->command.sources.count ? job->command.sources.at[0] : NULL;
     struct error err;
 
-    snapshot_take(&snapshot, &keeper->command);
-    if (!snapshot.files.count || snapshot_save(&snapshot, keeper->home.snapshots, &keeper->snapshot, &err) < 0)
-        keeper->snapshot.hex[0] = '\0';
-    snapshot_fini(&snapshot);
-    return NULL;
+    settings_load(settings, job->home.config, &err);
+    settings_read_options(settings, job->order.options, &err);
+    if (job->order.kind == ORDER_LAUNCH) {
+        job->watch.limits = settings_limits_for(settings, source, &job->order.retries);
+        job->order.auto_why = settings->auto_why;
+    }
 }
 
-/* A build tool would trust whatever a killed compiler leaves, be it half of the new file or all of the old. */
-static void remove_outputs(const struct command *command, time_t started_at)
+static bool has_input_waiting(void)
 {
-    struct stat status;
+    int bytes = 0;
 
-    /* To a program that we don't know, -o may mean something else: it loses only a file that it wrote. */
-    VEC_EACH (output, &command->outputs)
-        if (stat(*output, &status) == 0 && S_ISREG(status.st_mode) &&
-            (command->compiler != COMPILER_WRAPPER || status.st_mtime >= started_at))
-            unlink(*output);
+    return !isatty(STDIN_FILENO) && ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes > 0;
 }
 
-static void run_job(struct keeper *keeper, char *const *argv)
+static void keep(struct job *job, char *const *argv)
 {
-    struct watch *watch = &keeper->watch;
+    AUTO_SETTINGS struct settings settings = {0};
+    bool launched = job->order.kind == ORDER_LAUNCH;
+    pid_t outer_keeper = launched ? context_read_ancestors(job->record) : 0;
+    double since = clock_steady_s();
+
+    if (job->order.options)
+        read_settings(job, &settings);
+    job->is_repeatable = json_get_bool(job->record, "repeatable") && !has_input_waiting();
+    bool away = settings.slurm.compiles && job->is_repeatable && job->command.sources.count && !outer_keeper;
+    json_object_update_new(job->record,
+                           json_pack("{s:b,s:b,s:b,s:o}", "repeatable",
+                                     job->is_repeatable || job->order.kind == ORDER_PROBE, "away", away, "auto_why",
+                                     job->order.auto_why, "temp_folder", json_of_string(job->temp_folder)));
+    lease_take(&job->lease, outer_keeper);
+    job->is_recorded = job->order.kind != ORDER_PROBE && !json_get_bool(job->lease.grant, "nested");
+    if (away && !away_run(job, &settings.slurm, argv)) {
+        away = false;
+        if (launched)
+            lease_take_again(&job->lease);
+    }
+    if (!away)
+        run_here(job, argv, clock_steady_s() - since);
+    if (launched && job->is_recorded)
+        lease_deliver_record(&job->lease);
+    job->order.retries = NULL; /* They were the settings'. */
+}
+
+static json_t *report_to_owner(const struct job *job)
+{
+    json_t *report = json_copy(job->record);
+
+    if (job->order.kind == ORDER_LAUNCH) {
+        json_object_del(report, "kernels"); /* The launcher has no use for them. */
+        return report;
+    }
+    json_object_set_new(report, "stdout", json_of_bytes(text_string(&job->stdout_text), job->stdout_text.length));
+    json_object_set_new(report, "stderr", json_of_bytes(text_string(&job->stderr_text), job->stderr_text.length));
+    return report;
+}
+
+static int keep_and_report(struct job *job, char *const *argv)
+{
+    struct channel lifeline = {.fd = job->order.lifeline};
     struct error err;
-    AUTO_FREE char *temp_folder = files_make_temp_folder("job", &err);
-    time_t started_at = time(NULL);
-    pthread_t snapshotter;
 
-    watch->temp_folder = temp_folder;
-    open_relays(keeper);
-    int rc = watch_start(watch, argv, &err);
-    relay_start(&keeper->out);
-    relay_start(&keeper->errors);
-    bool snapshotting = keeper->order.kind != ORDER_PROBE && keeper->command.sources.count &&
-                        pthread_create(&snapshotter, NULL, save_snapshot, keeper) == 0;
-    if (rc == 0) {
-        watch_to_end(watch);
-    } else {
-        terminal_complain("%s", err.message);
-        watch->wait_status = W_EXITCODE(EXIT_OWN_FAILURE, 0);
-    }
-    if (watch->ending != ENDED_ITSELF || WIFSIGNALED(watch->wait_status))
-        remove_outputs(&keeper->command, started_at);
-    if (temp_folder)
-        files_remove_tree(temp_folder);
-    watch->temp_folder = NULL;
-    relay_finish(&keeper->out, &keeper->stdout_text);
-    relay_finish(&keeper->errors, &keeper->stderr_text);
-    if (snapshotting)
-        pthread_join(snapshotter, NULL);
+    fcntl(lifeline.fd, F_SETFD, FD_CLOEXEC);
+    home_init_from(&job->home, job->order.home);
+    job->record = record_begin(job->order.key, &job->command, argv, NULL);
+    job->watch = (struct watch){.limits = job->order.limits, .lifeline = lifeline.fd};
+    job->lease = (struct lease){&job->order, &job->home, &job->watch, job->record, .daemon.fd = -1};
+    watch_init(&job->watch);
+    keep(job, argv);
+    lease_fini(&job->lease);
+    channel_send(&lifeline, report_to_owner(job), &err);
+
+    int status = json_get_present(job->record, "exit_code") ? (int)json_get_integer(job->record, "exit_code")
+                                                            : EXIT_OWN_FAILURE;
+    json_decref(job->record);
+    watch_reset(&job->watch);
+    repeats_fini(&job->printed_out);
+    repeats_fini(&job->printed_errors);
+    text_fini(&job->stdout_text);
+    text_fini(&job->stderr_text);
+    home_fini(&job->home);
+    return status;
 }
 
-static json_t *keep(struct keeper *keeper, char *const *argv)
+static void sweep(const struct job *job)
 {
-    const struct order *order = &keeper->order;
-    struct channel daemon = {.fd = -1};
-    json_auto_t *variables = rpc_environment();
-    json_t *record = record_begin(&keeper->command, argv, variables);
+    AUTO_FREE char *root = json_get_bytes(job->order.grant, "cgroup");
+    AUTO_FREE char *cgroup = root ? cgroup_folder(root, job->order.key) : NULL;
 
-    if (order->kind != ORDER_SUBMIT)
-        report_ask_for_slot(&daemon, &keeper->home, order, record, &keeper->watch);
-    if (!keeper->watch.limits.memory_bytes)
-        keeper->watch.limits.memory_bytes = limits_default_memory();
-    json_object_set_new(record, "started_at", json_string(clock_timestamp().text));
-    if (keeper->watch.ending == ENDED_ITSELF)
-        run_job(keeper, argv);
-    record_finish(record, &keeper->command, &keeper->watch, text_string(&keeper->stderr_text));
-    if (keeper->snapshot.hex[0])
-        json_object_set_new(record, "snapshot", json_string(keeper->snapshot.hex));
-    json_object_set_new(record, "auto_why", json_boolean(order->auto_why));
-    if (order->kind == ORDER_LAUNCH) {
-        report_record(&daemon, &keeper->home, record);
-        json_object_del(record, "kernels"); /* The launcher has no use for them. */
-    } else {
-        json_object_set_new(record, "stdout",
-                            json_of_bytes(text_string(&keeper->stdout_text), keeper->stdout_text.length));
-        json_object_set_new(record, "stderr",
-                            json_of_bytes(text_string(&keeper->stderr_text), keeper->stderr_text.length));
-    }
-    channel_close(&daemon);
-    return record;
+    if (cgroup)
+        cgroup_remove(cgroup);
+    temp_sweep(job->temp_folder, &job->command);
 }
 
 int keeper_main(const char *order_text, char *const *argv)
 {
-    struct keeper keeper = {0};
+    json_auto_t *order = json_loads(order_text, 0, NULL);
+    AUTO_FREE char *cwd = path_current();
+    struct key key = key_new();
+    struct job job = {0};
     struct error err;
+    int status = 0;
 
-    if (order_parse(&keeper.order, order_text, &err) < 0) {
+    if (order_read(&job.order, order, &err) < 0) {
         terminal_complain("%s", err.message);
         return EXIT_OWN_FAILURE;
     }
-    AUTO_FREE char *cwd = path_current();
-    struct channel lifeline = {.fd = keeper.order.lifeline};
-    fcntl(lifeline.fd, F_SETFD, FD_CLOEXEC);
-    keeper.watch = (struct watch){.limits = keeper.order.limits, .lifeline = lifeline.fd};
-    watch_init(&keeper.watch);
-    home_init(&keeper.home);
-    command_parse(&keeper.command, argv, cwd);
-
-    channel_send(&lifeline, keep(&keeper, argv), &err);
-
-    stages_fini(&keeper.watch.stages);
-    text_fini(&keeper.stdout_text);
-    text_fini(&keeper.stderr_text);
-    command_fini(&keeper.command);
-    home_fini(&keeper.home);
-    return 0;
+    job.order.key = job.order.key ? job.order.key : key.text;
+    job.temp_folder =
+        json_is_string(job.order.temp) ? json_bytes(job.order.temp) : temp_folder_for(job.order.key, NULL);
+    command_parse(&job.command, argv, cwd);
+    if (job.order.kind == ORDER_SWEEP)
+        sweep(&job);
+    else
+        status = keep_and_report(&job, argv);
+    command_fini(&job.command);
+    free(job.temp_folder);
+    return status;
 }

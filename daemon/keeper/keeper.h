@@ -1,5 +1,5 @@
 /* The keeper: the process that owns one job from its admission to its record. See protocol/order.h. */
 #pragma once
 
-/* Returns the process's exit status, which says nothing about the job. */
+/* Returns the job's exit status, for an owner whom the record didn't reach. */
 int keeper_main(const char *order_text, char *const *argv);

@@ -1,32 +1,75 @@
 #include "keeper/record.h"
 
+#include "base/checkout.h"
 #include "base/clock.h"
+#include "base/machine.h"
+#include "base/path.h"
 #include "base/units.h"
 #include "nvcc/diagnostics.h"
 #include "nvcc/images.h"
+#include "nvcc/traits.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define MOST_DIAGNOSTIC_BYTES (8 * KIB)
 
-json_t *record_begin(const struct command *command, char *const *argv, const json_t *variables)
+/* The caller frees it; NULL when it is unset. */
+static char *variable(const json_t *variables, const char *name)
 {
-    json_t *kept = json_object();
-    uint64_t random = 0;
+    if (variables)
+        return json_get_bytes(variables, name);
+    return getenv(name) ? xstrdup(getenv(name)) : NULL;
+}
 
-    if (getrandom(&random, sizeof(random), GRND_NONBLOCK) < 0)
-        random = (uint64_t)(clock_steady_s() * 1e9);
-    AUTO_FREE char *key = xformat("%016llx%x", (unsigned long long)random, (unsigned)getpid());
-    json_copy_keys(kept, variables, RECORD_VARIABLES);
-    return json_pack("{s:s,s:o,s:o,s:o,s:o,s:o,s:s}", "key", key, "argv", json_of_strings(argv), "cwd",
-                     json_of_string(command->cwd), "env", kept, "source",
-                     json_of_string(command->sources.count ? command->sources.at[0] : NULL), "output",
-                     json_of_string(command->outputs.count ? command->outputs.at[0] : NULL), "started_at",
-                     clock_timestamp().text);
+static void add_environment(json_t *record, const json_t *variables)
+{
+    AUTO_FREE char *host = variable(variables, "PTXWATCH_HOST");
+    AUTO_FREE char *build = variable(variables, "PTXWATCH_BUILD_ID");
+    AUTO_STRINGS struct strings names = {0};
+    json_t *kept = json_object();
+
+    strings_add_split(&names, RECORD_VARIABLES, ' ');
+    VEC_EACH (name, &names) {
+        AUTO_FREE char *value = variable(variables, *name);
+
+        if (value)
+            json_set_string(kept, *name, value);
+    }
+    json_object_set_new(record, "env", kept);
+    json_set_string(record, "host", host && host[0] ? host : machine_name());
+    if (build && build[0])
+        json_object_set_new(record, "build",
+                            json_pack("{s:o,s:o}", "key", json_of_string(build), "name", json_of_string(build)));
+}
+
+static void add_target(json_t *record, const struct command *command)
+{
+    struct checkout checkout;
+
+    checkout_find(&checkout, command->sources.at[0]);
+    AUTO_FREE char *flags = traits_flags(command, checkout.root);
+    json_set_string(record, "source", command->sources.at[0]);
+    json_set_string(record, "file", checkout_name(&checkout, command->sources.at[0]));
+    json_set_string(record, "project", checkout.project);
+    json_set_string(record, "flags", flags);
+    checkout_fini(&checkout);
+}
+
+json_t *record_begin(const char *key, const struct command *command, char *const *argv, const json_t *variables)
+{
+    int cores = machine_cores(), pipelines = traits_pipelines(command, cores);
+    json_t *record = json_pack("{s:s,s:o,s:o,s:o,s:s,s:i,s:i,s:b,s:b}", "key", key, "argv", json_of_strings(argv),
+                               "cwd", json_of_string(command->cwd), "output",
+                               json_of_string(command->outputs.count ? command->outputs.at[0] : NULL), "started_at",
+                               clock_timestamp().text, "pipelines", pipelines, "cores",
+                               pipelines * traits_cores_each(command, cores), "is_compile",
+                               command->compiler != COMPILER_NONE, "repeatable", traits_is_repeatable(command));
+
+    add_environment(record, variables);
+    if (command->sources.count)
+        add_target(record, command);
+    return record;
 }
 
 static bool compiler_crashed(int exit_code, const char *messages)
@@ -41,7 +84,7 @@ static bool compiler_crashed(int exit_code, const char *messages)
            number == SIGKILL;
 }
 
-static const char *outcome_of(const struct command *command, const struct watch *watch, const char *messages,
+static const char *outcome_of(const struct command *command, const struct usage *usage, const char *messages,
                               int *exit_code)
 {
     static const struct {
@@ -52,17 +95,18 @@ static const char *outcome_of(const struct command *command, const struct watch 
         [ENDED_TIME] = {"time_limit", EXIT_TIME_LIMIT},
         [ENDED_CPU] = {"cpu_limit", EXIT_TIME_LIMIT},
         [ENDED_CANCELLED] = {"cancelled", -1},
+        [ENDED_EVICTED] = {"cancelled", -1},
     };
 
-    if (watch->ending != ENDED_ITSELF) {
-        *exit_code = stopped[watch->ending].exit_code;
-        return stopped[watch->ending].outcome;
+    if (usage->ending != ENDED_ITSELF) {
+        *exit_code = stopped[usage->ending].exit_code;
+        return stopped[usage->ending].outcome;
     }
-    if (WIFSIGNALED(watch->wait_status)) {
-        *exit_code = 128 + WTERMSIG(watch->wait_status);
+    if (WIFSIGNALED(usage->wait_status)) {
+        *exit_code = 128 + WTERMSIG(usage->wait_status);
         return "crashed";
     }
-    *exit_code = WEXITSTATUS(watch->wait_status);
+    *exit_code = WEXITSTATUS(usage->wait_status);
     if (*exit_code == 0)
         return "ok";
     return command->compiler != COMPILER_NONE && compiler_crashed(*exit_code, messages) ? "crashed" : "error";
@@ -83,37 +127,50 @@ static json_t *read_kernels(const struct command *command)
     return array;
 }
 
-static void add_figures(json_t *record, const struct command *command, struct watch *watch)
+/* A cache that answers runs the preprocessor at most. */
+static bool was_cached(const struct command *command, const struct usage *usage)
+{
+    bool compiled = false;
+
+    VEC_EACH (stage, &usage->stages)
+        compiled |= among(stage->tool, "cicc ptxas cudafe++") || starts_with(stage->tool, "clang");
+    return !compiled && among(path_base(command->words.at[0]), "ccache sccache") && usage->ending == ENDED_ITSELF &&
+           usage->wait_status == 0;
+}
+
+static void add_figures(json_t *record, const struct command *command, struct usage *usage)
 {
     bool single_tool = command->compiler == COMPILER_PTXAS || command->compiler == COMPILER_NVLINK;
 
-    if (single_tool && watch->stages.count <= 1)
-        stages_set_only(&watch->stages, command->words.at + command->compiler_word, watch->wall_s, watch->cpu_s,
-                        watch->peak_bytes);
-    json_object_set_new(record, "wall_s", json_of_seconds(watch->wall_s));
-    json_object_set_new(record, "cpu_s", json_of_seconds(watch->cpu_s));
-    json_object_set_new(record, "peak_bytes", json_of_known(watch->peak_bytes ? watch->peak_bytes : -1));
-    json_object_set_new(record, "stages", stages_json(&watch->stages));
+    if (single_tool && usage->stages.count <= 1)
+        stages_set_only(&usage->stages, command->words.at + command->compiler_word, usage->wall_s, usage->cpu_s,
+                        usage->peak_bytes);
+    json_object_set_new(record, "wall_s", json_of_seconds(usage->wall_s));
+    json_object_set_new(record, "cpu_s", json_of_seconds(usage->cpu_s));
+    json_object_set_new(record, "peak_bytes", json_of_known(usage->peak_bytes ? usage->peak_bytes : -1));
+    json_object_set_new(record, "stages", stages_json(&usage->stages));
+    json_object_set_new(record, "memory_curve", curve_json(&usage->curve));
+    json_set_string(record, "enforcement", usage->in_cgroup ? "cgroup" : "sampling");
+    json_object_set_new(record, "cached", json_boolean(was_cached(command, usage)));
 
-    const struct stage *stage = stages_heaviest(&watch->stages, watch->ending == ENDED_MEMORY);
-    if (stage && watch->ending != ENDED_ITSELF) {
+    const struct stage *stage = stages_heaviest(&usage->stages, usage->ending == ENDED_MEMORY);
+    if (stage && usage->ending != ENDED_ITSELF) {
         json_object_set_new(record, "stopped_tool", json_of_string(stage->tool));
         json_object_set_new(record, "stopped_arch", json_of_string(stage->arch));
     }
 }
 
-void record_finish(json_t *record, const struct command *command, struct watch *watch, const char *messages)
+void record_finish(json_t *record, const struct command *command, struct usage *usage, const char *messages)
 {
     int exit_code;
-    const char *outcome = outcome_of(command, watch, messages, &exit_code);
+    const char *outcome = outcome_of(command, usage, messages, &exit_code);
 
     json_object_set_new(record, "outcome", json_string(outcome));
     json_object_set_new(record, "exit_code", json_of_known(exit_code));
-    json_object_set_new(record, "limits", limits_json(&watch->limits));
-    if (watch->ending == ENDED_ITSELF && WIFSIGNALED(watch->wait_status))
-        json_object_set_new(record, "signal", json_integer(WTERMSIG(watch->wait_status)));
-    if (watch->root > 0)
-        add_figures(record, command, watch);
+    if (usage->ending == ENDED_ITSELF && WIFSIGNALED(usage->wait_status))
+        json_object_set_new(record, "signal", json_integer(WTERMSIG(usage->wait_status)));
+    if (usage->started)
+        add_figures(record, command, usage);
     /* Other commands may print anything, secrets too. */
     if (command->compiler == COMPILER_NONE)
         return;

@@ -51,6 +51,17 @@ static void keep(struct relay *relay, const char *bytes, size_t length)
         trim_tail(relay);
 }
 
+/* Returns whether the reader is still there. */
+static bool write_fresh(struct relay *relay, const char *bytes, size_t length)
+{
+    AUTO_TEXT struct text fresh = {0};
+
+    if (!relay->repeats)
+        return files_write_all(relay->to, bytes, length) != -EPIPE;
+    repeats_filter(relay->repeats, bytes, length, &fresh);
+    return files_write_all(relay->to, fresh.data, fresh.length) != -EPIPE;
+}
+
 static void *pass_on(void *data)
 {
     struct relay *relay = data;
@@ -59,10 +70,12 @@ static void *pass_on(void *data)
 
     while ((got = read(relay->from, chunk, sizeof(chunk))) > 0) {
         keep(relay, chunk, (size_t)got);
-        if (relay->to >= 0 && files_write_all(relay->to, chunk, (size_t)got) == -EPIPE)
+        if (relay->to >= 0 && !write_fresh(relay, chunk, (size_t)got))
             break;
     }
     close(relay->from); /* If our reader is gone, the job now gets its SIGPIPE. */
+    if (relay->to >= 0)
+        write_fresh(relay, chunk, 0);
     return NULL;
 }
 

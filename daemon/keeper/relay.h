@@ -4,13 +4,14 @@
  */
 #pragma once
 
-#include "base/text.h"
+#include "keeper/repeats.h"
 
 #include <pthread.h>
 
 struct relay {
     int job_fd; /* the end that the job writes to; -1 when the relay isn't open */
     int from, to;
+    struct repeats *repeats; /* borrowed; set it after relay_open for a job that may run again */
     size_t most_kept_bytes;
     struct text head, tail;
     size_t skipped_bytes;

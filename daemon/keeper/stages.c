@@ -24,9 +24,9 @@ static char *process_arch(pid_t pid)
     return stage_arch(argv.at);
 }
 
-static int open_stage(stage_list *stages, const struct process *process)
+static int open_stage(stage_list *stages, const struct process *process, double start_s)
 {
-    struct stage fresh = {.arch = process_arch(process->pid)};
+    struct stage fresh = {.arch = process_arch(process->pid), .start_s = start_s};
 
     memcpy(fresh.tool, process->program, sizeof(fresh.tool));
     for (size_t i = MOST_SEPARATE_STAGES; i < stages->count; i++) {
@@ -47,13 +47,13 @@ static int open_stage(stage_list *stages, const struct process *process)
     return (int)stages->count - 1;
 }
 
-void stages_observe(stage_list *stages, struct tree *tree, double elapsed_s)
+void stages_observe(stage_list *stages, struct tree *tree, double from_s, double elapsed_s)
 {
     VEC_EACH (process, &tree->processes) {
         if (process->forked || stage_is_driver(process->program) || !process->resident_bytes)
             continue;
         if (process->stage < 0 || !equals(stages->at[process->stage].tool, process->program))
-            process->stage = open_stage(stages, process);
+            process->stage = open_stage(stages, process, from_s);
         if (process->stage < 0)
             continue;
         struct stage *stage = &stages->at[process->stage];
@@ -99,9 +99,10 @@ json_t *stages_json(const stage_list *stages)
 
     VEC_EACH (stage, stages)
         json_array_append_new(
-            array, json_pack("{s:o,s:o,s:o,s:o,s:I}", "tool", json_of_string(stage->tool), "arch",
-                             json_of_string(stage->arch), "wall_s", json_of_seconds(stage->wall_s), "cpu_s",
-                             json_of_seconds(stage->cpu_s), "peak_bytes", (json_int_t)stage->peak_bytes));
+            array, json_pack("{s:o,s:o,s:o,s:o,s:o,s:I}", "tool", json_of_string(stage->tool), "arch",
+                             json_of_string(stage->arch), "start_s", json_of_seconds(stage->start_s), "wall_s",
+                             json_of_seconds(stage->wall_s), "cpu_s", json_of_seconds(stage->cpu_s), "peak_bytes",
+                             (json_int_t)stage->peak_bytes));
     return array;
 }
 

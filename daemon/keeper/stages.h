@@ -7,7 +7,7 @@
 struct stage {
     char tool[16];
     char *arch; /* or NULL */
-    double wall_s, cpu_s;
+    double start_s, wall_s, cpu_s;
     int64_t peak_bytes;
     double process_cpu_s; /* of its newest process, at the last sample */
     bool running;
@@ -16,8 +16,8 @@ struct stage {
 /* Empty when zeroed. Owns its stages. */
 typedef VEC(struct stage) stage_list;
 
-/* `elapsed_s` is the time since the last sample. */
-void stages_observe(stage_list *stages, struct tree *tree, double elapsed_s);
+/* The last sample was at `from_s`, `elapsed_s` ago. */
+void stages_observe(stage_list *stages, struct tree *tree, double from_s, double elapsed_s);
 /* Replaces all stages by one, for a command that is a single tool and so was measured exactly. */
 void stages_set_only(stage_list *stages, char *const *argv, double wall_s, double cpu_s, int64_t peak_bytes);
 /* The running stage with the most memory, or else the most CPU; failing that the last one, or NULL. */

@@ -61,7 +61,7 @@ static void adopt_if_ours(struct tree *tree, pid_t pid)
     char path[32];
     struct status status;
 
-    if (holds(tree, pid))
+    if (pid == tree->bystander || holds(tree, pid))
         return;
     snprintf(path, sizeof(path), "/proc/%d/stat", pid);
     int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -21,6 +21,7 @@ struct tree {
     int64_t resident_bytes;
     double cpu_s;          /* of the living, and of the children that they have reaped */
     bool maps_large_files; /* so that the kernel's own high-water marks count page cache */
+    pid_t bystander;       /* a child of ours that is no part of the job; the caller may set it */
     int loadavg_fd;
     pid_t newest_pid, checked_pid;
     double walked_at;

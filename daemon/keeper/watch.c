@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/terminal.h"
 #include "base/units.h"
+#include "keeper/cgroup.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -16,6 +17,7 @@
 /* How fast one process can fault memory in, and how far past the limit we may let it get between samples. */
 #define FASTEST_GROWTH_BYTES_PER_S (4.0 * GIB)
 #define TOLERATED_OVERSHOOT 0.04
+enum { MOST_FORKS = 6, FORK_PAUSE_US = 20000 };
 
 void watch_init(struct watch *watch)
 {
@@ -46,8 +48,8 @@ static bool pause_for(struct watch *watch, int fd, double seconds)
 
     while (fds[1].revents && read(watch->signal_fd, &caught, sizeof(caught)) > 0)
         cancelled |= caught.ssi_signo != SIGCHLD;
-    if (cancelled && watch->ending == ENDED_ITSELF)
-        watch->ending = ENDED_CANCELLED;
+    if (cancelled && watch->usage.ending == ENDED_ITSELF)
+        watch->usage.ending = ENDED_CANCELLED;
     return fds[2].revents;
 }
 
@@ -55,10 +57,10 @@ int watch_wait_for(struct watch *watch, int fd, int timeout_ms)
 {
     double deadline = clock_steady_s() + (timeout_ms < 0 ? 1e9 : timeout_ms / 1e3), left;
 
-    while (watch->ending == ENDED_ITSELF && (left = deadline - clock_steady_s()) > 0)
-        if (pause_for(watch, fd, left) && watch->ending == ENDED_ITSELF)
+    while (watch->usage.ending == ENDED_ITSELF && (left = deadline - clock_steady_s()) > 0)
+        if (pause_for(watch, fd, left) && watch->usage.ending == ENDED_ITSELF)
             return 1;
-    return watch->ending == ENDED_ITSELF ? 0 : -1;
+    return watch->usage.ending == ENDED_ITSELF ? 0 : -1;
 }
 
 static _Noreturn void become_job(const struct watch *watch, char *const *argv)
@@ -80,14 +82,27 @@ static _Noreturn void become_job(const struct watch *watch, char *const *argv)
     _exit(missing ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
+void watch_reset(struct watch *watch)
+{
+    stages_fini(&watch->usage.stages);
+    watch->usage = (struct usage){0};
+}
+
 int watch_start(struct watch *watch, char *const *argv, struct error *err)
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    watch->started_at = clock_steady_s();
-    watch->root = fork();
-    if (watch->root == 0)
-        become_job(watch, argv);
-    return watch->root < 0 ? error_from_errno(err, "cannot start %s", argv[0]) : 0;
+    /* A wide build may run out of processes for a moment. */
+    for (int tries = 0; tries < MOST_FORKS; usleep(FORK_PAUSE_US << tries++)) {
+        watch->root = watch->cgroup ? cgroup_fork(watch->cgroup, &watch->usage.in_cgroup) : fork();
+        if (watch->root == 0)
+            become_job(watch, argv);
+        watch->started_at = clock_steady_s();
+        watch->usage.started = watch->root > 0;
+        if (watch->usage.started)
+            return 0;
+        error_from_errno(err, "cannot start %s", argv[0]);
+    }
+    return err->code;
 }
 
 struct reaped {
@@ -104,12 +119,16 @@ static bool reap(struct watch *watch, struct reaped *reaped)
     pid_t pid;
 
     while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
+        if (pid == watch->bystander) {
+            watch->bystander = 0;
+            continue;
+        }
         reaped->cpu_s += (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                          (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
         if (usage.ru_maxrss * KIB > reaped->largest_bytes)
             reaped->largest_bytes = usage.ru_maxrss * KIB;
         if (pid == watch->root) {
-            watch->wait_status = status;
+            watch->usage.wait_status = status;
             reaped->root = true;
         }
     }
@@ -125,13 +144,18 @@ static double sooner(double interval_s, double other_s)
 static double next_interval_s(const struct watch *watch, const struct tree *tree)
 {
     const struct limits *limits = &watch->limits;
-    double interval_s = watch->wall_s < 2 ? 0.010 : 0.025;
+    double interval_s = watch->usage.wall_s < 2 ? 0.010 : 0.025;
     double room_bytes = (double)limits->memory_bytes * (1 + TOLERATED_OVERSHOOT) - (double)tree->resident_bytes;
+    double unexpected_bytes = (double)watch->pool_bytes * TOLERATED_OVERSHOOT;
 
-    if (limits->memory_bytes)
+    if (tree->resident_bytes < watch->expected_bytes)
+        unexpected_bytes += (double)(watch->expected_bytes - tree->resident_bytes);
+    if (limits->memory_bytes && !watch->usage.in_cgroup)
         interval_s = sooner(interval_s, room_bytes / FASTEST_GROWTH_BYTES_PER_S);
+    if (watch->pool_bytes)
+        interval_s = sooner(interval_s, unexpected_bytes / FASTEST_GROWTH_BYTES_PER_S);
     if (limits->wall_s > 0)
-        interval_s = sooner(interval_s, limits->wall_s - watch->wall_s);
+        interval_s = sooner(interval_s, limits->wall_s - watch->usage.wall_s);
     return interval_s > 0.002 ? interval_s : 0.002;
 }
 
@@ -141,47 +165,73 @@ static enum ending passed_limit(const struct watch *watch, const struct tree *tr
 
     if (limits->memory_bytes && tree->resident_bytes > limits->memory_bytes)
         return ENDED_MEMORY;
-    if (limits->wall_s > 0 && watch->wall_s >= limits->wall_s)
+    if (limits->wall_s > 0 && watch->usage.wall_s >= limits->wall_s)
         return ENDED_TIME;
-    return limits->cpu_s > 0 && watch->cpu_s >= limits->cpu_s ? ENDED_CPU : ENDED_ITSELF;
+    return limits->cpu_s > 0 && watch->usage.cpu_s >= limits->cpu_s ? ENDED_CPU : ENDED_ITSELF;
 }
 
 static void take_sample(struct watch *watch, struct tree *tree, const struct reaped *reaped, double wall_s)
 {
     tree_sample(tree);
-    stages_observe(&watch->stages, tree, wall_s - watch->wall_s);
-    watch->wall_s = wall_s;
-    watch->cpu_s = reaped->cpu_s + tree->cpu_s;
-    if (tree->resident_bytes > watch->peak_bytes)
-        watch->peak_bytes = tree->resident_bytes;
-    watch->ending = passed_limit(watch, tree);
+    stages_observe(&watch->usage.stages, tree, watch->usage.wall_s, wall_s - watch->usage.wall_s);
+    curve_add(&watch->usage.curve, wall_s, tree->resident_bytes);
+    watch->usage.resident_bytes = tree->resident_bytes;
+    watch->usage.wall_s = wall_s;
+    watch->usage.cpu_s = reaped->cpu_s + tree->cpu_s;
+    if (tree->resident_bytes > watch->usage.peak_bytes)
+        watch->usage.peak_bytes = tree->resident_bytes;
+    watch->usage.ending = passed_limit(watch, tree);
+}
+
+static void kill_the_rest(struct watch *watch, struct tree *tree, struct reaped *reaped)
+{
+    if (watch->usage.ending != ENDED_ITSELF)
+        tree_kill(tree);
+    if (watch->bystander)
+        waitpid(watch->bystander, NULL, 0);
+    watch->bystander = 0;
+    for (useconds_t nap_us = 500; reap(watch, reaped); nap_us += nap_us < 10000 ? nap_us / 2 : 0) {
+        if (watch->usage.in_cgroup)
+            cgroup_kill(watch->cgroup);
+        tree_kill(tree);
+        usleep(nap_us);
+    }
 }
 
 void watch_to_end(struct watch *watch)
 {
+    struct usage *usage = &watch->usage;
     struct reaped reaped = {0};
     struct tree tree;
 
     tree_init(&tree, watch->root);
-    while (watch->ending == ENDED_ITSELF) {
-        pause_for(watch, -1, next_interval_s(watch, &tree));
+    tree.bystander = watch->bystander;
+    while (usage->ending == ENDED_ITSELF) {
+        bool has_news = pause_for(watch, watch->news_fd, next_interval_s(watch, &tree));
+
         reap(watch, &reaped);
-        if (reaped.root || watch->ending != ENDED_ITSELF)
+        if (reaped.root || usage->ending != ENDED_ITSELF)
             break;
         take_sample(watch, &tree, &reaped, clock_steady_s() - watch->started_at);
+        if (usage->ending == ENDED_ITSELF)
+            watch->on_sample(watch->data, has_news);
     }
-    watch->wall_s = clock_steady_s() - watch->started_at;
+    usage->wall_s = clock_steady_s() - watch->started_at;
 
     /* Ctrl-C reaches the job and its launcher together: give the launcher a moment to say that it was one. */
-    if (watch->ending == ENDED_ITSELF && (WIFSIGNALED(watch->wait_status) || WEXITSTATUS(watch->wait_status) > 128))
+    if (usage->ending == ENDED_ITSELF && (WIFSIGNALED(usage->wait_status) || WEXITSTATUS(usage->wait_status) > 128))
         watch_wait_for(watch, -1, 25);
-    for (useconds_t nap_us = 500; reap(watch, &reaped); nap_us += nap_us < 10000 ? nap_us / 2 : 0) {
-        tree_kill(&tree);
-        usleep(nap_us);
+    kill_the_rest(watch, &tree, &reaped);
+    if (reaped.cpu_s > usage->cpu_s)
+        usage->cpu_s = reaped.cpu_s;
+    if (reaped.largest_bytes > usage->peak_bytes && !tree.maps_large_files)
+        usage->peak_bytes = reaped.largest_bytes;
+    /* Out of memory, the kernel has dropped all the page cache that it could, so only then is its peak ours. */
+    if (usage->in_cgroup && usage->ending == ENDED_ITSELF && cgroup_ran_out_of_memory(watch->cgroup)) {
+        int64_t peak_bytes = cgroup_peak_bytes(watch->cgroup);
+
+        usage->ending = ENDED_MEMORY;
+        usage->peak_bytes = peak_bytes > usage->peak_bytes ? peak_bytes : usage->peak_bytes;
     }
-    if (reaped.cpu_s > watch->cpu_s)
-        watch->cpu_s = reaped.cpu_s;
-    if (reaped.largest_bytes > watch->peak_bytes && !tree.maps_large_files)
-        watch->peak_bytes = reaped.largest_bytes;
     tree_fini(&tree);
 }

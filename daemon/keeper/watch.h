@@ -1,26 +1,41 @@
-/* Running one process tree under limits, by sampling. */
+/* Running one process tree under limits: by sampling, and in a cgroup too when there is one. */
 #pragma once
 
+#include "keeper/curve.h"
 #include "keeper/stages.h"
 #include "protocol/limits.h"
 
 #include <signal.h>
 
-enum ending { ENDED_ITSELF, ENDED_MEMORY, ENDED_TIME, ENDED_CPU, ENDED_CANCELLED };
+enum ending { ENDED_ITSELF, ENDED_MEMORY, ENDED_TIME, ENDED_CPU, ENDED_CANCELLED, ENDED_EVICTED };
+
+/* What one run came to. Owns its stages. */
+struct usage {
+    enum ending ending;
+    int wait_status;
+    double wall_s, cpu_s;
+    int64_t resident_bytes, peak_bytes;
+    stage_list stages;
+    struct curve curve;
+    bool started, in_cgroup;
+};
 
 struct watch {
     /* Set by the caller. */
     struct limits limits;
+    int64_t expected_bytes,
+        pool_bytes;           /* past the first, the daemon must soon hear of growth; 0 without a daemon */
     int lifeline;             /* readable means cancel */
     int stdout_fd, stderr_fd; /* for the job; -1 leaves ours */
     const char *temp_folder;  /* its TMPDIR; NULL leaves ours */
+    const char *cgroup;       /* or NULL */
+    pid_t bystander;          /* a child of ours that is no part of the job, or 0 */
+    /* Called after each sample, and sooner when `news_fd` is readable. It may set usage.ending. */
+    void (*on_sample)(void *data, bool has_news);
+    void *data;
+    int news_fd;
 
-    /* Results. The caller frees `stages`. */
-    enum ending ending;
-    int wait_status;
-    double wall_s, cpu_s;
-    int64_t peak_bytes;
-    stage_list stages;
+    struct usage usage;
 
     int signal_fd;
     sigset_t inherited_mask;
@@ -32,6 +47,8 @@ struct watch {
 void watch_init(struct watch *watch);
 /* Waits until `fd` is readable, for at most `timeout_ms`. Returns 1, 0 on time-out, or -1 if cancelled first. */
 int watch_wait_for(struct watch *watch, int fd, int timeout_ms);
+/* Forgets the last run. */
+void watch_reset(struct watch *watch);
 int watch_start(struct watch *watch, char *const *argv, struct error *err);
 /* Returns when no process of the tree is left. */
 void watch_to_end(struct watch *watch);

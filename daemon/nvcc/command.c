@@ -58,6 +58,9 @@ static const struct option {
     {"-Ofc", "--Ofast-compile", VALUE, ROLE_OTHER},
     {"-x", "--x", VALUE, ROLE_OTHER},
     {"-t", "--threads", VALUE, ROLE_OTHER},
+    {"-split-compile", "--split-compile", VALUE, ROLE_OTHER},
+    {"-split-compile-extended", "--split-compile-extended", VALUE, ROLE_OTHER},
+    {"-MQ", NULL, VALUE, ROLE_SIDE_OUTPUT},
     {"-ccbin", "--compiler-bindir", VALUE, ROLE_OTHER},
     {"-Xcompiler", "--compiler-options", VALUE, ROLE_OTHER},
     {"-Xlinker", "--linker-options", VALUE, ROLE_OTHER},
@@ -82,7 +85,8 @@ static const char *after_name(const char *word, const char *name, enum value_for
     if (!name || !starts_with(word, name))
         return NULL;
     const char *rest = word + strlen(name);
-    if (!*rest || form == JOINED || (form == VALUE && *rest == '='))
+    if (!*rest || form == JOINED || (equals(name, "-t") && isdigit((unsigned char)*rest)) ||
+        (form == VALUE && *rest == '='))
         return rest;
     return NULL;
 }
@@ -197,7 +201,7 @@ static enum compiler compiler_named(const char *word)
 
 static void find_compiler(struct command *command, const struct strings *words)
 {
-    bool launched = among(path_base(words->at[0]), "ccache sccache distcc env nice time timeout taskset");
+    bool launched = among(path_base(words->at[0]), "ptxwatch ccache sccache distcc env nice time timeout taskset");
     bool has_source = false, has_output = false;
 
     for (size_t i = 0; i < (launched ? words->count : 1); i++) {

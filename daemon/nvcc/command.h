@@ -53,5 +53,6 @@ void command_fini(struct command *command);
 /* The last argument with this short spelling, or NULL. */
 const struct argument *command_find(const struct command *command, const char *name);
 void command_copy_argument(const struct command *command, const struct argument *argument, struct strings *to);
-/* Splits the text of an options file into words, as nvcc does: double quotes and backslashes, but no single quotes. */
+/* Splits the text of an options file into words, as nvcc does: double quotes and backslashes, but no single quotes.
+ */
 void command_split_options(const char *text, struct strings *words);

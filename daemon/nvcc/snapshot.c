@@ -160,12 +160,41 @@ int snapshot_load(struct snapshot *snapshot, const char *folder, const char *nam
     return snapshot->words.count ? 0 : error_set(err, -EIO, "the snapshot %s is damaged", name);
 }
 
+void snapshot_list_blobs(const char *folder, const char *name, struct table *names)
+{
+    AUTO_TEXT struct text text = {0};
+    struct error err;
+
+    table_set(names, name, strlen(name), names);
+    json_auto_t *manifest =
+        blobs_get(folder, name, &text, &err) < 0 ? NULL : json_loadb(text.data, text.length, 0, NULL);
+    JSON_EACH (entry, json_object_get(manifest, "files")) {
+        const char *blob = json_get_string(entry, "blob");
+
+        if (blob)
+            table_set(names, blob, strlen(blob), names);
+    }
+}
+
 const struct snapshot_file *snapshot_find(const struct snapshot *snapshot, const char *path)
 {
     VEC_EACH (file, &snapshot->files)
         if (equals(file->path, path))
             return file;
     return NULL;
+}
+
+const struct snapshot_file *snapshot_find_twin(const struct snapshot *snapshot, const char *its_source,
+                                               const char *source, const char *path)
+{
+    size_t its_root = strlen(its_source), root = strlen(source);
+
+    while (its_root && root && its_source[its_root - 1] == source[root - 1])
+        its_root--, root--;
+    AUTO_FREE char *twin =
+        strncmp(path, source, root) == 0 ? xformat("%.*s%s", (int)its_root, its_source, path + root) : NULL;
+    const struct snapshot_file *file = twin ? snapshot_find(snapshot, twin) : NULL;
+    return file ? file : snapshot_find(snapshot, path);
 }
 
 void snapshot_fini(struct snapshot *snapshot)

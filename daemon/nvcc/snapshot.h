@@ -22,7 +22,12 @@ void snapshot_take(struct snapshot *snapshot, const struct command *command);
 int snapshot_save(const struct snapshot *snapshot, const char *folder, struct digest *name, struct error *err);
 /* Needs snapshot_fini even when it fails. */
 int snapshot_load(struct snapshot *snapshot, const char *folder, const char *name, struct error *err);
+/* Enters the names of the blobs that a saved snapshot needs. */
+void snapshot_list_blobs(const char *folder, const char *name, struct table *names);
 /* Equal for equal snapshots. */
 struct digest snapshot_digest(const struct snapshot *snapshot);
 const struct snapshot_file *snapshot_find(const struct snapshot *snapshot, const char *path);
+/* The same for a snapshot from another checkout, where the file that is `source` here was `its_source`. */
+const struct snapshot_file *snapshot_find_twin(const struct snapshot *snapshot, const char *its_source,
+                                               const char *source, const char *path);
 void snapshot_fini(struct snapshot *snapshot);

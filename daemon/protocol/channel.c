@@ -21,6 +21,14 @@ int channel_send(struct channel *channel, json_t *message, struct error *err)
     return 0;
 }
 
+void channel_offer(struct channel *channel, json_t *message)
+{
+    AUTO_FREE char *line = json_line(message);
+
+    json_decref(message);
+    send(channel->fd, line, strlen(line), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
 static int read_more(struct channel *channel, int timeout_ms, struct error *err)
 {
     char chunk[16384];
@@ -37,11 +45,10 @@ static int read_more(struct channel *channel, int timeout_ms, struct error *err)
     return 0;
 }
 
-json_t *channel_receive(struct channel *channel, int timeout_ms, struct error *err)
+char *channel_receive_line(struct channel *channel, int timeout_ms, struct error *err)
 {
     struct text *input = &channel->input;
     const char *end;
-    json_error_t problem;
 
     for (size_t searched = 0; !(end = memchr(text_string(input) + searched, '\n', input->length - searched));) {
         searched = input->length;
@@ -49,9 +56,18 @@ json_t *channel_receive(struct channel *channel, int timeout_ms, struct error *e
             return NULL;
     }
     size_t length = (size_t)(end - input->data);
-    json_t *message = json_loadb(input->data, length, 0, &problem);
+    char *line = xstrndup(input->data, length);
     text_drop_front(input, length + 1);
-    if (!message)
+    return line;
+}
+
+json_t *channel_receive(struct channel *channel, int timeout_ms, struct error *err)
+{
+    AUTO_FREE char *line = channel_receive_line(channel, timeout_ms, err);
+    json_error_t problem;
+    json_t *message = line ? json_loads(line, 0, &problem) : NULL;
+
+    if (line && !message)
         error_set(err, -EPROTO, "a message was not JSON: %s", problem.text);
     return message;
 }

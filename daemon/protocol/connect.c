@@ -58,6 +58,8 @@ static _Noreturn void become_daemon(const struct home *home, int ready)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     settings_clear_environment();
+    unsetenv("NOTIFY_SOCKET");
+    unsetenv("WATCHDOG_USEC");
     if (getenv("PTXWATCH_HOME") && equals(home->runtime, home->state))
         setenv("PTXWATCH_HOME", home->state, 1);
     if (chdir("/") == 0)

@@ -28,6 +28,28 @@ static char *xdg_folder(const char *variable, const char *below_home)
     return xformat("%s/%s/ptxwatch", user_home, below_home);
 }
 
+static void name_files(struct home *home)
+{
+    home->socket = xformat("%s/socket", home->runtime);
+    home->gpu_lock = xformat("%s/gpu.lock", home->runtime);
+    home->database = xformat("%s/history.db", home->state);
+    home->log = xformat("%s/daemon.log", home->state);
+    home->spool = xformat("%s/spool", home->state);
+    home->snapshots = xformat("%s/snapshots", home->state);
+    home->cache = xformat("%s/cache", home->state);
+}
+
+/* A build host's administrator may run a daemon for each user, with systemd/ptxwatchd@.socket. */
+static char *runtime_folder(void)
+{
+    char *provided = xformat("/run/ptxwatch/%d", (int)geteuid());
+
+    if (access(provided, W_OK) == 0)
+        return provided;
+    free(provided);
+    return xdg_folder("XDG_RUNTIME_DIR", NULL);
+}
+
 void home_init(struct home *home)
 {
     const char *chosen = getenv("PTXWATCH_HOME");
@@ -40,18 +62,29 @@ void home_init(struct home *home)
         home->runtime = xstrdup(home->state);
         config_folder = xstrdup(home->state);
     } else {
-        home->runtime = xdg_folder("XDG_RUNTIME_DIR", NULL);
+        home->runtime = runtime_folder();
         home->state = xdg_folder("XDG_STATE_HOME", ".local/state");
         config_folder = xdg_folder("XDG_CONFIG_HOME", ".config");
     }
-    home->socket = xformat("%s/socket", home->runtime);
-    home->gpu_lock = xformat("%s/gpu.lock", home->runtime);
     home->config = xformat("%s/config", config_folder);
-    home->database = xformat("%s/history.db", home->state);
-    home->log = xformat("%s/daemon.log", home->state);
-    home->spool = xformat("%s/spool", home->state);
-    home->snapshots = xformat("%s/snapshots", home->state);
-    home->cache = xformat("%s/cache", home->state);
+    name_files(home);
+}
+
+void home_init_from(struct home *home, const json_t *json)
+{
+    if (!json_is_string_array(json) || json_array_size(json) != 3) {
+        home_init(home);
+        return;
+    }
+    home->runtime = json_bytes(json_array_get(json, 0));
+    home->state = json_bytes(json_array_get(json, 1));
+    home->config = json_bytes(json_array_get(json, 2));
+    name_files(home);
+}
+
+json_t *home_json(const struct home *home)
+{
+    return json_of_strings((char *[]){home->runtime, home->state, home->config, NULL});
 }
 
 void home_fini(struct home *home)
@@ -71,6 +104,8 @@ static int prepare_folder(const char *folder, struct error *err)
         return err->code;
     if (stat(folder, &status) < 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
         return error_set(err, -EACCES, "%s is not a folder of this user; point PTXWATCH_HOME at one", folder);
+    if (status.st_mode & 0022 && !(status.st_mode & S_ISVTX) && chmod(folder, 0700) < 0)
+        return error_from_errno(err, "others may write to %s, and that can't be changed", folder);
     return 0;
 }
 

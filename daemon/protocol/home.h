@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/json.h"
 
 #include <sys/un.h>
 
@@ -18,6 +19,9 @@ struct home {
 };
 
 void home_init(struct home *home);
+/* For a process whose environment is someone else's. A NULL `json` means the environment's home after all. */
+void home_init_from(struct home *home, const json_t *json);
+json_t *home_json(const struct home *home);
 void home_fini(struct home *home);
 /* Makes the folders, private to this user, and refuses ones that belong to another. */
 int home_prepare(const struct home *home, struct error *err);

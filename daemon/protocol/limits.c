@@ -29,6 +29,13 @@ int limits_read(struct limits *limits, const json_t *json, struct error *err)
     return 0;
 }
 
+void limits_override(struct limits *limits, const struct limits *other)
+{
+    limits->memory_bytes = other->memory_bytes ? other->memory_bytes : limits->memory_bytes;
+    limits->wall_s = other->wall_s > 0 ? other->wall_s : limits->wall_s;
+    limits->cpu_s = other->cpu_s > 0 ? other->cpu_s : limits->cpu_s;
+}
+
 json_t *limits_json(const struct limits *limits)
 {
     return json_pack("{s:o,s:o,s:o}", "memory_bytes",

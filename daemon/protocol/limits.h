@@ -21,6 +21,8 @@ enum {
 
 /* Overrides the limits that `json` names. NULL names none. */
 int limits_read(struct limits *limits, const json_t *json, struct error *err);
+/* Overrides the limits that `other` sets. */
+void limits_override(struct limits *limits, const struct limits *other);
 json_t *limits_json(const struct limits *limits);
 /* What a job may use when nobody chose: 80% of the usable memory. */
 int64_t limits_default_memory(void);

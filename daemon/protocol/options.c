@@ -17,7 +17,10 @@ static void store(json_t *options, const struct option_spec *spec, const char *v
 int options_read(char ***words, const struct option_spec *specs, json_t *options, struct error *err)
 {
     for (; starts_with(**words, "-") && !equals(**words, "--"); (*words)++) {
-        const char *word = equals(**words, "-h") ? "--help" : **words, *equal = strchrnul(word, '=');
+        const char *word = equals(**words, "-h")   ? "--help"
+                           : equals(**words, "-o") ? "--output"
+                                                   : **words,
+                   *equal = strchrnul(word, '=');
         const struct option_spec *spec = specs;
 
         while (spec->name &&

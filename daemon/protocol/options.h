@@ -12,6 +12,6 @@ struct option_spec {
 
 /*
  * Reads `--name`, `--name VALUE` and `--name=VALUE` up to the first operand or "--", where it leaves `*words`.
- * Each goes into `options` as true, a string, or an array of strings if it repeats. -h stands for --help.
+ * Each goes into `options` as true, a string, or an array of strings if it repeats. -h is --help, and -o --output.
  */
 int options_read(char ***words, const struct option_spec *specs, json_t *options, struct error *err);

@@ -4,24 +4,41 @@
 #include "base/units.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <ini.h>
 #include <string.h>
 #include <strings.h>
 
-enum value_type { SIZE, DURATION, NUMBER, SWITCH };
+enum { MOST_LINE_BYTES = 190 }; /* inih's */
+enum value_type { SIZE, DURATION, NUMBER, SWITCH, PLACE, TEXT };
+
+#define AT(field) offsetof(struct settings, field)
 
 static const struct setting {
     const char *section, *key, *variable;
     enum value_type type;
     size_t offset;
 } known[] = {
-    {"limits", "mem", "PTXWATCH_MEM", SIZE, offsetof(struct settings, limits.memory_bytes)},
-    {"limits", "time", "PTXWATCH_TIME", DURATION, offsetof(struct settings, limits.wall_s)},
-    {"limits", "cpu", "PTXWATCH_CPU", DURATION, offsetof(struct settings, limits.cpu_s)},
-    {"why", "auto", "PTXWATCH_AUTO_WHY", SWITCH, offsetof(struct settings, auto_why)},
-    {"why", "budget", NULL, DURATION, offsetof(struct settings, why_budget_s)},
-    {"daemon", "jobs", NULL, NUMBER, offsetof(struct settings, jobs)},
-    {"daemon", "pool-mem", NULL, SIZE, offsetof(struct settings, pool_bytes)},
+    {"limits", "mem", "PTXWATCH_MEM", SIZE, AT(limits.memory_bytes)},
+    {"limits", "time", "PTXWATCH_TIME", DURATION, AT(limits.wall_s)},
+    {"limits", "cpu", "PTXWATCH_CPU", DURATION, AT(limits.cpu_s)},
+    {"why", "auto", "PTXWATCH_AUTO_WHY", SWITCH, AT(auto_why)},
+    {"why", "budget", NULL, DURATION, AT(why_budget_s)},
+    {"why", "slots", NULL, NUMBER, AT(probe_slots)},
+    {"daemon", "jobs", NULL, NUMBER, AT(jobs)},
+    {"daemon", "pool-mem", NULL, SIZE, AT(pool_bytes)},
+    {"daemon", "drain", NULL, DURATION, AT(drain_s)},
+    {"history", "max-age", NULL, DURATION, AT(history_age_s)},
+    {"history", "max-size", NULL, SIZE, AT(history_bytes)},
+    {"slurm", "compile-on", "PTXWATCH_COMPILE_ON", PLACE, AT(slurm.compiles)},
+    {"slurm", "probe-on", NULL, PLACE, AT(slurm.probes)},
+    {"slurm", "run-on", NULL, PLACE, AT(slurm.runs)},
+    {"slurm", "partition", NULL, TEXT, AT(slurm.partition)},
+    {"slurm", "gpu-partition", NULL, TEXT, AT(slurm.gpu_partition)},
+    {"slurm", "account", NULL, TEXT, AT(slurm.account)},
+    {"slurm", "gres", NULL, TEXT, AT(slurm.gres)},
+    {"slurm", "srun-options", NULL, TEXT, AT(slurm.options)},
+    {"slurm", "slot-mem", NULL, SIZE, AT(slurm.slot_bytes)},
 };
 
 static int parse_switch(const char *value, bool *on, struct error *err)
@@ -37,20 +54,37 @@ static int parse_switch(const char *value, bool *on, struct error *err)
     return error_set(err, -EINVAL, "'%s' is neither on nor off; write 1 or 0", value);
 }
 
-static int apply(struct settings *settings, const struct setting *setting, const char *value, struct error *err)
+static int parse(enum value_type type, const char *value, void *field, struct error *err)
 {
-    void *field = (char *)settings + setting->offset;
-
-    switch (setting->type) {
+    switch (type) {
     case SIZE:
         return units_parse_size(value, field, err);
     case DURATION:
         return units_parse_duration(value, field, err);
     case NUMBER:
         return units_parse_count(value, 4096, field, err);
-    default:
+    case SWITCH:
         return parse_switch(value, field, err);
+    case PLACE:
+        *(bool *)field = strcasecmp(value, "slurm") == 0;
+        if (!*(bool *)field && strcasecmp(value, "local") != 0)
+            return error_set(err, -EINVAL, "'%s' is no executor; write local or slurm", value);
+        return 0;
+    default:
+        free(*(char **)field);
+        *(char **)field = xstrdup(value);
+        return 0;
     }
+}
+
+/* A limit goes into `limits`, and anything else into the settings. */
+static int apply(struct settings *settings, struct limits *limits, const struct setting *setting, const char *value,
+                 struct error *err)
+{
+    char *field = equals(setting->section, "limits") ? (char *)limits + (setting->offset - AT(limits))
+                                                     : (char *)settings + setting->offset;
+
+    return parse(setting->type, value, field, err);
 }
 
 static const struct setting *find(const char *key)
@@ -61,22 +95,49 @@ static const struct setting *find(const char *key)
     return NULL;
 }
 
-static int set_by_key(struct settings *settings, const char *key, const char *value, struct error *err)
+static int refuse_key(const char *key, struct error *err)
 {
-    const struct setting *setting = find(key);
+    AUTO_TEXT struct text list = {0};
 
-    if (!setting)
-        return error_set(err, -EINVAL,
-                         "unknown setting '%s'; there are mem, time and cpu in [limits], auto and budget in [why], "
-                         "jobs and pool-mem in [daemon]",
-                         key);
-    return apply(settings, setting, value, err);
+    for (size_t i = 0; i < COUNT(known); i++) {
+        if (i == 0 || !equals(known[i].section, known[i - 1].section))
+            text_printf(&list, "; [%s]", known[i].section);
+        text_printf(&list, " %s", known[i].key);
+    }
+    return error_set(err, -EINVAL, "unknown setting '%s'; there are [rule] match mem time cpu retry%s", key,
+                     list.data);
 }
 
 struct config_reader {
     struct settings *settings;
     struct error *err;
+    const char *rest; /* of the text */
+    bool has_rule;    /* this section has had its `match` */
 };
+
+static int set_in_rule(struct config_reader *reader, const char *key, const char *value)
+{
+    struct settings *settings = reader->settings;
+    const struct setting *setting = find(key);
+    AUTO_STRINGS struct strings flags = {0};
+
+    if (strcasecmp(key, "match") == 0) {
+        VEC_PUSH(&settings->rules, (struct rule){.pattern = xformat("%s%s", value[0] == '/' ? "" : "*/", value),
+                                                 .retries = json_array()});
+        reader->has_rule = true;
+        return value[0] ? 0 : error_set(reader->err, -EINVAL, "match needs a pattern, such as kernels/*.cu");
+    }
+    if (!reader->has_rule)
+        return error_set(reader->err, -EINVAL, "a rule begins with match = PATTERN");
+    struct rule *rule = &settings->rules.at[settings->rules.count - 1];
+    if (setting && equals(setting->section, "limits"))
+        return apply(settings, &rule->limits, setting, value, reader->err);
+    if (strcasecmp(key, "retry") != 0)
+        return error_set(reader->err, -EINVAL, "a rule has match, mem, time, cpu and retry, but no '%s'", key);
+    if (value[0] != '-' || !strings_add_shell_words(&flags, value))
+        return error_set(reader->err, -EINVAL, "retry takes the flags to add, as in retry = -Xptxas -O1");
+    return json_array_append_new(rule->retries, json_of_strings(flags.at));
+}
 
 static int on_config_value(void *data, const char *section, const char *key, const char *value)
 {
@@ -88,9 +149,32 @@ static int on_config_value(void *data, const char *section, const char *key, con
         return 1;
     for (size_t end = strlen(uncommented); end > 0 && strchr(" \t", uncommented[end - 1]); end--)
         uncommented[end - 1] = '\0';
-    if (setting && section[0] && strcasecmp(section, setting->section) != 0)
+    if (strncasecmp(section, "rule", 4) == 0)
+        return set_in_rule(reader, key, uncommented) == 0;
+    if (!setting)
+        return !refuse_key(key, reader->err);
+    if (section[0] && strcasecmp(section, setting->section) != 0)
         return !error_set(reader->err, -EINVAL, "'%s' belongs under [%s]", key, setting->section);
-    return set_by_key(reader->settings, key, uncommented, reader->err) == 0;
+    return apply(reader->settings, &reader->settings->limits, setting, uncommented, reader->err) == 0;
+}
+
+/* inih would read an indented line as the continuation of the one before, and the end of a long one as the next. */
+static char *next_line(char *line, int size, void *data)
+{
+    struct config_reader *reader = data;
+    const char *start = reader->rest + strspn(reader->rest, " \t");
+    size_t length = strcspn(start, "\n");
+
+    if (!*start)
+        return NULL;
+    reader->rest = start + length + (start[length] != '\0');
+    reader->has_rule &= start[0] != '[';
+    bool too_long = start[0] != ';' && strcspn(start, "#\n") > MOST_LINE_BYTES;
+    if (too_long && !reader->err->code)
+        error_set(reader->err, -EINVAL, "a line may hold at most %d bytes", MOST_LINE_BYTES);
+    snprintf(line, (size_t)size, "%.*s\n", length < MOST_LINE_BYTES ? (int)length : MOST_LINE_BYTES,
+             too_long ? "?" : start);
+    return line;
 }
 
 static int load_config(struct settings *settings, const char *path, struct error *err)
@@ -102,17 +186,9 @@ static int load_config(struct settings *settings, const char *path, struct error
         return rc == -ENOENT || rc == -ENOTDIR || rc == -EACCES ? 0 : rc;
     if (strlen(content.data) != content.length)
         return error_set(err, -EINVAL, "%s holds NUL bytes; save it as UTF-8", path);
-
-    /* inih would read an indented line as the continuation of the one before, and cuts lines at 200 bytes. */
-    AUTO_TEXT struct text flush = {0};
-    for (const char *line = content.data; *line;) {
-        line += strspn(line, " \t");
-        size_t length = strcspn(line, "\n");
-        text_printf(&flush, "%.*s\n", length < 190 ? (int)length : 190, line);
-        line += length + (line[length] != '\0');
-    }
+    struct config_reader reader = {settings, err, content.data, false};
     err->code = 0;
-    int bad_line = ini_parse_string(text_string(&flush), on_config_value, &(struct config_reader){settings, err});
+    int bad_line = ini_parse_stream(next_line, &reader, on_config_value, &reader);
     if (bad_line && !err->code)
         error_set(err, -EINVAL, "expected [section] or key = value");
     return bad_line ? error_wrap(err, "%s:%d", path, bad_line) : 0;
@@ -121,14 +197,14 @@ static int load_config(struct settings *settings, const char *path, struct error
 static int apply_variable(struct settings *settings, const struct setting *setting, const char *value,
                           struct error *err)
 {
-    if (value && value[0] && apply(settings, setting, value, err) < 0)
+    if (value && value[0] && apply(settings, &settings->chosen, setting, value, err) < 0)
         return error_wrap(err, "%s", setting->variable);
     return 0;
 }
 
 int settings_load(struct settings *settings, const char *config_path, struct error *err)
 {
-    *settings = (struct settings){.auto_why = true, .why_budget_s = 600};
+    *settings = (struct settings){.auto_why = true, .why_budget_s = 600, .drain_s = 60};
     int rc = load_config(settings, config_path, err);
     for (size_t i = 0; i < COUNT(known) && rc == 0; i++)
         if (known[i].variable)
@@ -151,14 +227,43 @@ int settings_read_options(struct settings *settings, const json_t *options, stru
     for (size_t i = 0; i < COUNT(known); i++) {
         const char *value = json_get_string(options, known[i].key);
 
-        if (value && apply(settings, &known[i], value, err) < 0)
+        if (value && apply(settings, &settings->chosen, &known[i], value, err) < 0)
             return error_wrap(err, "--%s", known[i].key);
     }
     return 0;
 }
 
+void settings_fini(struct settings *settings)
+{
+    for (size_t i = 0; i < COUNT(known); i++)
+        if (known[i].type == TEXT)
+            free_pointer_at((char *)settings + known[i].offset);
+    VEC_EACH (rule, &settings->rules) {
+        free(rule->pattern);
+        json_decref(rule->retries);
+    }
+    free(settings->rules.at);
+    *settings = (struct settings){0};
+}
+
+struct limits settings_limits_for(const struct settings *settings, const char *source, const json_t **retries)
+{
+    struct limits limits = settings->limits;
+
+    VEC_EACH (rule, &settings->rules) {
+        if (!source || fnmatch(rule->pattern, source, 0) != 0)
+            continue;
+        limits_override(&limits, &rule->limits);
+        if (retries && json_array_size(rule->retries))
+            *retries = rule->retries;
+    }
+    limits_override(&limits, &settings->chosen);
+    return limits;
+}
+
 void settings_clear_environment(void)
 {
+    unsetenv("PTXWATCH_BUILD_ID");
     for (size_t i = 0; i < COUNT(known); i++)
         if (known[i].variable)
             unsetenv(known[i].variable);

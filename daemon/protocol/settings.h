@@ -3,19 +3,44 @@
 
 #include "protocol/limits.h"
 
-struct settings {
+/* Limits for the sources that match a pattern. */
+struct rule {
+    char *pattern;
     struct limits limits;
-    bool auto_why;
-    double why_budget_s;
-    int64_t jobs;       /* 0: one for each core */
-    int64_t pool_bytes; /* 0: no pool */
+    json_t *retries; /* lists of flags, to try in turn on a job that hits a limit */
 };
 
-/* The defaults, overridden by the config file if there is one, then by the environment. */
+struct slurm_settings {
+    bool compiles, probes, runs; /* what goes to Slurm */
+    char *partition, *gpu_partition, *account, *gres, *options;
+    int64_t slot_bytes;
+};
+
+/* Owns everything in it. A figure of 0, like a NULL, means that none was chosen. */
+struct settings {
+    struct limits limits; /* the config's */
+    struct limits chosen; /* the environment's and the options' */
+    VEC(struct rule) rules;
+    bool auto_why;
+    double why_budget_s;
+    int64_t probe_slots;
+    int64_t jobs, pool_bytes;
+    double drain_s;
+    double history_age_s;
+    int64_t history_bytes;
+    struct slurm_settings slurm;
+};
+
+/* The defaults, overridden by the config file if there is one, then by the environment. Needs settings_fini. */
 int settings_load(struct settings *settings, const char *config_path, struct error *err);
 /* Overrides what the variables in a JSON object of NAME: VALUE set. */
 int settings_read_variables(struct settings *settings, const json_t *variables, struct error *err);
 /* Overrides what the command line's options set (see options.h). An option is named as its config key. */
 int settings_read_options(struct settings *settings, const json_t *options, struct error *err);
+void settings_fini(struct settings *settings);
+#define AUTO_SETTINGS __attribute__((cleanup(settings_fini)))
+
+/* The limits of a job, whose source may be NULL. Lends its rule's `retries`, unless that is NULL too. */
+struct limits settings_limits_for(const struct settings *settings, const char *source, const json_t **retries);
 /* Removes the variables that were meant for one job, before a daemon inherits them. */
 void settings_clear_environment(void);

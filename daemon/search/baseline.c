@@ -206,7 +206,9 @@ static bool job_says_enough(const struct search *search)
 
 void baseline_measure(struct search *search)
 {
-    const json_t *job = search->subject.question->job;
+    const json_t *asked = search->subject.question->job;
+    /* The figures of a job that was retried are those of the cheaper flags. */
+    const json_t *job = json_get_present(asked, "retry_flags") ? NULL : asked;
     AUTO_FREE char *diagnostics = json_get_bytes(job, "diagnostics");
 
     if (job)

@@ -9,33 +9,35 @@
 
 #include <poll.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #define MOST_OUTPUT_BYTES (512 * MIB)
 enum { PROGRESS_INTERVAL_MS = 250, MOST_TRACED_EDITS = 6 };
 
-/* Busy while its lifeline is open, even after its probe was abandoned. */
 struct slot {
+    struct prober *prober;
     struct mirror mirror;
     struct probe *probe;
-    struct channel lifeline;
-    pid_t keeper;
+    bool busy; /* even after its probe was abandoned */
     char *output;
 };
 
 int prober_init(struct prober *prober, const struct prober_plan *plan, struct error *err)
 {
-    AUTO_FREE char *folder = files_make_temp_folder("search", err);
-
     *prober = (struct prober){.plan = *plan, .started_at = clock_steady_s(), .activity = "starting"};
-    prober->folder = folder ? realpath(folder, NULL) : NULL;
-    if (!prober->folder)
+    if (files_make_folders(plan->folder, 0700, err) < 0)
         return err->code;
+    prober->folder = realpath(plan->folder, NULL);
+    if (!prober->folder)
+        return error_from_errno(err, "cannot use %s", plan->folder);
+    prober->executor = executor_open(&(struct executor_plan){.slurm = plan->slurm,
+                                                             .slots = plan->slots,
+                                                             .slot_bytes = plan->slot_bytes,
+                                                             .time_s = plan->budget_s,
+                                                             .shared_folder = prober->folder});
     prober->slots = xcalloc((size_t)plan->slots, sizeof(struct slot));
     for (int i = 0; i < plan->slots; i++)
-        prober->slots[i] = (struct slot){.mirror.folder = xformat("%s/%d", prober->folder, i), .lifeline.fd = -1};
+        prober->slots[i] = (struct slot){.prober = prober, .mirror.folder = xformat("%s/%d", prober->folder, i)};
     cache_expire(plan->cache);
     return 0;
 }
@@ -109,7 +111,9 @@ void prober_abandon(struct probe *probe)
     if (!probe || probe->state > PROBE_RUNNING)
         return;
     if (probe->slot) {
-        shutdown(probe->slot->lifeline.fd, SHUT_WR);
+        struct prober *prober = probe->slot->prober;
+
+        prober->executor->cancel(prober->executor, (int)(probe->slot - prober->slots));
         probe->slot->probe = NULL;
         probe->slot = NULL;
     }
@@ -134,7 +138,8 @@ static void start(struct prober *prober, struct slot *slot, struct probe *probe)
     free(slot->output);
     slot->output = recipe_command(command, prober->arch, &probe->variant, slot->mirror.folder, &argv);
     const char *cwd = stat(command->cwd, &status) == 0 ? command->cwd : slot->mirror.folder;
-    if (rc < 0 || order_start(order, argv.at, cwd, &slot->keeper, &slot->lifeline, &prober->fault) < 0) {
+    if (rc < 0 || prober->executor->start(prober->executor, (int)(slot - prober->slots), &order, argv.at, cwd,
+                                          &prober->fault) < 0) {
         halt(prober);
         return;
     }
@@ -143,6 +148,7 @@ static void start(struct prober *prober, struct slot *slot, struct probe *probe)
     probe->state = PROBE_RUNNING;
     probe->slot = slot;
     slot->probe = probe;
+    slot->busy = true;
     prober->compiled_count++;
 }
 
@@ -151,7 +157,7 @@ static void start_waiting(struct prober *prober)
     int free_slot = 0;
 
     VEC_EACH (probe, &prober->probes) {
-        while (free_slot < prober->plan.slots && prober->slots[free_slot].lifeline.fd >= 0)
+        while (free_slot < prober->plan.slots && prober->slots[free_slot].busy)
             free_slot++;
         if ((*probe)->state == PROBE_WAITING && free_slot < prober->plan.slots)
             start(prober, &prober->slots[free_slot], *probe);
@@ -207,16 +213,23 @@ static void take_record(struct prober *prober, struct slot *slot, json_t *record
         cache_put(prober->plan.cache, &probe->key, kept, has_output ? &probe->output : NULL);
 }
 
-static void collect(struct prober *prober, struct slot *slot)
+static void collect(struct prober *prober, int timeout_ms)
 {
+    json_auto_t *record = NULL;
     struct error err;
-    json_auto_t *record = channel_receive(&slot->lifeline, CHANNEL_FOREVER, &err);
+    int index = prober->executor->wait(prober->executor, prober->plan.cancel_fd, timeout_ms, &record, &err);
 
-    if (slot->probe)
-        take_record(prober, slot, record);
-    slot->probe = NULL;
-    channel_close(&slot->lifeline);
-    waitpid(slot->keeper, NULL, 0);
+    if (index >= 0) {
+        struct slot *slot = &prober->slots[index];
+
+        if (slot->probe)
+            take_record(prober, slot, record);
+        slot->probe = NULL;
+        slot->busy = false;
+    } else if (index != EXECUTOR_NOTHING_YET) {
+        prober->fault = err;
+        halt(prober);
+    }
 }
 
 bool prober_is_over(struct prober *prober)
@@ -230,20 +243,12 @@ bool prober_is_over(struct prober *prober)
 static void pump(struct prober *prober)
 {
     const struct prober_plan *plan = &prober->plan;
-    AUTO_FREE struct pollfd *fds = xcalloc((size_t)plan->slots + 1, sizeof(*fds));
     double elapsed_s = clock_steady_s() - prober->started_at, left_ms = (plan->budget_s - elapsed_s) * 1000;
     AUTO_FREE char *line = xformat("%s (%d probe%s, %.0f s)", prober->activity, prober->compiled_count,
                                    plural(prober->compiled_count), elapsed_s);
 
     plan->progress(line);
-    for (int i = 0; i <= plan->slots; i++)
-        fds[i] = (struct pollfd){i < plan->slots ? prober->slots[i].lifeline.fd : plan->cancel_fd, POLLIN, 0};
-    if (left_ms > 0)
-        poll(fds, (nfds_t)plan->slots + 1,
-             left_ms < PROGRESS_INTERVAL_MS ? (int)left_ms + 1 : PROGRESS_INTERVAL_MS);
-    for (int i = 0; i < plan->slots; i++)
-        if (fds[i].revents)
-            collect(prober, &prober->slots[i]);
+    collect(prober, left_ms <= 0 ? 0 : left_ms < PROGRESS_INTERVAL_MS ? (int)left_ms + 1 : PROGRESS_INTERVAL_MS);
     prober_is_over(prober);
 }
 
@@ -276,9 +281,9 @@ struct probe *prober_wait_for_any(struct prober *prober, struct probe **probes, 
 void prober_fini(struct prober *prober)
 {
     halt(prober);
+    if (prober->executor)
+        prober->executor->close(prober->executor);
     for (int i = 0; prober->slots && i < prober->plan.slots; i++) {
-        if (prober->slots[i].lifeline.fd >= 0)
-            collect(prober, &prober->slots[i]);
         mirror_fini(&prober->slots[i].mirror);
         free(prober->slots[i].output);
     }

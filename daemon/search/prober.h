@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/blobs.h"
-#include "protocol/order.h"
+#include "executor/executor.h"
 #include "search/mirror.h"
 #include "search/recipe.h"
 
@@ -33,8 +33,10 @@ struct prober_plan {
     const struct program *program;
     const struct command *command;
     struct digest identity; /* of the sources, the compiler and the environment */
-    const char *cache;
+    const char *cache, *folder;
+    const struct slurm_settings *slurm; /* or NULL */
     int slots;
+    int64_t slot_bytes;
     bool background;
     double budget_s;
     int cancel_fd; /* readable means wind up */
@@ -51,6 +53,7 @@ struct prober {
     double started_at;
 
     char *folder;
+    struct executor *executor;
     struct slot *slots;
     VEC(struct probe *) probes;
 };

@@ -42,8 +42,8 @@ struct kind {
     const char *flags; /* for a kind that changes the command instead of the source */
 };
 
-extern const struct kind kind_unroll, kind_inline, kind_by_value, kind_copy, kind_returned, kind_stamped, kind_bounds, kind_register_cap,
-    kind_storage, kind_initialiser;
+extern const struct kind kind_unroll, kind_inline, kind_by_value, kind_copy, kind_returned, kind_stamped,
+    kind_bounds, kind_register_cap, kind_storage, kind_initialiser;
 extern const struct kind kind_region, kind_ptx_region;
 
 /* Gives a kernel __launch_bounds__(threads, blocks), in place of any that it has. */

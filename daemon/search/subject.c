@@ -58,6 +58,11 @@ static void choose_memory_cap(struct subject *subject)
         cap = fmax(cap, json_get_number(job, "peak_bytes") * 1.25);
     if (subject->job_limits.memory_bytes)
         cap = fmin(cap, fmax((double)subject->job_limits.memory_bytes, LEAST_MEMORY_CAP));
+    if (subject->question->slurm)
+        cap =
+            fmin(subject->job_limits.memory_bytes ? fmax((double)subject->job_limits.memory_bytes, LEAST_MEMORY_CAP)
+                                                  : INFINITY,
+                 (double)executor_slot_bytes(subject->question->slurm));
     subject->memory_cap = (int64_t)cap;
 }
 
@@ -103,12 +108,15 @@ int subject_init(struct subject *subject, const struct question *question, struc
         subject->command.sources.count ? program_find(&subject->program, subject->command.sources.at[0]) : NULL;
     choose_memory_cap(subject);
 
-    int64_t fitting = machine_memory_bytes() / 5 * 4 / subject->memory_cap;
+    int64_t fitting = question->slurm ? question->slots : machine_memory_bytes() / 5 * 4 / subject->memory_cap;
     struct prober_plan plan = {
         .program = &subject->program,
         .command = &subject->command,
         .identity = identity_of(subject),
         .cache = question->home->cache,
+        .folder = question->folder,
+        .slurm = question->slurm,
+        .slot_bytes = subject->memory_cap,
         .slots = fitting < 1 || question->slots < 1 ? 1
                  : fitting < question->slots        ? (int)fitting
                                                     : question->slots,

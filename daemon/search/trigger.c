@@ -25,13 +25,15 @@ static bool is_cheap(const struct search *search, const json_t *job)
 }
 
 /* Bisects the edits between the two snapshots, and appends the places of those that matter. */
-static void blame_edits(struct search *search, const struct snapshot *old, json_t *places)
+static void blame_edits(struct search *search, const json_t *job, const struct snapshot *old, json_t *places)
 {
+    AUTO_FREE char *old_source = json_get_bytes(job, "source");
     hunk_list hunks = {0};
     site_list sites = {0};
 
     VEC_EACH (source, &search->subject.program.sources) {
-        const struct snapshot_file *file = snapshot_find(old, (*source)->path);
+        const struct snapshot_file *file =
+            snapshot_find_twin(old, old_source, search->subject.main_source->path, (*source)->path);
 
         if (file)
             hunks_compare(&file->content, *source, &hunks);
@@ -95,7 +97,7 @@ static json_t *compare_with(struct search *search, const json_t *job, const stru
     AUTO_TEXT struct text said = {0};
     const char *kind = "edit";
 
-    blame_edits(search, old, places);
+    blame_edits(search, job, old, places);
     if (json_array_size(places)) {
         text_printf(&said, "undoing %s makes it so again",
                     json_array_size(places) == 1 ? "this edit" : "these edits");

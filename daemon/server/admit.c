@@ -1,13 +1,13 @@
-/* Slots for keepers that the daemon didn't start. A keeper holds its slot until it reports or hangs up. */
+/* Places for keepers that the daemon didn't start. A keeper holds its place until it reports or hangs up. */
 #include "protocol/rpc.h"
-#include "server/errand.h"
+#include "server/events.h"
 #include "server/methods.h"
+#include "server/roster.h"
 #include "store/jobs.h"
 
 struct lease {
-    struct server *server;
-    struct ticket ticket;
-    json_t *job;
+    struct entry entry;
+    struct connection *connection;
     struct request *waiting;
 };
 
@@ -15,82 +15,148 @@ static void on_grant(struct ticket *ticket)
 {
     struct lease *lease = ticket->owner;
 
-    /* A stopping daemon leaves them waiting, so that they queue again at the next one. */
-    if (!lease->waiting || lease->server->stopping)
-        return;
-    request_answer(lease->waiting, json_pack("{s:I}", "memory_bytes", (json_int_t)ticket->memory_bytes), NULL);
+    request_answer(lease->waiting, roster_start(&lease->entry), NULL);
     lease->waiting = NULL;
 }
 
-static void end_lease(struct lease *lease)
+static void on_evict(struct ticket *ticket)
 {
+    connection_notify(((struct lease *)ticket->owner)->connection, "evict", NULL);
+}
+
+static void cancel(struct entry *entry)
+{
+    struct lease *lease = (struct lease *)entry;
+
+    connection_notify(lease->connection, "cancel", NULL);
+    if (lease->waiting) {
+        roster_leave(entry, NULL);
+        request_answer(lease->waiting, json_object(), NULL);
+        lease->waiting = NULL;
+    }
+}
+
+static void end_lease(struct lease *lease, const json_t *record)
+{
+    roster_leave(&lease->entry, record);
     if (lease->waiting)
         request_answer(lease->waiting, json_object(), NULL);
-    queue_leave(&lease->server->queue, &lease->ticket);
-    json_decref(lease->job);
+    json_decref(lease->entry.job);
     free(lease);
 }
 
-static void on_keeper_lost(void *data)
+/* A keeper that merely gave up on us still holds its temp folder, so the sweep leaves it be. */
+static void on_hangup(void *data)
 {
     struct lease *lease = data;
+    struct entry *entry = &lease->entry;
 
-    if (lease->ticket.purpose == FOR_BUILD)
-        archive_write(&lease->server->archive, jobs_mark_lost, json_incref(lease->job), NULL, NULL);
-    end_lease(lease);
+    if (entry->ticket.purpose == FOR_BUILD && !entry->nested && !entry->server->stopping) {
+        json_auto_t *lost = json_copy(entry->job);
+
+        json_set_string(lost, "outcome", "lost");
+        archive_write(&entry->server->archive, jobs_mark_lost, json_incref(lost), NULL, NULL);
+        events_job_ended(entry->server, lost, 0);
+        if (!lease->waiting)
+            roster_sweep(entry);
+    }
+    end_lease(lease, NULL);
+}
+
+static struct lease *lease_of(struct request *request)
+{
+    struct lease *lease = request_lease(request);
+
+    if (!lease)
+        request_refuse(request, RPC_BAD_PARAMS, "the keeper methods are for ptxwatch's own use; call submit");
+    return lease;
+}
+
+static void say_if_queued(struct lease *lease)
+{
+    if (lease->waiting)
+        connection_notify(lease->connection, "queued", NULL);
 }
 
 void admit_keeper(struct request *request)
 {
-    struct server *server = request->server;
-    const char *purpose = json_get_string(request->params, "purpose");
-    json_t *job = json_object_get(request->params, "job");
+    const json_t *params = request->params;
+    const char *purpose = json_get_string(params, "purpose");
+    json_t *job = json_object_get(params, "job");
     struct limits limits = {0};
     struct error err;
 
+    if (json_get_integer(params, "protocol") != RPC_KEEPER_PROTOCOL) {
+        request_refuse(request, RPC_BAD_PARAMS,
+                       "the daemon is of another release, " PTXWATCH_VERSION " (`ptxwatch stop` ends it)");
+        return;
+    }
     if (request_lease(request) || !json_get_string(job, "key") ||
-        limits_read(&limits, json_object_get(request->params, "limits"), &err) < 0) {
+        !json_is_string_array(json_object_get(job, "argv")) || !json_array_size(json_object_get(job, "argv")) ||
+        limits_read(&limits, json_object_get(params, "limits"), &err) < 0) {
         request_refuse(request, RPC_BAD_PARAMS, "keeper.admit is for ptxwatch's own use; call submit");
         return;
     }
     struct lease *lease = xcalloc(1, sizeof(*lease));
-    *lease = (struct lease){.server = server, .job = json_incref(job), .waiting = request};
-    lease->ticket = (struct ticket){
-        .purpose = equals(purpose, "probe")        ? FOR_PROBE
-                   : equals(purpose, "background") ? FOR_BACKGROUND
-                                                   : FOR_BUILD,
-        .memory_bytes = limits.memory_bytes,
-        .pid = request->client_pid,
-        .job = job,
-        .on_grant = on_grant,
-        .owner = lease,
+    *lease = (struct lease){
+        .entry = {.ticket = {.purpose = equals(purpose, "probe")        ? FOR_PROBE
+                                        : equals(purpose, "background") ? FOR_BACKGROUND
+                                                                        : FOR_BUILD,
+                             .on_grant = on_grant,
+                             .on_evict = on_evict},
+                  .server = request->server,
+                  .job = json_incref(job),
+                  .keeper = (pid_t)json_get_integer(params, "pid"),
+                  .cancel = cancel},
+        .connection = request->connection,
+        .waiting = request,
     };
-    request_set_lease(request, lease, on_keeper_lost);
-    queue_enter(&server->queue, &lease->ticket, request->client_pid);
-    if (lease->waiting)
-        request_notify(lease->waiting, "queued", NULL);
-    if (lease->ticket.purpose == FOR_BUILD)
-        archive_write(&server->archive, jobs_begin, json_incref(lease->job), NULL, NULL);
+    request_set_lease(request, lease, on_hangup);
+    roster_enter(&lease->entry, limits.memory_bytes, lease->entry.keeper,
+                 (pid_t)json_get_integer(params, "inside"));
+    say_if_queued(lease);
+}
+
+void admit_usage(struct request *request)
+{
+    struct lease *lease = lease_of(request);
+
+    if (!lease)
+        return;
+    roster_observe(&lease->entry, request->params);
+    request_answer(request, json_true(), NULL);
+}
+
+void admit_again(struct request *request)
+{
+    struct lease *lease = lease_of(request);
+
+    if (!lease)
+        return;
+    if (lease->waiting) {
+        request_refuse(request, RPC_BAD_PARAMS, "the job is waiting already");
+        return;
+    }
+    lease->waiting = request;
+    roster_requeue(&lease->entry);
+    say_if_queued(lease);
 }
 
 static void on_recorded(void *data, json_t *id, const struct error *err)
 {
     struct request *request = data;
 
-    if (id)
-        errand_consider_background(request->server, request->params, json_get_integer(id, "id"));
+    events_job_ended(request->server, request->params, json_get_integer(id, "id"));
     request_answer(request, json_incref(id), err);
 }
 
 void admit_record(struct request *request)
 {
-    struct lease *lease = request_lease(request);
+    struct lease *lease = lease_of(request);
 
-    if (!lease) {
-        request_refuse(request, RPC_BAD_PARAMS, "keeper.record is for ptxwatch's own use; call submit");
+    if (!lease)
         return;
-    }
     request_set_lease(request, NULL, NULL);
-    end_lease(lease);
+    end_lease(lease, request->params);
     archive_write(&request->server->archive, jobs_finish, json_incref(request->params), on_recorded, request);
 }

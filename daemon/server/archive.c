@@ -13,27 +13,62 @@ struct archive_task {
     void *data;
 };
 
-static void run_task(struct archive *archive, struct archive_task *task)
-{
-    bool opening = !archive->store;
+enum { PATIENCE_MS = 1000 };
 
-    if (opening)
-        archive->store = store_open(archive->path, &task->err);
-    if (!archive->store)
+static bool open_store(struct archive *archive, struct error *err)
+{
+    if (archive->store)
+        return true;
+    archive->store = store_open(archive->path, archive->is_locked ? 0 : PATIENCE_MS, err);
+    if (archive->store && !archive->has_opened)
+        json_decref(store_transact(archive->store, jobs_mark_lost, NULL, err));
+    archive->has_opened |= archive->store != NULL;
+    return archive->store;
+}
+
+static void try_task(struct archive *archive, struct archive_task *task)
+{
+    if (!open_store(archive, &task->err))
         return;
-    if (opening)
-        json_decref(store_transact(archive->store, jobs_mark_lost, NULL, &task->err));
-    /* A keeper that lost its daemon may spool a record at any time. */
-    if (opening || !task->writes)
-        jobs_import_spool(archive->store, archive->spool, &task->err);
+    /* Someone who keeps the database locked delays one job, not each. */
+    store_set_patience(archive->store, archive->is_locked ? 0 : PATIENCE_MS);
     task->result = task->writes ? store_transact(archive->store, task->run, task->input, &task->err)
                                 : task->run(archive->store, task->input, &task->err);
+}
+
+static void run_task(struct archive *archive, struct archive_task *task)
+{
+    try_task(archive, task);
+    if (!task->result && task->err.code == STORE_DAMAGED) {
+        store_close(archive->store);
+        archive->store = NULL;
+        int rc = store_set_aside(archive->path, &task->err);
+        terminal_complain("%s", task->err.message);
+        if (rc == 0)
+            try_task(archive, task);
+    }
+    if (task->writes || !task->result)
+        archive->is_locked = !task->result && task->err.code == STORE_LOCKED;
+    /* A file that was full or read-only may be mended by the next task. */
+    if (!task->result && task->err.code == -EIO) {
+        store_close(archive->store);
+        archive->store = NULL;
+    }
+}
+
+/* A keeper that lost its daemon may spool a record at any time. */
+static void import_spool(struct archive *archive, struct archive_task *task)
+{
+    *task = (struct archive_task){.run = jobs_import_spool, .input = archive->spool};
+    run_task(archive, task);
 }
 
 static void work(uv_work_t *request)
 {
     struct archive *archive = request->data;
+    struct archive_task import;
 
+    import_spool(archive, &import);
     for (struct archive_task *task = STAILQ_FIRST(&archive->working); task; task = STAILQ_NEXT(task, link))
         run_task(archive, task);
 }
@@ -50,8 +85,10 @@ static void after_work(uv_work_t *request, int status)
     while (task) {
         struct archive_task *next = STAILQ_NEXT(task, link);
 
-        if (task->writes && !task->result)
+        if (task->writes && !task->result && task->err.code != archive->last_complaint)
             terminal_complain("cannot write %s", task->err.message);
+        if (task->writes)
+            archive->last_complaint = task->result ? 0 : task->err.code;
         if (task->done)
             task->done(task->data, task->result, &task->err);
         json_decref(task->input);
@@ -98,8 +135,8 @@ void archive_init(struct archive *archive, uv_loop_t *loop, const char *database
     STAILQ_INIT(&archive->waiting);
     STAILQ_INIT(&archive->working);
     /* Dashboards find their tables as soon as the daemon answers. */
-    struct archive_task first = {.run = jobs_import_spool, .input = archive->spool};
-    run_task(archive, &first);
+    struct archive_task first;
+    import_spool(archive, &first);
     if (!first.result)
         terminal_complain("%s; jobs run all the same, and their records wait in %s", first.err.message, spool);
 }

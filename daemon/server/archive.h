@@ -16,6 +16,8 @@ struct archive {
     struct store *store; /* opened by the first task that finds it closed */
     char *path;
     json_t *spool;
+    bool has_opened, is_locked;
+    int last_complaint; /* an error's code, so that a lasting fault is logged once */
 };
 
 void archive_init(struct archive *archive, uv_loop_t *loop, const char *database, const char *spool);

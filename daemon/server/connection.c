@@ -9,7 +9,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { MOST_CONNECTIONS = 16384, MOST_IN_BATCH = 1000 };
+enum { MOST_CONNECTIONS = 8192, MOST_IN_BATCH = 1000, REQUEST_OVERHEAD_BYTES = 4096 };
+#define MOST_REQUEST_BYTES (128 * MIB) /* of all unanswered requests together */
 
 struct connection {
     struct stream stream;
@@ -52,7 +53,7 @@ static void on_closed(uv_handle_t *handle)
         connection->release(connection->lease);
     LIST_REMOVE(connection, link);
     connection->server->connection_count--;
-    text_fini(&connection->stream.input);
+    stream_fini(&connection->stream);
     free(connection);
 }
 
@@ -115,6 +116,7 @@ void request_answer(struct request *request, json_t *result, const struct error 
         LIST_REMOVE(request, link);
         close_if_finished(request->connection);
     }
+    request->server->request_bytes -= request->bytes;
     json_decref(result);
     json_decref(request->id);
     json_decref(request->params);
@@ -137,9 +139,14 @@ void request_answer_from_archive(void *data, json_t *result, const struct error 
     request_answer(data, json_incref(result), err);
 }
 
+void connection_notify(struct connection *connection, const char *name, json_t *params)
+{
+    send_message(connection, rpc_notification(name, params));
+}
+
 void request_notify(struct request *request, const char *name, json_t *params)
 {
-    send_message(request->connection, rpc_notification(name, params));
+    connection_notify(request->connection, name, params);
 }
 
 static int cancel_requests(struct connection *connection, const json_t *id)
@@ -175,7 +182,7 @@ void *request_lease(const struct request *request)
     return request->connection->lease;
 }
 
-static void dispatch(struct connection *connection, struct batch *batch, const json_t *message)
+static void dispatch(struct connection *connection, struct batch *batch, const json_t *message, size_t length)
 {
     json_t *id = json_object_get(message, "id"), *params = json_get_present(message, "params");
     const char *name = json_get_string(message, "method");
@@ -191,6 +198,8 @@ static void dispatch(struct connection *connection, struct batch *batch, const j
     struct request *request = xcalloc(1, sizeof(*request));
     *request = (struct request){
         .server = connection->server,
+        .method = name,
+        .bytes = length + REQUEST_OVERHEAD_BYTES,
         .params = json_is_object(params) ? json_incref(params) : json_object(),
         .client_pid = connection->pid,
         .connection = connection,
@@ -198,14 +207,19 @@ static void dispatch(struct connection *connection, struct batch *batch, const j
         .id = json_incref(id),
     };
     LIST_INSERT_HEAD(&connection->requests, request, link);
+    connection->server->request_bytes += request->bytes;
     method *handle = find_method(name);
     if (!handle)
         request_refuse(request, RPC_UNKNOWN_METHOD, "unknown method '%.100s'; the manual's socket page lists them",
                        name);
     else if (params && !json_is_object(params) && !(json_is_array(params) && !json_array_size(params)))
         request_refuse(request, RPC_BAD_PARAMS, "params must be an object of named values");
-    else if (connection->server->stopping && !equals(name, "keeper.record"))
+    else if (connection->server->stopping && !starts_with(name, "keeper."))
         request_refuse(request, RPC_BUSY, "the daemon is stopping");
+    else if (connection->server->request_bytes > MOST_REQUEST_BYTES && !starts_with(name, "keeper.") &&
+             !among(name, "status cancel stop"))
+        request_refuse(request, RPC_BUSY, "%s of requests are unanswered; try again when some have ended",
+                       units_size(MOST_REQUEST_BYTES).text);
     else
         handle(request);
 }
@@ -220,8 +234,9 @@ static void on_line(struct stream *stream, const char *line, size_t length)
     json_auto_t *message = line ? json_loadb(line, length, JSON_DECODE_ANY, &problem) : NULL;
     size_t count = json_array_size(message);
     if (!line || count > MOST_IN_BATCH) {
-        AUTO_FREE char *reason = xformat("a message may hold at most %s and %d requests",
-                                         units_size(RPC_MOST_MESSAGE_BYTES).text, MOST_IN_BATCH);
+        AUTO_FREE char *reason =
+            xformat("a message may hold at most %s and %d requests, and less while other clients send large ones",
+                    units_size(RPC_MOST_MESSAGE_BYTES).text, MOST_IN_BATCH);
 
         send_message(connection, rpc_error(NULL, RPC_INVALID_REQUEST, reason));
     } else if (!message) {
@@ -234,9 +249,9 @@ static void on_line(struct stream *stream, const char *line, size_t length)
 
         *batch = (struct batch){json_array(), count};
         for (size_t i = 0; i < count; i++)
-            dispatch(connection, batch, json_array_get(message, i));
+            dispatch(connection, batch, json_array_get(message, i), length / count);
     } else {
-        dispatch(connection, NULL, message);
+        dispatch(connection, NULL, message, length);
     }
 }
 

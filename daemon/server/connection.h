@@ -8,7 +8,8 @@
 /* Belongs to its method from dispatch until request_answer, which frees it. It may outlive its client. */
 struct request {
     struct server *server;
-    json_t *params; /* always an object */
+    const char *method; /* only until the method returns */
+    json_t *params;     /* always an object */
     pid_t client_pid;
     /* Set by a method that takes a while. Called at most once, when the client hangs up or asks to cancel. */
     void (*on_cancel)(struct request *request);
@@ -16,7 +17,8 @@ struct request {
 
     struct connection *connection; /* NULL once the client is gone */
     struct batch *batch;
-    json_t *id; /* NULL for a notification */
+    size_t bytes; /* what holding it is taken to cost */
+    json_t *id;   /* NULL for a notification */
     LIST_ENTRY(request) link;
 };
 
@@ -35,8 +37,9 @@ void request_answer(struct request *request, json_t *result, const struct error 
 void request_refuse(struct request *request, int code, const char *format, ...) PRINTF_LIKE(3);
 /* An archive_done that answers the request in `data`. */
 void request_answer_from_archive(void *data, json_t *result, const struct error *err);
-/* Takes the reference to `params`. */
+/* Both take the reference to `params`. A lease's connection lasts until its release. */
 void request_notify(struct request *request, const char *name, json_t *params);
+void connection_notify(struct connection *connection, const char *name, json_t *params);
 /* Cancels the requests of the same client: the one with this id, or all when it is NULL. Returns how many. */
 int request_cancel_siblings(struct request *request, const json_t *id);
 

@@ -1,11 +1,17 @@
 #include "server/daemon.h"
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/machine.h"
+#include "base/terminal.h"
+#include "base/units.h"
+#include "keeper/cgroup.h"
 #include "protocol/connect.h"
 #include "protocol/rpc.h"
 #include "server/errand.h"
 #include "server/methods.h"
+#include "server/roster.h"
+#include "server/systemd.h"
 #include "server/worker.h"
 
 #include <errno.h>
@@ -17,19 +23,32 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { HANDOVER_S = 8, WIND_DOWN_S = 5, WIND_DOWN_POLL_MS = 5 };
+enum { HANDOVER_S = 8, WIND_DOWN_S = 5, WIND_DOWN_POLL_MS = 5, DRAIN_POLL_MS = 50 };
 
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static const int handled_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 struct daemon {
     struct server server;
+    const json_t *options;
+    struct systemd systemd;
     char *lock_path;
     int lock_fd;
-    uv_signal_t signals[COUNT(stop_signals)];
+    uv_signal_t signals[COUNT(handled_signals)];
     uv_fs_event_t lock_watch;
-    uv_timer_t wind_down;
-    double kill_at_s;
+    uv_timer_t wind_down, watchdog;
+    double deadline_s; /* of the drain, then of the workers */
 };
+
+/* On a shared folder, the lock's holder may be on another host, where no socket of ours can reach it. */
+static int check_lock_holder(const struct daemon *daemon, struct error *err)
+{
+    char host[256] = "";
+
+    if (pread(daemon->lock_fd, host, sizeof(host) - 1, 0) > 0 && !equals(host, machine_name()))
+        return error_set(err, -EBUSY, "a daemon on %s serves %s; unset PTXWATCH_HOME, or give each host its own",
+                         host, daemon->server.home.runtime);
+    return 0;
+}
 
 /* The lock is held for life. One that a stopping daemon still holds is waited for. */
 static int claim_home(struct daemon *daemon, struct error *err)
@@ -44,27 +63,83 @@ static int claim_home(struct daemon *daemon, struct error *err)
     for (double deadline = clock_steady_s() + HANDOVER_S; flock(daemon->lock_fd, LOCK_EX | LOCK_NB) < 0;
          usleep(10000)) {
         struct channel other = {.fd = -1};
-        bool answers = connect_existing(home, &other, err) == 0;
 
+        if (errno != EWOULDBLOCK)
+            return error_from_errno(err, "cannot lock %s", daemon->lock_path);
+        if (check_lock_holder(daemon, err) < 0)
+            return err->code;
+        bool answers = daemon->systemd.listen_fd < 0 && connect_existing(home, &other, err) == 0;
         channel_close(&other);
         if (answers || clock_steady_s() > deadline)
             return error_set(err, -EBUSY, "a daemon already serves %s; end it with `ptxwatch stop` first",
                              home->socket);
     }
+    (void)!pwrite(daemon->lock_fd, machine_name(), strlen(machine_name()) + 1, 0);
     return 0;
 }
 
-static int listen_on_socket(struct server *server, struct error *err)
+static int listen_on_socket(struct server *server, int fd, struct error *err)
 {
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int rc = 0;
 
-    unlink(server->home.socket);
-    mode_t mask = umask(0177);
-    int rc = fd < 0 ? -errno : home_attach_socket(&server->home, fd, true);
-    umask(mask);
+    if (fd < 0) {
+        fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        unlink(server->home.socket);
+        mode_t mask = umask(0177);
+        rc = fd < 0 ? -errno : home_attach_socket(&server->home, fd, true);
+        umask(mask);
+    }
     if (rc == 0)
         rc = connections_serve(server, fd, methods_find);
     return rc < 0 ? error_set(err, rc, "cannot listen on %s: %s", server->home.socket, strerror(-rc)) : 0;
+}
+
+/* The machine keeps a little for itself. */
+static int64_t free_bytes(void)
+{
+    static int64_t reserve;
+
+    if (!reserve)
+        reserve = machine_memory_bytes() / 20 < GIB ? machine_memory_bytes() / 20 : GIB;
+    return machine_available_bytes() - reserve;
+}
+
+/* With no slots, waiting launchers stay waiting, and queue again at the next daemon. */
+static void size_queue(struct server *server)
+{
+    const struct settings *settings = &server->settings;
+
+    server->machine_bytes = machine_memory_bytes();
+    server->queue.slots = server->draining ? 0 : settings->jobs ? settings->jobs : machine_cores();
+    server->queue.pool_bytes = settings->pool_bytes ? settings->pool_bytes : limits_default_memory();
+    queue_review(&server->queue);
+}
+
+int daemon_load_settings(struct settings *settings, const json_t *options, struct error *err)
+{
+    struct home home;
+
+    home_init(&home);
+    int rc = settings_load(settings, home.config, err);
+    home_fini(&home);
+    return rc < 0 ? rc : settings_read_options(settings, options, err);
+}
+
+static void reload(struct daemon *daemon)
+{
+    struct server *server = &daemon->server;
+    struct settings fresh;
+    struct error err;
+
+    if (daemon_load_settings(&fresh, daemon->options, &err) < 0) {
+        terminal_complain("%s; the old settings stay", err.message);
+        settings_fini(&fresh);
+        return;
+    }
+    settings_fini(&server->settings);
+    server->settings = fresh;
+    size_queue(server);
+    terminal_complain("reloaded %s", server->home.config);
 }
 
 static void on_wind_down(uv_timer_t *timer)
@@ -72,12 +147,13 @@ static void on_wind_down(uv_timer_t *timer)
     struct daemon *daemon = timer->data;
     struct server *server = &daemon->server;
 
-    if (clock_steady_s() > daemon->kill_at_s)
+    if (clock_steady_s() > daemon->deadline_s)
         workers_kill_all(server);
     if (!LIST_EMPTY(&server->workers) || !STAILQ_EMPTY(&server->archive.working))
         return;
     connections_close_all(server);
     uv_close((uv_handle_t *)timer, NULL);
+    uv_close((uv_handle_t *)&daemon->watchdog, NULL);
     uv_close((uv_handle_t *)&server->stop, NULL);
     uv_close((uv_handle_t *)&daemon->lock_watch, NULL);
     for (size_t i = 0; i < COUNT(daemon->signals); i++)
@@ -93,19 +169,47 @@ static void on_stop(uv_async_t *stop)
 
     if (server->stopping)
         return;
-    server->stopping = true;
-    if (fstat(daemon->lock_fd, &lock) == 0 && lock.st_nlink > 0)
+    server->stopping = server->draining = true;
+    size_queue(server);
+    systemd_notify(&daemon->systemd, "STOPPING=1");
+    if (daemon->systemd.listen_fd < 0 && fstat(daemon->lock_fd, &lock) == 0 && lock.st_nlink > 0)
         unlink(server->home.socket);
     errands_stop_background(server);
     connections_stop(server);
-    daemon->kill_at_s = clock_steady_s() + WIND_DOWN_S;
+    daemon->deadline_s = clock_steady_s() + WIND_DOWN_S;
     uv_timer_start(&daemon->wind_down, on_wind_down, 0, WIND_DOWN_POLL_MS);
 }
 
+static void on_drain(uv_timer_t *timer)
+{
+    struct daemon *daemon = timer->data;
+
+    if (!daemon->server.queue.running_count[FOR_BUILD] || clock_steady_s() > daemon->deadline_s)
+        uv_async_send(&daemon->server.stop);
+}
+
+/* SIGTERM lets the running jobs finish; a second one doesn't wait. */
 static void on_signal(uv_signal_t *handle, int number)
 {
-    (void)number;
-    uv_async_send(&((struct daemon *)handle->data)->server.stop);
+    struct daemon *daemon = handle->data;
+    struct server *server = &daemon->server;
+
+    if (number == SIGHUP) {
+        reload(daemon);
+    } else if (number == SIGTERM && !server->draining) {
+        server->draining = true;
+        size_queue(server);
+        errands_stop_background(server);
+        daemon->deadline_s = clock_steady_s() + server->settings.drain_s;
+        uv_timer_start(&daemon->wind_down, on_drain, 0, DRAIN_POLL_MS);
+    } else {
+        uv_async_send(&server->stop);
+    }
+}
+
+static void on_watchdog(uv_timer_t *timer)
+{
+    systemd_notify(&((struct daemon *)timer->data)->systemd, "WATCHDOG=1");
 }
 
 /* With its folder deleted, nobody could reach the daemon again, not even to stop it. */
@@ -119,21 +223,25 @@ static void on_lock_changed(uv_fs_event_t *watch, const char *name, int events, 
         uv_async_send(&daemon->server.stop);
 }
 
-static void arrange_stopping(struct daemon *daemon)
+static void start_handles(struct daemon *daemon)
 {
     uv_loop_t *loop = daemon->server.loop;
 
     uv_async_init(loop, &daemon->server.stop, on_stop);
     uv_timer_init(loop, &daemon->wind_down);
     uv_fs_event_init(loop, &daemon->lock_watch);
-    daemon->server.stop.data = daemon->wind_down.data = daemon->lock_watch.data = daemon;
+    uv_timer_init(loop, &daemon->watchdog);
+    daemon->server.stop.data = daemon->wind_down.data = daemon->lock_watch.data = daemon->watchdog.data = daemon;
+    if (daemon->systemd.watchdog_s > 0)
+        uv_timer_start(&daemon->watchdog, on_watchdog, 0, (uint64_t)(daemon->systemd.watchdog_s * 1000 / 2));
     uv_fs_event_start(&daemon->lock_watch, on_lock_changed, daemon->lock_path, 0);
-    for (size_t i = 0; i < COUNT(stop_signals); i++) {
+    for (size_t i = 0; i < COUNT(handled_signals); i++) {
         uv_signal_init(loop, &daemon->signals[i]);
         daemon->signals[i].data = daemon;
-        uv_signal_start(&daemon->signals[i], on_signal, stop_signals[i]);
+        uv_signal_start(&daemon->signals[i], on_signal, handled_signals[i]);
     }
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 }
 
 static void allow_many_clients(void)
@@ -146,17 +254,36 @@ static void allow_many_clients(void)
     }
 }
 
+static void announce_ready(const struct daemon *daemon)
+{
+    const struct server *server = &daemon->server;
+
+    terminal_complain("serving %s with %lld slots and a pool of %s; limits by %s%s", server->home.socket,
+                      (long long)server->queue.slots, units_size(server->queue.pool_bytes).text,
+                      server->cgroup ? "cgroup" : "sampling, since ",
+                      server->cgroup ? "" : server->why_sampled.message);
+    systemd_notify(&daemon->systemd, "READY=1");
+}
+
 static int serve(struct daemon *daemon, int ready_fd, struct error *err)
 {
     struct server *server = &daemon->server;
-    const struct settings *settings = &server->settings;
 
     allow_many_clients();
-    TAILQ_INIT(&server->background);
-    queue_init(&server->queue, settings->jobs ? settings->jobs : machine_cores(), settings->pool_bytes);
+    files_remove_tree(server->work_folder);
+    server->cgroup = cgroup_claim(json_get_bool(daemon->options, "cgroup"), &server->why_sampled);
+    if (server->cgroup)
+        cgroup_remove_empty(server->cgroup);
+    errands_init(server);
+    server->queue = (struct queue){.now_s = clock_steady_s, .free_bytes = free_bytes};
+    queue_init(&server->queue);
+    size_queue(server);
     archive_init(&server->archive, server->loop, server->home.database, server->home.spool);
-    arrange_stopping(daemon);
-    int rc = listen_on_socket(server, err);
+    roster_recall_history(server);
+    start_handles(daemon);
+    int rc = listen_on_socket(server, daemon->systemd.listen_fd, err);
+    if (rc == 0 && daemon->systemd.notify_length)
+        announce_ready(daemon);
     if (rc == 0 && ready_fd >= 0) {
         struct channel ready = {.fd = ready_fd};
 
@@ -166,16 +293,21 @@ static int serve(struct daemon *daemon, int ready_fd, struct error *err)
     if (rc == 0)
         uv_run(server->loop, UV_RUN_DEFAULT);
     archive_fini(&server->archive);
+    forecast_fini(&server->queue.forecast);
+    free(server->cgroup);
     if (rc == 0 && uv_loop_close(server->loop) < 0)
         rc = error_set(err, -EBUSY, "a handle was left open");
     return rc;
 }
 
-int daemon_run(const struct settings *settings, int ready_fd, struct error *err)
+int daemon_run(struct settings *settings, const json_t *options, int ready_fd, struct error *err)
 {
-    struct daemon daemon = {.server = {.loop = uv_default_loop(), .settings = *settings}};
+    struct daemon daemon = {.server = {.loop = uv_default_loop(), .settings = *settings}, .options = options};
 
+    *settings = (struct settings){0};
+    systemd_init(&daemon.systemd);
     home_init(&daemon.server.home);
+    daemon.server.work_folder = xformat("%s/work/%s", daemon.server.home.state, machine_name());
     daemon.lock_path = xformat("%s/daemon.lock", daemon.server.home.runtime);
     if (getenv("PTXWATCH_HOME") && getenv("PTXWATCH_HOME")[0])
         setenv("PTXWATCH_HOME", daemon.server.home.state, 1); /* Workers run in other folders. */
@@ -183,6 +315,8 @@ int daemon_run(const struct settings *settings, int ready_fd, struct error *err)
     if (rc == 0)
         rc = serve(&daemon, ready_fd, err);
     free(daemon.lock_path);
+    free(daemon.server.work_folder);
+    settings_fini(&daemon.server.settings);
     home_fini(&daemon.server.home);
     return rc;
 }

@@ -3,5 +3,7 @@
 
 #include "protocol/settings.h"
 
-/* Sends an answer on `ready_fd` once it listens, and closes it, unless that is -1. Returns when it has stopped. */
-int daemon_run(const struct settings *settings, int ready_fd, struct error *err);
+/* Loads the config with the command line's `options` over it. Needs settings_fini. */
+int daemon_load_settings(struct settings *settings, const json_t *options, struct error *err);
+/* Takes the settings. Sends an answer on `ready_fd` once it listens, and closes it, unless that is -1. */
+int daemon_run(struct settings *settings, const json_t *options, int ready_fd, struct error *err);

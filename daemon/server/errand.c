@@ -1,61 +1,57 @@
 #include "server/errand.h"
 
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/key.h"
 #include "base/path.h"
 #include "protocol/rpc.h"
+#include "server/errand_main.h"
 #include "server/methods.h"
 #include "server/params.h"
 #include "server/worker.h"
-#include "store/runs.h"
-#include "store/searches.h"
+#include "store/answers.h"
 
-enum { MOST_BACKGROUND = 16 };
+#include <errno.h>
+
+enum { PRUNE_EVERY_JOBS = 1000, PRUNE_EVERY_S = 3600, FIRST_PRUNE_S = 60 };
+
+static const struct {
+    size_t most_running, most;
+} lanes[] = {[IN_FOREGROUND] = {16, 256}, [IN_QUERIES] = {4, 256}, [IN_BACKGROUND] = {1, 16}};
 
 struct errand {
     struct server *server;
-    const char *name;
+    const struct errand_kind *kind;
+    enum errand_lane lane;
     struct request *request; /* NULL in the background */
     json_t *params;
     json_t *question; /* what makes two searches of one job the same */
-    json_t *result;
+    json_t *job, *result;
+    char *folder;
     struct worker *worker;
-    bool cancelled;
+    bool begun, cancelled;
     TAILQ_ENTRY(errand) link;
 };
 
-static void look_up(struct errand *errand);
+static void begin_next(struct server *server, enum errand_lane lane);
 
-static struct errand *errand_new(struct server *server, const char *name, const json_t *params)
+static bool is(const struct errand *errand, const char *name)
 {
-    struct errand *errand = xcalloc(1, sizeof(*errand));
-    json_auto_t *options = json_object();
-
-    json_copy_keys(options, params, "metric match verify");
-    AUTO_FREE char *question = json_dumps(options, JSON_COMPACT | JSON_SORT_KEYS);
-    *errand = (struct errand){
-        .server = server, .name = name, .params = json_copy((json_t *)params), .question = json_string(question)};
-    return errand;
-}
-
-static void errand_free(struct errand *errand)
-{
-    json_decref(errand->params);
-    json_decref(errand->question);
-    json_decref(errand->result);
-    free(errand);
+    return equals(errand->kind->name, name);
 }
 
 static void finish(struct errand *errand, json_t *result, const struct error *err)
 {
-    struct server *server = errand->server;
-
-    if (errand->request) {
+    if (errand->request)
         request_answer(errand->request, json_incref(result), err);
-    } else {
-        TAILQ_REMOVE(&server->background, errand, link);
-        if (!TAILQ_EMPTY(&server->background))
-            look_up(TAILQ_FIRST(&server->background));
-    }
-    errand_free(errand);
+    TAILQ_REMOVE(&errand->server->errands[errand->lane], errand, link);
+    begin_next(errand->server, errand->lane);
+    json_decref(errand->params);
+    json_decref(errand->question);
+    json_decref(errand->job);
+    json_decref(errand->result);
+    free(errand->folder);
+    free(errand);
 }
 
 static void on_saved(void *data, json_t *saved, const struct error *err)
@@ -66,6 +62,15 @@ static void on_saved(void *data, json_t *saved, const struct error *err)
     finish(errand, errand->result, NULL);
 }
 
+static json_t *remove_folder(struct store *store, const json_t *name, struct error *err)
+{
+    AUTO_FREE char *folder = json_bytes(name);
+
+    (void)store, (void)err;
+    files_remove_tree(folder);
+    return json_true();
+}
+
 static void on_worker_done(void *owner, json_t *answer)
 {
     struct errand *errand = owner;
@@ -74,37 +79,38 @@ static void on_worker_done(void *owner, json_t *answer)
 
     errand->worker = NULL;
     errand->result = rpc_open_answer(answer, &err);
-    if (!answer)
-        error_set(&err, RPC_INTERNAL_ERROR, "`%s` ended without an answer; %s may say why", errand->name,
+    if (!answer) {
+        error_set(&err, RPC_INTERNAL_ERROR, "`%s` ended without an answer; %s may say why", errand->kind->name,
                   errand->server->home.log);
-    /* Of a search's many runs the original's is kept, which also remembers its launch. */
-    if (json_get_present(errand->result, "run"))
-        archive_write(archive, runs_save, json_incref(json_object_get(errand->result, "run")), NULL, NULL);
-    if (!errand->result || equals(errand->name, "tune") || (errand->cancelled && !errand->request))
+        archive_read(archive, remove_folder, json_of_string(errand->folder), NULL, NULL);
+    }
+    if (!errand->result || !errand->kind->save || (errand->cancelled && !errand->request)) {
         finish(errand, errand->result, &err);
-    else if (equals(errand->name, "why"))
-        archive_write(archive, searches_save,
-                      json_pack("{s:O?,s:O,s:O}", "job_id", json_object_get(errand->result, "job_id"), "question",
-                                errand->question, "answer", errand->result),
-                      on_saved, errand);
-    else
-        archive_write(archive, runs_save, json_incref(errand->result), on_saved, errand);
+        return;
+    }
+    json_t *input = json_pack("{s:O?,s:O,s:O,s:[O]}", "job_id", json_object_get(errand->job, "id"), "question",
+                              errand->question, "answer", errand->result, "runs", errand->result);
+    archive_write(archive, errand->kind->save, input, on_saved, errand);
 }
 
-static void on_progress(void *owner, json_t *message)
+static void on_notification(void *owner, json_t *message)
 {
     struct errand *errand = owner;
+    json_t *params = json_object_get(message, "params");
 
-    if (errand->request && json_get_bool(errand->params, "progress"))
-        request_notify(errand->request, "progress", json_incref(json_object_get(message, "params")));
+    if (equals(json_get_string(message, "method"), "ran"))
+        archive_write(&errand->server->archive, answers_save_runs, json_pack("{s:[O]}", "runs", params), NULL,
+                      NULL);
+    else if (errand->request && json_get_bool(errand->params, "progress"))
+        request_notify(errand->request, "progress", json_incref(params));
 }
 
-static void start(struct errand *errand, json_t *job)
+static void start(struct errand *errand)
 {
     struct server *server = errand->server;
     AUTO_FREE char *program = path_beside_self("ptxwatchd");
-    char *argv[] = {program, "--errand", (char *)errand->name, NULL};
-    struct worker_plan plan = {argv, "/", NULL, errand, on_progress, on_worker_done};
+    char *argv[] = {program, "--errand", (char *)errand->kind->name, NULL};
+    struct worker_plan plan = {argv, "/", NULL, errand, on_notification, on_worker_done};
     struct error err = {RPC_BUSY, "cancelled before it began"};
 
     errand->worker = errand->cancelled ? NULL : worker_start(server, &plan, &err);
@@ -112,8 +118,11 @@ static void start(struct errand *errand, json_t *job)
         finish(errand, NULL, &err);
         return;
     }
-    worker_send(errand->worker, json_pack("{s:O,s:O?,s:b,s:I}", "params", errand->params, "job", job, "background",
-                                          !errand->request, "slots", (json_int_t)server->queue.slots));
+    errand->folder = xformat("%s/%s", server->work_folder, key_new().text);
+    worker_send(errand->worker,
+                json_pack("{s:O,s:O?,s:b,s:I,s:o,s:o}", "params", errand->params, "job", errand->job, "background",
+                          !errand->request, "slots", (json_int_t)server->queue.slots, "folder",
+                          json_of_string(errand->folder), "home", home_json(&server->home)));
 }
 
 static void cancel(struct errand *errand)
@@ -123,10 +132,11 @@ static void cancel(struct errand *errand)
         worker_cancel(errand->worker);
 }
 
-/* Cancels the background searches of one job, or of all when `job` is NULL. */
+/* Cancels the background searches of one job, or all background errands when `job` is NULL. */
 static void cancel_background(struct server *server, const json_t *job)
 {
-    for (struct errand *errand = TAILQ_FIRST(&server->background); errand; errand = TAILQ_NEXT(errand, link))
+    for (struct errand *errand = TAILQ_FIRST(&server->errands[IN_BACKGROUND]); errand;
+         errand = TAILQ_NEXT(errand, link))
         if (!job || json_equal(json_object_get(errand->params, "job"), json_object_get(job, "id")))
             cancel(errand);
 }
@@ -134,26 +144,81 @@ static void cancel_background(struct server *server, const json_t *job)
 static void on_looked_up(void *data, json_t *found, const struct error *err)
 {
     struct errand *errand = data;
-    json_t *answer = json_get_present(found, "answer"), *job = json_object_get(found, "job");
-    bool reusable = equals(errand->name, "why") && !json_get_present(errand->params, "repro") &&
+    json_t *answer = json_get_present(found, "answer");
+    bool reusable = is(errand, "why") && !json_get_present(errand->params, "repro") &&
                     !json_get_present(errand->params, "verify");
+    /* A source that no job compiled may be in a compile_commands.json. */
+    bool may_go_on = !found && err->code == -ENOENT && errand->lane == IN_FOREGROUND && !is(errand, "run") &&
+                     starts_with(json_get_string(errand->params, "job"), "/");
 
-    if (!found || (answer && reusable)) {
+    if ((!found && !may_go_on) || (answer && reusable)) {
         finish(errand, answer, err);
         return;
     }
+    errand->job = json_incref(json_object_get(found, "job"));
     /* Someone now waits, so the search starts again at full speed; the probes done so far are cached. */
-    if (errand->request && equals(errand->name, "why"))
-        cancel_background(errand->server, job);
-    start(errand, job);
+    if (errand->request && errand->job && is(errand, "why"))
+        cancel_background(errand->server, errand->job);
+    start(errand);
 }
 
-static void look_up(struct errand *errand)
+/* A query waits for this, so that it sees every record that came before it. */
+static json_t *catch_up(struct store *store, const json_t *input, struct error *err)
 {
-    json_t *input =
-        json_pack("{s:O?,s:O}", "job", json_object_get(errand->params, "job"), "question", errand->question);
+    (void)store, (void)input, (void)err;
+    return json_true();
+}
 
-    archive_read(&errand->server->archive, searches_recall, input, on_looked_up, errand);
+static void begin(struct errand *errand)
+{
+    struct archive *archive = &errand->server->archive;
+    const json_t *params = errand->params;
+
+    errand->begun = true;
+    if (errand->kind->query)
+        archive_read(archive, catch_up, NULL, on_looked_up, errand);
+    else if (json_object_get(params, "argv") || json_object_get(params, "file") || !errand->kind->save)
+        start(errand);
+    else
+        archive_read(archive, answers_recall_search,
+                     json_pack("{s:O?,s:O}", "job", json_object_get(params, "job"), "question", errand->question),
+                     on_looked_up, errand);
+}
+
+static void begin_next(struct server *server, enum errand_lane lane)
+{
+    size_t ahead = 0;
+
+    for (struct errand *errand = TAILQ_FIRST(&server->errands[lane]); errand && ahead < lanes[lane].most_running;
+         errand = TAILQ_NEXT(errand, link), ahead++) {
+        if (!errand->begun) {
+            begin(errand);
+            return;
+        }
+    }
+}
+
+/* NULL when the lane is full. */
+static struct errand *enqueue(struct server *server, const struct errand_kind *kind, const json_t *params,
+                              enum errand_lane lane)
+{
+    json_auto_t *options = json_object();
+    size_t count = 0;
+
+    for (const struct errand *other = TAILQ_FIRST(&server->errands[lane]); other; other = TAILQ_NEXT(other, link))
+        count++;
+    if (count >= lanes[lane].most)
+        return NULL;
+    json_copy_keys(options, params, "metric match verify");
+    AUTO_FREE char *question = json_dumps(options, JSON_COMPACT | JSON_SORT_KEYS);
+    struct errand *errand = xcalloc(1, sizeof(*errand));
+    *errand = (struct errand){.server = server,
+                              .kind = kind,
+                              .lane = lane,
+                              .params = json_copy((json_t *)params),
+                              .question = json_string(question)};
+    TAILQ_INSERT_TAIL(&server->errands[lane], errand, link);
+    return errand;
 }
 
 static void on_cancel(struct request *request)
@@ -161,57 +226,57 @@ static void on_cancel(struct request *request)
     cancel(request->data);
 }
 
-static void run_for_request(struct request *request, const char *name, const char *keys)
+void errand_ask(struct request *request)
 {
-    bool has_command = json_object_get(request->params, "argv");
+    const struct errand_kind *kind = errand_kind_named(request->method);
+    enum errand_lane lane = kind->query ? IN_QUERIES : IN_FOREGROUND;
     struct error err;
 
-    if (params_check_keys(request->params, keys, &err) < 0 ||
-        (has_command && params_check_command(request->params, &err) < 0)) {
+    if (params_check_keys(request->params, kind->keys, &err) < 0 ||
+        (json_object_get(request->params, "argv") && params_check_command(request->params, &err) < 0)) {
         request_answer(request, NULL, &err);
         return;
     }
-    struct errand *errand = errand_new(request->server, name, request->params);
+    struct errand *errand = enqueue(request->server, kind, request->params, lane);
+    if (!errand) {
+        request_refuse(request, RPC_BUSY, "%zu questions like this are waiting; ask again when some have ended",
+                       lanes[lane].most);
+        return;
+    }
     errand->request = request;
     request->data = errand;
     request->on_cancel = on_cancel;
-    if (has_command || json_object_get(request->params, "file"))
-        start(errand, NULL);
-    else
-        look_up(errand);
+    begin_next(errand->server, lane);
 }
 
-void errand_why(struct request *request)
+static void run_in_background(struct server *server, const char *name, json_t *params)
 {
-    run_for_request(request, "why", "job argv cwd env limits metric match budget_s repro verify progress");
+    enqueue(server, errand_kind_named(name), params, IN_BACKGROUND);
+    json_decref(params);
+    begin_next(server, IN_BACKGROUND);
 }
 
-void errand_tune(struct request *request)
+void errands_follow_job(struct server *server, const json_t *job)
 {
-    run_for_request(request, "tune", "job argv cwd env limits launch budget_s exhaustive progress");
-}
-
-void errand_run(struct request *request)
-{
-    run_for_request(request, "run", "job file launch dump time_s env progress");
-}
-
-void errand_consider_background(struct server *server, const json_t *record, int64_t job_id)
-{
-    size_t queued = 0;
-
-    if (!outcome_is_limit(json_get_string(record, "outcome")) || !json_get_bool(record, "auto_why") ||
-        !json_get_present(record, "snapshot") || server->stopping)
+    if (server->stopping || server->draining)
         return;
-    for (const struct errand *errand = TAILQ_FIRST(&server->background); errand; errand = TAILQ_NEXT(errand, link))
-        queued++;
-    if (queued >= MOST_BACKGROUND)
-        return;
-    json_auto_t *params = json_pack("{s:I}", "job", (json_int_t)job_id);
-    struct errand *errand = errand_new(server, "why", params);
-    TAILQ_INSERT_TAIL(&server->background, errand, link);
-    if (queued == 0)
-        look_up(errand);
+    if (outcome_is_limit(json_get_string(job, "outcome")) && json_get_bool(job, "auto_why") &&
+        json_get_present(job, "snapshot"))
+        run_in_background(server, "why", json_pack("{s:O}", "job", json_object_get(job, "id")));
+    server->jobs_since_pruning++;
+    double since_s = clock_steady_s() - server->pruned_at_s;
+    if (since_s > PRUNE_EVERY_S || (server->jobs_since_pruning >= PRUNE_EVERY_JOBS && since_s > FIRST_PRUNE_S)) {
+        server->jobs_since_pruning = 0;
+        server->pruned_at_s = clock_steady_s();
+        run_in_background(server, "prune", json_object());
+    }
+}
+
+void errands_init(struct server *server)
+{
+    for (size_t lane = 0; lane < COUNT(lanes); lane++)
+        TAILQ_INIT(&server->errands[lane]);
+    server->pruned_at_s = clock_steady_s() - PRUNE_EVERY_S + FIRST_PRUNE_S;
 }
 
 void errands_stop_background(struct server *server)

@@ -1,8 +1,12 @@
-/* Errands: searches and GPU runs, each in a process of its own (see errand_main.h), with the answer stored. */
+/* Errands: searches, GPU runs and long queries, each in a process of its own (see errand_main.h). */
 #pragma once
 
 #include "server/server.h"
 
-/* Queues a search that nobody waits for, if the job's record shows a blowup and allows one. */
-void errand_consider_background(struct server *server, const json_t *record, int64_t job_id);
+/* Each lane runs only so many errands at once, so that a query never waits for a search. */
+enum errand_lane { IN_FOREGROUND, IN_QUERIES, IN_BACKGROUND };
+
+void errands_init(struct server *server);
+/* Queues what nobody waits for: a search if the stored job blew up, and now and then the history's retention. */
+void errands_follow_job(struct server *server, const json_t *job);
 void errands_stop_background(struct server *server);

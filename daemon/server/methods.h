@@ -5,9 +5,6 @@
 
 method_finder methods_find;
 
-/* admit.c: for keepers that their launcher or search started. */
-method admit_keeper, admit_record;
-/* submit.c */
-method submit_job;
-/* errand.c */
-method errand_why, errand_tune, errand_run;
+/* Each is in the file that its name begins with. */
+method admit_keeper, admit_usage, admit_again, admit_record;
+method submit_job, status_report, events_follow, errand_ask;

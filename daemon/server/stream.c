@@ -4,11 +4,17 @@
 
 #include <string.h>
 
+/* Past the second figure for all streams together, each gets only the third. */
 #define MOST_UNREAD_BYTES (32 * MIB)
+#define MOST_HELD_BYTES (128 * MIB)
+#define LEAST_SHARE_BYTES (16 * KIB)
+
+static size_t all_input_bytes, all_output_bytes;
 
 struct write {
     uv_write_t request;
     char *line;
+    size_t length;
 };
 
 struct shutdown {
@@ -24,20 +30,31 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
     *buffer = uv_buf_init(chunk, sizeof(chunk));
 }
 
+void stream_fini(struct stream *stream)
+{
+    all_input_bytes -= stream->input.length;
+    text_fini(&stream->input);
+}
+
 static void take_piece(struct stream *stream, const char *piece, size_t length, bool ends_line)
 {
-    if (!stream->skipping && stream->input.length + length > stream->most_line_bytes) {
+    bool crowded = all_input_bytes - stream->input.length > MOST_HELD_BYTES && !ends_line;
+
+    if (!stream->skipping &&
+        stream->input.length + length > (crowded ? LEAST_SHARE_BYTES : stream->most_line_bytes)) {
         stream->skipping = true;
-        text_fini(&stream->input);
+        stream_fini(stream);
         stream->on_line(stream, NULL, 0);
     }
-    if (!stream->skipping)
+    if (!stream->skipping) {
         text_add(&stream->input, piece, length);
+        all_input_bytes += length;
+    }
     if (!ends_line)
         return;
     if (stream->input.length)
         stream->on_line(stream, stream->input.data, stream->input.length);
-    text_fini(&stream->input);
+    stream_fini(stream);
     stream->skipping = false;
 }
 
@@ -70,6 +87,7 @@ static void on_written(uv_write_t *request, int status)
     struct write *write = (struct write *)request;
 
     (void)status;
+    all_output_bytes -= write->length;
     free(write->line);
     free(write);
 }
@@ -77,12 +95,15 @@ static void on_written(uv_write_t *request, int status)
 int stream_send(struct stream *stream, json_t *message)
 {
     uv_stream_t *pipe = (uv_stream_t *)&stream->pipe;
+    size_t most_unread = all_output_bytes > MOST_HELD_BYTES ? LEAST_SHARE_BYTES : MOST_UNREAD_BYTES;
     struct write *write = xcalloc(1, sizeof(*write));
 
     write->line = json_line(message);
+    write->length = strlen(write->line);
+    all_output_bytes += write->length;
     json_decref(message);
-    uv_buf_t buffer = uv_buf_init(write->line, (unsigned)strlen(write->line));
-    int rc = uv_stream_get_write_queue_size(pipe) > MOST_UNREAD_BYTES
+    uv_buf_t buffer = uv_buf_init(write->line, (unsigned)write->length);
+    int rc = uv_stream_get_write_queue_size(pipe) > most_unread
                  ? UV_ENOBUFS
                  : uv_write(&write->request, pipe, &buffer, 1, on_written);
     if (rc < 0)

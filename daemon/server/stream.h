@@ -5,7 +5,7 @@
 
 #include <uv.h>
 
-/* Embedded in its owner, who sets the callbacks and `owner`, closes `pipe`, and then frees `input`. */
+/* Embedded in its owner, who sets the callbacks and `owner`, closes `pipe`, and then calls stream_fini. */
 struct stream {
     uv_pipe_t pipe;
     struct text input;
@@ -18,6 +18,7 @@ struct stream {
 };
 
 int stream_start(struct stream *stream);
+void stream_fini(struct stream *stream);
 /* Takes the reference to `message`. Fails when the peer has left too much unread. */
 int stream_send(struct stream *stream, json_t *message);
 /* Half-closes once all is written. `then` may be NULL, and is also called if the pipe is closed first. */

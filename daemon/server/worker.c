@@ -19,10 +19,10 @@ static void release(struct worker *worker)
     if (--worker->open_handles > 0)
         return;
     LIST_REMOVE(worker, link);
-    if (worker->started)
+    if (worker->started && worker->plan.on_done)
         worker->plan.on_done(worker->plan.owner, worker->last_message);
     json_decref(worker->last_message);
-    text_fini(&worker->stream.input);
+    stream_fini(&worker->stream);
     free(worker);
 }
 

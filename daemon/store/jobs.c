@@ -1,146 +1,158 @@
 #include "store/jobs.h"
 
+#include "base/blobs.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "protocol/spool.h"
 
-#include <dirent.h>
-#include <errno.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
-#define ADD_JOB \
-    "INSERT INTO job_records (key, source, output, cwd, argv, env, started_at)" \
-    " SELECT :key, :source, :output, :cwd, :argv, :env, :started_at" \
-    " WHERE NOT EXISTS (SELECT 1 FROM job_records WHERE key = :key)"
+/* Sets `key` in `values` to the id of the row that `find` gives, which `add` makes when there is none. */
+static int intern(struct store *store, const char *find, const char *add, json_t *values, const char *key,
+                  struct error *err)
+{
+    json_auto_t *row = store_query_one(store, find, values, err);
+
+    if (!row && err->code == -ENOENT)
+        row = store_query_one(store, add, values, err);
+    return row ? json_object_set(values, key, json_object_get(row, "id")) : err->code;
+}
+
+static int intern_command(struct store *store, json_t *values, struct error *err)
+{
+    json_auto_t *command = json_object();
+
+    json_copy_keys(command, values, "host source output cwd argv env");
+    AUTO_FREE char *text = json_dumps(command, JSON_COMPACT | JSON_SORT_KEYS);
+    json_set_string(values, "digest", blobs_digest(text, strlen(text)).hex);
+    return intern(
+        store, "SELECT id FROM commands WHERE digest = :digest",
+        "INSERT INTO commands VALUES (NULL, :digest, :host, :source, :output, :cwd, :argv, :env) RETURNING id",
+        values, "command_id", err);
+}
+
+static int intern_target(struct store *store, json_t *values, struct error *err)
+{
+    json_set_string(values, "origin", json_get_bool(values, "imported") ? json_get_string(values, "host") : "");
+    return intern(
+        store,
+        "SELECT id FROM targets WHERE file = :file AND flags = :flags AND project = coalesce(:project, '')"
+        " AND origin = :origin",
+        "INSERT INTO targets VALUES (NULL, :file, :flags, coalesce(:project, ''), :origin, NULL) RETURNING id",
+        values, "target_id", err);
+}
+
+static int intern_build(struct store *store, json_t *values, struct error *err)
+{
+    const json_t *build = json_object_get(values, "build");
+
+    json_object_set(values, "build_key", json_object_get(build, "key"));
+    json_object_set(values, "build_name", json_object_get(build, "name"));
+    return intern(
+        store, "SELECT id FROM builds WHERE key = :build_key AND host = :host",
+        "INSERT INTO builds (key, host, name, started_at) VALUES (:build_key, :host, :build_name, :started_at)"
+        " RETURNING id",
+        values, "build_id", err);
+}
 
 json_t *jobs_begin(struct store *store, const json_t *input, struct error *err)
 {
-    return store_query(store, ADD_JOB, input, err);
+    json_auto_t *known = store_query_one(store, "SELECT id, outcome FROM job_records WHERE key = :key", input, err);
+
+    if (known || err->code != -ENOENT)
+        return json_incref(known);
+    json_auto_t *values = json_copy((json_t *)input);
+    json_object_del(values, "target_id");
+    json_object_del(values, "build_id");
+    if (intern_command(store, values, err) < 0 ||
+        (json_get_string(values, "file") && intern_target(store, values, err) < 0) ||
+        (json_get_present(values, "build") && intern_build(store, values, err) < 0))
+        return NULL;
+    return store_query_one(
+        store,
+        "INSERT INTO job_records (key, command_id, target_id, build, imported, started_at) VALUES (:key,"
+        " :command_id, :target_id, :build_id, coalesce(:imported, 0), :started_at) RETURNING id",
+        values, err);
+}
+
+static int add_kernels(struct store *store, const json_t *kernels, const json_t *id, struct error *err)
+{
+    static const char add_name[] = "INSERT INTO kernel_names VALUES (NULL, :symbol, :name) ON CONFLICT DO NOTHING";
+    static const char add_kernel[] =
+        "INSERT INTO kernel_records VALUES (:id, :position, (SELECT id FROM kernel_names WHERE symbol = :symbol),"
+        " :arch, :registers, :spill_count, :stack_bytes, :shared_bytes, :code_bytes)";
+
+    return store_run_each(store, add_name, kernels, id, err) < 0
+               ? err->code
+               : store_run_each(store, add_kernel, kernels, id, err);
 }
 
 json_t *jobs_finish(struct store *store, const json_t *input, struct error *err)
 {
-    static const char finish[] =
-        "UPDATE job_records SET outcome = :outcome, exit_code = :exit_code, signal = :signal, started_at = "
-        ":started_at,"
-        " wall_s = :wall_s, cpu_s = :cpu_s, peak_bytes = :peak_bytes, limits = :limits, stopped_tool = "
-        ":stopped_tool,"
-        " stopped_arch = :stopped_arch, snapshot = :snapshot, diagnostics = :diagnostics, olimit = :olimit"
-        " WHERE key = :key";
     static const char add_stage[] =
-        "INSERT OR REPLACE INTO stages VALUES (:id, :position, :tool, :arch, :wall_s, :cpu_s, :peak_bytes)";
-    static const char add_kernel[] = "INSERT OR REPLACE INTO kernels VALUES (:id, :position, :name, :symbol, :arch,"
-                                     " :registers, :spill_count, :stack_bytes, :shared_bytes, :code_bytes)";
+        "INSERT INTO stages VALUES (:id, :position, :tool, :arch, :start_s, :wall_s, :cpu_s, :peak_bytes)";
+    static const char finish[] =
+        "UPDATE job_records SET (outcome, exit_code, signal, started_at, queued_s, wall_s, cpu_s, peak_bytes, "
+        "attempts,"
+        " cached, git_commit, git_dirty, toolkit, node, enforcement, retry_flags, stopped_tool, stopped_arch, "
+        "snapshot,"
+        " limits, memory_curve, olimit, diagnostics) = (:outcome, :exit_code, :signal, :started_at, :queued_s, "
+        ":wall_s,"
+        " :cpu_s, :peak_bytes, :attempts, :cached, :git_commit, :git_dirty, :toolkit, :node, :enforcement, "
+        ":retry_flags,"
+        " :stopped_tool, :stopped_arch, :snapshot, :limits, :memory_curve, :olimit, :diagnostics),"
+        " (registers, spill_count, code_bytes) = (SELECT max(k.registers), sum(k.spill_count), sum(k.code_bytes)"
+        " FROM kernel_records k WHERE job_id = job_records.id) WHERE key = :key";
+    json_auto_t *row = jobs_begin(store, input, err);
+    json_auto_t *id = row ? json_pack("{s:O}", "id", json_object_get(row, "id")) : NULL;
+    const char *outcome = json_get_string(row, "outcome");
 
-    if (store_run(store, ADD_JOB, input, err) < 0 || store_run(store, finish, input, err) < 0)
-        return NULL;
-    json_auto_t *id = store_query_one(store, "SELECT id FROM job_records WHERE key = :key", input, err);
-    if (!id || store_run_each(store, add_stage, json_object_get(input, "stages"), id, err) < 0 ||
-        store_run_each(store, add_kernel, json_object_get(input, "kernels"), id, err) < 0)
+    if (outcome && (!equals(outcome, "lost") || equals(json_get_string(input, "outcome"), "lost")))
+        json_object_set_new(id, "known", json_true());
+    else if (!id || store_run_each(store, add_stage, json_object_get(input, "stages"), id, err) < 0 ||
+             add_kernels(store, json_object_get(input, "kernels"), id, err) < 0 ||
+             store_run(store, finish, input, err) < 0)
         return NULL;
     return json_incref(id);
 }
 
 json_t *jobs_mark_lost(struct store *store, const json_t *input, struct error *err)
 {
-    return store_query(
-        store, "UPDATE job_records SET outcome = 'lost' WHERE outcome IS NULL AND (:key IS NULL OR key = :key)",
-        input, err);
+    return store_query(store,
+                       input ? "UPDATE job_records SET outcome = 'lost' WHERE key = :key AND +outcome IS NULL"
+                             : "UPDATE job_records SET outcome = 'lost' WHERE outcome IS NULL",
+                       input, err);
 }
 
-static int is_spooled_record(const struct dirent *entry)
-{
-    return ends_with(entry->d_name, ".json");
-}
-
-static void import_record(struct store *store, const char *path)
+static int import_record(struct store *store, const char *path, struct error *err)
 {
     AUTO_TEXT struct text content = {0};
-    struct error err;
 
-    if (files_read(path, GIB, &content, &err) < 0)
-        return;
+    if (files_read(path, GIB, &content, err) < 0)
+        return 0;
     json_auto_t *record = json_loadb(content.data, content.length, 0, NULL);
-    json_auto_t *stored = record ? store_transact(store, jobs_finish, record, &err) : NULL;
+    if (!json_get_string(record, "key") || !json_get_string(record, "outcome") || !json_get_string(record, "cwd")) {
+        AUTO_FREE char *aside = xformat("%s.damaged", path);
+
+        rename(path, aside);
+        return 0;
+    }
+    json_auto_t *stored = store_transact(store, jobs_finish, record, err);
     if (stored)
         unlink(path);
+    return stored ? 0 : err->code;
 }
 
 json_t *jobs_import_spool(struct store *store, const json_t *input, struct error *err)
 {
     AUTO_FREE char *spool = json_get_bytes(input, "spool");
-    struct dirent **entries = NULL;
-    int count = scandir(spool, &entries, is_spooled_record, alphasort);
+    AUTO_STRINGS struct strings paths = {0};
 
-    (void)err;
-    for (int i = 0; i < count; i++) {
-        AUTO_FREE char *path = xformat("%s/%s", spool, entries[i]->d_name);
-
-        import_record(store, path);
-        free(entries[i]);
-    }
-    free(entries);
-    return json_true();
-}
-
-static json_t *query_jobs(struct store *store, const char *sql, const json_t *values, struct error *err)
-{
-    static const char stages[] =
-        "SELECT tool, arch, wall_s, cpu_s, peak_bytes FROM stages WHERE job_id = :id ORDER BY position";
-    static const char kernels[] =
-        "SELECT name, symbol, arch, registers, spill_count, stack_bytes, shared_bytes, code_bytes"
-        " FROM kernels WHERE job_id = :id ORDER BY position";
-    json_auto_t *jobs = store_query(store, sql, values, err);
-    size_t index;
-    json_t *job;
-
-    json_array_foreach (jobs, index, job)
-        if (json_object_set_new(job, "stages", store_query(store, stages, job, err)) < 0 ||
-            json_object_set_new(job, "kernels", store_query(store, kernels, job, err)) < 0)
+    spool_list(spool, &paths);
+    VEC_EACH (path, &paths)
+        if (import_record(store, *path, err) < 0)
             return NULL;
-    return json_incref(jobs);
-}
-
-json_t *jobs_find(struct store *store, const json_t *input, struct error *err)
-{
-    const json_t *name = json_get_present(input, "job");
-    bool newest = !name || equals(json_string_value(name), "last");
-
-    if (!newest && !json_is_integer(name) && !json_is_string(name)) {
-        error_set(err, -EINVAL, "job must be an id, \"last\" or the absolute path of a source");
-        return NULL;
-    }
-    const char *sql = newest                  ? "SELECT * FROM jobs ORDER BY id DESC LIMIT 1"
-                      : json_is_integer(name) ? "SELECT * FROM jobs WHERE id = :job"
-                                              : "SELECT * FROM jobs WHERE source = :job ORDER BY id DESC LIMIT 1";
-    json_auto_t *jobs = query_jobs(store, sql, input, err);
-    if (!jobs || json_array_size(jobs))
-        return json_incref(json_array_get(jobs, 0));
-    if (newest)
-        error_set(err, -ENOENT, "the history is empty; compile something with `ptxwatch nvcc ...` first");
-    else if (json_is_integer(name))
-        error_set(err, -ENOENT, "there is no job %lld; `ptxwatch history` lists them",
-                  (long long)json_integer_value(name));
-    else
-        error_set(err, -ENOENT, "no job has compiled %s; `ptxwatch history` lists the jobs",
-                  json_string_value(name));
-    return NULL;
-}
-
-json_t *jobs_list(struct store *store, const json_t *input, struct error *err)
-{
-    return query_jobs(store, "SELECT * FROM jobs ORDER BY id DESC LIMIT coalesce(:limit, 50)", input, err);
-}
-
-json_t *jobs_list_earlier(struct store *store, const json_t *input, struct error *err)
-{
-    return query_jobs(store,
-                      "SELECT * FROM jobs WHERE source = :source AND (:before IS NULL OR id < :before)"
-                      " AND outcome = 'ok' AND snapshot IS NOT NULL ORDER BY id DESC LIMIT 50",
-                      input, err);
-}
-
-json_t *jobs_find_producer(struct store *store, const json_t *input, struct error *err)
-{
-    return store_query_one(
-        store, "SELECT * FROM jobs WHERE output = :output AND outcome = 'ok' ORDER BY id DESC LIMIT 1", input, err);
+    return json_true();
 }

@@ -1,11 +1,13 @@
 #include "tune/track.h"
 
 #include "base/files.h"
+#include "base/path.h"
 #include "gpu/compare.h"
-#include "gpu/run.h"
+#include "gpu/remote.h"
 #include "nvcc/images.h"
 
 #include <errno.h>
+#include <string.h>
 
 #define LOW_OPTIMISATION_CPU_S 60
 
@@ -39,6 +41,18 @@ void track_read_kernels(const struct probe *probe, kernel_list *kernels)
     images_free(&images);
 }
 
+/* NULL for the code as it is. */
+static json_t *describe_variant(const struct variant *variant, bool has_other_launch)
+{
+    AUTO_TEXT struct text label = {0};
+
+    text_puts(&label, variant->flags ? variant->flags : "");
+    VEC_EACH (edit, &variant->edits)
+        text_printf(&label, "%s%s:%d %.*s", label.length ? "; " : "", path_base(edit->source->path),
+                    source_line_at(edit->source, edit->offset), (int)strcspn(edit->text, "\r\n"), edit->text);
+    return json_of_string(label.length ? label.data : has_other_launch ? "launch" : NULL);
+}
+
 static json_t *run_into(struct track *track, const struct probe *probe, const json_t *launch, const char *dump,
                         struct error *err)
 {
@@ -48,8 +62,15 @@ static json_t *run_into(struct track *track, const struct probe *probe, const js
         file, launch, dump, 0, question->home->gpu_lock, question->cancel_fd, question->last_launch};
 
     question->progress("running on the GPU");
-    return files_write(file, text_string(&probe->output), probe->output.length, err) < 0 ? NULL
-                                                                                         : run_kernel(&plan, err);
+    if (files_write(file, text_string(&probe->output), probe->output.length, err) < 0)
+        return NULL;
+    json_t *run = remote_run(question->gpu, question->home, &plan, err);
+    if (!run)
+        return NULL;
+    json_object_update_new(run, json_pack("{s:n,s:O?,s:o}", "file", "job_id", json_object_get(question->job, "id"),
+                                          "variant", describe_variant(&probe->variant, track->reference != NULL)));
+    question->keep_run(json_incref(run));
+    return run;
 }
 
 static struct probe *compile_barely_optimised(struct track *track)
@@ -75,9 +96,12 @@ static struct probe *compile_barely_optimised(struct track *track)
 bool track_set_reference(struct track *track, struct probe *original)
 {
     struct subject *subject = track->subject;
+    const struct question *question = subject->question;
 
     /* Nothing is compiled for a GPU that isn't there. */
-    if ((!original || original->state != PROBE_COMPILED) && run_check_gpu(&track->trouble) < 0)
+    if ((!original || original->state != PROBE_COMPILED) &&
+        !remote_run(question->gpu, question->home, &(struct run_plan){.cancel_fd = question->cancel_fd},
+                    &track->trouble))
         return false;
     if (!original || prober_wait(&subject->prober, original)->state != PROBE_COMPILED)
         original = compile_barely_optimised(track);
@@ -94,9 +118,6 @@ bool track_set_reference(struct track *track, struct probe *original)
     json_object_update(track->launch, json_object_get(track->reference, "launch"));
     /* By name, since the symbol of a static kernel changes with its file's text. */
     json_object_set(track->launch, "kernel", json_object_get(track->reference, "kernel"));
-    json_object_set_new(track->reference, "file", json_null());
-    json_t *id = json_object_get(subject->question->job, "id");
-    json_object_set(track->reference, "job_id", id ? id : json_null());
     return true;
 }
 

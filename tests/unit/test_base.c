@@ -89,7 +89,7 @@ static void put(const char *root, const char *name, const char *content)
 
 TEST(a_containers_memory_limit_is_respected)
 {
-    AUTO_FREE char *root = files_make_temp_folder("test", &err);
+    AUTO_FREE char *root = mkdtemp(xformat("%s/ptxwatch-test-XXXXXX", path_temp_folder()));
 
     put(root, "proc/self/cgroup", "0::/pod/job\n");
     put(root, "sys/fs/cgroup/pod/job/memory.max", "max\n");

@@ -188,7 +188,8 @@ static void edit(const struct program *program, const struct site *site, edit_li
         return;
     }
     edits_replace(edits, source, site->detail, site->detail, "ptxwatch_original");
-    edits_add(edits, source, token_at(source, node->body)->offset + 1, 0, xformat(" %s &%s = (%s &)ptxwatch_original;", type, name, type));
+    edits_add(edits, source, token_at(source, node->body)->offset + 1, 0,
+              xformat(" %s &%s = (%s &)ptxwatch_original;", type, name, type));
     if (tokens_equal(source, node->name - 1, source, site->detail - 1))
         make_reference(source, node->name, edits); /* Big step(Big state) copies on the way out too. */
 }

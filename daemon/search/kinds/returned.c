@@ -1,4 +1,5 @@
-/* An accessor that returns a copy of a large object that it could refer to. Aliases hide its size; its code doesn't. */
+/* An accessor that returns a copy of a large object that it could refer to. Aliases hide its size; its code
+ * doesn't. */
 #include "search/site.h"
 #include "search/source/program.h"
 
@@ -55,7 +56,8 @@ static void find(const struct survey *survey, struct node *function, site_list *
     site.detail = type;
     site.is_fix = true;
     site.preference = 1.1;
-    site.share = fmin(1, 4 * weight / survey->total_weight); /* The caller copies it again, and keeps it in memory. */
+    site.share =
+        fmin(1, 4 * weight / survey->total_weight); /* The caller copies it again, and keeps it in memory. */
     if (returns && weight >= LEAST_COPY_WEIGHT)
         VEC_PUSH(sites, site);
 }

@@ -53,9 +53,10 @@ static void edit(const struct program *program, const struct site *site, edit_li
 static char *explain(const struct program *program, const struct site *site)
 {
     (void)program;
-    return xformat("Templates stamp out this lambda about %.0f times, as a fully unrolled loop would. Make it a plain "
-                   "for loop if its index needn't be a constant, or stamp out fewer steps inside one.",
-                   site->amount);
+    return xformat(
+        "Templates stamp out this lambda about %.0f times, as a fully unrolled loop would. Make it a plain "
+        "for loop if its index needn't be a constant, or stamp out fewer steps inside one.",
+        site->amount);
 }
 
 const struct kind kind_stamped = {.name = "unroll", .find = find, .edit = edit, .explain = explain};

@@ -1,0 +1,81 @@
+#include "ask.h"
+#include "base/files.h"
+#include "findings.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+static int add_tolerance(const char *text, json_t *tolerances, struct error *err)
+{
+    AUTO_FREE char *name = xstrndup(text, strcspn(text, "="));
+    const char *value = text + strlen(name) + (text[strlen(name)] == '=');
+    char *end;
+    double percent = strtod(value, &end);
+
+    if (end == value || !isfinite(percent) || percent < 0 || !(equals(end, "%") || (percent == 0 && !*end)))
+        return error_set(err, -EINVAL, "--tolerance: '%s' isn't a figure and a percentage, as in code=5%%", text);
+    return json_object_set_new(tolerances, name, json_real(percent / 100));
+}
+
+static int read_params(const struct invocation *invocation, json_t *params, struct error *err)
+{
+    AUTO_TEXT struct text content = {0};
+    const char *path = operand_at(invocation, 0);
+
+    JSON_EACH (tolerance, json_object_get(invocation->options, "tolerance"))
+        if (add_tolerance(json_string_value(tolerance), json_object_get(params, "tolerances"), err) < 0)
+            return err->code;
+    if (files_read(path, MOST_BASELINE_BYTES, &content, err) < 0)
+        return err->code == -ENOENT
+                   ? error_set(err, -ENOENT, "there is no %s; write it with `ptxwatch baseline -o FILE`", path)
+                   : err->code;
+    if (strlen(text_string(&content)) != content.length)
+        return error_set(err, -EINVAL,
+                         "%s:1: it holds NUL bytes; save it as UTF-8, or write it again with `ptxwatch baseline`",
+                         path);
+    return json_object_update_new(params, json_pack("{s:o,s:o}", "baseline", json_of_string(text_string(&content)),
+                                                    "name", json_of_string(path)));
+}
+
+static int run(const struct invocation *invocation)
+{
+    const json_t *markdown = json_object_get(invocation->options, "markdown"),
+                 *sarif = json_object_get(invocation->options, "sarif");
+    json_auto_t *params = json_pack("{s:o,s:{}}", "folder", absolute_path("."), "tolerances");
+    int on_stdout =
+            invocation->json + equals(json_string_value(markdown), "-") + equals(json_string_value(sarif), "-"),
+        status;
+    struct error err;
+
+    if (!operand_at(invocation, 0) || on_stdout > 1)
+        return misuse("check", on_stdout > 1 ? "only one format can go to stdout" : "name the baseline file");
+    if (read_params(invocation, params, &err) < 0)
+        return refuse(&err);
+    json_auto_t *answer = ask_daemon("check", json_incref(params), &status);
+    if (!answer)
+        return status;
+    AUTO_FREE char *page = findings_markdown(answer), *log = findings_sarif(answer);
+    if (invocation->json)
+        print_json(answer);
+    else if (!on_stdout)
+        findings_print(answer);
+    if ((markdown && write_output(markdown, page)) || (sarif && write_output(sarif, log)))
+        return EXIT_USAGE;
+    return json_get_bool(answer, "passed") ? 0 : EXIT_FAILED;
+}
+
+const struct cli_command cmd_check = {
+    .name = "check",
+    .synopsis = "[--tolerance FIGURE=N%]... [--markdown FILE] [--sarif FILE] BASELINE",
+    .summary = "fail if the compiles under this folder got worse than the baseline",
+    .help = "  --tolerance FIGURE=N%  how much worse passes (default: spills=0% occupancy=0% code=10% memory=20% "
+            "time=50%)\n"
+            "  --markdown FILE  also write a comment for a pull request; - is stdout\n"
+            "  --sarif FILE     also write SARIF for code scanning; - is stdout\n",
+    .options =
+        (const struct option_spec[]){
+            {"tolerance", OPTION_VALUES}, {"markdown", OPTION_VALUE}, {"sarif", OPTION_VALUE}, {0}},
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,206 @@
+#include "ask.h"
+#include "render.h"
+
+typedef struct figure formatter(const json_t *object, const char *key);
+
+struct cost {
+    const char *label, *key;
+    formatter *format;
+};
+
+static const struct cost job_costs[] = {{"wall", "wall_s", render_duration},
+                                        {"CPU", "cpu_s", render_duration},
+                                        {"memory", "peak_bytes", render_size},
+                                        {0}};
+static const struct cost build_costs[] = {{"jobs", "jobs", render_count},
+                                          {"failed", "failed", render_count},
+                                          {"wall", "wall_s", render_duration},
+                                          {"CPU", "cpu_s", render_duration},
+                                          {"waited", "queued_s", render_duration},
+                                          {"memory", "peak_bytes", render_size},
+                                          {0}};
+static const struct cost kernel_costs[] = {
+    {"REGISTERS", "registers", render_count}, {"SPILLS", "spill_count", render_count},
+    {"STACK", "stack_bytes", render_size},    {"SHARED", "shared_bytes", render_size},
+    {"CODE", "code_bytes", render_size},      {0}};
+
+static void add_row(struct grid *grid, const char *label, const char *old, const char *new)
+{
+    strings_add_all(&grid->cells, (char *[]){(char *)label, (char *)old, (char *)new, "", NULL});
+}
+
+static void render_costs(const json_t *pair, const char *noun, const struct cost *costs)
+{
+    const json_t *old = json_object_get(pair, "old"), *new = json_object_get(pair, "new");
+    struct grid grid = {0};
+
+    add_row(&grid, noun, render_count(old, "id").text, render_count(new, "id").text);
+    if (json_get_string(old, "outcome"))
+        add_row(&grid, "outcome", render_text(old, "outcome"), render_text(new, "outcome"));
+    if (json_get_string(old, "git_commit") || json_get_string(new, "git_commit"))
+        add_row(&grid, "commit", render_commit(old).text, render_commit(new).text);
+    for (const struct cost *cost = costs; cost->key; cost++) {
+        double before = json_get_number(old, cost->key);
+
+        grid_add(&grid, "%s", cost->label);
+        grid_add(&grid, "%s", cost->format(old, cost->key).text);
+        grid_add(&grid, "%s", cost->format(new, cost->key).text);
+        grid_add(&grid, before > 0 && json_get_present(new, cost->key) ? "%+.0f%%" : "",
+                 before > 0 ? 100 * (json_get_number(new, cost->key) / before - 1) : 0);
+    }
+    grid_print(&grid, "lrrr", 2);
+}
+
+static void add_change(struct grid *grid, const json_t *pair, const struct cost *cost)
+{
+    const json_t *old = json_get_present(pair, "old"), *new = json_get_present(pair, "new");
+    struct figure before = cost->format(old, cost->key), after = cost->format(new, cost->key);
+
+    if (old && new && !equals(before.text, after.text))
+        grid_add(grid, "%s -> %s", before.text, after.text);
+    else
+        grid_add(grid, "%s", new ? after.text : before.text);
+}
+
+static size_t count_changed_kernels(const json_t *pair)
+{
+    size_t count = 0;
+
+    JSON_EACH (kernel, json_object_get(pair, "kernels"))
+        count += !equals(json_get_string(kernel, "change"), "same");
+    return count;
+}
+
+static void render_kernels(const json_t *pair)
+{
+    struct grid grid = {0};
+
+    strings_add_split(&grid.cells, " ,ARCH", ',');
+    for (const struct cost *cost = kernel_costs; cost->key; cost++)
+        strings_add(&grid.cells, cost->label);
+    strings_add(&grid.cells, "KERNEL");
+    JSON_EACH (kernel, json_object_get(pair, "kernels")) {
+        if (equals(json_get_string(kernel, "change"), "same"))
+            continue;
+        grid_add(&grid, "%s", render_text(kernel, "change"));
+        grid_add(&grid, "%s", render_text(kernel, "arch"));
+        for (const struct cost *cost = kernel_costs; cost->key; cost++)
+            add_change(&grid, kernel, cost);
+        grid_add(&grid, "%s", render_text(kernel, "name"));
+    }
+    grid_print(&grid, "llrrrrrl", 2);
+}
+
+static void render_list(const char *label, const json_t *words)
+{
+    JSON_EACH (word, words)
+        terminal_print(stdout, "%s%s %s%s", word_index ? "" : "  ", word_index ? "" : label,
+                       json_is_string(word) ? json_string_value(word) : "-",
+                       word_index + 1 == json_array_size(words) ? "\n" : "");
+}
+
+static bool toolkit_changed(const json_t *pair)
+{
+    return !equals(render_text(json_object_get(pair, "old"), "toolkit"),
+                   render_text(json_object_get(pair, "new"), "toolkit"));
+}
+
+static void render_changes(const json_t *pair)
+{
+    const json_t *flags = json_object_get(pair, "flags");
+
+    if (toolkit_changed(pair))
+        terminal_print(stdout, "  toolkit: %s -> %s\n", render_text(json_object_get(pair, "old"), "toolkit"),
+                       render_text(json_object_get(pair, "new"), "toolkit"));
+    render_list("flags added:", json_object_get(flags, "added"));
+    render_list("flags removed:", json_object_get(flags, "removed"));
+    if (count_changed_kernels(pair))
+        render_kernels(pair);
+}
+
+static void render_sources(const json_t *sources)
+{
+    JSON_EACH (source, sources) {
+        AUTO_FREE char *file = json_get_bytes(source, "file"), *patch = json_get_bytes(source, "patch");
+        AUTO_FREE char *path = render_path(file, NULL);
+
+        terminal_print(stdout, "\n%s: %s\n", path, render_text(source, "change"));
+        render_patch_lines(patch);
+    }
+}
+
+static void render_jobs(const json_t *pair)
+{
+    AUTO_FREE char *old = render_subject(json_object_get(pair, "old")),
+                   *new = render_subject(json_object_get(pair, "new"));
+    size_t same = json_array_size(json_object_get(pair, "kernels")) - count_changed_kernels(pair);
+
+    terminal_print(stdout, equals(old, new) ? "%s\n" : "%s -> %s\n", old, new);
+    render_costs(pair, "job", job_costs);
+    putchar('\n');
+    render_changes(pair);
+    if (same)
+        printf("  %zu kernel%s unchanged\n", same, plural((long long)same));
+    render_sources(json_object_get(pair, "sources"));
+    if (!json_array_size(json_object_get(pair, "sources")))
+        puts(json_get_bool(pair, "sources_known") ? "  the sources are the same"
+                                                  : "  the sources can't be compared: a snapshot is missing");
+}
+
+/* CPU time alone is too noisy to call a change. */
+static bool differs(const json_t *pair)
+{
+    const json_t *old = json_object_get(pair, "old"), *new = json_object_get(pair, "new"),
+                 *flags = json_object_get(pair, "flags");
+    double before = json_get_number(old, "peak_bytes"), after = json_get_number(new, "peak_bytes");
+
+    return count_changed_kernels(pair) || toolkit_changed(pair) ||
+           json_array_size(json_object_get(flags, "added")) || json_array_size(json_object_get(flags, "removed")) ||
+           !equals(render_text(old, "outcome"), render_text(new, "outcome")) || after > 1.1 * before ||
+           before > 1.1 * after;
+}
+
+static void render_builds(const json_t *answer)
+{
+    long long same = 0;
+
+    render_costs(answer, "build", build_costs);
+    render_list("only in the old:", json_object_get(answer, "only_old"));
+    render_list("only in the new:", json_object_get(answer, "only_new"));
+    JSON_EACH (pair, json_object_get(answer, "jobs")) {
+        AUTO_FREE char *subject = render_subject(json_object_get(pair, "new"));
+
+        same += !differs(pair);
+        if (!differs(pair))
+            continue;
+        terminal_print(stdout, "\n%s\n", subject);
+        render_costs(pair, "job", job_costs);
+        render_changes(pair);
+    }
+    printf("\n%lld compile%s unchanged\n", same, plural(same));
+    render_sources(json_object_get(answer, "sources"));
+}
+
+static int run(const struct invocation *invocation)
+{
+    bool builds = json_object_get(invocation->options, "builds");
+    json_t *(*name)(const char *) = builds ? build_name : job_name;
+
+    if (!operand_at(invocation, 0))
+        return misuse("diff", "name the old job and the new one");
+    return ask_and_print(invocation, "diff",
+                         json_pack("{s:o,s:o,s:b}", "old", name(operand_at(invocation, 0)), "new",
+                                   name(operand_at(invocation, 1)), "builds", builds),
+                         builds ? render_builds : render_jobs);
+}
+
+const struct cli_command cmd_diff = {
+    .name = "diff",
+    .synopsis = "[--builds] OLD [NEW]",
+    .summary = "compare two jobs or builds: costs, kernels, sources, flags and toolkit",
+    .help = "  OLD, NEW         an id, `last` (the default for NEW), or a source for its newest job\n"
+            "  --builds         they are builds: ids, names or `last`\n",
+    .options = (const struct option_spec[]){{"builds", OPTION_FLAG}, {0}},
+    .most_operands = 2,
+    .run = run,
+};

@@ -1,0 +1,96 @@
+#include "ask.h"
+#include "base/path.h"
+#include "launcher.h"
+#include "protocol/home.h"
+#include "protocol/rpc.h"
+#include "render.h"
+
+#include <unistd.h>
+
+/* Takes the reference to `found`. With no `mend`, all is well. */
+static void note(json_t *checks, const char *check, const char *trouble, json_t *found, const char *mend)
+{
+    json_array_append_new(checks, json_pack("{s:s,s:s,s:o?,s:s?}", "check", check, "state", mend ? trouble : "ok",
+                                            "found", found, "mend", mend));
+}
+
+static void check_files(json_t *checks)
+{
+    AUTO_FREE char *program = path_beside_self("ptxwatchd");
+    struct error err;
+    struct home home;
+
+    home_init(&home);
+    if (access(program, X_OK) < 0)
+        note(checks, "programs", "broken", json_sprintf("%s is missing", program),
+             "keep ptxwatch and ptxwatchd in one folder");
+    if (home_prepare(&home, &err) < 0)
+        note(checks, "folders", "broken", json_of_string(err.message),
+             "point PTXWATCH_HOME at a folder that this user can write");
+    else if (access(home.state, W_OK) < 0 || access(path_temp_folder(), W_OK) < 0)
+        note(checks, "folders", "broken", json_sprintf("%s or %s can't be written", home.state, path_temp_folder()),
+             "mend that, or set PTXWATCH_HOME or TMPDIR");
+    else
+        note(checks, "folders", NULL, json_of_string(home.state), NULL);
+    if (launcher_check_settings(NULL, &err) < 0)
+        note(checks, "config", "broken", json_of_string(err.message),
+             "correct it; until then the launcher refuses to run");
+    else
+        note(checks, "config", NULL,
+             json_of_string(access(home.config, F_OK) == 0 ? home.config : "none, so the defaults hold"), NULL);
+    home_fini(&home);
+}
+
+static void check_daemon(json_t *checks)
+{
+    struct error err;
+    json_auto_t *status = ask_quietly("status", NULL, &err);
+
+    if (!status) {
+        note(checks, "daemon", "broken", json_of_string(err.message),
+             "run `ptxwatchd` in a terminal to see what stops it");
+        return;
+    }
+    note(checks, "daemon", "broken",
+         json_sprintf("pid %s, release %s", render_count(status, "pid").text, render_text(status, "version")),
+         equals(json_get_string(status, "version"), PTXWATCH_VERSION)
+             ? NULL
+             : "this client is " PTXWATCH_VERSION "; run `ptxwatch stop`, and the next job starts its own");
+    note(checks, "enforcement", "note",
+         json_sprintf("%s: %s", render_text(status, "enforcement"), render_text(status, "enforcement_reason")),
+         equals(json_get_string(status, "enforcement"), "cgroup")
+             ? NULL
+             : "sampling works anywhere; for limits that the kernel holds: ptxwatch stop && systemctl --user "
+               "enable --now ptxwatch.socket");
+    json_auto_t *more = ask_quietly("doctor", json_pack("{s:o}", "env", rpc_environment()), &err);
+    if (json_array_extend(checks, more) < 0)
+        note(checks, "toolkit", "broken", json_of_string(err.message), "run `ptxwatch stop`, and ask again");
+}
+
+static int run(const struct invocation *invocation)
+{
+    json_auto_t *checks = json_array();
+    bool broken = false;
+
+    check_files(checks);
+    check_daemon(checks);
+    JSON_EACH (check, checks) {
+        broken |= equals(json_get_string(check, "state"), "broken");
+        if (invocation->json)
+            continue;
+        terminal_print(stdout, "%-6s  %-11s  %s\n", render_text(check, "state"), render_text(check, "check"),
+                       render_text(check, "found"));
+        if (json_get_string(check, "mend"))
+            render_paragraph(21, json_get_string(check, "mend"));
+    }
+    if (invocation->json)
+        print_json(checks);
+    return broken ? EXIT_FAILED : 0;
+}
+
+const struct cli_command cmd_doctor = {
+    .name = "doctor",
+    .synopsis = "",
+    .summary = "check the toolkit, driver, enforcement, folders and daemon",
+    .run = run,
+};

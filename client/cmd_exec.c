@@ -1,0 +1,108 @@
+#include "ask.h"
+#include "base/key.h"
+#include "base/path.h"
+#include "launcher.h"
+#include "protocol/home.h"
+#include "render_build.h"
+#include "shims.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t build_pid;
+
+static void pass_on(int number)
+{
+    kill(build_pid, number);
+}
+
+static void prepare_environment(const struct invocation *invocation)
+{
+    static const char *const variables[][2] = {{"mem", "PTXWATCH_MEM"},
+                                               {"time", "PTXWATCH_TIME"},
+                                               {"cpu", "PTXWATCH_CPU"},
+                                               {"compile-on", "PTXWATCH_COMPILE_ON"},
+                                               {"name", "PTXWATCH_BUILD_ID"}};
+    AUTO_FREE char *name = xformat("%s-%s", path_base(invocation->command[0]), key_new().text);
+    const char *inherited = getenv("PTXWATCH_BUILD_ID");
+    struct error err;
+    struct home home;
+
+    setenv("PTXWATCH_BUILD_ID", name, !inherited || !inherited[0]);
+    for (size_t i = 0; i < COUNT(variables); i++)
+        if (json_string_length(json_object_get(invocation->options, variables[i][0])))
+            setenv(variables[i][1], json_get_string(invocation->options, variables[i][0]), 1);
+    home_init(&home);
+    if (getenv("PTXWATCH_HOME") && getenv("PTXWATCH_HOME")[0])
+        setenv("PTXWATCH_HOME", home.state, 1); /* The build changes folders. */
+    if (home_prepare(&home, &err) < 0 || shims_install(home.state, &err) < 0)
+        terminal_complain("warning: %s; some compiles will go unwatched", err.message);
+    home_fini(&home);
+}
+
+/* Gives the wait status. The terminal sends its signals to the build as well; others are passed on. */
+static int run_build(const struct invocation *invocation)
+{
+    int status = 0;
+
+    signal(SIGCHLD, SIG_DFL);
+    build_pid = fork();
+    if (build_pid <= 0) {
+        if (invocation->json)
+            dup2(STDERR_FILENO, STDOUT_FILENO);
+        _exit(launcher_become(invocation->command));
+    }
+    signal(SIGINT, SIG_IGN);
+    signal(SIGQUIT, SIG_IGN);
+    signal(SIGTERM, pass_on);
+    signal(SIGHUP, pass_on);
+    while (waitpid(build_pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    signal(SIGHUP, SIG_DFL);
+    return status;
+}
+
+static int run(const struct invocation *invocation)
+{
+    struct error err;
+
+    if (!invocation->command)
+        return misuse("exec", "name the build's command, as in `ptxwatch exec -- make -j`");
+    if (launcher_check_settings(invocation->options, &err) < 0)
+        return refuse(&err);
+    prepare_environment(invocation);
+    int status = run_build(invocation);
+    json_auto_t *build =
+        ask_quietly("build", json_pack("{s:o}", "build", json_of_string(getenv("PTXWATCH_BUILD_ID"))), &err);
+    if (invocation->json)
+        print_json(build ? build : json_null());
+    else if (build && fputs("ptxwatch: ", stderr) >= 0)
+        render_build(stderr, build);
+    else if (status == 0)
+        terminal_complain(
+            "no compile was recorded: all was up to date, or the build names its compiler by a full path");
+    fflush(stdout);
+    return WIFSIGNALED(status) ? launcher_die_of(WTERMSIG(status)) : WEXITSTATUS(status);
+}
+
+const struct cli_command cmd_exec = {
+    .name = "exec",
+    .synopsis = "[--mem SIZE] [--time DUR] [--cpu DUR] [--name NAME] -- BUILD ARG...",
+    .summary = "watch the compiles of a build that can't be edited, and sum them up",
+    .help = "  --mem SIZE, --time DUR, --cpu DUR  the limits of each compile\n"
+            "  --compile-on WHERE  `local` (the default) or `slurm`\n"
+            "  --name NAME      of the build in the history\n",
+    .options = (const struct option_spec[]){{"mem", OPTION_VALUE},
+                                            {"time", OPTION_VALUE},
+                                            {"cpu", OPTION_VALUE},
+                                            {"compile-on", OPTION_VALUE},
+                                            {"name", OPTION_VALUE},
+                                            {0}},
+    .takes_command = COMMAND_ALWAYS,
+    .run = run,
+};

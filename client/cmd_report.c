@@ -1,0 +1,43 @@
+#include "ask.h"
+
+static int write_part(const char *method, const char *build, const json_t *path)
+{
+    int status;
+    json_auto_t *result =
+        ask_daemon(method, json_pack("{s:o*}", "build", build ? build_name(build) : NULL), &status);
+
+    if (!result)
+        return status;
+    AUTO_FREE char *text = equals(method, "report") ? json_get_bytes(result, "html") : json_line(result);
+    return write_output(path, text);
+}
+
+static int run(const struct invocation *invocation)
+{
+    const json_t *page = json_object_get(invocation->options, "output"),
+                 *trace = json_object_get(invocation->options, "trace");
+    AUTO_FREE char *build = json_get_bytes(invocation->options, "build");
+
+    if (!page && !trace)
+        return misuse("report", "say where it goes, as in -o report.html");
+    int status = page ? write_part("report", build, page) : 0;
+    if (status == 0 && trace)
+        status = write_part("trace", build, trace);
+    json_auto_t *written = json_pack("{s:O?,s:O?}", "report", page, "trace", trace);
+    if (status == 0 && invocation->json)
+        print_json(written);
+    return status;
+}
+
+const struct cli_command cmd_report = {
+    .name = "report",
+    .synopsis = "[-o FILE.html] [--trace FILE.json] [--build BUILD]",
+    .summary = "write the history as one page of HTML, or a build as a trace",
+    .help = "  -o, --output FILE  the page\n"
+            "  --trace FILE     the build as a Chrome trace, for Perfetto\n"
+            "  --build BUILD    an id, a name or `last` (default: the newest jobs)\n",
+    .options =
+        (const struct option_spec[]){
+            {"output", OPTION_VALUE}, {"trace", OPTION_VALUE}, {"build", OPTION_VALUE}, {0}},
+    .run = run,
+};

@@ -1,0 +1,10 @@
+/* Moments as people type them. */
+#pragma once
+
+#include "cli.h"
+
+/*
+ * Adds the option as a UTC timestamp, if it was given: a local date with or without a time, a timestamp ending in
+ * Z, `today`, `yesterday`, or a duration before now. A bare day means its start, but for "until" its end.
+ */
+int moment_add(const struct invocation *invocation, const char *option, json_t *params, struct error *err);

@@ -1,0 +1,12 @@
+/* A GPU run on a cluster's node: `ptxwatchd --runner PLAN` under a keeper there, with the answer on its stdout. */
+#pragma once
+
+#include "executor/executor.h"
+#include "gpu/run.h"
+#include "protocol/home.h"
+
+/* As run_kernel, which it is when `executor` is NULL. A plan without a file only looks for a GPU. */
+json_t *remote_run(struct executor *executor, const struct home *home, const struct run_plan *plan,
+                   struct error *err);
+/* The node's side. Returns the exit status. */
+int remote_serve(const json_t *plan, json_t *(*recall)(const char *symbol));

@@ -1,0 +1,212 @@
+#include "insight/baseline.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "base/units.h"
+#include "insight/pairing.h"
+#include "store/lookup.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { FORMAT = 1 };
+#define HEADER_KEY "ptxwatch_baseline"
+#define COMPILE_KEYS "file flags outcome cpu_s peak_mib"
+#define KERNEL_KEYS "kernel arch registers spill_count code_bytes"
+#define TEXT_KEYS "file flags outcome kernel arch"
+
+static int compare_keys(const void *a, const void *b, const char *first, const char *second)
+{
+    const json_t *left = *(json_t *const *)a, *right = *(json_t *const *)b;
+    int order = strcmp(json_get_string(left, first), json_get_string(right, first));
+
+    return order ? order : strcmp(json_get_string(left, second), json_get_string(right, second));
+}
+
+static int compare_compiles(const void *a, const void *b)
+{
+    return compare_keys(a, b, "file", "flags");
+}
+
+static int compare_kernels(const void *a, const void *b)
+{
+    return compare_keys(a, b, "kernel", "arch");
+}
+
+static json_t *kernels_of(const json_t *job)
+{
+    json_t *kernels = json_array();
+
+    JSON_EACH (found, json_object_get(job, "kernels")) {
+        const char *arch = json_get_string(found, "arch");
+        json_t *kernel = json_pack("{s:s,s:s}", "kernel", pairing_kernel_name(found), "arch", arch ? arch : "");
+
+        json_copy_keys(kernel, found, "registers spill_count code_bytes");
+        json_array_append_new(kernels, kernel);
+    }
+    json_sort(kernels, compare_kernels);
+    return kernels;
+}
+
+static json_t *compile_of(const json_t *job, const char *folder)
+{
+    const char *source = json_get_string(job, "source"), *below = path_below(folder, source);
+    AUTO_TEXT struct text flags = {0};
+
+    text_add_replacing(&flags, json_get_string(job, "flags"), equals(folder, "/") ? "\n" : folder, ".");
+    json_t *compile = json_pack(
+        "{s:s,s:s,s:O,s:s,s:o}", "file", below == source ? json_get_string(job, "file") : below, "flags",
+        text_string(&flags), "job_id", json_object_get(job, "id"), "source", source, "kernels", kernels_of(job));
+    if (!equals(json_get_string(job, "outcome"), "ok")) {
+        json_copy_keys(compile, job, "outcome");
+    } else if (!json_get_bool(job, "cached")) {
+        json_object_set_new(compile, "cpu_s", json_real(round(10 * json_get_number(job, "cpu_s")) / 10));
+        json_object_set_new(compile, "peak_mib",
+                            json_integer((json_get_integer(job, "peak_bytes") + MIB / 2) / MIB));
+    }
+    return compile;
+}
+
+json_t *baseline_gather(struct store *store, const json_t *input, struct error *err)
+{
+    const char *folder = json_get_string(input, "folder");
+
+    if (!starts_with(folder, "/")) {
+        error_set(err, -EINVAL, "folder must be an absolute path");
+        return NULL;
+    }
+    json_auto_t *jobs = lookup_newest_under(store, input, err), *compiles = json_array();
+    JSON_EACH (job, jobs) {
+        AUTO_FREE char *source = json_get_bytes(job, "source");
+
+        if (json_get_string(job, "flags") && files_is_regular(source))
+            json_array_append_new(compiles, compile_of(job, folder));
+    }
+    if (jobs && !json_array_size(compiles))
+        error_set(err, -ENOENT, "no compile under %s is in the history; build there through ptxwatch first",
+                  folder);
+    json_sort(compiles, compare_compiles);
+    return json_array_size(compiles) ? json_incref(compiles) : NULL;
+}
+
+static int check_line(json_t *line, const char *keys, const char *needed, const char *also_needed,
+                      struct error *err)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (line, key, value) {
+        if (!among(key, keys))
+            return error_set(err, -EINVAL, "unknown key '%s'; such a line has %s", key, keys);
+        if (among(key, TEXT_KEYS)
+                ? !json_is_string(value)
+                : !json_is_null(value) &&
+                      (!json_is_number(value) || json_number_value(value) < 0 || json_number_value(value) > 1e15))
+            return error_set(err, -EINVAL, "%s must be %s", key,
+                             among(key, TEXT_KEYS) ? "a string" : "a number, 0 or more");
+    }
+    return json_object_get(line, needed) && json_object_get(line, also_needed)
+               ? 0
+               : error_set(err, -EINVAL, "the line needs %s and %s", needed, also_needed);
+}
+
+static int read_line(const char *bytes, size_t length, json_t **compiles, struct error *err)
+{
+    json_error_t problem;
+    json_auto_t *line = json_loadb(bytes, length, JSON_REJECT_DUPLICATES, &problem);
+
+    if (starts_with(bytes, "<<<<<<<"))
+        return error_set(err, -EINVAL, "a merge conflict is unresolved");
+    if (!json_is_object(line))
+        return error_set(err, -EINVAL, "expected one JSON object%s%s", line ? "" : ": ", line ? "" : problem.text);
+    if (!*compiles) {
+        int64_t format = json_get_integer(line, HEADER_KEY);
+
+        *compiles = json_array();
+        return format > FORMAT ? error_set(err, -EPROTO, "format %lld is from a newer release; upgrade ptxwatch",
+                                           (long long)format)
+               : format < 1    ? error_set(err, -EINVAL, "a baseline begins with {\"" HEADER_KEY "\": 1}")
+                               : 0;
+    }
+    if (json_object_get(line, "file")) {
+        if (check_line(line, COMPILE_KEYS, "file", "flags", err) < 0)
+            return err->code;
+        json_object_set_new(line, "kernels", json_array());
+        return json_array_append(*compiles, line);
+    }
+    if (check_line(line, KERNEL_KEYS, "kernel", "arch", err) < 0)
+        return err->code;
+    if (json_array_append(json_object_get(json_array_get(*compiles, json_array_size(*compiles) - 1), "kernels"),
+                          line) < 0)
+        return error_set(err, -EINVAL, "a kernel's line must follow its file's");
+    return 0;
+}
+
+json_t *baseline_parse(const char *text, const char *name, struct error *err)
+{
+    json_auto_t *compiles = NULL;
+
+    text += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    for (int number = 1; *text; number++) {
+        text += strspn(text, " \t\r");
+        size_t length = strcspn(text, "\n");
+
+        if (length && *text != '#' && read_line(text, length, &compiles, err) < 0) {
+            struct error cause = *err;
+
+            error_set(err, -EINVAL, "%s:%d: %s%s", name, number, cause.message,
+                      cause.code == -EPROTO ? "" : "; mend it, or write the file again with `ptxwatch baseline`");
+            return NULL;
+        }
+        text += length + (text[length] != '\0');
+    }
+    if (!compiles)
+        error_set(err, -EINVAL, "%s:1: the file is empty; write it with `ptxwatch baseline`", name);
+    return json_incref(compiles);
+}
+
+/* Time and memory differ from run to run, which would make every line of every new baseline a change. */
+static void keep_steady(json_t *compile, const json_t *previous, const char *key, double factor, double slack)
+{
+    double now = json_get_number(compile, key), before = json_get_number(previous, key);
+
+    if (json_get_present(previous, key) && !json_object_get(compile, "outcome") &&
+        (!json_object_get(compile, key) || fmax(now, before) <= factor * fmin(now, before) + slack))
+        json_copy_keys(compile, previous, key);
+}
+
+static void add_line(struct text *text, const char *indent, const json_t *object, const char *keys)
+{
+    json_auto_t *line = json_object();
+
+    json_copy_keys(line, object, keys);
+    AUTO_FREE char *json = json_dumps(line, JSON_NUMBER_STYLE | JSON_ENSURE_ASCII);
+    text_printf(text, "%s%s\n", indent, json);
+}
+
+json_t *baseline_write(struct store *store, const json_t *input, struct error *err)
+{
+    const char *previous_text = json_get_string(input, "previous");
+    json_auto_t *previous = previous_text ? baseline_parse(previous_text, "", err) : NULL;
+    json_auto_t *compiles = baseline_gather(store, input, err);
+    json_auto_t *by_file = pairing_index_compiles(previous);
+    AUTO_TEXT struct text text = {0};
+    json_int_t kernels = 0;
+
+    if (!compiles)
+        return NULL;
+    text_printf(&text, "{\"" HEADER_KEY "\": %d}\n", FORMAT);
+    JSON_EACH (compile, compiles) {
+        const json_t *before = pairing_find_compile(by_file, compile);
+
+        keep_steady(compile, before, "cpu_s", 1.5, 0.5);
+        keep_steady(compile, before, "peak_mib", 1.05, 4);
+        add_line(&text, "", compile, COMPILE_KEYS);
+        JSON_EACH (kernel, json_object_get(compile, "kernels")) {
+            add_line(&text, "  ", kernel, KERNEL_KEYS);
+            kernels++;
+        }
+    }
+    return json_pack("{s:s,s:I,s:I}", "text", text.data, "compiles", (json_int_t)json_array_size(compiles),
+                     "kernels", kernels);
+}

@@ -1,0 +1,204 @@
+#include "insight/check.h"
+
+#include "base/files.h"
+#include "base/units.h"
+#include "insight/baseline.h"
+#include "insight/pairing.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <string.h>
+
+enum rule { SPILLS, OCCUPANCY, CODE, MEMORY, TIME, OUTCOME, RULE_COUNT };
+
+/* A figure may grow by its tolerance, a share of the baseline's; growth within the slack is never a finding. */
+static const struct {
+    const char *name;
+    double tolerance, slack;
+} rules[] = {
+    [SPILLS] = {"spills", 0, 0},     [OCCUPANCY] = {"occupancy", 0, 0}, [CODE] = {"code", 0.10, 512},
+    [MEMORY] = {"memory", 0.20, 16}, [TIME] = {"time", 0.50, 1},        [OUTCOME] = {"outcome", 0, 0},
+};
+
+/* The same compile takes up to 3.5 times the CPU time on a busy machine. */
+#define BEYOND_NOISE 4.0
+#define STEADY_GROWTH 1.05
+
+struct check {
+    double tolerances[RULE_COUNT];
+    bool time_is_chosen;
+    json_t *findings;
+    const json_t *compile;
+};
+
+/* The warps that one SM's registers can hold: four files of 16384, handed out in 256s. */
+static double occupancy(const char *arch, int64_t registers)
+{
+    long version = strtol(arch + strcspn(arch, "0123456789"), NULL, 10);
+    int64_t most = version == 75                                                         ? 32
+                   : (version >= 86 && version < 90) || version == 101 || version >= 110 ? 48
+                                                                                         : 64;
+    int64_t warps = registers > 0 ? 4 * (16384 / ((registers * 32 + 255) / 256 * 256)) : most;
+
+    return (double)(warps < most ? warps : most) / (double)most;
+}
+
+/* Where the source first has the kernel's plain name before a parenthesis, or else 1. */
+static int line_of(const json_t *compile, const char *kernel)
+{
+    AUTO_FREE char *source = json_get_bytes(compile, "source");
+    AUTO_TEXT struct text content = {0};
+    struct error err;
+    int line = 1;
+
+    for (const char *anonymous; (anonymous = strstr(kernel, "(anonymous namespace)::"));)
+        kernel = anonymous + strlen("(anonymous namespace)::");
+    size_t end = strcspn(kernel, "<("), start = end;
+    while (start && (isalnum((unsigned char)kernel[start - 1]) || kernel[start - 1] == '_'))
+        start--;
+    AUTO_FREE char *wanted = xformat("%.*s(", (int)(end - start), kernel + start);
+    const char *found =
+        files_read(source, 16 * MIB, &content, &err) == 0 ? strstr(text_string(&content), wanted) : NULL;
+    for (const char *at = content.data; found && at < found; at++)
+        line += *at == '\n';
+    return line;
+}
+
+PRINTF_LIKE(6)
+static void find(struct check *check, enum rule rule, const json_t *kernel, const json_t *before,
+                 const json_t *after, const char *format, ...)
+{
+    const char *name = json_get_string(kernel, "kernel");
+    va_list args;
+
+    va_start(args, format);
+    json_t *finding =
+        json_pack("{s:s,s:s?,s:O?,s:i,s:O?,s:O?,s:o}", "rule", rules[rule].name, "kernel", name, "arch",
+                  json_object_get(kernel, "arch"), "line", name ? line_of(check->compile, name) : 1, "before",
+                  before, "after", after, "message", json_vsprintf(format, args));
+    va_end(args);
+    json_copy_keys(finding, check->compile, "file flags job_id");
+    json_array_append_new(check->findings, finding);
+}
+
+static bool grew(const struct check *check, enum rule rule, const json_t *before, const json_t *after)
+{
+    double old = json_number_value(before), now = json_number_value(after);
+
+    return json_is_number(before) && json_is_number(after) && now > old * (1 + check->tolerances[rule]) &&
+           now > old + rules[rule].slack;
+}
+
+static double percent(const json_t *before, const json_t *after)
+{
+    return json_number_value(before) > 0 ? 100 * (json_number_value(after) / json_number_value(before) - 1) : 100;
+}
+
+static void check_kernel(struct check *check, const json_t *old, const json_t *new)
+{
+    json_auto_t *none = json_integer(0);
+    const json_t *before = json_is_null(old) ? none : json_object_get(old, "spill_count"),
+                 *after = json_object_get(new, "spill_count");
+    const char *arch = json_get_string(new, "arch");
+
+    if (grew(check, SPILLS, before, after))
+        find(check, SPILLS, new, before, after, "%s: %.0f -> %.0f spill instructions",
+             json_number_value(before) > 0 ? "more spills" : "a new spill", json_number_value(before),
+             json_number_value(after));
+
+    before = json_get_present(old, "registers"), after = json_get_present(new, "registers");
+    double was = occupancy(arch, (int64_t)json_number_value(before)),
+           is = occupancy(arch, (int64_t)json_number_value(after));
+    if (before && after && is < was * (1 - check->tolerances[OCCUPANCY]))
+        find(check, OCCUPANCY, new, before, after, "registers %.0f -> %.0f, so occupancy %.0f%% -> %.0f%%",
+             json_number_value(before), json_number_value(after), 100 * was, 100 * is);
+
+    before = json_object_get(old, "code_bytes"), after = json_object_get(new, "code_bytes");
+    if (grew(check, CODE, before, after))
+        find(check, CODE, new, before, after, "code %s -> %s (+%.0f%%)",
+             units_size((int64_t)json_number_value(before)).text,
+             units_size((int64_t)json_number_value(after)).text, percent(before, after));
+}
+
+static double code_of(const json_t *compile)
+{
+    double bytes = 0;
+
+    JSON_EACH (kernel, json_object_get(compile, "kernels"))
+        bytes += json_get_number(kernel, "code_bytes");
+    return bytes;
+}
+
+static void check_compile(struct check *check, const json_t *old, const json_t *new)
+{
+    const char *outcome = json_get_string(new, "outcome");
+    json_auto_t *pairs = pairing_kernels(json_object_get(old, "kernels"), json_object_get(new, "kernels"));
+
+    check->compile = new;
+    if (outcome && !json_get_string(old, "outcome"))
+        find(check, OUTCOME, NULL, NULL, json_object_get(new, "outcome"), "the compile ended in %s", outcome);
+    JSON_EACH (pair, json_get_string(old, "outcome") ? NULL : pairs)
+        if (!json_is_null(json_array_get(pair, 1)))
+            check_kernel(check, json_array_get(pair, 0), json_array_get(pair, 1));
+
+    const json_t *before = json_object_get(old, "peak_mib"), *after = json_object_get(new, "peak_mib");
+    if (grew(check, MEMORY, before, after))
+        find(check, MEMORY, NULL, before, after, "compile memory %.0f MiB -> %.0f MiB (+%.0f%%)",
+             json_number_value(before), json_number_value(after), percent(before, after));
+
+    bool corroborated = json_number_value(after) > STEADY_GROWTH * json_number_value(before) + 4 ||
+                        code_of(new) > STEADY_GROWTH * code_of(old);
+    before = json_object_get(old, "cpu_s"), after = json_object_get(new, "cpu_s");
+    if (grew(check, TIME, before, after) &&
+        (corroborated || check->time_is_chosen ||
+         json_number_value(after) > BEYOND_NOISE * json_number_value(before) + 1))
+        find(check, TIME, NULL, before, after, "compile time %.1f s -> %.1f s of CPU (+%.0f%%)",
+             json_number_value(before), json_number_value(after), percent(before, after));
+}
+
+static int read_tolerances(struct check *check, json_t *chosen, struct error *err)
+{
+    const char *name;
+    json_t *value;
+
+    for (int rule = 0; rule < RULE_COUNT; rule++)
+        check->tolerances[rule] = json_get_present(chosen, rules[rule].name)
+                                      ? json_get_number(chosen, rules[rule].name)
+                                      : rules[rule].tolerance;
+    check->time_is_chosen = json_get_present(chosen, "time");
+    json_object_foreach (chosen, name, value)
+        if (!among(name, "spills occupancy code memory time") || !json_is_number(value) ||
+            json_number_value(value) < 0)
+            return error_set(
+                err, -EINVAL,
+                "'%s' is no tolerance; there are spills, occupancy, code, memory and time, each 0 or more", name);
+    return 0;
+}
+
+json_t *check_baseline(struct store *store, const json_t *input, struct error *err)
+{
+    const char *text = json_get_string(input, "baseline"), *name = json_get_string(input, "name");
+    json_auto_t *findings = json_array(), *unchecked = json_array();
+    struct check check = {.findings = findings};
+    json_int_t added = 0;
+
+    if (read_tolerances(&check, json_object_get(input, "tolerances"), err) < 0)
+        return NULL;
+    json_auto_t *baseline = baseline_parse(text ? text : "", name ? name : "baseline", err);
+    json_auto_t *compiles = baseline ? baseline_gather(store, input, err) : NULL;
+    if (!compiles)
+        return NULL;
+    json_auto_t *by_file = pairing_index_compiles(baseline);
+    JSON_EACH (compile, compiles) {
+        json_t *old = pairing_find_compile(by_file, compile);
+
+        check_compile(&check, old, compile);
+        added += json_object_set_new(old, "checked", json_true()) < 0;
+    }
+    JSON_EACH (old, baseline)
+        if (!json_get_bool(old, "checked"))
+            json_array_append(unchecked, json_object_get(old, "file"));
+    return json_pack("{s:b,s:I,s:I,s:O,s:O}", "passed", !json_array_size(findings), "compiles",
+                     (json_int_t)json_array_size(compiles), "added", added, "unchecked", unchecked, "regressions",
+                     findings);
+}

@@ -1,0 +1,177 @@
+#include "insight/diff.h"
+
+#include "base/units.h"
+#include "insight/pairing.h"
+#include "insight/timeline.h"
+#include "search/hunks.h"
+#include "search/patch.h"
+#include "search/source/program.h"
+#include "store/lookup.h"
+#include "store/summaries.h"
+
+#include <string.h>
+
+#define JOB_KEYS \
+    "id source file flags argv outcome toolkit git_commit git_dirty wall_s cpu_s peak_bytes registers " \
+    "spill_count code_bytes"
+#define KERNEL_FIGURES "registers spill_count stack_bytes shared_bytes code_bytes"
+#define MOST_PATCH_BYTES (256 * KIB)
+
+struct comparison {
+    struct store *store;
+    const char *snapshots;
+    json_t *sources; /* the changed files by path, each once however many jobs include it */
+    size_t patch_bytes;
+};
+
+static json_t *part_of(const json_t *object, const char *keys)
+{
+    json_t *part = json_is_object(object) ? json_object() : json_null();
+
+    json_copy_keys(part, object, keys);
+    return part;
+}
+
+static json_t *compare_kernels(const json_t *old, const json_t *new)
+{
+    json_auto_t *pairs = pairing_kernels(json_object_get(old, "kernels"), json_object_get(new, "kernels"));
+    json_t *kernels = json_array();
+
+    JSON_EACH (pair, pairs) {
+        json_t *before = part_of(json_array_get(pair, 0), KERNEL_FIGURES),
+               *after = part_of(json_array_get(pair, 1), KERNEL_FIGURES);
+        json_t *kernel = part_of(json_array_get(pair, !json_is_null(after)), "name arch");
+        const char *change = json_is_null(before)        ? "added"
+                             : json_is_null(after)       ? "removed"
+                             : json_equal(before, after) ? "same"
+                                                         : "changed";
+
+        json_object_update_new(kernel, json_pack("{s:s,s:o,s:o}", "change", change, "old", before, "new", after));
+        json_array_append_new(kernels, kernel);
+    }
+    return kernels;
+}
+
+static void note_source(struct comparison *comparison, const char *path, const char *change, const char *patch)
+{
+    json_t *name = json_of_string(path);
+    bool fits = patch && (comparison->patch_bytes += strlen(patch)) <= MOST_PATCH_BYTES;
+
+    json_object_set_new(
+        comparison->sources, json_string_value(name),
+        json_pack("{s:o,s:s,s:o}", "file", name, "change", change, "patch", json_of_string(fits ? patch : NULL)));
+}
+
+static void compare_file(struct comparison *comparison, const struct source *old, const struct text *new,
+                         const char *cwd)
+{
+    AUTO_EDITS edit_list edits = {0};
+    hunk_list hunks = {0};
+
+    hunks_compare(new, old, &hunks);
+    VEC_EACH (hunk, &hunks)
+        edits_add(&edits, old, hunk->undo.offset, hunk->undo.length, xstrdup(hunk->undo.text));
+    hunks_fini(&hunks);
+    edits_settle(&edits);
+    AUTO_FREE char *folder = patch_folder(&edits, cwd);
+    AUTO_FREE char *patch = patch_text(&edits, folder);
+    if (edits.count)
+        note_source(comparison, old->path, "changed", patch);
+}
+
+/* False when a snapshot is gone. */
+static bool compare_sources(struct comparison *comparison, const json_t *old_job, const json_t *new_job)
+{
+    const char *old_name = json_get_string(old_job, "snapshot"), *new_name = json_get_string(new_job, "snapshot");
+    AUTO_FREE char *old_main = json_get_bytes(old_job, "source"), *new_main = json_get_bytes(new_job, "source");
+    AUTO_FREE char *cwd = json_get_bytes(old_job, "cwd");
+    struct snapshot old = {0}, new = {0};
+    struct program program;
+    struct error err;
+
+    if (equals(old_name, new_name))
+        return true;
+    bool known = old_name && new_name && snapshot_load(&old, comparison->snapshots, old_name, &err) == 0 &&
+                 snapshot_load(&new, comparison->snapshots, new_name, &err) == 0;
+    program_init(&program, &old);
+    VEC_EACH (file, &program.sources) {
+        const char *path = (*file)->path;
+        const struct snapshot_file *twin = equals(path, old_main)
+                                               ? snapshot_find(&new, new_main)
+                                               : snapshot_find_twin(&new, new_main, old_main, path);
+
+        if (known && !twin)
+            note_source(comparison, path, "removed", NULL);
+        else if (known && !json_object_get(comparison->sources, path))
+            compare_file(comparison, *file, &twin->content, cwd);
+    }
+    VEC_EACH (file, &new.files)
+        if (known && !equals(file->path, new_main) && !snapshot_find_twin(&old, old_main, new_main, file->path))
+            note_source(comparison, file->path, "added", NULL);
+    program_fini(&program);
+    snapshot_fini(&old);
+    snapshot_fini(&new);
+    return known;
+}
+
+static json_t *compare_jobs(struct comparison *comparison, json_t *old_name, json_t *new_name, struct error *err)
+{
+    json_auto_t *old_input = json_pack("{s:O?}", "job", old_name),
+                *new_input = json_pack("{s:O?}", "job", new_name);
+    json_auto_t *old = lookup_job(comparison->store, old_input, err);
+    json_auto_t *new = old ? lookup_job(comparison->store, new_input, err) : NULL;
+    const char *old_flags = json_get_string(old, "flags"), *new_flags = json_get_string(new, "flags");
+
+    if (!new)
+        return NULL;
+    return json_pack(
+        "{s:o,s:o,s:o,s:{s:o,s:o},s:b}", "old", part_of(old, JOB_KEYS), "new", part_of(new, JOB_KEYS), "kernels",
+        compare_kernels(old, new), "flags", "added", pairing_extra_flags(new_flags, old_flags), "removed",
+        pairing_extra_flags(old_flags, new_flags), "sources_known", compare_sources(comparison, old, new));
+}
+
+static json_t *compare_builds(struct comparison *comparison, json_t *old_name, json_t *new_name, struct error *err)
+{
+    struct store *store = comparison->store;
+    json_auto_t *old_input = json_pack("{s:O?}", "build", old_name),
+                *new_input = json_pack("{s:O?}", "build", new_name);
+    json_auto_t *old = timeline_summary(store, old_input, err),
+                *new = old ? timeline_summary(store, new_input, err) : NULL;
+    json_auto_t *old_jobs = new ? summaries_build_jobs(store, old, err) : NULL,
+                *new_jobs = old_jobs ? summaries_build_jobs(store, new, err) : NULL;
+    json_auto_t *by_file = pairing_index_compiles(old_jobs), *jobs = json_array(), *only_old = json_array(),
+                *only_new = json_array();
+
+    if (!new_jobs)
+        return NULL;
+    JSON_EACH (job, new_jobs) {
+        json_t *before = pairing_find_compile(by_file, job);
+
+        if (!before && json_get_present(job, "file"))
+            json_array_append(only_new, json_object_get(job, "file"));
+        if (before && json_array_append_new(jobs, compare_jobs(comparison, json_object_get(before, "id"),
+                                                               json_object_get(job, "id"), err)) < 0)
+            return NULL;
+        json_object_set_new(before, "paired", json_true());
+    }
+    JSON_EACH (job, old_jobs)
+        if (!json_get_bool(job, "paired") && json_get_present(job, "file"))
+            json_array_append(only_old, json_object_get(job, "file"));
+    return json_pack("{s:O,s:O,s:O,s:O,s:O}", "old", old, "new", new, "jobs", jobs, "only_old", only_old,
+                     "only_new", only_new);
+}
+
+json_t *diff_answer(struct store *store, const char *snapshots, const json_t *params, struct error *err)
+{
+    json_auto_t *by_path = json_object();
+    struct comparison comparison = {store, snapshots, by_path, 0};
+    json_t *answer = (json_get_bool(params, "builds") ? compare_builds : compare_jobs)(
+        &comparison, json_object_get(params, "old"), json_object_get(params, "new"), err);
+    json_t *sources = json_array(), *source;
+    const char *path;
+
+    json_object_foreach (by_path, path, source)
+        json_array_append(sources, source);
+    json_object_set_new(answer, "sources", sources);
+    return answer;
+}

@@ -1,0 +1,25 @@
+/* Writing HTML and SVG in which other people's text stays text. */
+#pragma once
+
+#include "base/json.h"
+#include "base/units.h"
+
+/* As text_printf, except that every %s is escaped, and NULL is "". It knows %s, %d, %f (one decimal) and %%. */
+void html_add(struct text *page, const char *format, ...);
+
+enum quantity { AS_COUNT, AS_BYTES, AS_SECONDS, AS_MICROSECONDS };
+
+struct figure html_figure(enum quantity quantity, double value);
+/* One key of an object, or a dash when it is unknown. */
+struct figure html_figure_of(enum quantity quantity, const json_t *object, const char *key);
+
+/* The drawing area of a chart, and the figures at its right and top edges. Both axes begin at 0. */
+struct frame {
+    double left, top, width, height, most_x, most_y;
+};
+
+double frame_x(const struct frame *frame, double value);
+double frame_y(const struct frame *frame, double value);
+/* Grid lines at round figures, with their labels. */
+void frame_draw_x(struct text *page, const struct frame *frame, enum quantity quantity);
+void frame_draw_y(struct text *page, const struct frame *frame, enum quantity quantity);

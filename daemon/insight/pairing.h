@@ -1,0 +1,17 @@
+/* Finding the same compile, and the same kernel, in another build. */
+#pragma once
+
+#include "base/json.h"
+
+/* Of objects with "file" and "flags". Gives a new reference. */
+json_t *pairing_index_compiles(const json_t *compiles);
+/* Lends the compile of the same file whose flags are nearest, since flags change too; or NULL. */
+json_t *pairing_find_compile(const json_t *index, const json_t *compile);
+
+/* A kernel's name without what nvcc derives from its file's path. Points into the kernel. */
+const char *pairing_kernel_name(const json_t *kernel);
+/* A new array of [old, new], with null for a kernel that only one side has. */
+json_t *pairing_kernels(const json_t *old_kernels, const json_t *new_kernels);
+
+/* A new array of the words in `flags` that aren't in `others`. */
+json_t *pairing_extra_flags(const char *flags, const char *others);

@@ -1,0 +1,213 @@
+#include "insight/report.h"
+
+#include "base/clock.h"
+#include "insight/charts.h"
+#include "insight/report_answers.h"
+#include "protocol/rpc.h"
+#include "store/summaries.h"
+
+#include <math.h>
+
+enum { MOST_ROWS = 12, MOST_TRENDS = 40, MOST_ARTICLES = 50 };
+
+/* report.css, built into the program. */
+extern const char *const report_styles[];
+
+static void add_heading(struct text *page, const struct timeline *timeline)
+{
+    const json_t *first = json_array_get(timeline->jobs, 0),
+                 *last = json_array_get(timeline->jobs, json_array_size(timeline->jobs) - 1);
+    double cpu_s = 0, queued_s = 0;
+    int failed = 0;
+
+    if (timeline->build)
+        html_add(page, "<h1>Build %d <small>%s</small></h1>", (int)json_get_integer(timeline->build, "id"),
+                 json_get_string(timeline->build, "name"));
+    else
+        html_add(page, "<h1>The newest jobs</h1>");
+    if (!first) {
+        html_add(page,
+                 "<p>There are none yet. Put ptxwatch in front of a compile: <code>ptxwatch nvcc …</code></p>");
+        return;
+    }
+    html_add(page, "<p class=note>%s on %s", json_get_string(first, "started_at"), json_get_string(first, "host"));
+    if (json_get_string(last, "git_commit"))
+        html_add(page, " · commit %s", charts_point_name(last).text);
+    if (json_get_string(first, "toolkit"))
+        html_add(page, " · CUDA %s", json_get_string(first, "toolkit"));
+    JSON_EACH (job, timeline->jobs) {
+        cpu_s += json_get_number(job, "cpu_s");
+        queued_s += json_get_number(job, "queued_s");
+        failed += !equals(json_get_string(job, "outcome"), "ok");
+    }
+    html_add(
+        page,
+        "</p><div class=tiles><div><b>%d</b>jobs</div><div><b class='%s'>%d</b>failed or "
+        "stopped</div><div><b>%s</b>wall time</div>"
+        "<div><b>%s</b>CPU time</div><div><b>%s</b>memory at the peak</div><div><b>%s</b>spent waiting</div></div>"
+        "<section><h2>Timeline</h2><p class=note>The memory of all jobs together, above the jobs. Red ones were "
+        "stopped at a limit.</p>",
+        (int)json_array_size(timeline->jobs), failed ? "bad" : "", failed, units_duration(timeline->wall_s).text,
+        units_duration(cpu_s).text, units_size((int64_t)timeline->peak_bytes).text, units_duration(queued_s).text);
+    charts_timeline(page, timeline);
+    html_add(page, "</section>");
+}
+
+static void add_bar(struct text *page, const json_t *rows, const json_t *row, const char *key,
+                    enum quantity quantity)
+{
+    double most = 1e-9;
+
+    JSON_EACH (other, rows)
+        most = fmax(most, json_get_number(other, key));
+    html_add(page, "<td>%s<span class=bar><i style='width:%f%%'></i></span>",
+             html_figure_of(quantity, row, key).text, 100 * json_get_number(row, key) / most);
+}
+
+static void add_registers(struct text *page, const json_t *row)
+{
+    html_add(page, "<td>%s<td class='%s'>%s", html_figure_of(AS_COUNT, row, "registers").text,
+             json_get_integer(row, "spill_count") ? "bad" : "", html_figure_of(AS_COUNT, row, "spill_count").text);
+}
+
+static void add_file_name(struct text *page, const json_t *file)
+{
+    const char *outcome = json_get_string(file, "outcome");
+
+    html_add(page, "<tr><td class=name title='%s\n%s'>%s <span class=bad>%s</span>", json_get_string(file, "file"),
+             json_get_string(file, "flags"), timeline_label(file), equals(outcome, "ok") ? "" : outcome);
+}
+
+static void add_costliest(struct text *page, const json_t *files, const json_t *kernels)
+{
+    html_add(page, "<section id=files><h2>Costliest files</h2><p class=note>The newest compile of each.</p>"
+                   "<table><tr><th>File<th>CPU<th>Memory<th>Registers<th>Spills<th>Code");
+    JSON_EACH (file, files) {
+        if (file_index == MOST_ROWS)
+            break;
+        add_file_name(page, file);
+        add_bar(page, files, file, "cpu_s", AS_SECONDS);
+        add_bar(page, files, file, "peak_bytes", AS_BYTES);
+        add_registers(page, file);
+        html_add(page, "<td>%s", html_figure_of(AS_BYTES, file, "code_bytes").text);
+    }
+    html_add(page, "</table></section><section id=kernels><h2>Costliest kernels</h2><p class=note>Those that "
+                   "spill, then the largest.</p>"
+                   "<table><tr><th>Kernel<th class=text>File<th>Arch<th>Registers<th>Spills<th>Stack<th>Code");
+    JSON_EACH (kernel, kernels) {
+        html_add(page, "<tr><td class=name title='%s'>%s<td class=text>%s<td>%s", json_get_string(kernel, "name"),
+                 json_get_string(kernel, "name"), timeline_label(kernel), json_get_string(kernel, "arch"));
+        add_registers(page, kernel);
+        html_add(page, "<td>%s", html_figure_of(AS_BYTES, kernel, "stack_bytes").text);
+        add_bar(page, kernels, kernel, "code_bytes", AS_BYTES);
+    }
+    html_add(page, "</table></section>");
+}
+
+/* Names the commit of the largest rise, unless that is within what noise does to such a figure. */
+static void add_trend_cell(struct text *page, const json_t *points, const char *key, enum quantity quantity,
+                           double noise)
+{
+    const json_t *before = NULL, *worst = NULL;
+    double steepest = noise;
+
+    html_add(page, "<td class=text>");
+    charts_trend(page, points, key, quantity);
+    JSON_EACH (point, points) {
+        if (json_get_number(before, key) > 0 &&
+            json_get_number(point, key) > steepest * json_get_number(before, key)) {
+            steepest = json_get_number(point, key) / json_get_number(before, key);
+            worst = point;
+        }
+        before = json_get_present(point, key) ? point : before;
+    }
+    html_add(page, "%s", html_figure_of(quantity, before, key).text);
+    if (worst)
+        html_add(page, " <small class=bad>×%f at %s</small>", steepest, charts_point_name(worst).text);
+}
+
+static int add_trends(struct text *page, struct store *store, const json_t *files, struct error *err)
+{
+    int rows = 0;
+
+    JSON_EACH (file, files) {
+        json_auto_t *points = rows < MOST_ROWS ? summaries_trend(store, file, err) : json_array();
+
+        if (!points)
+            return err->code;
+        if (json_array_size(points) < 2)
+            continue;
+        if (!rows++)
+            html_add(page, "<section id=trends><h2>Trends by commit</h2><p class=note>A point for each commit, "
+                           "oldest first, and the largest rise. "
+                           "A + marks uncommitted changes.</p><table><tr><th>File<th class=text>CPU<th "
+                           "class=text>Memory<th class=text>Registers<th class=text>Code");
+        add_file_name(page, file);
+        add_trend_cell(page, points, "cpu_s", AS_SECONDS, 2);
+        add_trend_cell(page, points, "peak_bytes", AS_BYTES, 1.2);
+        add_trend_cell(page, points, "registers", AS_COUNT, 1.1);
+        add_trend_cell(page, points, "code_bytes", AS_BYTES, 1.1);
+    }
+    html_add(page, rows ? "</table></section>" : "");
+    return 0;
+}
+
+static void add_answers(struct text *page, const json_t *blowups, const json_t *unexplained, const json_t *tunings)
+{
+    if (json_array_size(blowups) || json_array_size(unexplained)) {
+        html_add(page, "<section id=blowups><h2>Blowups</h2>");
+        JSON_EACH (search, blowups)
+            report_blowup(page, search);
+        JSON_EACH (job, unexplained)
+            report_unexplained(page, job);
+        html_add(page, "</section>");
+    }
+    if (json_array_size(tunings)) {
+        html_add(page, "<section id=tunings><h2>Tuning</h2><p class=note>Blue variants are on the Pareto front, "
+                       "and the green one is recommended.</p>");
+        JSON_EACH (tuning, tunings)
+            report_tuning(page, tuning);
+        html_add(page, "</section>");
+    }
+}
+
+/* After one failure, the later reads are skipped. */
+static json_t *read_rows(struct store *store, store_task *task, int limit, int *rc, struct error *err)
+{
+    json_auto_t *input = json_pack("{s:i}", "limit", limit);
+    json_t *rows = *rc < 0 ? NULL : task(store, input, err);
+
+    *rc = rows ? 0 : err->code;
+    return rows;
+}
+
+json_t *report_html(struct store *store, const json_t *input, struct error *err)
+{
+    AUTO_TEXT struct text page = {0};
+    struct timeline timeline;
+
+    int rc = timeline_load(&timeline, store, input, err);
+    json_auto_t *files = read_rows(store, summaries_costliest_files, MOST_TRENDS, &rc, err);
+    json_auto_t *kernels = read_rows(store, summaries_costliest_kernels, MOST_ROWS, &rc, err);
+    json_auto_t *blowups = read_rows(store, summaries_blowups, MOST_ARTICLES, &rc, err);
+    json_auto_t *unexplained = read_rows(store, summaries_unexplained, MOST_ARTICLES, &rc, err);
+    json_auto_t *tunings = read_rows(store, summaries_tunings, MOST_ROWS, &rc, err);
+
+    text_printf(
+        &page,
+        "<!doctype html><html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>"
+        "<meta name=color-scheme content='light dark'>"
+        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">"
+        "<title>ptxwatch report</title><style>%s</style><body><main>",
+        report_styles[0]);
+    add_heading(&page, &timeline);
+    timeline_fini(&timeline);
+    if (json_array_size(files))
+        add_costliest(&page, files, kernels);
+    if (rc < 0 || add_trends(&page, store, files, err) < 0)
+        return NULL;
+    add_answers(&page, blowups, unexplained, tunings);
+    html_add(&page, "<footer>Written by ptxwatch " PTXWATCH_VERSION " at %s.</footer></main></body></html>\n",
+             clock_timestamp().text);
+    return json_pack("{s:o}", "html", json_of_bytes(page.data, page.length));
+}

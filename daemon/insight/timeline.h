@@ -1,0 +1,23 @@
+/* A build over time: which jobs ran side by side, and how much memory they held together. */
+#pragma once
+
+#include "store/store.h"
+
+#define TIMELINE_STEPS 2000
+
+struct timeline {
+    json_t *build; /* NULL for the newest jobs, when they are of no build */
+    json_t *jobs;  /* oldest first, each with its "start_s" and "lane" */
+    int lanes;
+    double wall_s, peak_bytes;
+    double bytes[TIMELINE_STEPS]; /* at even steps of wall_s */
+};
+
+/* Of the "build" in `input`, or with none of whatever ran last. Needs timeline_fini even when it fails. */
+int timeline_load(struct timeline *timeline, struct store *store, const json_t *input, struct error *err);
+void timeline_fini(struct timeline *timeline);
+/* A job's file, or else its program. Points into the job. */
+const char *timeline_label(const json_t *job);
+
+/* The socket's `build`, and its `trace`, which is in Chrome's trace event format. */
+store_task timeline_summary, timeline_trace;

@@ -1,0 +1,106 @@
+#include "keeper/attempt.h"
+
+#include "base/clock.h"
+#include "base/machine.h"
+#include "base/terminal.h"
+#include "base/units.h"
+#include "keeper/cgroup.h"
+#include "keeper/relay.h"
+#include "keeper/temp.h"
+
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MOST_READ_BYTES (64 * KIB)
+#define MOST_CAPTURED_BYTES (2 * MIB)
+
+static bool same_file(int a, int b)
+{
+    struct stat first, second;
+
+    return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/*
+ * A launched job keeps its own stdout, unless it may have to run again, or that shares a file with stderr: then one
+ * pipe keeps them in order.
+ */
+static void open_relays(struct job *job, struct relay *out, struct relay *errors)
+{
+    bool launched = job->order.kind == ORDER_LAUNCH, merged = launched && same_file(STDOUT_FILENO, STDERR_FILENO);
+
+    *out = *errors = (struct relay){.job_fd = -1};
+    if (!launched) {
+        relay_open(out, -1, MOST_CAPTURED_BYTES);
+        relay_open(errors, -1, MOST_CAPTURED_BYTES);
+    } else if (job->command.compiler != COMPILER_NONE) {
+        relay_open(errors, STDERR_FILENO, MOST_READ_BYTES);
+    }
+    if (launched && job->is_repeatable) {
+        if (!merged)
+            relay_open(out, STDOUT_FILENO, 0);
+        out->repeats = &job->printed_out;
+        errors->repeats = &job->printed_errors;
+    }
+    job->watch.stdout_fd = merged ? errors->job_fd : out->job_fd;
+    job->watch.stderr_fd = errors->job_fd;
+}
+
+/* A job never leaves a cgroup that holds it to something, such as a container's or a batch job's. */
+static char *make_cgroup(const struct job *job)
+{
+    const json_t *grant = job->lease.grant;
+    AUTO_FREE char *root = json_get_bytes(grant, "cgroup");
+
+    if (!root || getenv("SLURM_JOB_ID") || getenv("PBS_JOBID") || getenv("LSB_JOBID") ||
+        machine_memory_bytes() < json_get_integer(grant, "machine_bytes"))
+        return NULL;
+    return cgroup_create(root, job->order.key, job->watch.limits.memory_bytes);
+}
+
+void attempt_run(struct job *job, char *const *argv)
+{
+    struct watch *watch = &job->watch;
+    struct context context = {.command = &job->command, .home = &job->home};
+    bool wants_context = job->is_recorded && job->command.sources.count;
+    double started_s = clock_calendar_s();
+    AUTO_FREE char *cgroup = make_cgroup(job);
+    struct relay out, errors;
+    struct error err;
+
+    job->attempts++;
+    json_set_string(job->record, "started_at", clock_format(started_s).text);
+    if (wants_context)
+        context_ask_git(&context);
+    int temp_fd = temp_make(job->temp_folder);
+    watch->temp_folder = temp_fd < 0 ? NULL : job->temp_folder;
+    watch->cgroup = cgroup;
+    watch->bystander = context.git.pid;
+    open_relays(job, &out, &errors);
+    int rc = watch_start(watch, argv, &err);
+    relay_start(&out);
+    relay_start(&errors);
+    if (wants_context)
+        context_take_snapshot(&context);
+    if (rc == 0) {
+        watch_to_end(watch);
+    } else {
+        terminal_complain("%s", err.message);
+        watch->usage.wait_status = W_EXITCODE(EXIT_OWN_FAILURE, 0);
+    }
+    if (watch->usage.ending != ENDED_ITSELF || WIFSIGNALED(watch->usage.wait_status))
+        temp_remove_outputs(&job->command, started_s);
+    temp_remove(job->temp_folder, temp_fd);
+    if (cgroup)
+        cgroup_remove(cgroup);
+    watch->cgroup = NULL;
+    text_fini(&job->stdout_text);
+    text_fini(&job->stderr_text);
+    relay_finish(&out, &job->stdout_text);
+    relay_finish(&errors, &job->stderr_text);
+    repeats_rewind(&job->printed_out);
+    repeats_rewind(&job->printed_errors);
+    context_finish(&context, job->record);
+}

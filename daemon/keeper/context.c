@@ -1,0 +1,94 @@
+#include "keeper/context.h"
+
+#include "base/checkout.h"
+#include "nvcc/snapshot.h"
+#include "nvcc/toolkit.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_ANCESTORS = 64, MOST_GIT_S = 3 };
+
+#define BUILD_TOOLS "make gmake ninja ninja-build samu scons xargs"
+#define GO_BETWEENS "sh dash bash env time timeout nice cmake ccache sccache ptxwatch"
+
+/* The build is the outermost tool that leads here through nothing but other tools and shells. */
+pid_t context_read_ancestors(json_t *record)
+{
+    bool in_build = !json_get_present(record, "build");
+    struct process_status status;
+    pid_t pid = getppid();
+
+    for (int depth = 0; depth < MOST_ANCESTORS && pid > 0 && process_read_status(pid, &status); depth++) {
+        if (equals(status.name, "ptxwatchd"))
+            return pid;
+        if (in_build && among(status.name, BUILD_TOOLS))
+            json_object_set_new(record, "build",
+                                json_pack("{s:o,s:s}", "key",
+                                          json_sprintf("%s-%d-%llu", status.name, pid, status.start_ticks), "name",
+                                          status.name));
+        in_build &= among(status.name, BUILD_TOOLS " " GO_BETWEENS);
+        pid = status.parent;
+    }
+    return 0;
+}
+
+void context_ask_git(struct context *context)
+{
+    struct checkout checkout;
+
+    checkout_find(&checkout, context->command->sources.at[0]);
+    if (checkout.root)
+        context->git = capture_start((char *[]){"git", "-C", checkout.root, "--no-optional-locks", "-c",
+                                                "core.fsmonitor=false", "status", "--porcelain=v2", "--branch",
+                                                "--no-ahead-behind", "--untracked-files=no", "--no-renames", NULL},
+                                     MOST_GIT_S);
+    checkout_fini(&checkout);
+}
+
+static void *save_snapshot(void *data)
+{
+    struct context *context = data;
+    struct snapshot snapshot;
+    struct error err;
+
+    snapshot_take(&snapshot, context->command);
+    if (!snapshot.files.count || snapshot_save(&snapshot, context->home->snapshots, &context->snapshot, &err) < 0)
+        context->snapshot.hex[0] = '\0';
+    context->toolkit = toolkit_version(snapshot.compiler, context->home->cache);
+    snapshot_fini(&snapshot);
+    return NULL;
+}
+
+void context_take_snapshot(struct context *context)
+{
+    context->threaded = pthread_create(&context->thread, NULL, save_snapshot, context) == 0;
+}
+
+static void add_commit(json_t *record, const char *status)
+{
+    static const char label[] = "# branch.oid ";
+    const char *commit = strstr(status, label);
+    size_t length = commit ? strspn(commit + strlen(label), "0123456789abcdef") : 0;
+
+    if (length < 40)
+        return;
+    json_object_set_new(record, "git_commit", json_stringn(commit + strlen(label), length));
+    json_object_set_new(record, "git_dirty", json_boolean(strstr(commit, "\n1 ") || strstr(commit, "\nu ")));
+}
+
+void context_finish(struct context *context, json_t *record)
+{
+    AUTO_TEXT struct text status = {0};
+
+    if (context->threaded)
+        pthread_join(context->thread, NULL);
+    if (context->snapshot.hex[0])
+        json_set_string(record, "snapshot", context->snapshot.hex);
+    if (context->toolkit)
+        json_set_string(record, "toolkit", context->toolkit);
+    capture_finish(&context->git, &status);
+    add_commit(record, text_string(&status));
+    free(context->toolkit);
+    *context = (struct context){0};
+}

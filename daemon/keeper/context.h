@@ -1,0 +1,30 @@
+/* What lies around a job: the build that started it, the commit that it compiles, and its sources as they are. */
+#pragma once
+
+#include "base/blobs.h"
+#include "base/json.h"
+#include "base/process.h"
+#include "nvcc/command.h"
+#include "protocol/home.h"
+
+#include <pthread.h>
+
+/* Sets the record's "build" unless it has one, and gives the nearest keeper above this process, or 0. */
+pid_t context_read_ancestors(json_t *record);
+
+/* Gathered beside the running job. Zero it, and set the first two. */
+struct context {
+    const struct command *command;
+    const struct home *home;
+    struct capture git;
+    pthread_t thread;
+    bool threaded;
+    struct digest snapshot; /* "" when there is none */
+    char *toolkit;
+};
+
+/* The first forks, so it comes before any thread; the second starts one, so it comes after the job's fork. */
+void context_ask_git(struct context *context);
+void context_take_snapshot(struct context *context);
+/* Waits for both, adds what they found to the record, and frees the context. */
+void context_finish(struct context *context, json_t *record);

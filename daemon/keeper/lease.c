@@ -1,0 +1,178 @@
+#include "keeper/lease.h"
+
+#include "base/terminal.h"
+#include "protocol/connect.h"
+#include "protocol/rpc.h"
+#include "protocol/spool.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { ANSWER_TIMEOUT_MS = 5000, NEWSWORTHY_PART_OF_POOL = 200 };
+#define MOST_SILENCE_S 1.0
+
+static void warn_once(struct lease *lease, const char *reason, const char *consequence)
+{
+    if (lease->order->kind == ORDER_LAUNCH && !lease->warned)
+        terminal_complain("warning: %s; %s", reason, consequence);
+    lease->warned = true;
+}
+
+static void hang_up(struct lease *lease)
+{
+    channel_close(&lease->daemon);
+    lease->watch->news_fd = -1;
+    lease->watch->pool_bytes = 0;
+}
+
+static void read_news(struct lease *lease)
+{
+    struct error err;
+
+    for (json_t *message; (message = channel_receive(&lease->daemon, 0, &err)); json_decref(message))
+        if (among(json_get_string(message, "method"), "evict cancel"))
+            lease->watch->usage.ending =
+                equals(json_get_string(message, "method"), "evict") ? ENDED_EVICTED : ENDED_CANCELLED;
+    if (err.code != -ETIMEDOUT)
+        hang_up(lease);
+}
+
+/* A keeper of the daemon's own has no connection: its lifeline leads there. */
+static void on_sample(void *data, bool has_news)
+{
+    struct lease *lease = data;
+    struct watch *watch = lease->watch;
+    const struct usage *usage = &watch->usage;
+    struct channel lifeline = {.fd = watch->lifeline};
+
+    if (has_news)
+        read_news(lease);
+    if (!watch->pool_bytes ||
+        (llabs(usage->resident_bytes - lease->told_bytes) < watch->pool_bytes / NEWSWORTHY_PART_OF_POOL &&
+         usage->wall_s - lease->told_at_s < MOST_SILENCE_S && usage->stages.count == lease->told_stages))
+        return;
+    const struct stage *stage = stages_heaviest(&usage->stages, true);
+    channel_offer(
+        lease->order->grant ? &lifeline : &lease->daemon,
+        rpc_notification("keeper.usage", json_pack("{s:I,s:o,s:o}", "bytes", (json_int_t)usage->resident_bytes,
+                                                   "stage", json_of_string(stage ? stage->tool : NULL), "arch",
+                                                   json_of_string(stage ? stage->arch : NULL))));
+    lease->told_bytes = usage->resident_bytes;
+    lease->told_at_s = usage->wall_s;
+    lease->told_stages = usage->stages.count;
+}
+
+/* The daemon says at once whether the job starts or waits, so only a wait that it announced may be long. */
+static int await_turn(struct lease *lease, struct error *err)
+{
+    struct channel *daemon = &lease->daemon;
+
+    for (int timeout_ms = ANSWER_TIMEOUT_MS;; timeout_ms = CHANNEL_FOREVER) {
+        int ready = daemon->input.length ? 1 : watch_wait_for(lease->watch, daemon->fd, timeout_ms);
+
+        if (ready <= 0)
+            return error_set(err, ready < 0 ? -ECANCELED : -ETIMEDOUT, "the daemon doesn't answer");
+        json_auto_t *message = channel_receive(daemon, ANSWER_TIMEOUT_MS, err);
+        if (!message)
+            return err->code;
+        if (equals(json_get_string(message, "method"), "cancel"))
+            lease->watch->usage.ending = ENDED_CANCELLED;
+        if (json_object_get(message, "id")) {
+            lease->grant = rpc_open_answer(message, err);
+            return lease->grant ? 0 : err->code;
+        }
+    }
+}
+
+static int ask(struct lease *lease, pid_t outer_keeper, struct error *err)
+{
+    const struct order *order = lease->order;
+    bool probe = order->kind == ORDER_PROBE;
+    const char *purpose = !probe ? "build" : order->background ? "background" : "probe";
+
+    channel_close(&lease->daemon);
+    if ((probe ? connect_existing : connect_or_start)(lease->home, &lease->daemon, err) < 0)
+        return err->code;
+    json_t *params = json_pack("{s:i,s:s,s:O,s:o,s:i,s:i}", "protocol", RPC_KEEPER_PROTOCOL, "purpose", purpose,
+                               "job", lease->record, "limits", limits_json(&lease->watch->limits), "pid", getpid(),
+                               "inside", outer_keeper);
+    return channel_send(&lease->daemon, rpc_request("keeper.admit", params), err) < 0 ? err->code
+                                                                                      : await_turn(lease, err);
+}
+
+static void accept_terms(struct lease *lease, int rc, struct error *err)
+{
+    struct watch *watch = lease->watch;
+
+    /* The daemon went away while we waited: queue again at its successor, rather than all start at once. */
+    if (rc == -EPIPE || rc == -ECONNRESET)
+        rc = ask(lease, 0, err);
+    if (json_get_integer(lease->grant, "memory_bytes"))
+        watch->limits.memory_bytes = json_get_integer(lease->grant, "memory_bytes");
+    watch->expected_bytes = json_get_integer(lease->grant, "expected_bytes");
+    watch->pool_bytes = json_get_integer(lease->grant, "pool_bytes");
+    watch->news_fd = lease->daemon.fd;
+    watch->on_sample = on_sample;
+    watch->data = lease;
+    lease->told_bytes = 0;
+    lease->told_at_s = 0;
+    if (rc < 0 && rc != -ECANCELED) {
+        hang_up(lease);
+        warn_once(lease, err->message, "running the job under its limits without the daemon");
+    }
+}
+
+void lease_take(struct lease *lease, pid_t outer_keeper)
+{
+    struct error err;
+
+    lease->grant = json_incref((json_t *)lease->order->grant);
+    accept_terms(lease, lease->grant || lease->order->alone ? 0 : ask(lease, outer_keeper, &err), &err);
+}
+
+void lease_take_again(struct lease *lease)
+{
+    struct error err;
+
+    json_decref(lease->grant);
+    lease->grant = NULL;
+    int rc = channel_send(&lease->daemon, rpc_request("keeper.requeue", NULL), &err);
+    accept_terms(lease, rc < 0 ? -EPIPE : await_turn(lease, &err), &err);
+}
+
+static int deliver(struct lease *lease, struct error *err)
+{
+    if (lease->daemon.fd < 0 ||
+        channel_send(&lease->daemon, rpc_request("keeper.record", json_incref(lease->record)), err) < 0)
+        return error_set(err, -EPIPE, "the daemon went away");
+    for (;;) {
+        json_auto_t *message = channel_receive(&lease->daemon, ANSWER_TIMEOUT_MS, err);
+        json_auto_t *result = json_object_get(message, "id") ? rpc_open_answer(message, err) : NULL;
+
+        if (!message)
+            return error_wrap(err, "the daemon went away");
+        if (json_object_get(message, "error"))
+            return err->code;
+        /* Anything else belongs to an admission that a cancelled job no longer waited for. */
+        if (json_object_get(result, "id"))
+            return json_object_update(lease->record, result);
+    }
+}
+
+void lease_deliver_record(struct lease *lease)
+{
+    struct error err, unwritten;
+
+    if (deliver(lease, &err) == 0)
+        return;
+    if (spool_put(lease->home->spool, lease->record, &unwritten) == 0)
+        warn_once(lease, err.message, "the job ran under its limits, and its record will reach the history later");
+    else
+        warn_once(lease, unwritten.message, "the job ran under its limits, but the history will lack it");
+}
+
+void lease_fini(struct lease *lease)
+{
+    channel_close(&lease->daemon);
+    json_decref(lease->grant);
+}

@@ -1,0 +1,31 @@
+/* A keeper's dealings with the daemon. None of them can fail the job: with no daemon, it runs anyway. */
+#pragma once
+
+#include "keeper/watch.h"
+#include "protocol/home.h"
+#include "protocol/order.h"
+
+/* Set the first four, and daemon.fd to -1. */
+struct lease {
+    const struct order *order;
+    const struct home *home;
+    struct watch *watch;
+    json_t *record; /* borrowed */
+
+    struct channel daemon; /* holds the job's place until it is closed */
+    json_t *grant;         /* the daemon's terms, or NULL */
+    bool warned;
+    int64_t told_bytes;
+    double told_at_s;
+    size_t told_stages;
+};
+
+/*
+ * Both wait for the job's turn, and hand the watch the daemon's terms. They return early when the job is cancelled.
+ * `outer_keeper` is the one that this process runs under, or 0.
+ */
+void lease_take(struct lease *lease, pid_t outer_keeper);
+void lease_take_again(struct lease *lease);
+/* Hands over the record and adds its id to it, or else leaves it in the spool for the next daemon. */
+void lease_deliver_record(struct lease *lease);
+void lease_fini(struct lease *lease);

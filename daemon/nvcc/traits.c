@@ -1,0 +1,79 @@
+#include "nvcc/traits.h"
+
+#include <string.h>
+
+bool traits_is_repeatable(const struct command *command)
+{
+    if (command->compiler == COMPILER_NONE || command->compiler == COMPILER_WRAPPER || !command->outputs.count ||
+        command_find(command, "-run"))
+        return false;
+    VEC_EACH (argument, &command->arguments)
+        if (equals(command->words.at[argument->first], "-") || equals(argument->value, "-") ||
+            starts_with(argument->value, "/dev/std") || starts_with(argument->value, "/dev/fd/") ||
+            starts_with(argument->value, "/proc/"))
+            return false;
+    return true;
+}
+
+/* To nvcc, 0 means every core. */
+static int count_of(const struct argument *argument, int cores)
+{
+    long count = argument ? strtol(argument->value, NULL, 10) : 1;
+
+    return count == 0 ? cores : count < 1 ? 1 : count > 1024 ? 1024 : (int)count;
+}
+
+int traits_pipelines(const struct command *command, int cores)
+{
+    enum { ARCHITECTURES_IN_ALL = 8 };
+    int threads = command->compiler == COMPILER_NVCC ? count_of(command_find(command, "-t"), cores) : 1,
+        targets = 0;
+
+    VEC_EACH (argument, &command->arguments) {
+        if (argument->role == ROLE_ARCH && starts_with(argument->value, "all"))
+            targets += ARCHITECTURES_IN_ALL;
+        targets += equals(argument->name, "-gencode");
+        for (const char *at = argument->value; equals(argument->name, "-code") && (at = strstr(at, "sm_")); at++)
+            targets++;
+    }
+    targets = (targets ? targets : 1) * (command->sources.count ? (int)command->sources.count : 1);
+    return threads < targets ? threads : targets;
+}
+
+int traits_cores_each(const struct command *command, int cores)
+{
+    const struct argument *extended = command_find(command, "-split-compile-extended");
+
+    return count_of(extended ? extended : command_find(command, "-split-compile"), cores);
+}
+
+static bool changes_result(const struct command *command, const struct argument *argument)
+{
+    if (argument->role == ROLE_OTHER)
+        return !among(argument->name, "-isystem -L") &&
+               !starts_with(command->words.at[argument->first], "--frandom-seed") &&
+               !among(command->words.at[argument->first], "-v --verbose -forward-unknown-to-host-compiler");
+    return argument->role == ROLE_DEFINE || argument->role == ROLE_ARCH || argument->role == ROLE_MODE ||
+           argument->role == ROLE_PRE_INCLUDE;
+}
+
+char *traits_flags(const struct command *command, const char *root)
+{
+    struct text flags = {0};
+
+    VEC_EACH (argument, &command->arguments) {
+        AUTO_TEXT struct text word = {0}, placeless = {0};
+
+        if (!changes_result(command, argument))
+            continue;
+        text_puts(&word, argument->name ? argument->name : command->words.at[argument->first]);
+        if (argument->name && argument->value) {
+            text_puts(&word, among(argument->name, "-D -U") ? "" : "=");
+            text_add_replacing(&word, argument->value, equals(command->cwd, "/") ? "\n" : command->cwd, ".");
+        }
+        text_add_replacing(&placeless, word.data, root ? root : "\n", ".");
+        text_puts(&flags, flags.length ? " " : "");
+        text_add_shell_word(&flags, placeless.data);
+    }
+    return text_take(&flags);
+}

@@ -1,0 +1,15 @@
+/* What a command means for scheduling, and for comparing it with others. */
+#pragma once
+
+#include "nvcc/command.h"
+
+/* Whether running it twice does no harm: a known compiler that reads no stdin and writes its result to files. */
+bool traits_is_repeatable(const struct command *command);
+/* How many compiles it runs side by side, each with its own memory; and how many cores each of those uses. */
+int traits_pipelines(const struct command *command, int cores);
+int traits_cores_each(const struct command *command, int cores);
+/*
+ * The flags that change the result, in one spelling, and the same in any checkout or build folder. `root` is the
+ * checkout's, or NULL. The caller frees them.
+ */
+char *traits_flags(const struct command *command, const char *root);

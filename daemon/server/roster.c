@@ -1,0 +1,172 @@
+#include "server/roster.h"
+
+#include "base/machine.h"
+#include "nvcc/traits.h"
+#include "protocol/order.h"
+#include "server/events.h"
+#include "server/worker.h"
+#include "store/jobs.h"
+#include "store/lookup.h"
+
+#include <string.h>
+
+static bool is_recorded(const struct entry *entry)
+{
+    return entry->ticket.purpose == FOR_BUILD && !entry->nested;
+}
+
+static void announce(const struct entry *entry, const char *type)
+{
+    if (is_recorded(entry))
+        events_announce(entry->server, type, entry->job);
+}
+
+static struct entry *find_in(const struct ticket_list *list, const char *key, pid_t keeper)
+{
+    EACH_TICKET (ticket, list) {
+        struct entry *entry = ticket->owner;
+
+        if (key ? equals(json_get_string(entry->job, "key"), key) : entry->keeper == keeper)
+            return entry;
+    }
+    return NULL;
+}
+
+static struct entry *find_started(const struct queue *queue, const char *key, pid_t keeper)
+{
+    struct entry *entry = find_in(&queue->running, key, keeper);
+
+    return entry ? entry : find_in(&queue->riding, key, keeper);
+}
+
+struct entry *roster_find(const struct server *server, const char *key)
+{
+    struct entry *entry = find_started(&server->queue, key, 0);
+
+    for (const struct lane *lane = TAILQ_FIRST(&server->queue.lanes); lane && !entry; lane = TAILQ_NEXT(lane, link))
+        entry = find_in(&lane->waiting, key, 0);
+    return entry;
+}
+
+/* Jobs of no known build take turns by their client, or a launcher's by its folder. */
+static uint64_t turn_of(const struct entry *entry, pid_t client)
+{
+    const char *cwd = json_get_string(entry->job, "cwd");
+    const char *build = json_get_string(json_object_get(entry->job, "build"), "key");
+
+    return build ? forecast_key(build, 0) : client != entry->keeper ? (uint64_t)client : forecast_key(cwd, 0);
+}
+
+void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t outer_keeper)
+{
+    struct server *server = entry->server;
+    struct ticket *ticket = &entry->ticket;
+    struct entry *outer = outer_keeper ? find_started(&server->queue, NULL, outer_keeper) : NULL;
+
+    ticket->owner = entry;
+    ticket->kin = forecast_kin(entry->job);
+    ticket->build = turn_of(entry, client);
+    ticket->limit_bytes = limit_bytes;
+    ticket->cores = (int)json_get_integer(entry->job, "cores");
+    ticket->repeatable = json_get_bool(entry->job, "repeatable");
+    entry->nested = outer && (outer->nested || json_get_bool(outer->job, "is_compile"));
+    if (is_recorded(entry))
+        archive_write(&server->archive, jobs_begin, json_incref(entry->job), NULL, NULL);
+    announce(entry, "queued");
+    /* The outer job is a build: its jobs count one by one, and it must not keep them from a slot. */
+    if (outer && !entry->nested && outer->ticket.state == TICKET_RUNNING)
+        queue_let_ride(&server->queue, &outer->ticket);
+    if (entry->nested || json_get_bool(entry->job, "away")) {
+        queue_let_ride(&server->queue, ticket);
+        ticket->on_grant(ticket);
+    } else {
+        queue_enter(&server->queue, ticket);
+    }
+}
+
+json_t *roster_start(struct entry *entry)
+{
+    const struct server *server = entry->server;
+    const struct ticket *ticket = &entry->ticket;
+    int64_t pool = server->settings.pool_bytes, limit = ticket->limit_bytes;
+
+    announce(entry, "started");
+    if (ticket->state == TICKET_RIDING)
+        return json_pack("{s:b}", "nested", entry->nested);
+    /* A pool that someone chose also holds a job that is alone. */
+    if (pool && (!limit || limit > pool))
+        limit = pool;
+    return json_pack("{s:I,s:I,s:I,s:I,s:o}", "memory_bytes", (json_int_t)limit, "expected_bytes",
+                     (json_int_t)ticket->need.bytes, "pool_bytes", (json_int_t)server->queue.pool_bytes,
+                     "machine_bytes", (json_int_t)server->machine_bytes, "cgroup", json_of_string(server->cgroup));
+}
+
+static void set_usage(struct entry *entry, json_t *usage)
+{
+    json_decref(entry->usage);
+    entry->usage = json_incref(usage);
+}
+
+void roster_observe(struct entry *entry, json_t *usage)
+{
+    set_usage(entry, usage);
+    queue_observe(&entry->server->queue, &entry->ticket, json_get_integer(usage, "bytes"));
+}
+
+void roster_requeue(struct entry *entry)
+{
+    set_usage(entry, NULL);
+    announce(entry, "requeued");
+    queue_return(&entry->server->queue, &entry->ticket);
+}
+
+void roster_leave(struct entry *entry, const json_t *record)
+{
+    if (record && is_recorded(entry))
+        forecast_learn(&entry->server->queue.forecast, record);
+    set_usage(entry, NULL);
+    queue_leave(&entry->server->queue, &entry->ticket);
+}
+
+void roster_sweep(const struct entry *entry)
+{
+    AUTO_FREE char *cwd = json_get_bytes(entry->job, "cwd");
+    AUTO_STRINGS struct strings argv = {0}, command = {0};
+    json_auto_t *grant = json_pack("{s:o}", "cgroup", json_of_string(entry->server->cgroup));
+    struct order order = {.kind = ORDER_SWEEP,
+                          .key = json_get_string(entry->job, "key"),
+                          .temp = json_object_get(entry->job, "temp_folder"),
+                          .grant = grant};
+    struct error err;
+
+    json_to_strings(json_object_get(entry->job, "argv"), &argv);
+    order_command(&order, argv.at, &command);
+    worker_start(entry->server, &(struct worker_plan){.argv = command.at, .cwd = cwd}, &err);
+}
+
+static int learn_row(void *forecast, json_t *row, struct error *err)
+{
+    const char *flags = json_get_string(row, "flags");
+
+    (void)err;
+    if (flags && strstr(flags, "-t=")) {
+        AUTO_STRINGS struct strings argv = {0};
+        struct command command;
+
+        strings_add(&argv, "nvcc");
+        strings_add_shell_words(&argv, flags);
+        command_parse(&command, argv.at, "/");
+        json_object_set_new(row, "pipelines", json_integer(traits_pipelines(&command, machine_cores())));
+        command_fini(&command);
+    }
+    forecast_learn(forecast, row);
+    return 0;
+}
+
+void roster_recall_history(struct server *server)
+{
+    struct error err;
+
+    if (server->archive.store)
+        lookup_visit_latest(server->archive.store, learn_row, &server->queue.forecast, &err);
+}

@@ -1,0 +1,32 @@
+/* The jobs that run or wait, whoever started their keepers: how they join the queue, and what is known of them. */
+#pragma once
+
+#include "server/server.h"
+
+/* The first member of its owner, who fills the first group and the ticket's purpose and callbacks. */
+struct entry {
+    struct ticket ticket;
+    struct server *server;
+    json_t *job; /* its record as begun; owned */
+    pid_t keeper;
+    void (*cancel)(struct entry *entry);
+
+    json_t *usage; /* its keeper's last word */
+    bool nested;   /* part of another compile, so neither counted nor recorded */
+};
+
+/* `outer_keeper` is the one that the job runs under, or 0. The ticket's on_grant may be called before it returns.
+ */
+void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t outer_keeper);
+/* What a job that starts must keep to, for its keeper (see keeper/lease.h). */
+json_t *roster_start(struct entry *entry);
+void roster_observe(struct entry *entry, json_t *usage);
+void roster_requeue(struct entry *entry);
+/* `record` is the keeper's, or NULL. */
+void roster_leave(struct entry *entry, const json_t *record);
+/* Clears away the processes and files of a job whose keeper was killed. */
+void roster_sweep(const struct entry *entry);
+
+struct entry *roster_find(const struct server *server, const char *key);
+/* Gives the forecast what the history knows. */
+void roster_recall_history(struct server *server);

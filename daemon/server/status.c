@@ -1,0 +1,90 @@
+/* The `status` method: the daemon, what runs, and why the rest waits. */
+#include "base/units.h"
+#include "protocol/rpc.h"
+#include "server/errand.h"
+#include "server/methods.h"
+#include "server/roster.h"
+
+#include <unistd.h>
+
+enum { MOST_LISTED_WAITING = 100 };
+
+static void add_obstacle(struct queue *queue, struct ticket *ticket, json_t *row)
+{
+    static const char *const names[] = {[WAITS_FOR_SLOT] = "slot",
+                                        [WAITS_FOR_POOL] = "pool",
+                                        [WAITS_FOR_MACHINE] = "machine",
+                                        [WAITS_FOR_TURN] = "turn"};
+    int64_t free_bytes;
+    enum obstacle obstacle = queue_obstacle(queue, ticket, &free_bytes);
+    json_t *reason;
+
+    if (!queue->slots)
+        reason = json_string("the daemon is stopping");
+    else if (obstacle == WAITS_FOR_SLOT && ticket->cores > 1)
+        reason = json_sprintf("needs %d slots for its threads", ticket->cores);
+    else if (obstacle == WAITS_FOR_SLOT)
+        reason = json_string("every slot is taken");
+    else if (obstacle == WAITS_FOR_TURN)
+        reason = json_string("a job ahead of it waits for room");
+    else
+        reason = json_sprintf("needs %s; %s %s", units_size(ticket->need.bytes).text,
+                              obstacle == WAITS_FOR_POOL ? "the pool has" : "other programs leave",
+                              units_size(free_bytes).text);
+    json_object_update_new(row, json_pack("{s:s,s:o}", "waits_for", names[obstacle], "reason", reason));
+}
+
+static json_t *describe(struct queue *queue, struct ticket *ticket)
+{
+    const struct entry *entry = ticket->owner;
+    bool waits = ticket->state == TICKET_WAITING;
+    json_t *row = json_pack("{s:s,s:o}", "state", waits ? "queued" : "running", "for_s",
+                            json_of_seconds(queue->now_s() - ticket->since_s));
+
+    json_copy_keys(row, entry->job,
+                   json_get_present(entry->job, "source") ? "key source cwd away" : "key argv cwd");
+    json_copy_keys(row, entry->usage, "stage arch");
+    if (waits)
+        add_obstacle(queue, ticket, row);
+    json_object_update_new(row,
+                           json_pack("{s:O?,s:o,s:o,s:O?}", "memory_bytes", json_object_get(entry->usage, "bytes"),
+                                     "expected_bytes", json_of_known(ticket->need.bytes ? ticket->need.bytes : -1),
+                                     "limit_bytes", json_of_known(ticket->limit_bytes ? ticket->limit_bytes : -1),
+                                     "build", json_object_get(json_object_get(entry->job, "build"), "name")));
+    return row;
+}
+
+static void list(struct queue *queue, struct ticket_list *tickets, size_t most, json_t *jobs)
+{
+    EACH_TICKET (ticket, tickets) {
+        if (json_array_size(jobs) >= most)
+            return;
+        if (ticket->purpose == FOR_BUILD && !((struct entry *)ticket->owner)->nested)
+            json_array_append_new(jobs, describe(queue, ticket));
+    }
+}
+
+void status_report(struct request *request)
+{
+    struct server *server = request->server;
+    struct queue *queue = &server->queue;
+    json_t *jobs = json_array();
+
+    list(queue, &queue->running, SIZE_MAX, jobs);
+    list(queue, &queue->riding, SIZE_MAX, jobs);
+    size_t running = json_array_size(jobs);
+    for (struct lane *lane = TAILQ_FIRST(&queue->lanes); lane; lane = TAILQ_NEXT(lane, link))
+        list(queue, &lane->waiting, running + MOST_LISTED_WAITING, jobs);
+    json_t *status = json_pack(
+        "{s:i,s:s,s:I,s:I,s:s,s:o,s:I,s:I,s:I,s:I,s:I,s:b,s:o,s:o,s:o}", "pid", (int)getpid(), "version",
+        PTXWATCH_VERSION, "running", (json_int_t)running, "queued", (json_int_t)queue->waiting_count[FOR_BUILD],
+        "enforcement", server->cgroup ? "cgroup" : "sampling", "enforcement_reason",
+        server->cgroup ? json_sprintf("%s is delegated to the daemon", server->cgroup)
+                       : json_of_string(server->why_sampled.message),
+        "slots", (json_int_t)queue->slots, "pool_bytes", (json_int_t)queue->pool_bytes, "used_bytes",
+        (json_int_t)queue_live_bytes(queue), "requeued", (json_int_t)queue->evictions, "probes",
+        (json_int_t)queue->running_count[FOR_PROBE] + queue->running_count[FOR_BACKGROUND], "searching",
+        !TAILQ_EMPTY(&server->errands[IN_BACKGROUND]), "socket", json_of_string(server->home.socket), "database",
+        json_of_string(server->home.database), "jobs", jobs);
+    request_answer(request, status, NULL);
+}

@@ -1,0 +1,94 @@
+#include "store/answers.h"
+
+#include "base/clock.h"
+#include "base/key.h"
+#include "base/machine.h"
+#include "store/lookup.h"
+
+/* The keys of `answer`, which may be NULL, and then those of `input`. */
+static json_t *stamped(const json_t *input, const json_t *answer)
+{
+    json_t *values = json_pack("{s:s,s:o,s:s}", "key", key_new().text, "host", json_of_string(machine_name()),
+                               "finished_at", clock_timestamp().text);
+
+    json_object_update(values, (json_t *)answer);
+    json_object_update(values, (json_t *)input);
+    return values;
+}
+
+static int save_cause(struct store *store, json_t *cause, const json_t *search, size_t position, struct error *err)
+{
+    static const char add_cause[] =
+        "INSERT INTO causes (search_id, job_id, position, kind, explanation, fix)"
+        " VALUES (:id, :job_id, :position, :kind, :explanation, :fix) RETURNING id, job_id";
+    static const char add_place[] = "INSERT INTO places VALUES (:id, :job_id, :file, :first, :last)";
+    json_auto_t *values = json_copy(cause);
+
+    json_object_update(values, (json_t *)search);
+    json_object_set_new(values, "position", json_integer((json_int_t)position));
+    json_auto_t *ids = store_query_one(store, add_cause, values, err);
+    return ids ? store_run_each(store, add_place, json_object_get(cause, "places"), ids, err) : err->code;
+}
+
+json_t *answers_save_search(struct store *store, const json_t *input, struct error *err)
+{
+    static const char add_search[] =
+        "INSERT INTO searches VALUES (NULL, :key, :host, :job_id, :question, :finished_at,"
+        " :verdict, :metric, :stage, :kernel, :probes, :complete, :answer) RETURNING id, job_id";
+    const json_t *answer = json_object_get(input, "answer");
+    json_auto_t *values = stamped(input, answer);
+
+    if (store_run(store, "DELETE FROM searches WHERE job_id = :job_id AND question = :question", values, err) < 0)
+        return NULL;
+    json_auto_t *search = store_query_one(store, add_search, values, err);
+    JSON_EACH (cause, json_object_get(answer, "causes"))
+        if (!search || save_cause(store, cause, search, cause_index, err) < 0)
+            return NULL;
+    return json_incref(search);
+}
+
+json_t *answers_recall_search(struct store *store, const json_t *input, struct error *err)
+{
+    static const char recall[] =
+        "SELECT answer FROM searches WHERE job_id = :id AND question = :question AND complete";
+    json_t *job = lookup_job(store, input, err);
+
+    if (!job)
+        return NULL;
+    json_auto_t *values =
+        json_pack("{s:O,s:O?}", "id", json_object_get(job, "id"), "question", json_object_get(input, "question"));
+    json_auto_t *row = store_query_one(store, recall, values, err);
+    return json_pack("{s:o,s:O?}", "job", job, "answer", json_object_get(row, "answer"));
+}
+
+json_t *answers_save_runs(struct store *store, const json_t *input, struct error *err)
+{
+    static const char add_run[] =
+        "INSERT INTO runs VALUES (NULL, :key, :host, :job_id, :started_at, :file, :variant, :kernel, :symbol, "
+        ":device,"
+        " :driver, :launch, :median_us, :min_us, :spread, :samples, :registers, :occupancy)";
+
+    JSON_EACH (run, json_object_get(input, "runs")) {
+        json_auto_t *values = stamped(run, NULL);
+
+        if (store_run(store, add_run, values, err) < 0)
+            return NULL;
+    }
+    return json_true();
+}
+
+json_t *answers_recall_launch(struct store *store, const json_t *input, struct error *err)
+{
+    return store_query_one(
+        store, "SELECT launch FROM runs WHERE symbol = :symbol AND variant IS NULL ORDER BY id DESC LIMIT 1", input,
+        err);
+}
+
+json_t *answers_save_tuning(struct store *store, const json_t *input, struct error *err)
+{
+    json_auto_t *values = stamped(input, json_object_get(input, "answer"));
+
+    return store_query(
+        store, "INSERT INTO tunings VALUES (NULL, :key, :host, :job_id, :finished_at, :kernel, :device, :answer)",
+        values, err);
+}

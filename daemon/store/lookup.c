@@ -1,0 +1,141 @@
+#include "store/lookup.h"
+
+#include "base/checkout.h"
+
+static int complete(struct store *store, json_t *job, struct error *err)
+{
+    static const char stages[] =
+        "SELECT tool, arch, start_s, wall_s, cpu_s, peak_bytes FROM stages WHERE job_id = :id ORDER BY position";
+    static const char kernels[] = "SELECT name, symbol, arch, registers, spill_count, stack_bytes, shared_bytes,"
+                                  " code_bytes FROM kernels WHERE job_id = :id ORDER BY position";
+    static const char *const switches[] = {"git_dirty", "cached", "imported"};
+
+    for (size_t i = 0; i < COUNT(switches); i++)
+        if (json_get_present(job, switches[i]))
+            json_object_set_new(job, switches[i], json_boolean(json_get_integer(job, switches[i])));
+    json_object_del(job, "target_id");
+    if (json_object_set_new(job, "stages", store_query(store, stages, job, err)) < 0 ||
+        json_object_set_new(job, "kernels", store_query(store, kernels, job, err)) < 0)
+        return err->code;
+    return 0;
+}
+
+json_t *lookup_complete(struct store *store, json_t *rows, struct error *err)
+{
+    json_auto_t *jobs = rows;
+
+    JSON_EACH (job, jobs)
+        if (complete(store, job, err) < 0)
+            return NULL;
+    return json_incref(jobs);
+}
+
+static json_t *first_job(struct store *store, const char *sql, const json_t *values, struct error *err)
+{
+    json_auto_t *job = store_query_one(store, sql, values, err);
+
+    return job && complete(store, job, err) == 0 ? json_incref(job) : NULL;
+}
+
+void lookup_name_source(json_t *values)
+{
+    AUTO_FREE char *source = json_get_bytes(values, "source");
+    struct checkout checkout;
+
+    if (!source)
+        return;
+    checkout_find(&checkout, source);
+    json_set_string(values, "file", checkout_name(&checkout, source));
+    json_set_string(values, "project", checkout.project);
+    checkout_fini(&checkout);
+}
+
+json_t *lookup_job(struct store *store, const json_t *input, struct error *err)
+{
+    static const char of_source[] =
+        "SELECT * FROM jobs WHERE id = (SELECT max((SELECT max(id) FROM job_records WHERE"
+        " command_id = c.id AND +outcome IS NOT NULL)) FROM commands c WHERE source = :job)";
+    const json_t *name = json_get_present(input, "job");
+    bool newest = !name || equals(json_string_value(name), "last");
+
+    if (!newest && !json_is_integer(name) && !json_is_string(name)) {
+        error_set(err, -EINVAL, "job must be an id, \"last\" or the absolute path of a source");
+        return NULL;
+    }
+    const char *sql = newest                  ? "SELECT * FROM jobs ORDER BY id DESC LIMIT 1"
+                      : json_is_integer(name) ? "SELECT * FROM jobs WHERE id = :job"
+                                              : of_source;
+    json_t *job = first_job(store, sql, input, err);
+    if (job || err->code != -ENOENT)
+        return job;
+    if (newest)
+        error_set(err, -ENOENT, "the history is empty; compile something with `ptxwatch nvcc ...` first");
+    else if (json_is_integer(name))
+        error_set(err, -ENOENT, "there is no job %lld; `ptxwatch history` lists them",
+                  (long long)json_integer_value(name));
+    else
+        error_set(err, -ENOENT, "no job has compiled %s; `ptxwatch history` lists the jobs",
+                  json_string_value(name));
+    return NULL;
+}
+
+json_t *lookup_build(struct store *store, const json_t *input, struct error *err)
+{
+    const json_t *name = json_get_present(input, "build");
+    const char *sql = !name || equals(json_string_value(name), "last")
+                          ? "SELECT * FROM builds ORDER BY id DESC LIMIT 1"
+                      : json_is_integer(name) ? "SELECT * FROM builds WHERE id = :build"
+                                              : "SELECT * FROM builds WHERE key = :build ORDER BY id DESC LIMIT 1";
+    json_t *build = store_query_one(store, sql, input, err);
+
+    if (!build && err->code == -ENOENT)
+        error_set(err, -ENOENT, "there is no such build; `ptxwatch builds` lists them");
+    return build;
+}
+
+json_t *lookup_earlier(struct store *store, const json_t *input, struct error *err)
+{
+    static const char sql[] =
+        "SELECT * FROM jobs WHERE id IN (SELECT id FROM job_records INDEXED BY jobs_by_target"
+        " WHERE target_id IN (" LOOKUP_TARGETS ") AND (:before IS NULL OR id < :before)"
+        " AND outcome = 'ok' AND snapshot IS NOT NULL AND retry_flags IS NULL AND cached IS NOT 1)"
+        " AND flags NOT GLOB '*-E' AND flags NOT GLOB '*-E *'"
+        " ORDER BY source = :source DESC, id DESC LIMIT 50";
+    json_auto_t *values = json_copy((json_t *)input);
+
+    lookup_name_source(values);
+    return lookup_complete(store, store_query(store, sql, values, err), err);
+}
+
+json_t *lookup_producer(struct store *store, const json_t *input, struct error *err)
+{
+    return first_job(
+        store,
+        "SELECT * FROM jobs WHERE id = (SELECT max((SELECT max(id) FROM job_records WHERE command_id = c.id"
+        " AND +outcome = 'ok' AND NOT imported)) FROM commands c WHERE output = :output)",
+        input, err);
+}
+
+json_t *lookup_newest_under(struct store *store, const json_t *input, struct error *err)
+{
+    /* '0' is the byte after '/'. */
+    static const char sql[] =
+        "WITH newest (id) AS (SELECT (SELECT max(id) FROM job_records WHERE command_id = c.id AND NOT imported"
+        "   AND +outcome NOT IN ('cancelled', 'lost')) FROM commands c WHERE output IS NOT NULL AND source IS NOT "
+        "NULL"
+        "   AND (source > rtrim(:folder, '/') || '/' AND source < rtrim(:folder, '/') || '0' OR cwd = :folder"
+        "        OR cwd > :folder || '/' AND cwd < :folder || '0'))"
+        " SELECT * FROM jobs WHERE id IN (SELECT max(j.id) FROM newest CROSS JOIN jobs j ON j.id = newest.id"
+        "   GROUP BY j.source, j.flags)";
+
+    return lookup_complete(store, store_query(store, sql, input, err), err);
+}
+
+int lookup_visit_latest(struct store *store, store_visitor *visit, void *data, struct error *err)
+{
+    return store_visit(
+        store,
+        "SELECT file, project, flags, output, outcome, retry_flags, peak_bytes, wall_s FROM jobs WHERE id IN"
+        " (SELECT job_id FROM targets WHERE origin = '' ORDER BY job_id DESC LIMIT 20000) ORDER BY id",
+        NULL, visit, data, err);
+}

@@ -1,0 +1,27 @@
+/* Finding jobs and builds in the history. A job comes with its stages and kernels. All but the last are
+ * store_tasks. */
+#pragma once
+
+#include "store/store.h"
+
+/* The job that "job" names: an id, "last" (the default) or a source's absolute path. */
+store_task lookup_job;
+/* The build that "build" names: an id, "last" (the default) or its name. */
+store_task lookup_build;
+/* The newest successful jobs of "source", in any checkout, before the id "before" if that is given. */
+store_task lookup_earlier;
+/* The newest successful job that wrote "output". */
+store_task lookup_producer;
+/* The newest compile of each source and set of flags, of those with a source or a folder under "folder". */
+store_task lookup_newest_under;
+/* The costs of the newest compile of each file that was lately built here, oldest first. */
+int lookup_visit_latest(struct store *store, store_visitor *visit, void *data, struct error *err);
+/* Completes rows of the view `jobs`, and gives them. Takes the reference to `rows`, which may be NULL. */
+json_t *lookup_complete(struct store *store, json_t *rows, struct error *err);
+/* Sets "file" and "project" to what "source" is called in every checkout. */
+void lookup_name_source(json_t *values);
+
+/* The targets that those two name. A checkout without an origin may be any project's. */
+#define LOOKUP_TARGETS \
+    "SELECT id FROM targets WHERE (file = :file OR file = :source)" \
+    " AND (:project IS NULL OR project IN (:project, ''))"

@@ -1,0 +1,12 @@
+/* Forgetting old jobs. One with a cause stays, and loses only its snapshot. */
+#pragma once
+
+#include "protocol/home.h"
+#include "store/store.h"
+
+/*
+ * Works in short transactions of its own, so that builds go on. `age_s` may be 0 for no limit; `bytes` counts the
+ * database and the snapshots. Gives {"removed", "kept_for_causes", "bytes"}.
+ */
+json_t *retention_apply(struct store *store, const struct home *home, double age_s, int64_t bytes,
+                        struct error *err);
