@@ -1,9 +1,14 @@
-# make            build build/ptxwatch and build/ptxwatchd; STATIC=1 links all but glibc statically
+# make            build build/ptxwatch and build/ptxwatchd, with all but glibc linked statically unless STATIC=0
 # make demo       install what is missing, then take a compile from blowup to cure
 # make test       install what is missing, then run the tests; SANITIZE=1 runs them under ASan and UBSan
 # make lint       formatters and linters;  make format rewrites the C
 # make bench      speed and memory against their targets; BENCH=why picks one part
+# make install    and uninstall, with PREFIX and DESTDIR;  make deb and make tarball write packages to build/
+# docs/development.md has the slower ones: fuzz, soak, test-guest, test-slurm, test-toolkits, pictures.
 
+PREFIX ?= /usr/local
+# Every job starts both programs, and loading eight shared libraries would double what that costs.
+STATIC ?= 1
 BUILD ?= build$(if $(SANITIZE),/sanitize)
 CFLAGS ?= -O2 -g
 CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc || echo /usr/local/cuda/bin/nvcc)))
@@ -19,7 +24,7 @@ CLIENT_LIBRARIES := jansson inih
 DAEMON_LIBRARIES := $(CLIENT_LIBRARIES) uv sqlite3 elf zstd lz4 xxhash z
 # Debian 12 names libuv's archive libuv_a.a. The demangler comes without the rest of libstdc++, which is slow to load.
 UV_ARCHIVE = $(if $(filter /%,$(shell $(CC) -print-file-name=libuv_a.a)),uv_a,uv)
-libraries = $(if $(STATIC),$(patsubst %,-l:lib%.a,$(patsubst uv,$(UV_ARCHIVE),$1)),$(addprefix -l,$1))
+libraries = $(if $(filter 1,$(STATIC)),$(patsubst %,-l:lib%.a,$(patsubst uv,$(UV_ARCHIVE),$1)),$(addprefix -l,$1))
 DAEMON_LINK = $(call libraries,$(DAEMON_LIBRARIES)) -l:libsupc++.a -lm -ldl
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
@@ -27,10 +32,12 @@ SHARED := $(call objects,daemon/base/*.c daemon/protocol/*.c)
 EMBEDDED := $(BUILD)/obj/migrations.o $(BUILD)/obj/report_styles.o
 INTERNALS := $(call objects,daemon/*/*.c daemon/*/*/*.c) $(EMBEDDED)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
-C_FILES := $(wildcard client/*.[ch] daemon/*.c daemon/*/*.[ch] daemon/*/*/*.[ch] tests/*/*.[ch])
+C_FILES := $(wildcard client/*.[ch] daemon/*.c daemon/*/*.[ch] daemon/*/*/*.[ch] tests/bench/*.c tests/faults/*.c tests/fuzz/*.[ch] tests/unit/*.[ch])
+TOOLS := build/tools/bin
 PYTHON := PYTHONPATH=tests PTXWATCH_BUILD=$(abspath $(BUILD)) /usr/bin/python3
 
-.PHONY: all demo test bench lint format clean unit-tests FORCE
+.PHONY: all demo test bench lint format clean test-programs install uninstall deb tarball
+.PHONY: fuzz soak test-guest test-slurm test-toolkits pictures FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -69,7 +76,26 @@ $(BUILD)/compile.flags: FORCE
 $(BUILD)/link.flags: FORCE
 	@$(call remember,$(LINK) $(STATIC))
 
-unit-tests: $(UNIT_TESTS)
+$(BUILD)/tests/replay: $(BUILD)/obj/tests/bench/replay.o $(BUILD)/libinternals.a
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(DAEMON_LINK)
+
+$(BUILD)/tests/faults.so: tests/faults/faults.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) -O1 -shared -fPIC -o $@ $< -ldl
+
+$(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(BUILD)/libinternals.a
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(DAEMON_LINK)
+
+test-programs: all $(UNIT_TESTS) $(BUILD)/tests/faults.so $(BUILD)/tests/replay
+
+# The tools that Debian doesn't have.
+$(TOOLS)/ruff: tests/requirements.txt
+	/usr/bin/python3 -m venv build/tools && $(TOOLS)/pip install -q -r $< && touch $@
+
+# Installs the groups of packages, and builds what the tests run.
+prepare = scripts/packages install build test $1 && $(MAKE) -s -j$$(nproc) test-programs
+PYTEST := $(PYTHON) -m pytest -q -ra $(TEST_OPTIONS)
 
 demo:
 	@scripts/packages install build demo
@@ -77,22 +103,47 @@ demo:
 	@scripts/demo $(abspath $(BUILD))
 
 test:
-	@scripts/packages install build test
-	@$(MAKE) -s -j$$(nproc) all unit-tests
-	@$(PYTHON) -m pytest -q -ra tests/e2e $(TEST_OPTIONS)
+	@+$(call prepare,peers) $(TOOLS)/ruff
+	@$(PYTEST) -n 2 tests/e2e
+
+test-guest test-slurm test-toolkits: test-%:
+	@+$(call prepare,$*)
+	@$(PYTEST) tests/systems/test_$*.py
 
 bench:
-	@scripts/packages install build test
-	@$(MAKE) -s -j$$(nproc) all
+	@+$(call prepare)
 	@$(PYTHON) -m bench $(BENCH)
+
+soak:
+	@+$(call prepare)
+	@$(PYTHON) -m bench soak
+
+pictures:
+	@+$(call prepare,peers)
+	@$(PYTHON) -m pictures
+
+FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_SECONDS ?= 60
+fuzz:
+	@scripts/packages install build fuzz
+	@$(MAKE) -s -j$$(nproc) BUILD=build/fuzz CC=clang SANITIZE=1 CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(FUZZERS)
+	@scripts/fuzz $(FUZZ_SECONDS) $(FUZZERS)
+
+install: all
+uninstall install:
+	@scripts/install $@ $(BUILD) '$(PREFIX)' '$(DESTDIR)'
+
+deb tarball: all
+	@scripts/package $@ $(BUILD)
 
 lint:
 	@scripts/packages install build test lint
+	@$(MAKE) -s $(TOOLS)/ruff
 	clang-format --dry-run -Werror $(C_FILES)
 	@echo clang-tidy && printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
-	shellcheck .ci/run scripts/*
-	test -x build/ruff/bin/ruff || { /usr/bin/python3 -m venv build/ruff && build/ruff/bin/pip install -q 'ruff==0.14.*'; }
-	build/ruff/bin/ruff check tests && build/ruff/bin/ruff format --check tests
+	shellcheck .ci/run scripts/* docs/examples/*.sh
+	$(TOOLS)/ruff check tests docs && $(TOOLS)/ruff format --check tests docs
+	$(TOOLS)/mypy --strict --cache-dir=build/mypy docs/examples
 
 format:
 	clang-format -i $(C_FILES)

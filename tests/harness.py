@@ -19,6 +19,25 @@ SANITIZED = BUILD.name == "sanitize"
 MIB = 1 << 20
 
 TINY = "__global__ void tiny(float *p) { p[threadIdx.x] += 1.0f; }\n"
+WAIT_FOR_GO = ["sh", "-c", "touch started; until [ -e go ]; do sleep 0.02; done"]
+# Its registers, spills and code grow with N.
+HEAVY = """#ifndef N
+#define N {n}
+#endif
+__global__ void __launch_bounds__({threads}) heavy(float *p, int rounds)
+{{
+    float v[N];
+#pragma unroll
+    for (int i = 0; i < N; i++) v[i] = p[i * 1024 + threadIdx.x];
+    while (rounds--) {{
+#pragma unroll
+        for (int i = 0; i < N; i++) v[i] = v[i] * v[(i + 7) % N] + v[(i + 3) % N];
+    }}
+#pragma unroll
+    for (int i = 0; i < N; i++) p[i * 1024 + threadIdx.x] = v[i];
+}}
+"""
+TINY_PTX = ".version 8.0\n.target sm_90\n.address_size 64\n.visible .entry tiny()\n{\n    ret;\n}\n"
 
 
 @functools.cache
@@ -47,6 +66,14 @@ def is_alive(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except (FileNotFoundError, ProcessLookupError):
         return False
+
+
+def resident_mib(pid):
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / MIB
+
+
+def is_daemon(argv):
+    return bool(argv) and argv[0].endswith("ptxwatchd") and not {"--keeper", "--errand"} & set(argv[1:2])
 
 
 class Connection:
@@ -78,10 +105,11 @@ class Workspace:
         self.reports = folder / "sanitizer"
         for path in (self.work, self.temp, self.reports):
             path.mkdir(parents=True)
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith("PTXWATCH_")}
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("PTXWATCH_", "MAKE", "MFLAGS"))}
         self.env.update(PTXWATCH_HOME=str(self.home), PTXWATCH_AUTO_WHY="0", TMPDIR=str(self.temp))
         # A report from any of our processes, however deep, fails the test.
         self.env.update(ASAN_OPTIONS=f"log_path={self.reports}/report", UBSAN_OPTIONS=f"log_path={self.reports}/report")
+        self.env["PATH"] = f"{BUILD}:{self.env['PATH']}"
         self.daemon = None
 
     def write(self, name, content):
@@ -137,6 +165,40 @@ class Workspace:
     def apply(self, patch, folder=None):
         result = self.run("patch", "-p1", input=patch, text=isinstance(patch, str), cwd=folder or self.work)
         assert result.returncode == 0, result.stdout
+
+    def configure(self, text):
+        self.home.mkdir(exist_ok=True)
+        (self.home / "config").write_text(text)
+
+    def counts(self):
+        status = self.ask("status")
+        return status["running"], status["queued"]
+
+    def outcomes(self):
+        return [job["outcome"] for job in self.ask("history", "--limit", "100000")]
+
+    def git(self, *argv, **options):
+        result = self.run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", *argv, **options)
+        assert result.returncode == 0, result.stderr
+        return result.stdout.strip()
+
+    def processes(self):
+        """The command line of each live process that was started in this workspace, by its id."""
+        found = {}
+        for path in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if f"log_path={self.reports}/".encode() in (path / "environ").read_bytes():
+                    found[int(path.name)] = (path / "cmdline").read_text(errors="replace").split("\0")[:-1]
+        return found
+
+    def assert_nothing_left(self):
+        def leftovers():
+            others = [argv for argv in self.processes().values() if not is_daemon(argv)]
+            return others + list(self.temp.iterdir())
+
+        with contextlib.suppress(AssertionError):
+            wait_until(lambda: not leftovers(), 15)
+        assert not leftovers(), leftovers()
 
     def close(self):
         self.ptxwatch("stop")

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -50,11 +51,25 @@ void order_command(const struct order *order, char *const *argv, struct strings 
     strings_add_all(command, argv);
 }
 
+/* glibc's spawn leaves its own signals, 32 and 33, ignored unless they are named, and sigaddset refuses them. */
+static void keep_signals_as_they_are(posix_spawnattr_t *attributes)
+{
+    const uint64_t glibcs_own = UINT64_C(3) << 31;
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    memcpy(&signals, &glibcs_own, sizeof(glibcs_own));
+    posix_spawnattr_init(attributes);
+    posix_spawnattr_setsigdefault(attributes, &signals);
+    posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF);
+}
+
 int order_start(struct order order, char *const *argv, const char *cwd, pid_t *pid, struct channel *lifeline,
                 struct error *err)
 {
     AUTO_STRINGS struct strings command = {0};
     posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
@@ -65,7 +80,8 @@ int order_start(struct order order, char *const *argv, const char *cwd, pid_t *p
     posix_spawn_file_actions_adddup2(&actions, ends[1], ends[1]); /* This clears close-on-exec. */
     if (cwd)
         posix_spawn_file_actions_addchdir_np(&actions, cwd);
-    int failure = posix_spawn(pid, command.at[0], &actions, NULL, command.at, environ);
+    keep_signals_as_they_are(&attributes);
+    int failure = posix_spawn(pid, command.at[0], &actions, &attributes, command.at, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     if (failure) {

@@ -8,14 +8,7 @@ import socket
 import sqlite3
 
 import pytest
-from harness import BUILD, MIB, TINY, is_alive, wait_until
-
-WAIT_FOR_GO = ["sh", "-c", "touch started; until [ -e go ]; do sleep 0.02; done"]
-
-
-def counts(space):
-    status = space.ask("status")
-    return status["running"], status["queued"]
+from harness import BUILD, MIB, TINY, WAIT_FOR_GO, is_alive, wait_until
 
 
 def test_many_launchers_at_once_share_one_daemon(space):
@@ -33,9 +26,9 @@ def test_jobs_wait_for_a_slot_and_waiting_counts_against_no_limit(space):
     first = space.start("--", *WAIT_FOR_GO)
     wait_until((space.work / "started").exists)
     second, third = space.start("--time", "500ms", "--", "true"), space.start("--", "touch", "never")
-    wait_until(lambda: counts(space) == (1, 2))
+    wait_until(lambda: space.counts() == (1, 2))
     third.terminate()
-    wait_until(lambda: counts(space) == (1, 1) and space.ask("status")["jobs"][1]["for_s"] > 0.6)
+    wait_until(lambda: space.counts() == (1, 1) and space.ask("status")["jobs"][1]["for_s"] > 0.6)
     space.write("go", "")
     assert (first.wait(), second.wait(), third.wait()) == (0, 0, -signal.SIGTERM)
     assert sorted(job["outcome"] for job in space.ask("history")) == ["cancelled", "ok", "ok"]
@@ -45,7 +38,7 @@ def test_jobs_wait_for_a_slot_and_waiting_counts_against_no_limit(space):
 def test_the_pool_holds_all_limits_together(space):
     space.start_daemon("--jobs", "4", "--pool-mem", "1G")
     launchers = [space.start("--mem", "400M", "--", *WAIT_FOR_GO) for _ in range(3)]
-    wait_until(lambda: counts(space) == (2, 1))
+    wait_until(lambda: space.counts() == (2, 1))
     space.write("go", "")
     assert [launcher.wait() for launcher in launchers] == [0, 0, 0]
     space.ptxwatch("--mem", "8G", "--", "true")
