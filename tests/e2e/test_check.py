@@ -1,0 +1,106 @@
+"""The ratchet: `baseline` and `check`."""
+
+import json
+import shutil
+
+import pytest
+from harness import HEAVY, TINY, TINY_PTX
+
+
+def build(space, n, threads=1024, name="heavy.cu", **options):
+    space.write(name, HEAVY.format(n=n, threads=threads))
+    assert space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", name, "-o", "out.cubin", **options).returncode == 0
+
+
+def rules(space, *options):
+    result = space.ptxwatch("check", "--json", "costs", *options)
+    found = {finding["rule"] for finding in json.loads(result.stdout)["regressions"]}
+    assert result.returncode == (1 if found else 0)
+    return found - {"time", "memory"}
+
+
+def test_debt_is_accepted_and_more_of_it_is_not(space):
+    build(space, 80)
+    space.ask("baseline", "-o", "costs")
+    first = (space.work / "costs").read_text()
+    build(space, 80)
+    assert space.ptxwatch("check", "costs").returncode == 0
+    space.ask("baseline", "-o", "costs")
+    assert (space.work / "costs").read_text() == first
+    build(space, 100)
+    assert rules(space) == {"spills", "code"}
+    assert rules(space, "--tolerance", "spills=900%", "--tolerance=code=900%") == set()
+    assert space.ptxwatch("check", "costs", "--tolerance", "code=5").returncode == 2
+    assert space.ptxwatch("check", "costs", "--tolerance", "size=5%").returncode == 2
+
+
+def test_registers_count_only_when_they_cost_occupancy(space):
+    build(space, 8, threads=128)
+    space.ask("baseline", "-o", "costs")
+    before = space.ask("show")["registers"]
+    build(space, 11, threads=128)
+    assert before < space.ask("show")["registers"] <= 32
+    assert "occupancy" not in rules(space)
+    build(space, 100, threads=128)
+    assert "occupancy" in rules(space)
+    assert f"heavy.cu:4: heavy(float*, int) [sm_90]: registers {before} -> " in space.ptxwatch("check", "costs").stdout
+
+
+def test_a_compile_that_no_longer_fits_fails_the_check(space):
+    build(space, 8)
+    space.ask("baseline", "-o", "costs")
+    space.ptxwatch("--mem", "10M", "nvcc", "-arch=sm_90", "-cubin", "heavy.cu", "-o", "out.cubin")
+    assert rules(space) == {"outcome"}
+
+
+def test_a_baseline_holds_in_another_folder_with_hidden_kernels(space):
+    source = "namespace { " + TINY + "}\nstatic __global__ void own(int *p) { *p = 1; }\n"
+    space.write("one/a.cu", source + "void go() { tiny<<<1, 1>>>(0); own<<<1, 1>>>(0); }\n")
+    shutil.copytree(space.work / "one", space.work / "second place")
+    texts = []
+    for folder in (space.work / "one", space.work / "second place"):
+        space.ptxwatch("nvcc", "-rdc=true", f"-I{folder}", "-c", folder / "a.cu", cwd=folder)
+        lines = [json.loads(line) for line in space.ptxwatch("baseline", cwd=folder).stdout.splitlines()]
+        texts.append([{**line, "cpu_s": 0, "peak_mib": 0} for line in lines])
+    assert texts[0] == texts[1]
+    assert len(texts[0]) == 4
+
+
+def test_markdown_and_sarif_keep_names_as_text(space):
+    name = "src/<b>|[x] @me é.cu"
+    space.git("init", "-q")
+    build(space, 8, name=name)
+    space.ask("baseline", "-o", "costs")
+    build(space, 100, name=name)
+    result = space.ptxwatch("check", "costs", "--markdown", "-", "--sarif", "out.sarif")
+    rows = [line for line in result.stdout.splitlines() if line.startswith("|")]
+    assert (result.returncode, {row.count("|") for row in rows}) == (1, {4})
+    assert "a new spill" in result.stdout
+    assert not any(text in result.stdout for text in ("<b>", "[x]", "@me"))
+    (run,) = json.loads((space.work / "out.sarif").read_text())["runs"]
+    assert {found["ruleId"] for found in run["results"]} <= {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+    assert run["results"][0]["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "src/%3Cb%3E%7C%5Bx%5D%20%40me%20%C3%A9.cu"},
+        "region": {"startLine": 4},
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [('"registers"', '"registres"', 3), ('{"file', '<<<<<<< HEAD\n{"file', 2), (": 1}", ": 99}", 1), ("}\n  {", "\n  {", 2)],
+)
+def test_a_damaged_baseline_is_refused_with_its_line(space, old, new, line):
+    space.write("tiny.ptx", TINY_PTX)
+    space.ptxwatch("ptxas", "-arch=sm_90", "tiny.ptx")
+    text = space.ptxwatch("baseline").stdout
+    space.write("costs", "\ufeff" + text.replace("\n", "\r\n") + "# a note\r\n")
+    assert rules(space) == set()
+    assert old in text
+    space.write("costs", text.replace(old, new, 1))
+    result = space.ptxwatch("check", "costs")
+    assert (result.returncode, f"costs:{line}:" in result.stderr) == (2, True), result.stderr
+
+
+def test_checking_nothing_is_no_pass(space):
+    space.write("costs", '{"ptxwatch_baseline": 1}\n')
+    assert space.ptxwatch("check", "costs").returncode == 2

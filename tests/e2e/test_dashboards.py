@@ -1,0 +1,98 @@
+"""The report, the trace, and what dashboards read. They share one history."""
+
+import contextlib
+import json
+import sqlite3
+
+import dashboards
+import pytest
+from harness import HEAVY, ROOT, Workspace
+
+NAME = "<img src=x onerror=document.title=1> & 'a.cu"
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory):
+    with contextlib.closing(Workspace(tmp_path_factory.mktemp("history"))) as space:
+        space.git("init", "-q")
+        for n in (8, 100):
+            source = HEAVY.format(n=n, threads=1024).replace("float v[N];", "float v[N]; // </pre><script>x</script>")
+            space.write(NAME, source)
+            space.git("add", NAME)
+            space.git("commit", "-qm", f"N is {n}")
+            space.env["PTXWATCH_BUILD_ID"] = f"<i>{n}"
+            assert space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", NAME, "-o", "a.cubin").returncode == 0
+        assert space.ask("why")["verdict"] == "found"
+        space.ask("tune", "--budget", "6s", "last")
+        space.write("other.cu", source)
+        assert space.ptxwatch("--mem", "30M", "nvcc", "-c", "other.cu").returncode == 137
+        yield space
+
+
+def test_the_report_in_a_browser(history):
+    import browser
+
+    assert history.ptxwatch("report", "-o", "report.html").returncode == 0
+    with browser.open_page(history.work / "report.html") as page:
+        text = page.execute_script("return document.body.innerText")
+        assert all(part in text for part in (NAME, "heavy(float*, int)", "</pre><script>x</script>", "other.cu", "+++ "))
+        assert history.git("rev-parse", "HEAD")[:7] in page.page_source
+        assert page.execute_script("return document.querySelectorAll('img, script, [src]').length") == 0
+        assert page.execute_script("return performance.getEntriesByType('resource').length") == 0
+        charts = page.execute_script("return [...document.querySelectorAll('svg')].map(svg => svg.getBBox().width)")
+        assert len(charts) >= 3
+        assert min(charts) > 0
+        assert page.get_log("browser") == []
+        paper = "return getComputedStyle(document.body).backgroundColor"
+        light = page.execute_script(paper)
+        browser.restyle(page, 400, "dark")
+        assert page.execute_script(paper) != light
+        assert page.execute_script("return document.documentElement.scrollWidth") <= 400
+
+
+def test_an_empty_history_has_a_report(space):
+    assert "</html>" in space.ptxwatch("report", "-o", "-").stdout
+    assert space.ptxwatch("report", "-o", "/no/such/folder.html").returncode == 2
+
+
+def test_a_trace_has_stages_within_jobs(history):
+    events = json.loads(history.ptxwatch("report", "--trace", "-", "--build", "<i>8").stdout)["traceEvents"]
+    job, *stages = [event for event in events if event["ph"] == "X"]
+    assert (job["name"], any(event["ph"] == "C" for event in events)) == (NAME, True)
+    assert any("cicc" in stage["name"] for stage in stages)
+    assert all(job["ts"] <= stage["ts"] <= stage["ts"] + stage["dur"] <= job["ts"] + job["dur"] for stage in stages)
+
+
+def test_every_dashboard_query_answers_while_the_daemon_is_down(history):
+    history.ptxwatch("stop")
+    for name, sql in dashboards.queries().items():
+        rows = history.sql(sql)
+        assert rows or "FROM runs" in sql, name
+        assert all(row[0] is not None for row in rows), name
+
+
+def test_datasette_serves_each_canned_query(history):
+    metadata = dashboards.FOLDER / "datasette.json"
+    for path in [*json.loads(metadata.read_text())["databases"]["history"]["queries"], "jobs", "builds"]:
+        url = f"/history/{path}.json?_shape=array"
+        result = history.run(ROOT / "build/tools/bin/datasette", history.home / "history.db", "-m", metadata, "--get", url)
+        assert result.returncode == 0, result.stdout + result.stderr
+        assert json.loads(result.stdout) or path == "kernel_times"
+
+
+def test_prometheus_reads_the_metrics(history):
+    from prometheus_client.parser import text_string_to_metric_families
+
+    families = {family.name: family.samples for family in text_string_to_metric_families(history.ptxwatch("metrics").stdout)}
+    assert {sample.labels["outcome"]: sample.value for sample in families["ptxwatch_jobs"]} == {"ok": 2, "memory_limit": 1}
+    assert [(sample.labels["file"], sample.value) for sample in families["ptxwatch_file_registers"]] == [(NAME, 64)]
+    assert families["ptxwatch_running_jobs"][0].value == 0
+
+
+def test_a_reader_in_a_transaction_blocks_no_job(space):
+    space.ptxwatch("--", "true")
+    with contextlib.closing(sqlite3.connect(f"file:{space.home}/history.db?mode=ro", uri=True)) as reader:
+        reader.execute("BEGIN")
+        assert reader.execute("SELECT count(*) FROM jobs").fetchall() == [(1,)]
+        assert space.ptxwatch("--", "true").stderr == ""
+        assert space.sql("SELECT count(*) FROM jobs") == [(2,)]

@@ -1,0 +1,104 @@
+"""Installing, packages, manuals, completion, units and `doctor`."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+
+import pytest
+from harness import BUILD, ROOT, SANITIZED, TINY, wait_until
+
+
+def install(space, action="install", prefix="/opt/my tools"):
+    result = space.run("scripts/install", action, BUILD, prefix, space.work / "stage", cwd=ROOT)
+    assert result.returncode == 0, result.stderr
+    return space.work / "stage" / prefix[1:]
+
+
+def subcommands(space):
+    return re.findall(r"^  (\w+) ", space.ptxwatch("--help").stdout.partition("Subcommands")[2], re.MULTILINE)
+
+
+def test_an_install_can_be_moved_and_uninstall_leaves_no_file(space):
+    moved = shutil.copytree(install(space), space.work / "moved")
+    install(space, "uninstall")
+    assert [path for path in (space.work / "stage").rglob("*") if not path.is_dir()] == []
+    (space.work / "link").symlink_to(moved / "bin/ptxwatch")
+    space.write("a.cu", TINY)
+    assert space.run("./link", "nvcc", "-cubin", "a.cu").stderr == ""
+    assert os.readlink(f"/proc/{space.ask('status')['pid']}/exe") == str(moved / "bin/ptxwatchd")
+
+
+def test_the_manuals_cover_every_command_and_option(space):
+    pages = install(space) / "share/man/man1"
+    assert space.run("mandoc", "-Tlint", "-Werror", *pages.iterdir()).returncode == 0
+    page = re.sub(r".\x08", "", space.run("mandoc", "-Tascii", pages / "ptxwatch.1").stdout)
+    completion = space.ptxwatch("completion", "bash").stdout
+    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    for command in subcommands(space):
+        assert f"usage: ptxwatch {command}" in page
+        assert f"ptxwatch {command}" in manual
+        for option in re.search(rf"{command}\) offered='(--.*)'", completion)[1].split():
+            assert option in space.ptxwatch(command, "--help").stdout or option == "--help", (command, option)
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_completion(space, shell):
+    def complete(*words):
+        if shell == "bash":
+            call = 'COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _ptxwatch; echo "${COMPREPLY[@]}"'
+        else:
+            call = 'compadd() { echo ${(M)@:#$words[-1]*}; }; words=("$@") CURRENT=$#; _ptxwatch'
+        script = f'compdef() {{ :; }}; eval "$(ptxwatch completion {shell})"; {call}'
+        return space.run(shell, "-c", script, shell, "ptxwatch", *words).stdout.split()
+
+    assert complete("hi") == ["history"]
+    assert complete("why", "--ma") == ["--match"]
+    assert complete("history", "--sort", "m") == ["memory"]
+
+
+def test_the_units_pass_verify(space):
+    assert space.run("scripts/install", "install", BUILD, space.work / "prefix", "", cwd=ROOT).returncode == 0
+    units = space.work / "prefix/lib/systemd"
+    env = {"XDG_RUNTIME_DIR": str(space.work)}
+    for words in (["--user", *(units / "user").iterdir()], [units / "system/ptxwatchd@.socket", units / "system/ptxwatchd@.service"]):
+        result = space.run("systemd-analyze", "verify", "--man=no", *words, env=env)
+        assert (result.returncode, [line for line in result.stderr.splitlines() if "ptxwatch" in line]) == (0, [])
+
+
+def test_socket_activation_readiness_and_the_watchdog(space):
+    space.home.mkdir()
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind(str(space.work / "notify"))
+        manager.settimeout(30)
+        variables = {**space.env, "NOTIFY_SOCKET": space.work / "notify", "WATCHDOG_USEC": 200000}
+        argv = ["systemd-socket-activate", "-l", space.home / "socket", *(f"-E{k}={v}" for k, v in variables.items())]
+        space.daemon = subprocess.Popen([*argv, BUILD / "ptxwatchd"])
+        wait_until((space.home / "socket").exists)
+        assert space.ask("status")["pid"] == space.daemon.pid
+        assert [manager.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+
+
+@pytest.mark.skipif(SANITIZED, reason="packages hold the plain build")
+@pytest.mark.parametrize("kind", ["deb", "tarball"])
+def test_a_package_works_outside_the_checkout(space, kind):
+    for name in ("ptxwatch", "ptxwatchd"):
+        shutil.copy(BUILD / name, space.work)
+    package = space.run("scripts/package", kind, space.work, cwd=ROOT).stdout.strip()
+    (space.work / "root").mkdir()
+    unpack = ["dpkg-deb", "-x", package, "root"] if kind == "deb" else ["tar", "-xf", package, "-C", "root"]
+    assert space.run(*unpack).returncode == 0
+    (program,) = (space.work / "root").glob("*/bin/ptxwatch")
+    space.write("a.cu", TINY)
+    assert space.run(program, "nvcc", "-cubin", "a.cu").stderr == ""
+    assert space.ask("show")["kernels"][0]["name"] == "tiny(float*)"
+
+
+def test_doctor_says_how_to_mend(space):
+    states = {check["check"]: check["state"] for check in space.ask("doctor")}
+    assert {"toolkit", "driver", "enforcement", "folders", "daemon", "history", "config"} == set(states)
+    space.configure("mem = 512\n")
+    result = space.ptxwatch("doctor", env={"PATH": "/nowhere"})
+    assert result.returncode == 1
+    assert all(words in result.stdout for words in ("config:1", "no nvcc on PATH", "install the CUDA Toolkit"))

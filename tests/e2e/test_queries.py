@@ -1,0 +1,168 @@
+"""Asking the history: filters, CSV, `diff`, `top`, retention, and merging."""
+
+import csv
+import io
+import json
+import shutil
+import sqlite3
+
+import pytest
+from harness import HEAVY, TINY, TINY_PTX, WAIT_FOR_GO, wait_until
+
+
+def ids(space, *filters, **options):
+    return [job["id"] for job in space.ask("history", *filters, **options)]
+
+
+def compile_heavy(space, n, *flags, **options):
+    space.write("heavy.cu", HEAVY.format(n=n, threads=1024))
+    assert space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", "heavy.cu", *flags, **options).returncode == 0
+
+
+def test_filters_and_orders(space):
+    compile_heavy(space, 100, env={"PTXWATCH_BUILD_ID": "one"})
+    space.write("tiny.ptx", TINY_PTX)
+    space.ptxwatch("ptxas", "-arch=sm_90", "tiny.ptx", env={"PTXWATCH_HOST": "other"})
+    space.ptxwatch("--", "false")
+    space.ptxwatch("--time", "50ms", "--", "sleep", "9")
+    third = space.ask("show", "3")["started_at"]
+    expected = {
+        ("--source", "heavy.cu"): [1],
+        ("tiny.ptx",): [2],
+        ("--kernel", "heav"): [1],
+        ("--kernel", "%"): [],
+        ("--outcome", "error,time_limit"): [4, 3],
+        ("--build", "one"): [1],
+        ("--host", "other"): [2],
+        ("--since", third): [4, 3],
+        ("--until", third, "--since", "yesterday"): [2, 1],
+        ("--since", "1h", "--until", third[:10], "--limit", "1"): [4],
+        ("--until", "2001-01-01 09:30"): [],
+        ("--sort", "spills"): [1, 2],
+        ("--sort", "memory", "--limit", "1"): [1],
+    }
+    assert {filters: ids(space, *filters, env={"TZ": "UTC"}) for filters in expected} == expected
+    for bad in (["--since", "31/01/2026"], ["--since", "5"], ["--sort", "size"], ["--outcome", "good"], ["--build", "x"]):
+        assert space.ptxwatch("history", *bad).returncode == 2, bad
+
+
+def test_a_file_is_the_same_in_another_checkout(space):
+    space.write("one/src/a.cu", TINY)
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "first"], ["clone", "-q", ".", "../two"]):
+        space.git(*words, cwd=space.work / "one")
+    for name in ("one", "two"):
+        space.git("config", "remote.origin.url", "git@example.com:team/solver.git", cwd=space.work / name)
+    space.write("two/src/a.cu", TINY + "// changed\n")
+    (space.work / "two/out").mkdir()
+    space.ptxwatch("nvcc", "-cubin", "-Isrc", "src/a.cu", cwd=space.work / "one")
+    space.ptxwatch("nvcc", "-I", "../src", "--cubin", "../src/a.cu", "-o", "x.cubin", cwd=space.work / "two/out")
+    second, first = space.ask("history", "--source", "one/src/a.cu")
+    assert (first["file"], first["flags"]) == (second["file"], second["flags"])
+    assert first["git_commit"] == second["git_commit"] == space.git("rev-parse", "HEAD", cwd=space.work / "one")
+    assert (first["file"], first["git_dirty"], second["git_dirty"]) == ("src/a.cu", False, True)
+    assert f"V{first['toolkit']}" in space.run("nvcc", "--version").stdout
+
+
+def test_csv_keeps_text_as_text(space):
+    space.git("init", "-q")
+    name = '=1+1 "a"\n b.ptx'
+    space.write(name, TINY_PTX)
+    space.ptxwatch("ptxas", "-arch=sm_90", f"./{name}")
+    (row,) = csv.DictReader(io.StringIO(space.ptxwatch("history", "--csv").stdout))
+    assert (row["file"], row["source"], row["outcome"], row["git_commit"]) == (f"'{name}", str(space.work / name), "ok", "")
+    assert int(row["peak_bytes"]) == space.ask("show")["peak_bytes"]
+
+
+def test_show_draws_the_stages_under_the_memory_curve(space):
+    compile_heavy(space, 100)
+    lines = space.ptxwatch("show", env={"LC_ALL": "C"}).stdout.splitlines()
+    bars = {line.split()[0]: line.index("=") for line in lines if "|" in line and "=" in line}
+    assert bars["cicc"] < bars["ptxas"]
+    assert any("MiB |" in line and "#" in line for line in lines)
+
+
+def test_diff_of_jobs_and_of_builds(space):
+    compile_heavy(space, 8, env={"PTXWATCH_BUILD_ID": "old"})
+    compile_heavy(space, 100, "-DEXTRA", env={"PTXWATCH_BUILD_ID": "new"})
+    answer = space.ask("diff", "1", "2")
+    (kernel,) = answer["kernels"]
+    assert kernel["old"]["spill_count"] == 0 < kernel["new"]["spill_count"]
+    assert answer["flags"] == {"added": ["-DEXTRA"], "removed": []}
+    assert space.ask("diff", "--builds", "old", "new")["jobs"][0]["kernels"] == [kernel]
+    for words in (["1", "2"], ["--builds", "old", "last"]):
+        text = space.ptxwatch("diff", *words).stdout
+        assert all(part in text for part in ("-#define N 8", "+#define N 100", "-DEXTRA", "0 -> ", "heavy(float*, int)"))
+    assert "the sources are the same" in space.ptxwatch("diff", "2", "2").stdout
+
+
+def test_top_follows_jobs_through_a_resize(space):
+    def tmux(*words):
+        return space.run("tmux", "-S", space.work / "tmux", *words).stdout
+
+    space.start_daemon("--jobs", "1")
+    launchers = [space.start("--mem", "64M", "--", *WAIT_FOR_GO, "\033[2Jé") for _ in range(2)]
+    tmux("new-session", "-d", "-x", "150", "-y", "20", "ptxwatch top; echo $? > status")
+    try:
+        wait_until(lambda: all(words in tmux("capture-pane", "-p") for words in ("1 running, 1 waiting", "64 MiB", "slot is")))
+        tmux("resize-window", "-x", "24", "-y", "5")
+        wait_until(lambda: [line[:5] for line in tmux("capture-pane", "-p").splitlines()][::3] == ["1 run", "STAGE"])
+        space.write("go", "")
+        wait_until(lambda: "0 running" in tmux("capture-pane", "-p"))
+        tmux("send-keys", "q")
+        wait_until(lambda: (space.work / "status").exists() and (space.work / "status").read_text() == "0\n")
+    finally:
+        space.write("go", "")
+        tmux("kill-server")
+    assert [launcher.wait() for launcher in launchers] == [0, 0]
+    assert "0 running" in space.ptxwatch("top").stdout
+
+
+@pytest.mark.parametrize("limit", [["--max-age", "30d"], ["--max-size", "1K"]])
+def test_retention_keeps_causes_and_collects_snapshots(space, limit):
+    compile_heavy(space, 100)
+    space.ask("why")
+    compile_heavy(space, 8)
+    space.ptxwatch("--", "true")
+    with sqlite3.connect(space.home / "history.db") as database:
+        database.execute("UPDATE job_records SET started_at = '2001-01-01T00:00:00.000Z'")
+    blobs = [path for path in (space.home / "snapshots").rglob("*") if path.is_file()]
+    assert space.run("touch", "-d", "2001-01-01", *blobs).returncode == 0
+    assert space.ask("prune")["removed"] == 0
+    assert all(path.exists() for path in blobs)
+    assert space.ask("prune", *limit)["kept_for_causes"] == 1
+    assert ids(space) == [1]
+    assert not any(path.exists() for path in blobs)
+    assert space.ask("why", "1")["verdict"] == "found"
+    assert space.sql("PRAGMA foreign_key_check") == []
+
+
+def test_histories_merge_once_with_hosts_apart(space):
+    for host in ("ci-1", "desk"):
+        home = {"PTXWATCH_HOME": str(space.work / host), "PTXWATCH_HOST": host, "PTXWATCH_BUILD_ID": "nightly"}
+        compile_heavy(space, 100, env=home)
+        if host == "desk":
+            space.ask("why", env=home)
+        original = space.ask("show", env=home)
+        space.ask("export", "-o", f"{host}.jsonl", env=home)
+        assert space.ask("export", "--since", "2999-01-01", "-o", "none.jsonl", env=home)["jobs"] == 0
+        space.ptxwatch("stop", env=home)
+        shutil.rmtree(space.work / host)
+    assert space.ask("import", "ci-1.jsonl", "desk.jsonl", "none.jsonl")["jobs"] == 2
+    assert space.ask("import", "desk.jsonl")["jobs"] == 0
+    differing = {key for key, value in space.ask("show", "2").items() if value != original[key]}
+    assert differing == {"id", "build", "imported", "snapshot"}
+    assert space.sql("SELECT host, jobs FROM builds") == space.sql("SELECT host, jobs FROM daily") == [("ci-1", 1), ("desk", 1)]
+    assert space.sql("SELECT DISTINCT host FROM causes JOIN jobs ON jobs.id = job_id") == [("desk",)]
+    assert len(space.sql("SELECT * FROM latest_jobs")) == 2
+
+
+def test_a_damaged_export_is_refused_whole_with_its_line(space):
+    space.ptxwatch("--", "true")
+    space.ask("export", "-o", "all.jsonl")
+    header, job, *rest = (space.work / "all.jsonl").read_text().splitlines()
+    fresh = job.replace(space.ask("show")["key"], "f" * 20)
+    space.write("cut.jsonl", "\n".join([header, fresh, fresh[:50]]))
+    result = space.ptxwatch("import", "cut.jsonl")
+    assert (result.returncode, "cut.jsonl:3" in result.stderr, ids(space)) == (2, True, [1])
+    space.write("dos.jsonl", "\ufeff" + "\r\n".join([header, fresh, *rest]) + "\r\n")
+    assert json.loads(space.ptxwatch("import", "--json", "dos.jsonl").stdout)["jobs"] == 1
