@@ -9,17 +9,19 @@
 
 enum { STOP_TIMEOUT_MS = 30000 };
 
+/*
+ * The socket closes a moment before the exit. It is all we have on an old kernel, across pid namespaces, or when
+ * systemd made it.
+ */
 static int stop_daemon(struct channel *daemon, struct error *err)
 {
-    int pid;
+    int pid = home_peer(daemon->fd).pid, process = (int)syscall(SYS_pidfd_open, pid, 0);
+    int rc = channel_send(daemon, rpc_request("stop", NULL), err);
+    json_auto_t *answer = rc == 0 ? channel_receive(daemon, STOP_TIMEOUT_MS, err) : NULL;
+    bool is_peer = process >= 0 && json_get_integer(json_object_get(answer, "result"), "pid") == pid;
 
-    home_peer_is_us(daemon->fd, &pid);
-    int process = (int)syscall(SYS_pidfd_open, pid, 0);
-    int rc = channel_send(daemon, rpc_notification("stop", NULL), err);
-    /* The socket closes a moment before the exit; it is all we have on an old kernel or across pid namespaces. */
-    if (rc == 0 && poll(&(struct pollfd){process < 0 ? daemon->fd : process, POLLIN, 0}, 1, STOP_TIMEOUT_MS) == 0)
-        rc = error_set(err, -ETIMEDOUT, "the daemon, pid %d, hasn't stopped after %d s; kill it", pid,
-                       STOP_TIMEOUT_MS / 1000);
+    if (rc == 0 && ((!answer && err->code == -ETIMEDOUT) || poll(&(struct pollfd){is_peer ? process : daemon->fd, POLLIN, 0}, 1, STOP_TIMEOUT_MS) == 0))
+        rc = error_set(err, -ETIMEDOUT, "the daemon hasn't stopped after %d s; kill it", STOP_TIMEOUT_MS / 1000);
     if (process >= 0)
         close(process);
     return rc;

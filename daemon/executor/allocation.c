@@ -88,8 +88,8 @@ int allocation_start(struct allocation *allocation, const struct executor_plan *
                                       .messages_fd = memfd_create("srun", MFD_CLOEXEC),
                                       .pieces = xcalloc((size_t)plan->slots, sizeof(struct text)),
                                       .slots = plan->slots,
-                                      .mark = xstrdup(mark),
-                                      .srun = fork()};
+                                      .mark = xstrdup(mark)};
+    allocation->srun = fork();
     if (allocation->srun == 0)
         become_srun(argv.at, ends[1], allocation->messages_fd, self);
     int rc = allocation->srun < 0 ? error_from_errno(err, "cannot start srun") : 0;

@@ -54,18 +54,11 @@ json_t *pairing_find_compile(const json_t *index, const json_t *compile)
     return nearest;
 }
 
-/* With -rdc, a static kernel is called __nv_static_N_ followed by N bytes about its file, and then by its symbol.
- */
 const char *pairing_kernel_name(const json_t *kernel)
 {
-    static const char prefix[] = "__nv_static_";
     const char *name = json_get_string(kernel, json_object_get(kernel, "kernel") ? "kernel" : "name");
-    char *rest;
 
-    if (!starts_with(name, prefix))
-        return name ? name : "";
-    size_t length = strtoul(name + strlen(prefix), &rest, 10);
-    return length < strlen(rest) && length + 2 < strlen(rest) ? rest + length + 2 : name;
+    return name ? name : "";
 }
 
 static char *kernel_key(const json_t *kernel)

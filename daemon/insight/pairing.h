@@ -8,7 +8,7 @@ json_t *pairing_index_compiles(const json_t *compiles);
 /* Lends the compile of the same file whose flags are nearest, since flags change too; or NULL. */
 json_t *pairing_find_compile(const json_t *index, const json_t *compile);
 
-/* A kernel's name without what nvcc derives from its file's path. Points into the kernel. */
+/* Of a job's kernel or a baseline's. Points into the kernel. */
 const char *pairing_kernel_name(const json_t *kernel);
 /* A new array of [old, new], with null for a kernel that only one side has. */
 json_t *pairing_kernels(const json_t *old_kernels, const json_t *new_kernels);

@@ -52,6 +52,8 @@ static void *save_snapshot(void *data)
     struct snapshot snapshot;
     struct error err;
 
+    if (home_prepare_state(context->home, &err) < 0)
+        return NULL;
     snapshot_take(&snapshot, context->command);
     if (!snapshot.files.count || snapshot_save(&snapshot, context->home->snapshots, &context->snapshot, &err) < 0)
         context->snapshot.hex[0] = '\0';

@@ -40,6 +40,7 @@ static void end_line(struct repeats *repeats, struct text *fresh)
         text_fini(&repeats->broken_off);
     }
     line->length = 0;
+    repeats->lines++;
 }
 
 void repeats_filter(struct repeats *repeats, const char *bytes, size_t length, struct text *fresh)
@@ -48,7 +49,7 @@ void repeats_filter(struct repeats *repeats, const char *bytes, size_t length, s
         text_add(fresh, bytes, length);
     else if (!length && repeats->line.length)
         end_line(repeats, fresh);
-    for (const char *end = bytes + length; bytes < end;) {
+    for (const char *end = bytes + length; bytes < end && (repeats->is_rerun || repeats->lines < MOST_LINES);) {
         const char *newline = memchr(bytes, '\n', (size_t)(end - bytes)), *next = newline ? newline + 1 : end;
 
         text_add(&repeats->line, bytes, (size_t)(next - bytes));

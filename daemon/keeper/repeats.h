@@ -9,6 +9,7 @@ struct repeats {
     struct table printed, skipped; /* how often each line was printed at all, and came again in this run */
     struct text line;              /* so far */
     struct text broken_off;        /* the printed beginning of a line that a run didn't finish */
+    size_t lines;
     bool is_rerun;
 };
 

@@ -7,14 +7,25 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ runtime's, which has no C header. */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
+/* With -rdc, a static kernel is called __nv_static_N_, then N bytes about its file, a '_' and its symbol. */
+static const char *without_file_prefix(const char *symbol)
+{
+    static const char prefix[] = "__nv_static_";
+    char *rest;
+
+    if (!starts_with(symbol, prefix))
+        return symbol;
+    size_t length = strtoul(symbol + strlen(prefix), &rest, 10);
+    return length < strlen(rest) && length + 2 < strlen(rest) ? rest + length + 2 : symbol;
+}
+
 char *demangle(const char *symbol)
 {
-    /* With -rdc, nvcc puts a prefix before the symbols of static kernels. */
-    const char *mangled = starts_with(symbol, "__nv_static_") ? strstr(symbol, "_Z") : symbol;
+    const char *mangled = without_file_prefix(symbol);
     int status;
     char *name = starts_with(mangled, "_Z") ? __cxa_demangle(mangled, NULL, NULL, &status) : NULL;
 
-    return name ? name : xstrdup(symbol);
+    return name ? name : xstrdup(mangled);
 }
 
 /* Where the bracketed group that ends the first `end` bytes begins, or `end` if none does. */

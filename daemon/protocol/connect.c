@@ -18,7 +18,7 @@ enum { READY_FD = 3, START_TIMEOUT_S = 10 };
 
 int connect_existing(const struct home *home, struct channel *daemon, struct error *err)
 {
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), pid;
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
     if (fd < 0)
         return error_from_errno(err, "cannot make a socket");
@@ -28,7 +28,7 @@ int connect_existing(const struct home *home, struct channel *daemon, struct err
     if (rc < 0)
         rc = error_set(err, rc == -ENOENT ? -ECONNREFUSED : rc, "cannot connect to %s: %s", home->socket,
                        strerror(-rc));
-    else if (!home_peer_is_us(fd, &pid))
+    else if (home_peer(fd).uid != geteuid() && home_peer(fd).uid != 0)
         rc = error_set(err, -EACCES, "%s is served by another user; point PTXWATCH_HOME elsewhere", home->socket);
     if (rc < 0)
         close(fd);

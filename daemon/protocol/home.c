@@ -114,6 +114,11 @@ int home_prepare(const struct home *home, struct error *err)
     return prepare_folder(home->runtime, err) < 0 ? err->code : prepare_folder(home->state, err);
 }
 
+int home_prepare_state(const struct home *home, struct error *err)
+{
+    return prepare_folder(home->state, err);
+}
+
 int home_attach_socket(const struct home *home, int fd, bool serve)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -133,12 +138,11 @@ int home_attach_socket(const struct home *home, int fd, bool serve)
     return rc;
 }
 
-bool home_peer_is_us(int fd, int *pid)
+struct ucred home_peer(int fd)
 {
-    struct ucred peer = {0};
+    struct ucred peer = {.uid = (uid_t)-1};
     socklen_t size = sizeof(peer);
-    bool known = getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0;
 
-    *pid = peer.pid;
-    return known && peer.uid == geteuid();
+    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+    return peer;
 }

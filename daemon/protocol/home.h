@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/json.h"
 
+#include <sys/socket.h>
 #include <sys/un.h>
 
 #define HOME_VARIABLES "PTXWATCH_HOME XDG_RUNTIME_DIR XDG_STATE_HOME XDG_CONFIG_HOME HOME"
@@ -25,7 +26,9 @@ json_t *home_json(const struct home *home);
 void home_fini(struct home *home);
 /* Makes the folders, private to this user, and refuses ones that belong to another. */
 int home_prepare(const struct home *home, struct error *err);
+/* The same for the state's alone. */
+int home_prepare_state(const struct home *home, struct error *err);
 /* Calls bind or connect on `fd` with the socket's address, however long its path. Returns 0 or -errno. */
 int home_attach_socket(const struct home *home, int fd, bool serve);
-/* Whether the other end of a Unix socket is this user. Gives its process id. */
-bool home_peer_is_us(int fd, int *pid);
+/* Who is at the other end of a Unix socket: for a client, whoever began to listen, which may be systemd. */
+struct ucred home_peer(int fd);

@@ -298,7 +298,8 @@ static void on_connection(uv_stream_t *listener, int status)
     uv_pipe_init(server->loop, &stream->pipe, 0);
     stream->pipe.data = stream;
     bool usable = uv_accept(listener, (uv_stream_t *)&stream->pipe) == 0 &&
-                  uv_fileno((uv_handle_t *)&stream->pipe, &fd) == 0 && home_peer_is_us(fd, &connection->pid);
+                  uv_fileno((uv_handle_t *)&stream->pipe, &fd) == 0 && home_peer(fd).uid == geteuid();
+    connection->pid = usable ? home_peer(fd).pid : 0;
     if (usable && server->connection_count > MOST_CONNECTIONS)
         send_message(connection, rpc_error(NULL, RPC_BUSY, "the daemon has too many clients; try again later"));
     if (!usable || server->connection_count > MOST_CONNECTIONS || stream_start(stream) < 0)

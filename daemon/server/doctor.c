@@ -14,6 +14,7 @@
 
 #include <string.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #define LITTLE_ROOM (256 * MIB)
 
@@ -67,6 +68,8 @@ static void check_history(json_t *checks, const struct home *home)
     struct store *store = store_open(home->database, 2000, &err);
     bool writable = store && store_run(store, "BEGIN IMMEDIATE", NULL, &err) == 0;
 
+    if (writable && access(home->database, W_OK) < 0)
+        writable = !error_from_errno(&err, "cannot write %s", home->database);
     store_close(store);
     spool_list(home->spool, &spooled);
     if (!writable)

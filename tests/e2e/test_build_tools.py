@@ -59,8 +59,8 @@ def test_cmake_with_response_files_depfiles_and_separate_compilation(space, gene
 
 
 def test_meson(space):
-    space.write("meson.build", "project('demo', 'cuda')\nstatic_library('demo', 'a.cu')\n")
-    space.write("a.cu", TINY)
+    space.write("meson.build", "project('demo', 'cuda')\nexecutable('demo', 'a.cu')\n")
+    space.write("a.cu", TINY + "int main() {}\n")
     space.write("ptxwatch.ini", "[binaries]\ncuda = ['ptxwatch', 'nvcc']\n")
     succeed(space.run("meson", "setup", "--native-file", "ptxwatch.ini", "out"))
     succeed(space.run("meson", "compile", "-C", "out"))

@@ -63,7 +63,7 @@ def test_a_baseline_holds_in_another_folder_with_hidden_kernels(space):
         lines = [json.loads(line) for line in space.ptxwatch("baseline", cwd=folder).stdout.splitlines()]
         texts.append([{**line, "cpu_s": 0, "peak_mib": 0} for line in lines])
     assert texts[0] == texts[1]
-    assert len(texts[0]) == 4
+    assert [line["kernel"] for line in texts[0][2:]] == ["(anonymous namespace)::tiny(float*)", "own(int*)"]
 
 
 def test_markdown_and_sarif_keep_names_as_text(space):

@@ -124,13 +124,13 @@ def test_retention_keeps_causes_and_collects_snapshots(space, limit):
     compile_heavy(space, 8)
     space.ptxwatch("--", "true")
     with sqlite3.connect(space.home / "history.db") as database:
-        database.execute("UPDATE job_records SET started_at = '2001-01-01T00:00:00.000Z'")
+        database.execute("UPDATE job_records SET started_at = '200' || id || '-01-01T00:00:00.000Z' WHERE id < 3")
     blobs = [path for path in (space.home / "snapshots").rglob("*") if path.is_file()]
     assert space.run("touch", "-d", "2001-01-01", *blobs).returncode == 0
     assert space.ask("prune")["removed"] == 0
     assert all(path.exists() for path in blobs)
     assert space.ask("prune", *limit)["kept_for_causes"] == 1
-    assert ids(space) == [1]
+    assert ids(space) == [3, 1]
     assert not any(path.exists() for path in blobs)
     assert space.ask("why", "1")["verdict"] == "found"
     assert space.sql("PRAGMA foreign_key_check") == []

@@ -1,0 +1,29 @@
+/* Fuzzes what a request holds, short of running it; and baselines. */
+#include "fuzz.h"
+#include "insight/baseline.h"
+#include "keeper/record.h"
+#include "protocol/rpc.h"
+#include "protocol/settings.h"
+#include "server/params.h"
+#include "admission/forecast.h"
+
+static void fuzz(const char *bytes, size_t length)
+{
+    json_auto_t *params = json_loadb(bytes, length, 0, NULL), *text = json_of_bytes(bytes, length);
+    AUTO_SETTINGS struct settings settings = {0};
+    AUTO_STRINGS struct strings argv = {0}, env = {0};
+    struct command command;
+    struct error err;
+
+    json_decref(baseline_parse(json_string_value(text), "baseline", &err));
+    settings_read_options(&settings, json_object_get(params, "options"), &err);
+    if (params_check_keys(params, "argv cwd env limits options", &err) < 0 || params_check_command(params, &err) < 0 ||
+        settings_read_variables(&settings, json_object_get(params, "env"), &err) < 0 || limits_read(&settings.chosen, json_get_present(params, "limits"), &err) < 0)
+        return;
+    json_to_strings(json_object_get(params, "argv"), &argv);
+    rpc_environment_strings(json_get_present(params, "env"), &env);
+    command_parse(&command, argv.at, "/no/where");
+    json_auto_t *record = record_begin("key", &command, argv.at, json_get_present(params, "env"));
+    forecast_kin(record);
+    command_fini(&command);
+}

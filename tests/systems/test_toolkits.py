@@ -1,0 +1,43 @@
+"""Other CUDA releases, from conda-forge. Needs micromamba."""
+
+import re
+import subprocess
+
+import cases
+import pytest
+from harness import HEAVY, ROOT
+
+RELEASES = ["12.0", "12.9", "13.2"]
+
+
+@pytest.fixture(params=RELEASES)
+def release(request, space):
+    prefix = ROOT / "build/toolkits" / request.param
+    if not prefix.exists():
+        wanted = [f"{name}={request.param}" for name in ("cuda-nvcc", "cuda-version")]
+        subprocess.run(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", *wanted], check=True)
+    space.env["PATH"] = f"{prefix}/bin:{space.env['PATH']}"
+    space.env["NVCC_PREPEND_FLAGS"] = "-ccbin=/usr/bin/g++"
+    return request.param
+
+
+@pytest.mark.parametrize("flags", [["-cubin"], ["-c"], ["-dc"], ["-c", "-Xfatbin=-compress-all"]])
+def test_stages_and_kernel_figures(space, release, flags):
+    space.write("a.cu", HEAVY.format(n=100, threads=1024).replace("float v[N];", "float v[N]; __shared__ volatile float s[64]; s[rounds] = 1;"))
+    result = space.ptxwatch("nvcc", "-arch=sm_90", "-Xptxas", "-v", *flags, "a.cu")
+    assert result.returncode == 0, result.stderr
+    job = space.ask("show")
+    (kernel,) = job["kernels"]
+    said = [int(re.search(pattern, result.stderr)[1]) for pattern in (r"(\d+) registers", r"(\d+) bytes stack", r"(\d+) bytes smem")]
+    assert [kernel["registers"], kernel["stack_bytes"], kernel["shared_bytes"]] == said
+    assert kernel["spill_count"] > 0
+    assert job["toolkit"].startswith(release)
+    assert {("cicc", "sm_90"), ("ptxas", "sm_90")} <= {(stage["tool"], stage["arch"]) for stage in job["stages"]}
+
+
+@pytest.mark.parametrize("name", ["hex_forces", "stiff_newton", "sponge_rng"])
+def test_why(space, release, name):
+    space.copy(cases.FOLDERS[name])
+    case = cases.load(space.work)
+    answer = space.ask("why", "--", *case["command"])
+    assert cases.places_are_right(case, [cause["places"] for cause in answer["causes"]], space.work), answer
