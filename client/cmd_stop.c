@@ -20,7 +20,8 @@ static int stop_daemon(struct channel *daemon, struct error *err)
     json_auto_t *answer = rc == 0 ? channel_receive(daemon, STOP_TIMEOUT_MS, err) : NULL;
     bool is_peer = process >= 0 && json_get_integer(json_object_get(answer, "result"), "pid") == pid;
 
-    if (rc == 0 && ((!answer && err->code == -ETIMEDOUT) || poll(&(struct pollfd){is_peer ? process : daemon->fd, POLLIN, 0}, 1, STOP_TIMEOUT_MS) == 0))
+    if (rc == 0 && ((!answer && err->code == -ETIMEDOUT) ||
+                    poll(&(struct pollfd){is_peer ? process : daemon->fd, POLLIN, 0}, 1, STOP_TIMEOUT_MS) == 0))
         rc = error_set(err, -ETIMEDOUT, "the daemon hasn't stopped after %d s; kill it", STOP_TIMEOUT_MS / 1000);
     if (process >= 0)
         close(process);

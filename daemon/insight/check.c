@@ -101,6 +101,9 @@ static void check_kernel(struct check *check, const json_t *old, const json_t *n
                  *after = json_object_get(new, "spill_count");
     const char *arch = json_get_string(new, "arch");
 
+    if (json_equal(json_object_get(old, "spill_count"), none) && json_is_null(after))
+        find(check, SPILLS, new, before, after,
+             "it now uses local memory, which this toolkit doesn't tell from spills");
     if (grew(check, SPILLS, before, after))
         find(check, SPILLS, new, before, after, "%s: %.0f -> %.0f spill instructions",
              json_number_value(before) > 0 ? "more spills" : "a new spill", json_number_value(before),

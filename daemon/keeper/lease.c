@@ -165,7 +165,8 @@ void lease_deliver_record(struct lease *lease)
 
     if (deliver(lease, &err) == 0)
         return;
-    if (home_prepare_state(lease->home, &unwritten) == 0 && spool_put(lease->home->spool, lease->record, &unwritten) == 0)
+    if (home_prepare_state(lease->home, &unwritten) == 0 &&
+        spool_put(lease->home->spool, lease->record, &unwritten) == 0)
         warn_once(lease, err.message, "the job ran under its limits, and its record will reach the history later");
     else
         warn_once(lease, unwritten.message, "the job ran under its limits, but the history will lack it");

@@ -6,6 +6,8 @@
 #include "search/origin.h"
 #include "search/patch.h"
 
+#include <string.h>
+
 enum { MOST_COSTLIEST = 8 };
 
 static json_t *kernel_figure(enum metric metric, const json_t *record, const char *key)
@@ -73,7 +75,8 @@ static json_t *cause_json(const struct search *search, const struct finding *fin
         AUTO_FREE char *sentence = site->kind->explain(&search->subject.program, site);
 
         json_array_append_new(places, origin_place(search, site->node->source, site->first, site->last));
-        text_printf(&explanation, "%s%s", explanation.length ? " " : "", sentence);
+        if (!strstr(text_string(&explanation), sentence))
+            text_printf(&explanation, "%s%s", explanation.length ? " " : "", sentence);
     }
     if (finding->sites.count > 1)
         text_printf(&explanation, " %s needed: changing fewer leaves much of the cost.",

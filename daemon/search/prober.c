@@ -89,11 +89,20 @@ static bool answers(const json_t *record, const struct limits *limits)
     return state_of(record) != PROBE_ABANDONED && json_get_string(record, "messages");
 }
 
+/* With PTXWATCH_TRACE set, the daemon's log tells what the search asks for, waits for and drops, and how each ends.
+ */
+static void trace_step(const char *step, const struct probe *probe)
+{
+    if (getenv("PTXWATCH_TRACE"))
+        terminal_complain("%s #%zu", step, probe->number);
+}
+
 struct probe *prober_submit(struct prober *prober, struct variant variant, struct limits limits)
 {
     struct probe *probe = xcalloc(1, sizeof(*probe));
 
-    *probe = (struct probe){.variant = variant, .limits = limits, .key = key_of(prober, &variant)};
+    *probe = (struct probe){
+        .variant = variant, .limits = limits, .key = key_of(prober, &variant), .number = prober->probes.count};
     json_auto_t *known = cache_get(prober->plan.cache, &probe->key, &probe->output);
     VEC_EACH (earlier, &prober->probes)
         if (!known && (*earlier)->state == PROBE_FAILED && equals((*earlier)->key.hex, probe->key.hex))
@@ -103,11 +112,15 @@ struct probe *prober_submit(struct prober *prober, struct variant variant, struc
         settle(probe, json_incref(known));
     else if (prober->halted)
         probe->state = PROBE_ABANDONED;
+    else
+        trace_step("asks for", probe);
     return probe;
 }
 
 void prober_abandon(struct probe *probe)
 {
+    if (probe)
+        trace_step("drops", probe);
     if (!probe || probe->state > PROBE_RUNNING)
         return;
     if (probe->slot) {
@@ -164,15 +177,15 @@ static void start_waiting(struct prober *prober)
     }
 }
 
-/* With PTXWATCH_TRACE set, each probe leaves a line in the daemon's log. */
 static void trace(const struct prober *prober, const struct probe *probe)
 {
     AUTO_TEXT struct text line = {0};
     const char *error = probe->state == PROBE_FAILED ? strstr(probe->messages, "error") : NULL;
 
-    text_printf(&line, "%5.1f s  %s, depth %d: %s, %.2f s, %s %s", clock_steady_s() - prober->started_at,
-                prober->activity, probe->variant.depth, json_get_string(probe->record, "outcome"),
-                json_get_number(probe->record, "cpu_s"),
+    text_printf(&line, "ends #%zu at %.3f s after %.3f s, %.3f s of CPU: %s, depth %d: %s, %s %s", probe->number,
+                clock_steady_s() - prober->started_at, json_get_number(probe->record, "wall_s"),
+                json_get_number(probe->record, "cpu_s"), prober->activity, probe->variant.depth,
+                json_get_string(probe->record, "outcome"),
                 units_size(json_get_integer(probe->record, "peak_bytes")).text,
                 probe->variant.flags ? probe->variant.flags : "");
     for (size_t i = 0; i < probe->variant.edits.count && i < MOST_TRACED_EDITS; i++) {
@@ -254,6 +267,7 @@ static void pump(struct prober *prober)
 
 struct probe *prober_wait(struct prober *prober, struct probe *probe)
 {
+    trace_step("waits for", probe);
     while (probe->state <= PROBE_RUNNING) {
         start_waiting(prober);
         pump(prober);
@@ -268,7 +282,7 @@ struct probe *prober_wait_for_any(struct prober *prober, struct probe **probes, 
 
         for (size_t i = 0; i < count; i++) {
             if (probes[i]->state == PROBE_COMPILED)
-                return probes[i];
+                return prober_wait(prober, probes[i]);
             pending |= probes[i]->state <= PROBE_RUNNING;
         }
         if (!pending)

@@ -26,6 +26,7 @@ struct probe {
     struct variant variant;
     struct limits limits;
     struct digest key;
+    size_t number;
     struct slot *slot;
 };
 

@@ -119,8 +119,12 @@ struct survey search_survey(struct search *search, bool by_estimate)
         fmax(1, profile_weigh(by_estimate ? &(struct profile){0} : &subject->profile, &subject->program));
     VEC_EACH (word, &subject->command.words)
         capped |= strstr(*word, "maxrregcount") != NULL;
-    return (struct survey){&subject->program, search->total_weight, search->symptom.metric,
-                           search->symptom.failure.kind, capped};
+    return (struct survey){&subject->program,
+                           search->total_weight,
+                           search->symptom.metric,
+                           search->symptom.failure.kind,
+                           capped,
+                           !by_estimate && subject->profile.frames.count};
 }
 
 void search_add_finding(struct search *search, const struct site *sites, size_t count, struct probe *cure)

@@ -1,8 +1,8 @@
 #include "search/site.h"
 
 static const struct kind *const kinds[] = {
-    &kind_unroll,  &kind_inline, &kind_by_value,     &kind_copy,    &kind_returned,
-    &kind_stamped, &kind_bounds, &kind_register_cap, &kind_storage, &kind_initialiser,
+    &kind_unroll, &kind_inline,       &kind_by_value, &kind_copy,        &kind_returned, &kind_stamped,
+    &kind_bounds, &kind_register_cap, &kind_storage,  &kind_initialiser, &kind_capture,  &kind_included,
 };
 
 static int by_promise(const void *first, const void *second)

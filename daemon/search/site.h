@@ -17,6 +17,7 @@ struct site {
     double preference;             /* scales the share in ranking: mild and likely edits come first */
     int factor;                    /* for a milder form of the edit; 0 is the full one */
     bool is_fix;                   /* the edit keeps behaviour; otherwise it only locates the cost */
+    const struct node *includer;   /* for a file that a function includes, on the line `detail` */
     const struct edit *change;     /* borrowed, for a kind that is given its edit */
 };
 
@@ -29,6 +30,7 @@ struct survey {
     enum metric metric;
     enum failure_kind failure;
     bool has_register_cap; /* on the command line */
+    bool has_profile;      /* the weights are the PTX's, and no estimate */
 };
 
 struct kind {
@@ -43,7 +45,7 @@ struct kind {
 };
 
 extern const struct kind kind_unroll, kind_inline, kind_by_value, kind_copy, kind_returned, kind_stamped,
-    kind_bounds, kind_register_cap, kind_storage, kind_initialiser;
+    kind_bounds, kind_register_cap, kind_storage, kind_initialiser, kind_capture, kind_included;
 extern const struct kind kind_region, kind_ptx_region;
 
 /* Gives a kernel __launch_bounds__(threads, blocks), in place of any that it has. */

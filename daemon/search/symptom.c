@@ -62,12 +62,11 @@ static void find_failure(const struct symptom *symptom, const char *messages, st
     }
 }
 
+/* Where the toolkit doesn't mark spills, any use of the stack may be one. */
 static bool has_spills(const json_t *record)
 {
-    const json_t *kernels = json_object_get(record, "kernels");
-
-    for (size_t i = 0; i < json_array_size(kernels); i++)
-        if (json_get_integer(json_array_get(kernels, i), "spill_count") > 0)
+    JSON_EACH (kernel, json_object_get(record, "kernels"))
+        if (json_get_integer(kernel, json_get_present(kernel, "spill_count") ? "spill_count" : "stack_bytes") > 0)
             return true;
     return false;
 }

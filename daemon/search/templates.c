@@ -92,6 +92,12 @@ void templates_find_engines(const struct program *program, const struct node *no
             VEC_PUSH(engines, definition);
         add_named(program, definition, &reached);
     }
+    /* Recursion outgrows any loop that it calls. */
+    size_t recursive = 0;
+    VEC_EACH (engine, engines)
+        if (templates_is_recursive(*engine))
+            engines->at[recursive++] = *engine;
+    engines->count = recursive ? recursive : engines->count;
     free(reached.at);
 }
 

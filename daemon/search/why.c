@@ -116,6 +116,9 @@ static char *describe_symptom(const struct search *search)
     case METRIC_MEMORY:
         return xformat("It takes %s%s of memory", bound, units_size(json_get_integer(record, "peak_bytes")).text);
     case METRIC_SPILLS:
+        if (!json_get_present(kernel, "spill_count"))
+            return xformat("A kernel has %s of local memory",
+                           units_size(json_get_integer(kernel, "stack_bytes")).text);
         return xformat("A kernel has %lld spill instructions and %s of local memory",
                        (long long)json_get_integer(kernel, "spill_count"),
                        units_size(json_get_integer(kernel, "stack_bytes")).text);

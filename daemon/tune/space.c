@@ -55,7 +55,7 @@ static void add_source_axes(struct space *space, struct subject *subject, const 
 
     profile_focus(&subject->profile, symbol);
     sites_find(&(struct survey){program, fmax(1, profile_weigh(&subject->profile, program)), METRIC_CODE,
-                                FAILURE_NONE, false},
+                                FAILURE_NONE, false, subject->profile.frames.count > 0},
                &sites);
     VEC_EACH (site, &sites)
         if (site->kind == &kind_unroll && site->share >= LEAST_SHARE && loops++ < MOST_LOOPS)

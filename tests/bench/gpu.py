@@ -49,7 +49,7 @@ def verify():
 
 
 def tune(*names):
-    for name in names or ("round_mixer", "sliding_median"):
+    for name in names or ("round_mixer",):
         with fresh_space(cases.FOLDERS[name]) as space:
             case = cases.load(space.work)
             question = ["--budget", "30m", *cases.launch_options(case), "--", *case["command"]]

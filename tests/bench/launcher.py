@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from cases import FOLDERS, load
-from harness import BUILD, MIB, TINY
+from harness import BUILD, MIB, TINY, resident_mib
 
 from .measure import fresh_space, report, timed
 
@@ -51,8 +51,7 @@ def overhead():
         before = scheduled(daemon)[1]
         time.sleep(5)
         report("idle daemon's wake-ups in 5 s", scheduled(daemon)[1] - before, at_most=0)
-        pages = int(Path(f"/proc/{daemon}/statm").read_text().split()[1])
-        report("idle daemon's memory", pages * os.sysconf("SC_PAGESIZE") / MIB, at_most=10, unit="MiB")
+        report("idle daemon's memory", resident_mib(daemon), at_most=10, unit="MiB")
 
 
 def limits():

@@ -65,7 +65,8 @@ static bool write_fails(int fd)
     if (fd <= STDERR_FILENO || fstat(fd, &status) < 0 || !(S_ISREG(status.st_mode) || S_ISSOCK(status.st_mode)))
         return false;
     snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
-    if (full_folder && readlink(link, path, sizeof(path) - 1) > 0 && strncmp(path, full_folder, strlen(full_folder)) == 0) {
+    if (full_folder && readlink(link, path, sizeof(path) - 1) > 0 &&
+        strncmp(path, full_folder, strlen(full_folder)) == 0) {
         errno = ENOSPC;
         return true;
     }
@@ -123,8 +124,8 @@ pid_t fork(void)
     return fails(EAGAIN) ? -1 : REAL(fork)();
 }
 
-int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
-                char *const argv[], char *const env[])
+int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
+                const posix_spawnattr_t *attributes, char *const argv[], char *const env[])
 {
     return fails(EAGAIN) ? EAGAIN : REAL(posix_spawn)(pid, path, actions, attributes, argv, env);
 }

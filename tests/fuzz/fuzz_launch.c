@@ -1,6 +1,6 @@
 /* Fuzzes argument specs, sizes and durations. */
-#include "fuzz.h"
 #include "base/units.h"
+#include "fuzz.h"
 #include "gpu/launch.h"
 
 static void fuzz(const char *bytes, size_t length)
@@ -20,7 +20,8 @@ static void fuzz(const char *bytes, size_t length)
     strings_add_split(&lines, bytes, '\n');
     if (lines.count < 3)
         return;
-    json_auto_t *json = json_pack("{s:o,s:[o],s:o}", "grid", json_of_string(lines.at[0]), "symbols", json_of_string(lines.at[1]), "args", json_of_strings(lines.at + 2));
+    json_auto_t *json = json_pack("{s:o,s:[o],s:o}", "grid", json_of_string(lines.at[0]), "symbols",
+                                  json_of_string(lines.at[1]), "args", json_of_strings(lines.at + 2));
     launch_parse(&launch, json, &err);
     launch_fini(&launch);
 }

@@ -1,11 +1,11 @@
 /* Fuzzes what a request holds, short of running it; and baselines. */
+#include "admission/forecast.h"
 #include "fuzz.h"
 #include "insight/baseline.h"
 #include "keeper/record.h"
 #include "protocol/rpc.h"
 #include "protocol/settings.h"
 #include "server/params.h"
-#include "admission/forecast.h"
 
 static void fuzz(const char *bytes, size_t length)
 {
@@ -17,8 +17,10 @@ static void fuzz(const char *bytes, size_t length)
 
     json_decref(baseline_parse(json_string_value(text), "baseline", &err));
     settings_read_options(&settings, json_object_get(params, "options"), &err);
-    if (params_check_keys(params, "argv cwd env limits options", &err) < 0 || params_check_command(params, &err) < 0 ||
-        settings_read_variables(&settings, json_object_get(params, "env"), &err) < 0 || limits_read(&settings.chosen, json_get_present(params, "limits"), &err) < 0)
+    if (params_check_keys(params, "argv cwd env limits options", &err) < 0 ||
+        params_check_command(params, &err) < 0 ||
+        settings_read_variables(&settings, json_object_get(params, "env"), &err) < 0 ||
+        limits_read(&settings.chosen, json_get_present(params, "limits"), &err) < 0)
         return;
     json_to_strings(json_object_get(params, "argv"), &argv);
     rpc_environment_strings(json_get_present(params, "env"), &env);

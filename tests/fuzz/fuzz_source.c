@@ -19,7 +19,9 @@ static void fuzz(const char *bytes, size_t length)
     program_init(&program, &snapshot);
     program_parse(&program, length % 2 ? NULL : bytes);
     double total = 1 + profile_weigh(&(struct profile){0}, &program);
-    sites_find(&(struct survey){&program, total, length % 3 ? METRIC_SPILLS : METRIC_TIME, FAILURE_NONE, false}, &sites);
+    sites_find(
+        &(struct survey){&program, total, length % 3 ? METRIC_SPILLS : METRIC_TIME, FAILURE_NONE, false, false},
+        &sites);
     VEC_EACH (node, &program.nodes)
         if ((*node)->kind == NODE_FUNCTION && regions_heaviest(*node, &region))
             VEC_PUSH(&sites, region);

@@ -30,7 +30,7 @@ def test_stages_and_kernel_figures(space, release, flags):
     (kernel,) = job["kernels"]
     said = [int(re.search(pattern, result.stderr)[1]) for pattern in (r"(\d+) registers", r"(\d+) bytes stack", r"(\d+) bytes smem")]
     assert [kernel["registers"], kernel["stack_bytes"], kernel["shared_bytes"]] == said
-    assert kernel["spill_count"] > 0
+    assert kernel["spill_count"] is None if release == "12.0" else kernel["spill_count"] > 0
     assert job["toolkit"].startswith(release)
     assert {("cicc", "sm_90"), ("ptxas", "sm_90")} <= {(stage["tool"], stage["arch"]) for stage in job["stages"]}
 
@@ -41,3 +41,12 @@ def test_why(space, release, name):
     case = cases.load(space.work)
     answer = space.ask("why", "--", *case["command"])
     assert cases.places_are_right(case, [cause["places"] for cause in answer["causes"]], space.work), answer
+
+
+def test_check_sees_a_first_spill(space, release):
+    for n, question, status in ((8, ["baseline", "-o"], 0), (100, ["check", "--tolerance=code=9999%", "--tolerance=occupancy=99%"], 1)):
+        space.write("a.cu", HEAVY.format(n=n, threads=1024))
+        space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", "a.cu")
+        result = space.ptxwatch(*question, "costs")
+        assert result.returncode == status
+    assert "spill" in result.stdout

@@ -24,7 +24,8 @@ static void ignore(struct ticket *ticket)
 static void begin(int64_t slots, int64_t pool_gib, int64_t free_gib)
 {
     forecast_fini(&queue.forecast);
-    queue = (struct queue){.slots = slots, .pool_bytes = pool_gib * GIB, .now_s = read_clock, .free_bytes = read_free_bytes};
+    queue = (struct queue){
+        .slots = slots, .pool_bytes = pool_gib * GIB, .now_s = read_clock, .free_bytes = read_free_bytes};
     machine_free_bytes = free_gib * GIB;
     queue_init(&queue);
 }
@@ -32,12 +33,13 @@ static void begin(int64_t slots, int64_t pool_gib, int64_t free_gib)
 /* With no `seconds`, the history doesn't know the job. */
 static void enter(struct ticket *ticket, const char *file, double gib, double seconds)
 {
-    json_auto_t *record = json_pack("{s:s,s:s,s:s,s:s,s:f,s:f}", "file", file, "flags", "", "output", "a.o", "outcome", "ok",
-                                    "peak_bytes", gib * GIB, "wall_s", seconds);
+    json_auto_t *record = json_pack("{s:s,s:s,s:s,s:s,s:f,s:f}", "file", file, "flags", "", "output", "a.o",
+                                    "outcome", "ok", "peak_bytes", gib * GIB, "wall_s", seconds);
 
     if (seconds > 0)
         forecast_learn(&queue.forecast, record);
-    *ticket = (struct ticket){.kin = forecast_kin(record), .repeatable = true, .on_grant = ignore, .on_evict = ignore};
+    *ticket =
+        (struct ticket){.kin = forecast_kin(record), .repeatable = true, .on_grant = ignore, .on_evict = ignore};
     queue_enter(&queue, ticket);
 }
 
@@ -74,7 +76,8 @@ TEST(a_large_job_is_passed_only_by_those_that_end_in_time)
     enter(&jobs[1], "large.cu", 7, 100);
     enter(&jobs[2], "slow.cu", 2, 90);
     enter(&jobs[3], "quick.cu", 2, 10);
-    assert_true(jobs[1].state == TICKET_WAITING && jobs[2].state == TICKET_WAITING && jobs[3].state == TICKET_RUNNING);
+    assert_true(jobs[1].state == TICKET_WAITING && jobs[2].state == TICKET_WAITING &&
+                jobs[3].state == TICKET_RUNNING);
     leave_all(jobs, COUNT(jobs));
 }
 
@@ -124,7 +127,8 @@ TEST(any_build_of_unknown_jobs_ends_within_the_pool)
             for (job = jobs; job < jobs + COUNT(jobs); job++)
                 if (job->state == TICKET_EVICTED)
                     queue_return(&queue, job);
-            assert_true(queue_live_bytes(&queue) <= queue.pool_bytes && queue.running_count[FOR_BUILD] <= queue.slots);
+            assert_true(queue_live_bytes(&queue) <= queue.pool_bytes &&
+                        queue.running_count[FOR_BUILD] <= queue.slots);
         }
     }
 }

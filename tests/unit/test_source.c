@@ -48,7 +48,8 @@ static void scan(struct scanned *scanned, const char *text)
     program_parse(&scanned->program, NULL);
     scanned->source = scanned->program.sources.at[0];
     double total = 1 + profile_weigh(&(struct profile){0}, &scanned->program);
-    sites_find(&(struct survey){&scanned->program, total, METRIC_SPILLS, FAILURE_NONE, false}, &scanned->sites);
+    sites_find(&(struct survey){&scanned->program, total, METRIC_SPILLS, FAILURE_NONE, false, false},
+               &scanned->sites);
 }
 
 static void forget(struct scanned *scanned)
