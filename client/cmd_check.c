@@ -46,7 +46,7 @@ static int run(const struct invocation *invocation)
     int on_stdout =
             invocation->json + equals(json_string_value(markdown), "-") + equals(json_string_value(sarif), "-"),
         status;
-    struct error err;
+    struct error err = {0};
 
     if (!operand_at(invocation, 0) || on_stdout > 1)
         return misuse("check", on_stdout > 1 ? "only one format can go to stdout" : "name the baseline file");

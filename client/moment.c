@@ -24,7 +24,7 @@ static bool parse_date(const char *text, bool to_end, double *calendar_s)
     else if (rest)
         rest = *rest == 'T' || *rest == ' ' ? strptime(rest + 1, "%H:%M", &parts) : NULL;
     char *end = (char *)rest;
-    double seconds = starts_with(rest, ":") ? strtod(rest + 1, &end) : 0;
+    double seconds = rest && *rest == ':' ? strtod(rest + 1, &end) : 0;
     parts.tm_isdst = -1;
     *calendar_s = (double)(equals(end, "Z") ? timegm(&parts) : mktime(&parts)) + seconds;
     return (equals(end, "") || equals(end, "Z")) && seconds >= 0 && seconds < 61;

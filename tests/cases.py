@@ -5,7 +5,9 @@ import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-FOLDERS = {path.parent.name: path.parent for top in ("kernels", "tests/cases") for path in ROOT.glob(f"{top}/*/case.json")}
+FOLDERS = {
+    path.parent.name: path.parent for top in ("kernels", "tests/cases") for path in ROOT.glob(f"{top}/*/case.json")
+}
 SLACK_LINES = 10
 LONG_PLACE_LINES = 100
 

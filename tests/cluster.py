@@ -69,7 +69,9 @@ class Cluster:
         self.start("controller", "slurmctld", "-D")
 
     def wait_until_idle(self):
-        wait_until(lambda: self.call("sinfo", "-hN", "-pcpu", "-o%t").split() == ["idle", "idle"] and not self.jobs(), 90)
+        wait_until(
+            lambda: self.call("sinfo", "-hN", "-pcpu", "-o%t").split() == ["idle", "idle"] and not self.jobs(), 90
+        )
 
     def jobs(self, state="PD,R,CG"):
         return self.call("squeue", "-h", "-o%i", f"--states={state}").split()

@@ -46,7 +46,9 @@ def build_root():
 def run_tests():
     """Installs the package in a fresh guest, runs in_guest.py there, and gives what it printed."""
     root = build_root()
-    shutil.copy(subprocess.check_output(["scripts/package", "deb", BUILD], cwd=ROOT, text=True).strip(), root / "ptxwatch.deb")
+    shutil.copy(
+        subprocess.check_output(["scripts/package", "deb", BUILD], cwd=ROOT, text=True).strip(), root / "ptxwatch.deb"
+    )
     (root / "tests").mkdir(exist_ok=True)
     for path in ("harness.py", "systems/in_guest.py", "cases/hash_join_ptx/hash_join.ptx"):
         shutil.copy(ROOT / "tests" / path, root / "tests")
@@ -58,7 +60,14 @@ def run_tests():
     kernel, initrd = (max(Path(root, "boot").glob(pattern)) for pattern in ("vmlinuz-*", "initrd.img-*"))
     machine = ["-m", "2G", "-smp", "2", "-cpu", "max", "-nic", "none", "-display", "none", "-no-reboot"]
     boot = ["-kernel", kernel, "-initrd", initrd, "-append", "root=/dev/vda rw console=ttyS0 panic=-1"]
-    devices = ["-drive", f"file={image},format=raw,if=virtio", "-serial", f"file:{FOLDER}/console", "-serial", f"file:{output}"]
+    devices = [
+        "-drive",
+        f"file={image},format=raw,if=virtio",
+        "-serial",
+        f"file:{FOLDER}/console",
+        "-serial",
+        f"file:{output}",
+    ]
     subprocess.run(["qemu-system-x86_64", *machine, *boot, *devices], check=True, timeout=1800)
     image.unlink()
     return output.read_text()

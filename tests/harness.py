@@ -105,7 +105,9 @@ class Workspace:
         self.reports = folder / "sanitizer"
         for path in (self.work, self.temp, self.reports):
             path.mkdir(parents=True)
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("PTXWATCH_", "MAKE", "MFLAGS"))}
+        self.env = {
+            name: value for name, value in os.environ.items() if not name.startswith(("PTXWATCH_", "MAKE", "MFLAGS"))
+        }
         self.env.update(PTXWATCH_HOME=str(self.home), PTXWATCH_AUTO_WHY="0", TMPDIR=str(self.temp))
         # A report from any of our processes, however deep, fails the test.
         self.env.update(ASAN_OPTIONS=f"log_path={self.reports}/report", UBSAN_OPTIONS=f"log_path={self.reports}/report")

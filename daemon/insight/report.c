@@ -44,7 +44,7 @@ static void add_heading(struct text *page, const struct timeline *timeline)
         page,
         "</p><div class=tiles><div><b>%d</b>jobs</div><div><b class='%s'>%d</b>failed or "
         "stopped</div><div><b>%s</b>wall time</div>"
-        "<div><b>%s</b>CPU time</div><div><b>%s</b>memory at the peak</div><div><b>%s</b>spent waiting</div></div>"
+        "<div><b>%s</b>CPU time</div><div><b>%s</b>peak memory</div><div><b>%s</b>spent waiting</div></div>"
         "<section><h2>Timeline</h2><p class=note>The memory of all jobs together, above the jobs. Red ones were "
         "stopped at a limit.</p>",
         (int)json_array_size(timeline->jobs), failed ? "bad" : "", failed, units_duration(timeline->wall_s).text,
@@ -114,15 +114,18 @@ static void add_trend_cell(struct text *page, const json_t *points, const char *
     html_add(page, "<td class=text>");
     charts_trend(page, points, key, quantity);
     JSON_EACH (point, points) {
-        if (json_get_number(before, key) > 0 &&
+        if (before && json_get_number(point, key) > 0 &&
             json_get_number(point, key) > steepest * json_get_number(before, key)) {
-            steepest = json_get_number(point, key) / json_get_number(before, key);
+            steepest = json_get_number(before, key) > 0 ? json_get_number(point, key) / json_get_number(before, key)
+                                                        : INFINITY;
             worst = point;
         }
         before = json_get_present(point, key) ? point : before;
     }
     html_add(page, "%s", html_figure_of(quantity, before, key).text);
-    if (worst)
+    if (worst && isinf(steepest))
+        html_add(page, " <small class=bad>since %s</small>", charts_point_name(worst).text);
+    else if (worst)
         html_add(page, " <small class=bad>×%f at %s</small>", steepest, charts_point_name(worst).text);
 }
 
@@ -141,11 +144,12 @@ static int add_trends(struct text *page, struct store *store, const json_t *file
             html_add(page, "<section id=trends><h2>Trends by commit</h2><p class=note>A point for each commit, "
                            "oldest first, and the largest rise. "
                            "A + marks uncommitted changes.</p><table><tr><th>File<th class=text>CPU<th "
-                           "class=text>Memory<th class=text>Registers<th class=text>Code");
+                           "class=text>Memory<th class=text>Registers<th class=text>Spills<th class=text>Code");
         add_file_name(page, file);
         add_trend_cell(page, points, "cpu_s", AS_SECONDS, 2);
         add_trend_cell(page, points, "peak_bytes", AS_BYTES, 1.2);
         add_trend_cell(page, points, "registers", AS_COUNT, 1.1);
+        add_trend_cell(page, points, "spill_count", AS_COUNT, 1.1);
         add_trend_cell(page, points, "code_bytes", AS_BYTES, 1.1);
     }
     html_add(page, rows ? "</table></section>" : "");

@@ -64,7 +64,8 @@ static void read_module_info(const struct reader *reader, const Elf_Data *data)
 
     for (size_t offset = 0; next_attribute(data, &offset, &attribute);) {
         uint32_t symbol = word_at(&attribute, 0);
-        struct kernel *kernel = symbol < reader->symbol_count ? reader->by_symbol[symbol] : NULL;
+        struct kernel *kernel =
+            reader->by_symbol && symbol < reader->symbol_count ? reader->by_symbol[symbol] : NULL;
 
         if (kernel && attribute.kind == ATTRIBUTE_REGISTERS)
             kernel->registers = word_at(&attribute, 1);

@@ -92,7 +92,7 @@ void snapshot_take(struct snapshot *snapshot, const struct command *command)
     *snapshot = (struct snapshot){0};
     strings_add_all(&snapshot->words, command->words.at);
     identify_compiler(snapshot, command);
-    if (ends_with(snapshot->compiler, "/bin/nvcc"))
+    if (snapshot->compiler && ends_with(snapshot->compiler, "/bin/nvcc"))
         collector.toolkit =
             xformat("%.*stargets/", (int)(strlen(snapshot->compiler) - strlen("bin/nvcc")), snapshot->compiler);
     VEC_EACH (source, &command->sources)

@@ -20,7 +20,7 @@ char *stage_arch(char *const *argv)
                             : *equal                                              ? equal + 1
                                                                                   : argv[1];
 
-        if ((starts_with(value, "sm_") || starts_with(value, "compute_")) &&
+        if (value && (starts_with(value, "sm_") || starts_with(value, "compute_")) &&
             isdigit((unsigned char)strchr(value, '_')[1]))
             return xformat("sm%.8s", strchr(value, '_'));
     }

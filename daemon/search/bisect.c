@@ -26,10 +26,11 @@ static struct probe *try_prefix(struct bisection *bisection, size_t length)
 /* The shortest prefix that cures along with the needed sites. Those below `low` don't, and `high` does. */
 static size_t shortest_prefix(struct bisection *bisection, size_t low, size_t high)
 {
-    size_t slots = (size_t)bisection->search->subject.prober.plan.slots;
+    int planned = bisection->search->subject.prober.plan.slots;
+    size_t slots = planned < 1 ? 1 : planned < MOST_CUTS ? (size_t)planned : MOST_CUTS;
 
     for (bool first_round = true; low < high; first_round = false) {
-        size_t count = high - low < slots ? high - low : slots < MOST_CUTS ? slots : MOST_CUTS, cuts[MOST_CUTS];
+        size_t count = high - low < slots ? high - low : slots, cuts[MOST_CUTS] = {0};
         struct probe *probes[MOST_CUTS];
 
         /* The ranking is usually right, so the first round looks near the front. */

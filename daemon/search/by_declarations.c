@@ -126,7 +126,7 @@ static struct node *find_declaration(struct cutter *cutter)
     while (headers < nodes.count && nodes.at[headers]->source != subject->main_source)
         headers++;
     long jump = find_jump(cutter, &nodes, headers);
-    struct node *declaration = jump < 0 ? NULL : nodes.at[jump];
+    struct node *declaration = jump < 0 || !nodes.at ? NULL : nodes.at[jump];
 
     /* The first node's cost includes that of all the headers that aren't the user's. */
     if (jump == 0 && !(cost_of(cutter, try_without(cutter, nodes.at, 1, share_of(cutter, JUMP_SHARE))) <=

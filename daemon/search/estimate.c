@@ -87,9 +87,11 @@ static int own_token_from(int at, const struct node **child)
     return at;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH_OWN_TOKEN(at, node, child) \
     for (int at = own_token_from((node)->body == NO_TOKEN ? (node)->first : (node)->body, &(child)); \
-         (at) <= (node)->last; (at) = own_token_from((at) + 1, &(child))) /* NOLINT(bugprone-macro-parentheses) */
+         (at) <= (node)->last; (at) = own_token_from((at) + 1, &(child)))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The instructions in one copy of the node, which it also keeps as its weight for now. */
 static double cost_of(struct estimator *estimator, struct node *node)

@@ -57,7 +57,7 @@ static char *symbol_by_estimate(const struct search *search, const struct findin
 {
     const struct program *program = &search->subject.program;
     const json_t *kernels = json_object_get(finding->cure ? finding->cure->record : search->baseline, "kernels");
-    const struct node *own = finding->sites.count ? node_enclosing(finding->sites.at->node, NODE_FUNCTION) : NULL,
+    const struct node *own = finding->sites.at ? node_enclosing(finding->sites.at->node, NODE_FUNCTION) : NULL,
                       *heaviest = NULL;
 
     VEC_EACH (node, &program->nodes)

@@ -76,6 +76,18 @@ static void add_change(struct hunk *hunk, const edit_list *edits, const struct s
     hunk->next_line = last_line + 1;
 }
 
+/* An edit that puts whole lines in the place of whole lines leaves the next one alone. */
+static int last_line_of(const struct edit *edit)
+{
+    int line = source_line_at(edit->source, edit->offset + edit->length);
+    bool ends_a_line = edit->length && edit->offset + edit->length == line_start(edit->source, line);
+
+    return line -
+           (ends_a_line &&
+            (edit->text[0] ? ends_with(edit->text, "\n")
+                           : edit->offset == line_start(edit->source, source_line_at(edit->source, edit->offset))));
+}
+
 /* Writes the hunk that begins with `edit`, and returns the first edit after it. */
 static const struct edit *add_hunk(struct text *patch, const edit_list *edits, const struct edit *edit,
                                    int *line_shift)
@@ -92,7 +104,7 @@ static const struct edit *add_hunk(struct text *patch, const edit_list *edits, c
 
         add_context(&hunk, source, last_line);
         for (; edit < end && edit->source == source && source_line_at(source, edit->offset) <= last_line; edit++)
-            last_line = source_line_at(source, edit->offset + edit->length);
+            last_line = last_line_of(edit);
         add_change(&hunk, edits, source, last_line);
     }
     add_context(&hunk, source, hunk.next_line + CONTEXT_LINES);

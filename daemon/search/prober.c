@@ -119,9 +119,10 @@ struct probe *prober_submit(struct prober *prober, struct variant variant, struc
 
 void prober_abandon(struct probe *probe)
 {
-    if (probe)
-        trace_step("drops", probe);
-    if (!probe || probe->state > PROBE_RUNNING)
+    if (!probe)
+        return;
+    trace_step("drops", probe);
+    if (probe->state > PROBE_RUNNING)
         return;
     if (probe->slot) {
         struct prober *prober = probe->slot->prober;

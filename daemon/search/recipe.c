@@ -112,18 +112,16 @@ static void add_arguments(const struct command *command, const struct variant *v
     strings_add_split(&flags, variant->flags ? variant->flags : "", ' ');
     VEC_EACH (argument, &command->arguments) {
         enum role role = argument->role;
+        bool writes =
+            role == ROLE_OUTPUT || role == ROLE_OUTPUT_FOLDER || role == ROLE_DEPFILE || role == ROLE_SIDE_OUTPUT;
+        bool widens =
+            role == ROLE_MODE || role == ROLE_ARCH || role == ROLE_OBJECT || among(argument->name, "-dlto -Werror");
 
         if (role == ROLE_SOURCE || role == ROLE_INCLUDE_FOLDER || role == ROLE_PRE_INCLUDE)
             add_mirrored(command, argument, folder, argv);
-        else if (role == ROLE_OUTPUT || role == ROLE_OUTPUT_FOLDER || role == ROLE_DEPFILE ||
-                 role == ROLE_SIDE_OUTPUT)
-            continue;
         else if (narrow && equals(argument->name, "-dc"))
             strings_add(argv, "-rdc=true");
-        else if (narrow && (role == ROLE_MODE || role == ROLE_ARCH || role == ROLE_OBJECT ||
-                            among(argument->name, "-dlto -Werror")))
-            continue;
-        else if (!is_overridden(command, argument, &flags))
+        else if (!writes && !(narrow && widens) && !is_overridden(command, argument, &flags))
             command_copy_argument(command, argument, argv);
     }
     strings_add_all(argv, flags.at);

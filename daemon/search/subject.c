@@ -108,7 +108,6 @@ int subject_init(struct subject *subject, const struct question *question, struc
         subject->command.sources.count ? program_find(&subject->program, subject->command.sources.at[0]) : NULL;
     choose_memory_cap(subject);
 
-    int64_t fitting = question->slurm ? question->slots : machine_memory_bytes() / 5 * 4 / subject->memory_cap;
     struct prober_plan plan = {
         .program = &subject->program,
         .command = &subject->command,
@@ -117,9 +116,7 @@ int subject_init(struct subject *subject, const struct question *question, struc
         .folder = question->folder,
         .slurm = question->slurm,
         .slot_bytes = subject->memory_cap,
-        .slots = fitting < 1 || question->slots < 1 ? 1
-                 : fitting < question->slots        ? (int)fitting
-                                                    : question->slots,
+        .slots = question->slots < 1 ? 1 : question->slots,
         .background = question->background,
         .budget_s = question->budget_s,
         .cancel_fd = question->cancel_fd,

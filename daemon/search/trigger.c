@@ -33,7 +33,7 @@ static void blame_edits(struct search *search, const json_t *job, const struct s
 
     VEC_EACH (source, &search->subject.program.sources) {
         const struct snapshot_file *file =
-            snapshot_find_twin(old, old_source, search->subject.main_source->path, (*source)->path);
+            snapshot_find_twin(old, old_source, search->subject.command.sources.at[0], (*source)->path);
 
         if (file)
             hunks_compare(&file->content, *source, &hunks);

@@ -90,22 +90,25 @@ static void send_message(struct connection *connection, json_t *message)
         close_connection(connection);
 }
 
-/* `answer` is NULL for a notification. */
-static void deliver(struct connection *connection, struct batch *batch, json_t *answer)
+static void release_batch(struct connection *connection, struct batch *batch)
 {
-    if (!batch) {
-        if (answer)
-            send_message(connection, answer);
-        return;
-    }
-    if (answer)
-        json_array_append_new(batch->answers, answer);
     if (--batch->open > 0)
         return;
     if (json_array_size(batch->answers))
         send_message(connection, json_incref(batch->answers));
     json_decref(batch->answers);
     free(batch);
+}
+
+/* `answer` is NULL for a notification. */
+static void deliver(struct connection *connection, struct batch *batch, json_t *answer)
+{
+    if (answer && batch)
+        json_array_append_new(batch->answers, answer);
+    else if (answer)
+        send_message(connection, answer);
+    if (batch)
+        release_batch(connection, batch);
 }
 
 void request_answer(struct request *request, json_t *result, const struct error *err)
@@ -247,9 +250,12 @@ static void on_line(struct stream *stream, const char *line, size_t length)
     } else if (count) {
         struct batch *batch = xcalloc(1, sizeof(*batch));
 
-        *batch = (struct batch){json_array(), count};
+        *batch = (struct batch){json_array(), count + 1}; /* The one more keeps it alive through this loop. */
+        /* NOLINTBEGIN(clang-analyzer-unix.Malloc): it doesn't follow the count */
         for (size_t i = 0; i < count; i++)
             dispatch(connection, batch, json_array_get(message, i), length / count);
+        release_batch(connection, batch);
+        /* NOLINTEND(clang-analyzer-unix.Malloc) */
     } else {
         dispatch(connection, NULL, message, length);
     }

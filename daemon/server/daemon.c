@@ -309,7 +309,7 @@ int daemon_run(struct settings *settings, const json_t *options, int ready_fd, s
     home_init(&daemon.server.home);
     daemon.server.work_folder = xformat("%s/work/%s", daemon.server.home.state, machine_name());
     daemon.lock_path = xformat("%s/daemon.lock", daemon.server.home.runtime);
-    if (getenv("PTXWATCH_HOME") && getenv("PTXWATCH_HOME")[0])
+    if (getenv("PTXWATCH_HOME") && !equals(getenv("PTXWATCH_HOME"), ""))
         setenv("PTXWATCH_HOME", daemon.server.home.state, 1); /* Workers run in other folders. */
     int rc = claim_home(&daemon, err);
     if (rc == 0)

@@ -122,7 +122,9 @@ static int check_line(const json_t *line, bool is_first, struct error *err)
         return error_set(err, -EINVAL, "this is no export; make one with `ptxwatch export -o FILE`");
     if (!kind && !json_object_get(line, "ptxwatch_export") && !json_object_get(line, "end"))
         return error_set(err, -EINVAL, "this line is damaged; export the history again");
-    strings_add_split(&keys, kind ? kind->strings : "", ' ');
+    if (!kind)
+        return 0;
+    strings_add_split(&keys, kind->strings, ' ');
     VEC_EACH (key, &keys)
         if (!json_get_string(json_object_get(line, kind->name), *key))
             return error_set(err, -EINVAL, "this %s has no %s; export the history again", kind->name, *key);

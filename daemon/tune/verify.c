@@ -43,9 +43,10 @@ static json_t *verification_of(struct search *search, struct track *track, const
  */
 static double rank_of(const struct fix *fix)
 {
-    const char *status = fix ? json_get_string(fix->verification, "status") : "unverified";
+    const json_t *verification = fix ? fix->verification : NULL;
+    const char *status = json_get_string(verification, "status");
 
-    return equals(status, "verified") ? fmin(json_get_number(fix->verification, "score"), 1e6)
+    return equals(status, "verified") ? fmin(json_get_number(verification, "score"), 1e6)
            : equals(status, "wrong")  ? 3e6
                                       : 2e6;
 }

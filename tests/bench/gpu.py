@@ -45,7 +45,9 @@ def verify():
     names = [name for name in FIRST_CASES if "launch" in cases.load(cases.FOLDERS[name])]
     with fresh_space() as space, ThreadPoolExecutor(max(1, cpu_count() // 4)) as pool:
         statuses = [status for status in pool.map(verify_case, names) if status != "no fix"]
-    report(f"of {len(statuses)} fixes, verified", 100 * statuses.count("verified") / len(statuses), at_least=100, unit="%")
+    report(
+        f"of {len(statuses)} fixes, verified", 100 * statuses.count("verified") / len(statuses), at_least=100, unit="%"
+    )
 
 
 def tune(*names):
@@ -57,7 +59,7 @@ def tune(*names):
             everything = space.ask("tune", "--exhaustive", *question, timeout=1800)
         best = guided["variants"][guided["best"]]
         fastest = min(variant["median_us"] for variant in everything["variants"] if not variant["rejected"])
-        print(f"  {name}: {best['label']}, block {best['block'][0]}: {best['median_us']:.2f} us; best of all {fastest:.2f} us")
+        print(f"  {name}: {best['label']}: {best['median_us']:.2f} us; best of all {fastest:.2f} us")
         report(f"{name}: above the exhaustive best", 100 * (best["median_us"] / fastest - 1), at_most=3, unit="%")
         share = 100 * guided["compiles"] / everything["compiles"]
         report(f"{name}: {guided['compiles']} of its {everything['compiles']} compiles", share, at_most=33.3, unit="%")

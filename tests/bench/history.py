@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import sqlite3
 import subprocess
+from pathlib import Path
 from statistics import median
 
 import cases
@@ -13,30 +14,24 @@ from harness import HEAVY, TINY, python
 from .launcher import paired_medians
 from .measure import fresh_space, report, timed
 
-# Job 1 is a real one, and the model of the rest: 2000 files, built 500 times over 250 days, one in 5000 stopped.
-FILL = """
-PRAGMA synchronous = OFF; PRAGMA cache_size = -1000000; BEGIN;
-CREATE TEMP TABLE n AS WITH RECURSIVE n (i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < {jobs}) SELECT i FROM n;
-INSERT INTO commands SELECT i, i, host, cwd || '/' || i || '.cu', cwd || '/' || i || '.o', cwd, argv, env FROM commands, n WHERE i < 2002;
-INSERT INTO targets SELECT i, '{work}/' || i || '.cu', flags, project, origin, NULL FROM targets, n WHERE i < 2002;
-INSERT INTO builds (id, key, host, name, started_at) SELECT i, i, 'ci', 'ninja', '9' FROM n WHERE i < 3 + {jobs} / 2000;
-INSERT INTO kernel_names SELECT 100 + i, '_Z' || i, 'void solver::step<float, ' || i || '>(float *, int)' FROM n WHERE i < 16100;
-INSERT INTO job_records (id, key, command_id, target_id, build, started_at, queued_s, wall_s, cpu_s, peak_bytes, registers, spill_count,
-    code_bytes, attempts, cached, git_commit, git_dirty, toolkit, enforcement, snapshot, limits, memory_curve, exit_code)
-SELECT i, printf('%020x', i), 2 + i % 2000, 2 + i % 2000, 2 + i / 2000,
-    strftime('%Y-%m-%dT%H:%M:%fZ', 'now', (i / 2000 - {jobs} / 2000 - 1) * 43200 + i % 2000 || ' seconds'), 0.1, 1 + i % 2000 / 50.0 + i % 7 / 10.0,
-    1 + i % 2000 / 50.0 + i % 11 / 10.0, peak_bytes + i % 2000 * 500000 + i % 999, 32 + i % 200, i % 20 = 0, code_bytes + i % 2000, 1, 0,
-    printf('%040x', i / 2000), 0, toolkit, enforcement, snapshot, limits, memory_curve, 0 FROM job_records, n WHERE id = 1;
-INSERT INTO stages SELECT i, position, tool, arch, start_s, wall_s, cpu_s, peak_bytes FROM n CROSS JOIN stages WHERE job_id = 1;
-INSERT INTO kernel_records SELECT i, position, 102 + i % 2000 * 8 + position, arch, registers, i % 20 = 0, stack_bytes, shared_bytes, code_bytes
-FROM n CROSS JOIN kernel_records WHERE job_id = 1;
-UPDATE job_records SET outcome = iif(id % 5000 = 0, 'memory_limit', 'ok') WHERE id > 1;
-COMMIT; PRAGMA wal_checkpoint(TRUNCATE);
-"""
 QUESTIONS = [
-    *("history", "history 77.cu", "history --kernel 4711>", "history --kernel solver", "history --outcome memory_limit"),
+    *(
+        "history",
+        "history 77.cu",
+        "history --kernel 4711>",
+        "history --kernel solver",
+        "history --outcome memory_limit",
+    ),
     *("history --outcome lost", "history --build 100", "history --since 30d --until 29d", "history --sort memory"),
-    *("history --sort cpu --since 7d", "history --sort spills 77.cu", "show", "show 5000", "show 77.cu", "builds", "metrics"),
+    *(
+        "history --sort cpu --since 7d",
+        "history --sort spills 77.cu",
+        "show",
+        "show 5000",
+        "show 77.cu",
+        "builds",
+        "metrics",
+    ),
 ]
 
 
@@ -52,7 +47,9 @@ def million(jobs=1000000):
         space.ptxwatch("stop")
         with contextlib.closing(sqlite3.connect(space.home / "history.db")) as database:
             database.executescript("DELETE FROM job_records WHERE id > 1; DELETE FROM commands WHERE id > 1;")
-            database.executescript(FILL.format(jobs=jobs, work=space.work))
+            database.executescript(
+                (Path(__file__).parent / "million.sql").read_text().format(jobs=jobs, work=space.work)
+            )
         size = (space.home / "history.db").stat().st_size
         report("a job with its stages and 8 kernels", size / int(jobs) / 1024, at_most=4, unit="KiB")
         report("the daemon's start", 1000 * timed(space.ask, "status")[0], at_most=1000, unit="ms")
@@ -62,7 +59,12 @@ def million(jobs=1000000):
         report(f"slowest dashboard query ({slowest[1][:38]})", slowest[0], at_most=100, unit="ms")
         report("report", median_ms(space.ask, "report", "-o", "report.html"), at_most=2000, unit="ms")
         plain_now, watched_now = paired_medians(space, [shutil.which("true")])
-        report("launcher overhead, over an empty history's", (watched_now / plain_now) / (watched / plain), at_most=1.15, unit="x")
+        report(
+            "launcher overhead, over an empty history's",
+            (watched_now / plain_now) / (watched / plain),
+            at_most=1.15,
+            unit="x",
+        )
 
 
 def false_alarms():

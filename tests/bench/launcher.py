@@ -56,7 +56,12 @@ def overhead():
 
 def limits():
     overshoots, delays = [], []
-    for name, limit_mib in [("layout_planner", 200), ("layout_planner", 900), ("stiff_newton", 150), ("mechanism_rates", 250)]:
+    for name, limit_mib in [
+        ("layout_planner", 200),
+        ("layout_planner", 900),
+        ("stiff_newton", 150),
+        ("mechanism_rates", 250),
+    ]:
         with fresh_space(FOLDERS[name]) as space:
             command = load(space.work)["command"]
             assert space.ptxwatch("--mem", f"{limit_mib}M", *command).returncode == 137

@@ -50,4 +50,6 @@ def first_cases():
         ratios += [] if case.get("endless") else [ratio]
         blamed = f"lines {place['first']}-{place['last']}" if place else "nothing"
         print(f"  {name:<20} {'right' if right[-1] else 'wrong'}  x{ratio:.1f}  {blamed}", flush=True)
-    print(f"deleting lines: right on {sum(right)} of {len(right)}; median x{median(ratios):.1f}, worst x{max(ratios):.1f}")
+    print(
+        f"deleting lines: right on {sum(right)} of {len(right)}; median x{median(ratios):.1f}, worst x{max(ratios):.1f}"
+    )

@@ -12,7 +12,8 @@ from harness import BUILD, HEAVY, MIB, resident_mib
 from .measure import fresh_space, report
 
 # The front end holds every instantiation, so this takes much memory in little time.
-HUNGRY = """template <int D, int I> struct Tree { static constexpr int v = Tree<D - 1, 2 * I>::v ^ Tree<D - 1, 2 * I + 1>::v; };
+HUNGRY = """template <int D, int I>
+struct Tree { static constexpr int v = Tree<D - 1, 2 * I>::v ^ Tree<D - 1, 2 * I + 1>::v; };
 template <int I> struct Tree<0, I> { static constexpr int v = I; };
 __global__ void hungry(int *p) { *p = Tree<16, 0>::v; }
 """
@@ -55,7 +56,9 @@ def real_builds():
     largest = plain[1][1]
     for pool, options in [(1.45 * largest, []), (1.45 * largest, ["--jobs", "8"]), (2.1 * largest, [])]:
         best, width = min((seconds, width) for width, (seconds, mib) in plain.items() if mib <= pool)
-        print(f"  a pool of {pool:.0f} MiB, which -j8 passes {plain[8][1] / pool:.1f} times and -j{width} fits", *options)
+        print(
+            f"  a pool of {pool:.0f} MiB, which -j8 passes {plain[8][1] / pool:.1f} times and -j{width} fits", *options
+        )
         with fresh_space() as space:
             write_project(space)
             space.start_daemon("--pool-mem", f"{pool:.0f}M", *options)
@@ -68,7 +71,9 @@ def real_builds():
 def replay():
     """The cases' measured costs, made eight times as large, stand for a big project: one in five is a blowup."""
     measured = [cases.load(folder).get("measured", {}) for _, folder in sorted(cases.FOLDERS.items())]
-    heavy, light = ([both[side] for both in measured if "peak_mib" in (both.get(side) or {})] for side in ("before", "after"))
+    heavy, light = (
+        [both[side] for both in measured if "peak_mib" in (both.get(side) or {})] for side in ("before", "after")
+    )
     chance = random.Random(1)
     jobs = [chance.choice(heavy if chance.random() < 0.2 else light) for _ in range(3000)]
     profiles = "".join(f"{8 * min(job['cpu_s'], 30)} {8 * job['peak_mib']}\n" for job in jobs)
@@ -78,5 +83,7 @@ def replay():
     largest_gib = 8 * max(job["peak_mib"] for job in jobs) * MIB / 2**30
     print(f"  3000 jobs on 192 cores and 512 GiB; at {largest_gib:.1f} GiB a job: {fixed[0]:.0f} s, {fixed[1]:.0f} GiB")
     for title, (seconds, gib, requeues) in zip(("no history", "history"), watched, strict=True):
-        report(f"speed-up with {title} ({gib:.0f} GiB, {requeues:.0f} requeues)", fixed[0] / seconds, at_least=1, unit="x")
+        report(
+            f"speed-up with {title} ({gib:.0f} GiB, {requeues:.0f} requeues)", fixed[0] / seconds, at_least=1, unit="x"
+        )
         assert gib <= 1.1 * pool

@@ -1,5 +1,6 @@
 """Searches with more slots: replayed from their traces, and on a real Slurm."""
 
+import itertools
 import math
 import os
 import re
@@ -25,7 +26,7 @@ def traced_search(name, *options, env=None):
 
 
 def replay(log, slots):
-    """The search's seconds if each probe had had a core to itself. One that never ended holds it until it is dropped."""
+    """The search's seconds with a core for each probe. One that never ended holds its core until it is dropped."""
     costs = {number: float(cpu_s) for number, _, _, cpu_s in ENDS.findall(log)}
     now, waiting, ends = 0, [], {}
     for step, number in STEPS.findall(log):
@@ -59,9 +60,9 @@ def slots(*names):
 
 
 def gaps(log):
-    """With one slot: the time from the end of a probe to the end of the next, less the compile itself."""
+    """With one slot: from the end of a probe to the end of the next, less the compile itself."""
     ends = [(int(number), float(at), float(wall)) for number, at, wall, _ in ENDS.findall(log)]
-    return [after[1] - before[1] - after[2] for before, after in zip(ends, ends[1:], strict=False) if after[0] == before[0] + 1]
+    return [new[1] - old[1] - new[2] for old, new in itertools.pairwise(ends) if new[0] == old[0] + 1]
 
 
 def slurm(*names):
@@ -70,7 +71,11 @@ def slurm(*names):
         return
 
     def places(answer):
-        return answer["verdict"], [(place["file"], place["first"], place["last"]) for cause in answer["causes"][:1] for place in cause["places"]]
+        return answer["verdict"], [
+            (place["file"], place["first"], place["last"])
+            for cause in answer["causes"][:1]
+            for place in cause["places"]
+        ]
 
     with cluster.running() as running:
         away = ["--probe-on", "slurm", "--slot-mem", "4G"]
@@ -80,5 +85,7 @@ def slurm(*names):
             same.append(places(here[0]) == places(there[0]))
             print(f"  {name:<18} {'same' if same[-1] else 'DIFFERENT'}, {'right' if there[1] else 'WRONG'}", flush=True)
         report("cases with the same cause as a local search", 100 * sum(same) / len(same), at_least=100, unit="%")
-        here, there = (gaps(traced_search("sponge_rng", "--slots", 1, *options, env=running.env)[2]) for options in ([], away))
+        here, there = (
+            gaps(traced_search("sponge_rng", "--slots", 1, *options, env=running.env)[2]) for options in ([], away)
+        )
         report("added to a probe inside an allocation", 1000 * (median(there) - median(here)), at_most=300, unit="ms")

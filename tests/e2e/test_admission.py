@@ -33,7 +33,13 @@ def compile_(space, name, content, *flags, **options):
     if not (space.work / "bin/nvcc").exists():
         space.script("bin/nvcc", STAND_IN)
     space.write(name, content)
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL, "text": True, **options}
+    options = {
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.PIPE,
+        "stdin": subprocess.DEVNULL,
+        "text": True,
+        **options,
+    }
     return space.start("bin/nvcc", "-c", name, "-o", f"{name}.o", *flags, **options)
 
 
@@ -67,7 +73,10 @@ def test_a_submitted_job_is_requeued_too(space):
         wait_until(lambda: space.ask("status")["requeued"] == 1)
         space.write("go", "")
         jobs = [daemon.receive()["result"] for _ in range(2)]
-    assert [(job["outcome"], job["attempts"], job["stderr"].count("first")) for job in jobs] == [("ok", 1, 1), ("ok", 2, 1)]
+    assert [(job["outcome"], job["attempts"], job["stderr"].count("first")) for job in jobs] == [
+        ("ok", 1, 1),
+        ("ok", 2, 1),
+    ]
 
 
 def test_the_history_keeps_heavy_jobs_apart_and_lets_light_ones_by(space):
@@ -117,7 +126,9 @@ def test_threads_take_slots(space):
     space.start_daemon("--jobs", "2")
     first = compile_(space, "a.cu", "10 go")
     wait_until(lambda: space.counts() == (1, 0))
-    wide = compile_(space, "b.cu", "10", "-t2", "-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_90,code=sm_90")
+    wide = compile_(
+        space, "b.cu", "10", "-t2", "-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_90,code=sm_90"
+    )
     wait_until(lambda: space.counts() == (1, 1))
     assert space.ask("status")["jobs"][1]["reason"] == "needs 2 slots for its threads"
     space.write("go", "")

@@ -24,7 +24,9 @@ def succeed(result):
 
 
 def compiled(space, *filters):
-    return sorted(Path(job["source"]).name for job in space.ask("history", *filters) if job["kernels"] and job["source"])
+    return sorted(
+        Path(job["source"]).name for job in space.ask("history", *filters) if job["kernels"] and job["source"]
+    )
 
 
 def write_make_project(space):

@@ -87,7 +87,12 @@ def test_markdown_and_sarif_keep_names_as_text(space):
 
 @pytest.mark.parametrize(
     ("old", "new", "line"),
-    [('"registers"', '"registres"', 3), ('{"file', '<<<<<<< HEAD\n{"file', 2), (": 1}", ": 99}", 1), ("}\n  {", "\n  {", 2)],
+    [
+        ('"registers"', '"registres"', 3),
+        ('{"file', '<<<<<<< HEAD\n{"file', 2),
+        (": 1}", ": 99}", 1),
+        ("}\n  {", "\n  {", 2),
+    ],
 )
 def test_a_damaged_baseline_is_refused_with_its_line(space, old, new, line):
     space.write("tiny.ptx", TINY_PTX)

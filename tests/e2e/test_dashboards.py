@@ -35,7 +35,9 @@ def test_the_report_in_a_browser(history):
     assert history.ptxwatch("report", "-o", "report.html").returncode == 0
     with browser.open_page(history.work / "report.html") as page:
         text = page.execute_script("return document.body.innerText")
-        assert all(part in text for part in (NAME, "heavy(float*, int)", "</pre><script>x</script>", "other.cu", "+++ "))
+        assert all(
+            part in text for part in (NAME, "heavy(float*, int)", "</pre><script>x</script>", "other.cu", "+++ ")
+        )
         assert history.git("rev-parse", "HEAD")[:7] in page.page_source
         assert page.execute_script("return document.querySelectorAll('img, script, [src]').length") == 0
         assert page.execute_script("return performance.getEntriesByType('resource').length") == 0
@@ -75,7 +77,9 @@ def test_datasette_serves_each_canned_query(history):
     metadata = dashboards.FOLDER / "datasette.json"
     for path in [*json.loads(metadata.read_text())["databases"]["history"]["queries"], "jobs", "builds"]:
         url = f"/history/{path}.json?_shape=array"
-        result = history.run(ROOT / "build/tools/bin/datasette", history.home / "history.db", "-m", metadata, "--get", url)
+        result = history.run(
+            ROOT / "build/tools/bin/datasette", history.home / "history.db", "-m", metadata, "--get", url
+        )
         assert result.returncode == 0, result.stdout + result.stderr
         assert json.loads(result.stdout) or path == "kernel_times"
 
@@ -83,8 +87,13 @@ def test_datasette_serves_each_canned_query(history):
 def test_prometheus_reads_the_metrics(history):
     from prometheus_client.parser import text_string_to_metric_families
 
-    families = {family.name: family.samples for family in text_string_to_metric_families(history.ptxwatch("metrics").stdout)}
-    assert {sample.labels["outcome"]: sample.value for sample in families["ptxwatch_jobs"]} == {"ok": 2, "memory_limit": 1}
+    families = {
+        family.name: family.samples for family in text_string_to_metric_families(history.ptxwatch("metrics").stdout)
+    }
+    assert {sample.labels["outcome"]: sample.value for sample in families["ptxwatch_jobs"]} == {
+        "ok": 2,
+        "memory_limit": 1,
+    }
     assert [(sample.labels["file"], sample.value) for sample in families["ptxwatch_file_registers"]] == [(NAME, 64)]
     assert families["ptxwatch_running_jobs"][0].value == 0
 

@@ -14,7 +14,9 @@ def test_a_client_submits_follows_cancels_and_queries(space, name):
     client = ROOT / "docs/examples" / name
 
     def start(*words):
-        return subprocess.Popen([client, *words], stdout=subprocess.PIPE, start_new_session=True, **space.options({}, {}))
+        return subprocess.Popen(
+            [client, *words], stdout=subprocess.PIPE, start_new_session=True, **space.options({}, {})
+        )
 
     events = start("events")
     try:

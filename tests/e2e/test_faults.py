@@ -58,7 +58,11 @@ def test_kills_at_random_moments(space):
     space.script("bin/ptxas", SLOW_PTXAS)
     space.write("tiny.ptx", TINY_PTX)
     space.write("heavy.cu", HEAVY.format(n=100, threads=1024))
-    victims = {"daemon": is_daemon, "keeper": lambda argv: "--keeper" in argv, "search": lambda argv: "--errand" in argv}
+    victims = {
+        "daemon": is_daemon,
+        "keeper": lambda argv: "--keeper" in argv,
+        "search": lambda argv: "--errand" in argv,
+    }
     statuses = {}
     for round_ in range(200):
         victim = chance.choice(["daemon", "keeper", "client"] * 3 + ["search"])

@@ -62,7 +62,10 @@ def test_the_units_pass_verify(space):
     assert space.run("scripts/install", "install", BUILD, space.work / "prefix", "", cwd=ROOT).returncode == 0
     units = space.work / "prefix/lib/systemd"
     env = {"XDG_RUNTIME_DIR": str(space.work)}
-    for words in (["--user", *(units / "user").iterdir()], [units / "system/ptxwatchd@.socket", units / "system/ptxwatchd@.service"]):
+    for words in (
+        ["--user", *(units / "user").iterdir()],
+        [units / "system/ptxwatchd@.socket", units / "system/ptxwatchd@.service"],
+    ):
         result = space.run("systemd-analyze", "verify", "--man=no", *words, env=env)
         assert (result.returncode, [line for line in result.stderr.splitlines() if "ptxwatch" in line]) == (0, [])
 

@@ -42,7 +42,13 @@ def test_filters_and_orders(space):
         ("--sort", "memory", "--limit", "1"): [1],
     }
     assert {filters: ids(space, *filters, env={"TZ": "UTC"}) for filters in expected} == expected
-    for bad in (["--since", "31/01/2026"], ["--since", "5"], ["--sort", "size"], ["--outcome", "good"], ["--build", "x"]):
+    for bad in (
+        ["--since", "31/01/2026"],
+        ["--since", "5"],
+        ["--sort", "size"],
+        ["--outcome", "good"],
+        ["--build", "x"],
+    ):
         assert space.ptxwatch("history", *bad).returncode == 2, bad
 
 
@@ -69,7 +75,12 @@ def test_csv_keeps_text_as_text(space):
     space.write(name, TINY_PTX)
     space.ptxwatch("ptxas", "-arch=sm_90", f"./{name}")
     (row,) = csv.DictReader(io.StringIO(space.ptxwatch("history", "--csv").stdout))
-    assert (row["file"], row["source"], row["outcome"], row["git_commit"]) == (f"'{name}", str(space.work / name), "ok", "")
+    assert (row["file"], row["source"], row["outcome"], row["git_commit"]) == (
+        f"'{name}",
+        str(space.work / name),
+        "ok",
+        "",
+    )
     assert int(row["peak_bytes"]) == space.ask("show")["peak_bytes"]
 
 
@@ -91,7 +102,10 @@ def test_diff_of_jobs_and_of_builds(space):
     assert space.ask("diff", "--builds", "old", "new")["jobs"][0]["kernels"] == [kernel]
     for words in (["1", "2"], ["--builds", "old", "last"]):
         text = space.ptxwatch("diff", *words).stdout
-        assert all(part in text for part in ("-#define N 8", "+#define N 100", "-DEXTRA", "0 -> ", "heavy(float*, int)"))
+        assert all(
+            part in text
+            for part in ("-#define N 8\n    +#define N 100\n     #endif", "-DEXTRA", "0 -> ", "heavy(float*, int)")
+        )
     assert "the sources are the same" in space.ptxwatch("diff", "2", "2").stdout
 
 
@@ -103,7 +117,9 @@ def test_top_follows_jobs_through_a_resize(space):
     launchers = [space.start("--mem", "64M", "--", *WAIT_FOR_GO, "\033[2Jé") for _ in range(2)]
     tmux("new-session", "-d", "-x", "150", "-y", "20", "ptxwatch top; echo $? > status")
     try:
-        wait_until(lambda: all(words in tmux("capture-pane", "-p") for words in ("1 running, 1 waiting", "64 MiB", "slot is")))
+        wait_until(
+            lambda: all(words in tmux("capture-pane", "-p") for words in ("1 running, 1 waiting", "64 MiB", "slot is"))
+        )
         tmux("resize-window", "-x", "24", "-y", "5")
         wait_until(lambda: [line[:5] for line in tmux("capture-pane", "-p").splitlines()][::3] == ["1 run", "STAGE"])
         space.write("go", "")
@@ -151,7 +167,11 @@ def test_histories_merge_once_with_hosts_apart(space):
     assert space.ask("import", "desk.jsonl")["jobs"] == 0
     differing = {key for key, value in space.ask("show", "2").items() if value != original[key]}
     assert differing == {"id", "build", "imported", "snapshot"}
-    assert space.sql("SELECT host, jobs FROM builds") == space.sql("SELECT host, jobs FROM daily") == [("ci-1", 1), ("desk", 1)]
+    assert (
+        space.sql("SELECT host, jobs FROM builds")
+        == space.sql("SELECT host, jobs FROM daily")
+        == [("ci-1", 1), ("desk", 1)]
+    )
     assert space.sql("SELECT DISTINCT host FROM causes JOIN jobs ON jobs.id = job_id") == [("desk",)]
     assert len(space.sql("SELECT * FROM latest_jobs")) == 2
 

@@ -33,7 +33,8 @@ __global__ void racy(int *p) { p[1 + atomicAdd(p, 1)] = blockIdx.x + (int)clock(
 __global__ void spin(volatile int *p) { while (!*p) {} }
 __global__ void wild(long address) { *(int *)address = 1; }
 """
-AXPY = "--kernel axpy --grid 8 --arg f32=0.5 --arg f32:1000=iota --arg f32:1000=2 --arg i32=1000".split()
+AXPY = ["--kernel", "axpy", "--grid", "8"]
+AXPY += ["--arg", "f32=0.5", "--arg", "f32:1000=iota", "--arg", "f32:1000=2", "--arg", "i32=1000"]
 
 
 def compile_to(space, name, *flags):
@@ -111,7 +112,9 @@ def test_large_shared_memory_clusters_and_a_cold_cache(space):
     result = space.ask("run", cubin, "--kernel", "reverse", "--shared", "100K", *specs, "--dump", "out", "--cold")
     assert np.array_equal(dumped(space, "arg0", np.int32), np.arange(25600)[::-1])
     assert result["occupancy_limit"] == "shared memory"
-    space.ask("run", cubin, "--kernel", "_Z5ranksPi", "--grid", "8", "--cluster", "4", "--arg", "i32:8", "--dump", "out")
+    space.ask(
+        "run", cubin, "--kernel", "_Z5ranksPi", "--grid", "8", "--cluster", "4", "--arg", "i32:8", "--dump", "out"
+    )
     assert list(dumped(space, "arg0", np.int32)) == [0, 1, 2, 3] * 2
 
 

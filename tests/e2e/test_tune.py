@@ -2,6 +2,7 @@
 
 import cases
 import pytest
+
 from test_why import HEADER, MAIN, NVCC
 
 gpu = pytest.mark.gpu
@@ -68,7 +69,8 @@ def test_fixes_are_verified_and_ranked(space):
     assert len(checks) > 1 and checks[0]["status"] == "verified" and checks[0]["original_median_us"] > 0
     scores = [check["score"] for check in checks if check["status"] == "verified"]
     assert scores == sorted(scores)
-    assert space.sql("SELECT kernel FROM runs") == [("shake(float*)",)]
+    assert space.sql("SELECT kernel FROM runs WHERE variant IS NULL") == [("shake(float*)",)]
+    assert space.sql("SELECT count(*) > 1 FROM runs WHERE variant IS NOT NULL") == [(1,)]
 
 
 @gpu

@@ -29,7 +29,8 @@ static bool on_nfs;
 
 static long *map_number(const char *variable)
 {
-    int fd = getenv(variable) ? open(getenv(variable), O_RDWR) : -1;
+    const char *path = getenv(variable);
+    int fd = path ? open(path, O_RDWR) : -1;
     long *number = fd < 0 ? NULL : mmap(NULL, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
     if (fd >= 0)

@@ -10,7 +10,12 @@ import pytest
 from harness import MIB, WAIT_FOR_GO, wait_until
 
 ALICE = {"user": 1001, "group": 1001, "cwd": "/home/alice"}
-ALICE["env"] = {"HOME": "/home/alice", "XDG_RUNTIME_DIR": "/run/user/1001", "PATH": os.environ["PATH"], "PTXWATCH_AUTO_WHY": "0"}
+ALICE["env"] = {
+    "HOME": "/home/alice",
+    "XDG_RUNTIME_DIR": "/run/user/1001",
+    "PATH": os.environ["PATH"],
+    "PTXWATCH_AUTO_WHY": "0",
+}
 BOB = {"user": 1002, "group": 1002, "cwd": "/home/bob", "env": {"HOME": "/home/bob", "PATH": os.environ["PATH"]}}
 HOG = ["python3", "-c", "x = b'x' * (900 << 20)"]
 UNIT = Path("/sys/fs/cgroup/user.slice/user-1001.slice/user@1001.service/app.slice/ptxwatch.service")
@@ -53,7 +58,10 @@ def units():
 
 def test_the_units_verify():
     assert run("systemd-analyze", "--user", "verify", "--man=no", "ptxwatch.service", "ptxwatch.socket").stderr == ""
-    assert run("systemd-analyze", "verify", "--man=no", "ptxwatchd@1002.service", "ptxwatchd@1002.socket", who={}).stderr == ""
+    assert (
+        run("systemd-analyze", "verify", "--man=no", "ptxwatchd@1002.service", "ptxwatchd@1002.socket", who={}).stderr
+        == ""
+    )
 
 
 def test_the_socket_starts_a_daemon_with_a_subtree():

@@ -30,7 +30,9 @@ def cluster(slurm, space):
 
 def start_patient(space, *options):
     space.script("nvcc", PATIENT)
-    launcher = space.start(*ON_SLURM, *options, "./nvcc", "-c", "a.cu", stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    launcher = space.start(
+        *ON_SLURM, *options, "./nvcc", "-c", "a.cu", stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
     return launcher, *wait_until(lambda: runs(space))[0]
 
 
@@ -48,7 +50,9 @@ def test_a_compile_has_the_same_result_and_figures_as_at_home(space, cluster):
     results = []
     for where in ("local", "slurm"):
         result = space.ptxwatch("--compile-on", where, "nvcc", "-arch=sm_90", "-cubin", "a.cu")
-        results.append((result.returncode, result.stderr, (space.work / "a.cubin").read_bytes(), space.ask("show")["kernels"]))
+        results.append(
+            (result.returncode, result.stderr, (space.work / "a.cubin").read_bytes(), space.ask("show")["kernels"])
+        )
     assert results[0] == results[1]
     away, home = space.ask("history")
     assert (bool(away["node"]), home["node"]) == (True, None)

@@ -23,12 +23,20 @@ def release(request, space):
 
 @pytest.mark.parametrize("flags", [["-cubin"], ["-c"], ["-dc"], ["-c", "-Xfatbin=-compress-all"]])
 def test_stages_and_kernel_figures(space, release, flags):
-    space.write("a.cu", HEAVY.format(n=100, threads=1024).replace("float v[N];", "float v[N]; __shared__ volatile float s[64]; s[rounds] = 1;"))
+    space.write(
+        "a.cu",
+        HEAVY.format(n=100, threads=1024).replace(
+            "float v[N];", "float v[N]; __shared__ volatile float s[64]; s[rounds] = 1;"
+        ),
+    )
     result = space.ptxwatch("nvcc", "-arch=sm_90", "-Xptxas", "-v", *flags, "a.cu")
     assert result.returncode == 0, result.stderr
     job = space.ask("show")
     (kernel,) = job["kernels"]
-    said = [int(re.search(pattern, result.stderr)[1]) for pattern in (r"(\d+) registers", r"(\d+) bytes stack", r"(\d+) bytes smem")]
+    said = [
+        int(re.search(pattern, result.stderr)[1])
+        for pattern in (r"(\d+) registers", r"(\d+) bytes stack", r"(\d+) bytes smem")
+    ]
     assert [kernel["registers"], kernel["stack_bytes"], kernel["shared_bytes"]] == said
     assert kernel["spill_count"] is None if release == "12.0" else kernel["spill_count"] > 0
     assert job["toolkit"].startswith(release)
@@ -44,7 +52,10 @@ def test_why(space, release, name):
 
 
 def test_check_sees_a_first_spill(space, release):
-    for n, question, status in ((8, ["baseline", "-o"], 0), (100, ["check", "--tolerance=code=9999%", "--tolerance=occupancy=99%"], 1)):
+    for n, question, status in (
+        (8, ["baseline", "-o"], 0),
+        (100, ["check", "--tolerance=code=9999%", "--tolerance=occupancy=99%"], 1),
+    ):
         space.write("a.cu", HEAVY.format(n=n, threads=1024))
         space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", "a.cu")
         result = space.ptxwatch(*question, "costs")

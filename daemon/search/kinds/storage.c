@@ -46,7 +46,7 @@ static void find(const struct survey *survey, struct node *node, site_list *site
         return;
     struct size_guess size = constants_size(survey->program, source, node->first, node->last - 1);
     site.amount = size.exact ? size.bytes : 0;
-    site.share = size.bytes / (size.bytes + (space ? 16 * KIB : 128));
+    site.share = size.bytes / (size.bytes + (space ? 16.0 * KIB : 128));
     site.is_fix = survey->failure == FAILURE_CONSTANT_MEMORY && token_is(source, site.detail, space);
     site.preference = space ? 1 : 0.95;
     if (space || size.bytes >= 32)

@@ -166,7 +166,7 @@ static void match_brackets(struct source *source)
 
     for (int i = 0; i < (int)source->tokens.count; i++) {
         struct token *token = &source->tokens.at[i];
-        char mark = token->kind == TOKEN_MARK ? source->text[token->offset] : (char)0;
+        int mark = token->kind == TOKEN_MARK ? (unsigned char)source->text[token->offset] : 0;
         int opener = mark == ')' ? '(' : mark == ']' ? '[' : '{';
 
         token->partner = i;

@@ -1,0 +1,33 @@
+"""The manual agrees with the tree."""
+
+import re
+
+from harness import ROOT
+
+
+def test_includes_follow_the_architecture_page():
+    page = (ROOT / "docs/architecture.md").read_text()
+    rows = dict(re.findall(r"^\| `(daemon/\w+|client)` \|.*\|(.*)\|$", page, re.MULTILINE))
+    assert set(rows) == {"client", *(f"daemon/{path.name}" for path in (ROOT / "daemon").iterdir() if path.is_dir())}
+    earlier = set()
+    for folder, listed in rows.items():
+        text = "".join(path.read_text() for path in (ROOT / folder).rglob("*.[ch]"))
+        name = folder.removeprefix("daemon/")
+        assert set(re.findall(r'#include "(\w+)/', text)) - {name} == set(listed.split()) <= earlier, folder
+        earlier.add(name)
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", ROOT / "kernels/README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page, target)
+
+
+def test_the_example_configs_are_accepted(space):
+    blocks = [
+        re.search(r"```ini\n(.*?)```", (ROOT / "docs" / name).read_text(), re.DOTALL)[1]
+        for name in ("launcher.md", "slurm.md")
+    ]
+    space.configure("".join(blocks))
+    assert space.ptxwatch("--", "true").stderr == ""
+    assert (space.ask("status")["slots"], space.ask("show")["limits"]["wall_s"]) == (16, 1200)
