@@ -5,11 +5,10 @@
 
 static void print_counts(const char *verb, const json_t *counts)
 {
-    printf("%s %s jobs, %s searches, %s runs and %s tunings", verb, render_count(counts, "jobs").text,
+    printf("%s jobs: %s, searches: %s, runs: %s, tunings: %s", verb, render_count(counts, "jobs").text,
            render_count(counts, "searches").text, render_count(counts, "runs").text,
            render_count(counts, "tunings").text);
-    printf(json_get_integer(counts, "known") ? "; %s were known already.\n" : ".\n",
-           render_count(counts, "known").text);
+    printf(json_get_integer(counts, "known") ? "; known already: %s\n" : "\n", render_count(counts, "known").text);
 }
 
 static void render_exported(const json_t *counts)

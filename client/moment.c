@@ -19,6 +19,9 @@ static bool parse_date(const char *text, bool to_end, double *calendar_s)
             .tm_year = today.tm_year, .tm_mon = today.tm_mon, .tm_mday = today.tm_mday - equals(text, "yesterday")};
     else
         rest = strptime(text, "%Y-%m-%d", &parts);
+    struct tm normal = parts;
+    if (timegm(&normal) && normal.tm_mday != parts.tm_mday && parts.tm_mday) /* As in February 31. */
+        return false;
     if (equals(rest, ""))
         parts.tm_mday += to_end;
     else if (rest)

@@ -16,6 +16,14 @@
     "    [ -x \"$own\" ] && real=$own && break\n" \
     "done\n"
 
+/* The real program may be a wrapper, such as ccache's link, that looks for the next of its name. */
+#define LEAVE_PATH \
+    "rest=$PATH: PATH=\n" \
+    "while [ -n \"$rest\" ]; do\n" \
+    "    case ${rest%%:*} in \"$shims\"/*) ;; *) PATH=${PATH:+$PATH:}${rest%%:*} ;; esac\n" \
+    "    rest=${rest#*:}\n" \
+    "done\n"
+
 struct shims {
     char *folder, *self, *cwd;
 };
@@ -24,10 +32,12 @@ struct shims {
 static char *write_shim(const struct shims *shims, const char *name, const char *real, const char *preamble,
                         struct error *err)
 {
-    AUTO_FREE char *path = xformat("%s%s", shims->folder, name);
+    AUTO_FREE char *path = xformat("%s%s/%s", shims->folder, name, path_base(name)); /* Alone, for PATH. */
     AUTO_TEXT struct text script = {0}, present = {0};
 
-    text_puts(&script, "#!/bin/sh\nreal=");
+    text_puts(&script, "#!/bin/sh\nshims=");
+    text_add_shell_word(&script, shims->folder);
+    text_puts(&script, "\n" LEAVE_PATH "real=");
     text_add_shell_word(&script, real);
     text_printf(&script,
                 "\n%scase $1 in --version | -V | --help | -h) exec \"$real\" \"$@\" ;; esac\nptxwatch=", preamble);
@@ -50,7 +60,7 @@ static char *find_real(const struct shims *shims, const char *name)
     AUTO_FREE char *found = name ? path_find_program(name, getenv("PATH"), shims->cwd) : NULL;
     bool is_shim = found && path_below(shims->folder, found) != found;
 
-    return found ? xstrdup(found + (is_shim ? strlen(shims->folder) : 0)) : NULL;
+    return is_shim ? path_folder(found + strlen(shims->folder)) : found ? xstrdup(found) : NULL;
 }
 
 static char *find_in_toolkit(const struct shims *shims, const char *program)
@@ -84,8 +94,7 @@ static int shadow_on_path(const struct shims *shims, const char *program, struct
         return real ? err->code : 0;
     AUTO_FREE char *folder = path_folder(shim);
     AUTO_FREE char *path = xformat("%s:%s", folder, getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin");
-    if (!starts_with(getenv("PATH"), folder))
-        setenv("PATH", path, 1);
+    setenv("PATH", path, 1);
     return 0;
 }
 
@@ -94,7 +103,7 @@ static int redirect_triton(const struct shims *shims, struct error *err)
     AUTO_FREE char *toolkits = find_in_toolkit(shims, "ptxas");
 
     if (getenv("TRITON_PTXAS_PATH"))
-        return ends_with(getenv("TRITON_PTXAS_PATH"), "/shims/triton/ptxas")
+        return ends_with(getenv("TRITON_PTXAS_PATH"), "/shims/triton/ptxas/ptxas")
                    ? 0
                    : redirect(shims, "TRITON_PTXAS_PATH", NULL, err);
     AUTO_FREE char *shim =
@@ -103,14 +112,18 @@ static int redirect_triton(const struct shims *shims, struct error *err)
 }
 
 /* Tools that take the toolkit to lie around the nvcc on PATH must be told where it is. */
-static void name_toolkit(const char *nvcc)
+static bool name_toolkit(const char *nvcc)
 {
     AUTO_FREE char *bin = path_folder(nvcc);
     AUTO_FREE char *root = path_folder(bin);
+    AUTO_FREE char *header = xformat("%s/include/cuda.h", root), *profile = xformat("%s/nvcc.profile", bin);
 
+    if (!files_is_regular(header) && !files_is_regular(profile))
+        return false;
     setenv("CUDA_HOME", root, 0);
     setenv("CUDA_PATH", root, 0);
     setenv("CUDAToolkit_ROOT", root, 0);
+    return true;
 }
 
 int shims_install(const char *state, struct error *err)
@@ -124,8 +137,8 @@ int shims_install(const char *state, struct error *err)
         launcher && launcher[0] && !strstr(launcher, "ptxwatch") ? xformat("%s;%s", self, launcher) : NULL;
 
     setenv("CMAKE_CUDA_COMPILER_LAUNCHER", launchers ? launchers : self, launchers != NULL);
-    if (nvcc)
-        name_toolkit(nvcc);
+    if (nvcc && !name_toolkit(nvcc))
+        name_toolkit("/usr/local/cuda/bin/nvcc");
     if (redirect(&shims, "NVCC", on_path ? on_path : nvcc, err) < 0 ||
         redirect(&shims, "PYTORCH_NVCC", nvcc, err) < 0 || redirect(&shims, "CUDACXX", NULL, err) < 0 ||
         redirect_triton(&shims, err) < 0 || shadow_on_path(&shims, "nvcc", err) < 0 ||

@@ -22,7 +22,7 @@ static void move_to(struct ticket *ticket, enum ticket_state next)
 {
     static const bool legal[TICKET_RIDING + 1][TICKET_RIDING + 1] = {
         [TICKET_OUTSIDE] = {[TICKET_WAITING] = true, [TICKET_RIDING] = true},
-        [TICKET_WAITING] = {[TICKET_RUNNING] = true},
+        [TICKET_WAITING] = {[TICKET_RUNNING] = true, [TICKET_RIDING] = true},
         [TICKET_RUNNING] = {[TICKET_EVICTED] = true, [TICKET_RIDING] = true, [TICKET_WAITING] = true},
         [TICKET_EVICTED] = {[TICKET_WAITING] = true},
         [TICKET_RIDING] = {[TICKET_WAITING] = true},

@@ -15,7 +15,7 @@ enum purpose { FOR_BUILD, FOR_PROBE, FOR_BACKGROUND, PURPOSE_COUNT };
 
 /*
  * OUTSIDE -> WAITING -> RUNNING -> EVICTED -> WAITING again.
- *                          \-> RIDING, where it takes no slot and no memory, also straight from OUTSIDE.
+ *                          \-> RIDING, where it takes no slot and no memory, also from OUTSIDE or WAITING.
  * Any state may end in OUTSIDE.
  */
 enum ticket_state { TICKET_OUTSIDE, TICKET_WAITING, TICKET_RUNNING, TICKET_EVICTED, TICKET_RIDING };
@@ -74,7 +74,7 @@ struct queue {
 void queue_init(struct queue *queue);
 /* May call on_grant before it returns. */
 void queue_enter(struct queue *queue, struct ticket *ticket);
-/* For a job that runs elsewhere or within another, or whose own jobs will be counted one by one. */
+/* For a job that runs elsewhere, within another or piped to it, or whose own jobs will be counted one by one. */
 void queue_let_ride(struct queue *queue, struct ticket *ticket);
 /* A running job's memory; may evict any job. */
 void queue_observe(struct queue *queue, struct ticket *ticket, int64_t bytes);

@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool hit_limit(const struct usage *usage)
@@ -100,13 +101,12 @@ static void run_here(struct job *job, char *const *argv, double queued_s)
 /* Only now is the source known, and with it the rule that applies. The launcher has checked the settings. */
 static void read_settings(struct job *job, struct settings *settings)
 {
-    const char *source = job->command.sources.count ? job->command.sources.at[0] : NULL;
     struct error err;
 
     settings_load(settings, job->home.config, &err);
     settings_read_options(settings, job->order.options, &err);
     if (job->order.kind == ORDER_LAUNCH) {
-        job->watch.limits = settings_limits_for(settings, source, &job->order.retries);
+        job->watch.limits = settings_limits_for(settings, &job->command.sources, &job->order.retries);
         job->order.auto_why = settings->auto_why;
     }
 }
@@ -116,6 +116,15 @@ static bool has_input_waiting(void)
     int bytes = 0;
 
     return !isatty(STDIN_FILENO) && ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes > 0;
+}
+
+/* Jobs at the two ends of a pipe must run together. */
+static void note_pipe(json_t *record, const char *key, int fd)
+{
+    struct stat status;
+
+    if (fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode))
+        json_object_set_new(record, key, json_integer((json_int_t)status.st_ino));
 }
 
 static void keep(struct job *job, char *const *argv)
@@ -133,6 +142,10 @@ static void keep(struct job *job, char *const *argv)
                            json_pack("{s:b,s:b,s:b,s:o}", "repeatable",
                                      job->is_repeatable || job->order.kind == ORDER_PROBE, "away", away, "auto_why",
                                      job->order.auto_why, "temp_folder", json_of_string(job->temp_folder)));
+    if (launched && !job->is_repeatable) {
+        note_pipe(job->record, "reads_pipe", STDIN_FILENO);
+        note_pipe(job->record, "writes_pipe", STDOUT_FILENO);
+    }
     lease_take(&job->lease, outer_keeper);
     job->is_recorded = job->order.kind != ORDER_PROBE && !json_get_bool(job->lease.grant, "nested");
     if (away && !away_run(job, &settings.slurm, argv)) {

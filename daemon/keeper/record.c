@@ -48,7 +48,10 @@ static void add_target(json_t *record, const struct command *command)
     struct checkout checkout;
 
     checkout_find(&checkout, command->sources.at[0]);
-    AUTO_FREE char *flags = traits_flags(command, checkout.root);
+    const json_t *env = json_object_get(record, "env");
+    AUTO_FREE char *before = json_get_bytes(env, "NVCC_PREPEND_FLAGS"),
+                   *after = json_get_bytes(env, "NVCC_APPEND_FLAGS");
+    AUTO_FREE char *flags = traits_flags(command, checkout.root, before, after);
     json_set_string(record, "source", command->sources.at[0]);
     json_set_string(record, "file", checkout_name(&checkout, command->sources.at[0]));
     json_set_string(record, "project", checkout.project);
@@ -118,8 +121,8 @@ static json_t *read_kernels(const struct command *command)
     struct error err;
 
     /* A plain link only gathers kernels that their own compiles have recorded. */
-    if (command->sources.count || command->compiler == COMPILER_NVLINK || command_find(command, "-dlink") ||
-        command_find(command, "-dlto"))
+    if (command->sources.count || (command->mode && !equals(command->mode, "-lib")) ||
+        command->compiler == COMPILER_NVLINK || command_find(command, "-dlink") || command_find(command, "-dlto"))
         VEC_EACH (output, &command->outputs)
             images_read_kernels(*output, &kernels, &err);
     json_t *array = cubin_kernels_json(&kernels);

@@ -46,8 +46,9 @@ void temp_remove_outputs(const struct command *command, double started_s)
 
     /* To a program that we don't know, -o may mean something else: it loses only a file that it wrote. */
     VEC_EACH (output, &command->outputs)
-        if (stat(*output, &status) == 0 && S_ISREG(status.st_mode) &&
-            (command->compiler != COMPILER_WRAPPER || status.st_mtime >= (time_t)started_s))
+        if (lstat(*output, &status) == 0 && S_ISREG(status.st_mode) &&
+            (command->compiler != COMPILER_WRAPPER ||
+             (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9 > started_s))
             unlink(*output);
 }
 
@@ -94,7 +95,7 @@ void temp_sweep(const char *folder, const struct command *command)
         /* A process shows no environment in the middle of exec, so it takes two quiet rounds to be sure. */
         for (int quiet = 0; quiet < 2 && clock_steady_s() < deadline + HANDOVER_S; usleep(5000))
             quiet = kill_marked(entry) ? 0 : quiet + 1;
-        temp_remove_outputs(command, (double)status.st_atime);
+        temp_remove_outputs(command, (double)status.st_atim.tv_sec + (double)status.st_atim.tv_nsec * 1e-9);
         files_remove_tree(folder);
     }
     if (fd >= 0)

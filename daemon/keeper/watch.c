@@ -144,7 +144,7 @@ static double sooner(double interval_s, double other_s)
 static double next_interval_s(const struct watch *watch, const struct tree *tree)
 {
     const struct limits *limits = &watch->limits;
-    double interval_s = watch->usage.wall_s < 2 ? 0.010 : 0.025;
+    double interval_s = watch->usage.wall_s < 1.5 ? 0.010 : watch->usage.wall_s < 3 ? 0.025 : 0.050;
     double room_bytes = (double)limits->memory_bytes * (1 + TOLERATED_OVERSHOOT) - (double)tree->resident_bytes;
     double unexpected_bytes = (double)watch->pool_bytes * TOLERATED_OVERSHOOT;
 
@@ -156,6 +156,8 @@ static double next_interval_s(const struct watch *watch, const struct tree *tree
         interval_s = sooner(interval_s, unexpected_bytes / FASTEST_GROWTH_BYTES_PER_S);
     if (limits->wall_s > 0)
         interval_s = sooner(interval_s, limits->wall_s - watch->usage.wall_s);
+    if (limits->cpu_s > 0)
+        interval_s = sooner(interval_s, 0.010 + (limits->cpu_s - watch->usage.cpu_s) / 4);
     return interval_s > 0.002 ? interval_s : 0.002;
 }
 

@@ -255,13 +255,21 @@ static void add_output(struct command *command, const char *folder, const char *
         strings_add_owned(&command->outputs, path);
 }
 
+static bool clang_makes_objects(const struct command *command)
+{
+    VEC_EACH (word, &command->words)
+        if (among(*word, "-S -fsyntax-only -emit-llvm --cuda-device-only -###"))
+            return false;
+    return command->compiler == COMPILER_CLANG && equals(command->mode, "-c");
+}
+
 static void add_default_outputs(struct command *command, const char *folder)
 {
     const char *mode = command->mode;
 
     if (command->compiler == COMPILER_PTXAS && command->sources.count)
         add_output(command, folder, "elf.o");
-    if (command->compiler != COMPILER_NVCC && command->compiler != COMPILER_CLANG)
+    if (command->compiler != COMPILER_NVCC && !clang_makes_objects(command))
         return;
     if (command_find(command, "-dlink") && command->objects.count + command->sources.count) {
         AUTO_FREE char *name = xformat("a_dlink.%s", among(mode, "-cubin -fatbin") ? mode + 1 : "o");
@@ -289,11 +297,27 @@ static void find_outputs(struct command *command)
     if (command_find(command, "-dryrun"))
         return;
     if (output)
-        add_output(command, folder, output->value);
+        add_output(command, command->cwd, output->value); /* With -o, nvcc ignores -odir. */
     else
         add_default_outputs(command, folder);
     if (depfile)
         add_output(command, command->cwd, depfile->value);
+}
+
+/* After -x, a source may have any name. */
+static void find_sources_of_any_name(struct command *command)
+{
+    VEC_EACH (argument, &command->arguments) {
+        const char *word = command->words.at[argument->first];
+        AUTO_FREE char *path =
+            argument->role == ROLE_OTHER && word[0] != '-' ? path_resolve(command->cwd, word) : NULL;
+
+        if (path && files_is_regular(path)) {
+            argument->role = ROLE_SOURCE;
+            argument->value = word;
+            note_argument(command, argument);
+        }
+    }
 }
 
 void command_parse(struct command *command, char *const *argv, const char *cwd)
@@ -323,6 +347,8 @@ void command_parse(struct command *command, char *const *argv, const char *cwd)
         note_argument(command, &argument);
         i += argument.count;
     }
+    if (!command->sources.count && command_find(command, "-x"))
+        find_sources_of_any_name(command);
     find_outputs(command);
 }
 

@@ -1,5 +1,7 @@
 #include "nvcc/traits.h"
 
+#include "base/path.h"
+
 #include <string.h>
 
 bool traits_is_repeatable(const struct command *command)
@@ -57,12 +59,57 @@ static bool changes_result(const struct command *command, const struct argument 
            argument->role == ROLE_PRE_INCLUDE;
 }
 
-char *traits_flags(const struct command *command, const char *root)
+static size_t shared_folders(const char *a, const char *b)
+{
+    size_t count = 0;
+
+    for (; *a && *a == *b; a++, b++)
+        count += *a == '/';
+    return count + ((!*a || *a == '/') && (!*b || *b == '/'));
+}
+
+static void add_flag(struct text *flags, const char *prefix, const char *rest, const char *root)
+{
+    AUTO_TEXT struct text word = {0};
+
+    text_puts(&word, prefix);
+    text_add_replacing(&word, rest, root ? root : "\n", ".");
+    text_puts(flags, flags->length ? " " : "");
+    text_add_shell_word(flags, word.data);
+}
+
+/* Folders of the source tree choose what is compiled. Those of the system or the build folder only vary by place.
+ */
+static void add_own_paths(struct text *flags, const struct command *command, const char *root)
+{
+    const char *source = command->sources.at[0];
+    AUTO_FREE char *top = root ? xstrdup(root) : path_folder(source);
+
+    VEC_EACH (folder, &command->include_folders)
+        if (path_below(top, *folder) != *folder &&
+            shared_folders(*folder, command->cwd) <= shared_folders(source, command->cwd))
+            add_flag(flags, "-I", path_below(top, *folder), NULL);
+    for (size_t i = 1; i < command->sources.count; i++)
+        add_flag(flags, "", root ? path_below(root, command->sources.at[i]) : command->sources.at[i], NULL);
+}
+
+static void add_from_environment(struct text *flags, const struct command *command, const char *value,
+                                 const char *root)
+{
+    AUTO_STRINGS struct strings words = {0};
+
+    command_split_options(value && command->compiler == COMPILER_NVCC ? value : "", &words);
+    VEC_EACH (word, &words)
+        add_flag(flags, "", *word, root);
+}
+
+char *traits_flags(const struct command *command, const char *root, const char *prepended, const char *appended)
 {
     struct text flags = {0};
 
+    add_from_environment(&flags, command, prepended, root);
     VEC_EACH (argument, &command->arguments) {
-        AUTO_TEXT struct text word = {0}, placeless = {0};
+        AUTO_TEXT struct text word = {0};
 
         if (!changes_result(command, argument))
             continue;
@@ -71,9 +118,10 @@ char *traits_flags(const struct command *command, const char *root)
             text_puts(&word, among(argument->name, "-D -U") ? "" : "=");
             text_add_replacing(&word, argument->value, equals(command->cwd, "/") ? "\n" : command->cwd, ".");
         }
-        text_add_replacing(&placeless, word.data, root ? root : "\n", ".");
-        text_puts(&flags, flags.length ? " " : "");
-        text_add_shell_word(&flags, placeless.data);
+        add_flag(&flags, "", word.data, root);
     }
+    add_from_environment(&flags, command, appended, root);
+    if (command->sources.count)
+        add_own_paths(&flags, command, root);
     return text_take(&flags);
 }

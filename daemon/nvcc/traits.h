@@ -9,7 +9,8 @@ bool traits_is_repeatable(const struct command *command);
 int traits_pipelines(const struct command *command, int cores);
 int traits_cores_each(const struct command *command, int cores);
 /*
- * The flags that change the result, in one spelling, and the same in any checkout or build folder. `root` is the
- * checkout's, or NULL. The caller frees them.
+ * The flags that change the result, in one spelling and the same in any checkout or build folder, and then any
+ * sources after the first. The checkout's root and nvcc's two variables of flags may be NULL. The caller frees
+ * them.
  */
-char *traits_flags(const struct command *command, const char *root);
+char *traits_flags(const struct command *command, const char *root, const char *prepended, const char *appended);

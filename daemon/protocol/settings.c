@@ -163,13 +163,13 @@ static char *next_line(char *line, int size, void *data)
 {
     struct config_reader *reader = data;
     const char *start = reader->rest + strspn(reader->rest, " \t");
-    size_t length = strcspn(start, "\n");
+    size_t length = strcspn(start, "\r\n");
 
     if (!*start)
         return NULL;
-    reader->rest = start + length + (start[length] != '\0');
+    reader->rest = start + length + (starts_with(start + length, "\r\n") ? 2 : start[length] != '\0');
     reader->has_rule &= start[0] != '[';
-    bool too_long = start[0] != ';' && strcspn(start, "#\n") > MOST_LINE_BYTES;
+    bool too_long = start[0] != ';' && strcspn(start, "#\r\n") > MOST_LINE_BYTES;
     if (too_long && !reader->err->code)
         error_set(reader->err, -EINVAL, "a line may hold at most %d bytes", MOST_LINE_BYTES);
     snprintf(line, (size_t)size, "%.*s\n", length < MOST_LINE_BYTES ? (int)length : MOST_LINE_BYTES,
@@ -246,12 +246,17 @@ void settings_fini(struct settings *settings)
     *settings = (struct settings){0};
 }
 
-struct limits settings_limits_for(const struct settings *settings, const char *source, const json_t **retries)
+struct limits settings_limits_for(const struct settings *settings, const struct strings *sources,
+                                  const json_t **retries)
 {
     struct limits limits = settings->limits;
 
     VEC_EACH (rule, &settings->rules) {
-        if (!source || fnmatch(rule->pattern, source, 0) != 0)
+        bool matches = false;
+
+        VEC_EACH (source, sources)
+            matches |= fnmatch(rule->pattern, *source, 0) == 0;
+        if (!matches)
             continue;
         limits_override(&limits, &rule->limits);
         if (retries && json_array_size(rule->retries))

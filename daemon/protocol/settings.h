@@ -40,7 +40,8 @@ int settings_read_options(struct settings *settings, const json_t *options, stru
 void settings_fini(struct settings *settings);
 #define AUTO_SETTINGS __attribute__((cleanup(settings_fini)))
 
-/* The limits of a job, whose source may be NULL. Lends its rule's `retries`, unless that is NULL too. */
-struct limits settings_limits_for(const struct settings *settings, const char *source, const json_t **retries);
+/* The limits of a job with these sources. Lends its rule's `retries`, unless that is NULL. */
+struct limits settings_limits_for(const struct settings *settings, const struct strings *sources,
+                                  const json_t **retries);
 /* Removes the variables that were meant for one job, before a daemon inherits them. */
 void settings_clear_environment(void);

@@ -194,7 +194,9 @@ static bool job_says_enough(const struct search *search)
     const char *outcome = json_get_string(job, "outcome");
     enum metric metric = search->symptom.metric;
 
-    if (search->subject.is_relinked && metric != METRIC_NONE)
+    if ((search->subject.is_relinked && metric != METRIC_NONE) ||
+        (equals(outcome, "ok") && equals(json_get_string(job, "output"), "/dev/null") && metric != METRIC_TIME &&
+         metric != METRIC_MEMORY))
         return false;
     if (equals(outcome, "ok")) /* With no stages, a cache answered for the compiler. */
         return metric != METRIC_ERROR && (json_array_size(json_object_get(job, "stages")) || metric == METRIC_NONE);

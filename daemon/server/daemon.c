@@ -9,6 +9,7 @@
 #include "protocol/connect.h"
 #include "protocol/rpc.h"
 #include "server/errand.h"
+#include "server/handover.h"
 #include "server/methods.h"
 #include "server/roster.h"
 #include "server/systemd.h"
@@ -29,7 +30,7 @@ static const int handled_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 struct daemon {
     struct server server;
-    const json_t *options;
+    json_t *options;
     struct systemd systemd;
     char *lock_path;
     int lock_fd;
@@ -115,11 +116,13 @@ static void size_queue(struct server *server)
     queue_review(&server->queue);
 }
 
-int daemon_load_settings(struct settings *settings, const json_t *options, struct error *err)
+int daemon_load_settings(struct settings *settings, json_t *options, struct error *err)
 {
     struct home home;
 
     home_init(&home);
+    if (json_object_get(options, "ready-fd"))
+        handover_take(&home, options);
     int rc = settings_load(settings, home.config, err);
     home_fini(&home);
     return rc < 0 ? rc : settings_read_options(settings, options, err);
@@ -171,6 +174,8 @@ static void on_stop(uv_async_t *stop)
         return;
     server->stopping = server->draining = true;
     size_queue(server);
+    if (!server->queue.waiting_count[FOR_BUILD] && !server->queue.running_count[FOR_BUILD])
+        handover_leave(&server->home, NULL);
     systemd_notify(&daemon->systemd, "STOPPING=1");
     if (daemon->systemd.listen_fd < 0 && fstat(daemon->lock_fd, &lock) == 0 && lock.st_nlink > 0)
         unlink(server->home.socket);
@@ -270,6 +275,7 @@ static int serve(struct daemon *daemon, int ready_fd, struct error *err)
     struct server *server = &daemon->server;
 
     allow_many_clients();
+    handover_leave(&server->home, daemon->options);
     files_remove_tree(server->work_folder);
     server->cgroup = cgroup_claim(json_get_bool(daemon->options, "cgroup"), &server->why_sampled);
     if (server->cgroup)
@@ -300,7 +306,7 @@ static int serve(struct daemon *daemon, int ready_fd, struct error *err)
     return rc;
 }
 
-int daemon_run(struct settings *settings, const json_t *options, int ready_fd, struct error *err)
+int daemon_run(struct settings *settings, json_t *options, int ready_fd, struct error *err)
 {
     struct daemon daemon = {.server = {.loop = uv_default_loop(), .settings = *settings}, .options = options};
 

@@ -139,8 +139,7 @@ static int complete_command(json_t *params, const struct settings *settings, str
     AUTO_FREE char *cwd = json_get_bytes(params, "cwd");
     json_to_strings(json_object_get(params, "argv"), &argv);
     command_parse(&command, argv.at, cwd);
-    struct limits limits =
-        settings_limits_for(settings, command.sources.count ? command.sources.at[0] : NULL, NULL);
+    struct limits limits = settings_limits_for(settings, &command.sources, NULL);
     command_fini(&command);
     if (limits_read(&limits, json_get_present(params, "limits"), err) < 0)
         return err->code;

@@ -57,6 +57,38 @@ static uint64_t turn_of(const struct entry *entry, pid_t client)
     return build ? forecast_key(build, 0) : client != entry->keeper ? (uint64_t)client : forecast_key(cwd, 0);
 }
 
+static bool is_piped(const struct entry *entry)
+{
+    return json_get_present(entry->job, "reads_pipe") || json_get_present(entry->job, "writes_pipe");
+}
+
+static struct entry *find_partner(const struct ticket_list *list, const struct entry *entry)
+{
+    EACH_TICKET (ticket, list) {
+        struct entry *other = ticket->owner;
+
+        if (json_equal(json_object_get(entry->job, "reads_pipe"), json_object_get(other->job, "writes_pipe")) ||
+            json_equal(json_object_get(entry->job, "writes_pipe"), json_object_get(other->job, "reads_pipe")))
+            return other;
+    }
+    return NULL;
+}
+
+static void start_riding(struct entry *entry)
+{
+    queue_let_ride(&entry->server->queue, &entry->ticket);
+    entry->ticket.on_grant(&entry->ticket);
+}
+
+/* A job that waited for the other end of its pipe to finish would wait for ever. */
+static void start_partners(const struct entry *entry)
+{
+    for (const struct lane *lane = is_piped(entry) ? TAILQ_FIRST(&entry->server->queue.lanes) : NULL; lane;
+         lane = TAILQ_NEXT(lane, link))
+        for (struct entry *partner; (partner = find_partner(&lane->waiting, entry));)
+            start_riding(partner);
+}
+
 void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t outer_keeper)
 {
     struct server *server = entry->server;
@@ -76,12 +108,12 @@ void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t 
     /* The outer job is a build: its jobs count one by one, and it must not keep them from a slot. */
     if (outer && !entry->nested && outer->ticket.state == TICKET_RUNNING)
         queue_let_ride(&server->queue, &outer->ticket);
-    if (entry->nested || json_get_bool(entry->job, "away")) {
-        queue_let_ride(&server->queue, ticket);
-        ticket->on_grant(ticket);
-    } else {
+    if (entry->nested || json_get_bool(entry->job, "away") ||
+        (is_piped(entry) &&
+         (find_partner(&server->queue.running, entry) || find_partner(&server->queue.riding, entry))))
+        start_riding(entry);
+    else
         queue_enter(&server->queue, ticket);
-    }
 }
 
 json_t *roster_start(struct entry *entry)
@@ -91,6 +123,7 @@ json_t *roster_start(struct entry *entry)
     int64_t pool = server->settings.pool_bytes, limit = ticket->limit_bytes;
 
     announce(entry, "started");
+    start_partners(entry);
     if (ticket->state == TICKET_RIDING)
         return json_pack("{s:b}", "nested", entry->nested);
     /* A pool that someone chose also holds a job that is alone. */

@@ -185,7 +185,8 @@ static int read_params(const struct request *request, struct settings *settings,
     return 0;
 }
 
-static json_t *begin_record(const json_t *params, const struct settings *settings)
+/* Also appends the job's sources. */
+static json_t *begin_record(const json_t *params, const struct settings *settings, struct strings *sources)
 {
     AUTO_FREE char *cwd = json_get_bytes(params, "cwd");
     AUTO_STRINGS struct strings argv = {0};
@@ -205,6 +206,7 @@ static json_t *begin_record(const json_t *params, const struct settings *setting
         json_boolean(settings->slurm.compiles && command.sources.count && json_get_bool(record, "repeatable")));
     if (build)
         json_object_set_new(record, "build", json_pack("{s:O,s:O}", "key", build, "name", build));
+    strings_add_all(sources, command.sources.at);
     command_fini(&command);
     return record;
 }
@@ -219,8 +221,8 @@ void submit_job(struct request *request)
         request_answer(request, NULL, &err);
         return;
     }
-    json_t *job = begin_record(request->params, &settings);
-    AUTO_FREE char *source = json_get_bytes(job, "source");
+    AUTO_STRINGS struct strings sources = {0};
+    json_t *job = begin_record(request->params, &settings, &sources);
     struct submission *submission = xcalloc(1, sizeof(*submission));
     *submission = (struct submission){
         .entry = {.ticket = {.on_grant = on_grant, .on_evict = on_evict},
@@ -228,7 +230,7 @@ void submit_job(struct request *request)
                   .job = job,
                   .cancel = cancel},
         .request = request,
-        .limits = settings_limits_for(&settings, source, &retries),
+        .limits = settings_limits_for(&settings, &sources, &retries),
         .auto_why = settings.auto_why,
         .queued_at_s = clock_steady_s(),
     };

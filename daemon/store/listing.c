@@ -2,6 +2,8 @@
 
 #include "store/lookup.h"
 
+#include <time.h>
+
 /* A filter that leaves at most this many jobs leads the query. Otherwise its jobs are dense enough to scan for. */
 #define FEW "5000"
 
@@ -70,6 +72,11 @@ static int read_values(struct store *store, json_t *values, struct error *err)
                              among(key, "limit offset newest") ? "whole number" : "string");
     if (limit && (json_integer_value(limit) < 1 || json_integer_value(limit) > LISTING_MOST_JOBS))
         return error_set(err, -EINVAL, "limit must be from 1 to %d; page with offset", LISTING_MOST_JOBS);
+    json_object_foreach (values, key, value)
+        if (among(key, "since until") && json_is_string(value) &&
+            !strptime(json_string_value(value), "%Y-%m-%d", &(struct tm){0}))
+            return error_set(err, -EINVAL,
+                             "%s must be a date or a timestamp in UTC, as in 2026-01-31T09:30:00.000Z", key);
     if (json_get_present(values, "since") || json_get_present(values, "until")) {
         json_set_string(values, "since", json_get_string(values, "since") ? json_get_string(values, "since") : "0");
         json_set_string(values, "until", json_get_string(values, "until") ? json_get_string(values, "until") : "A");

@@ -50,6 +50,21 @@ void lookup_name_source(json_t *values)
     checkout_fini(&checkout);
 }
 
+/* Of several sources in one command, all but the first stand among its flags. */
+static json_t *job_of_later_source(struct store *store, const json_t *source, struct error *err)
+{
+    json_auto_t *values = json_pack("{s:O}", "source", source);
+
+    lookup_name_source(values);
+    return first_job(
+        store,
+        "SELECT * FROM jobs WHERE id = (SELECT max(j.id) FROM targets t CROSS JOIN job_records j ON target_id = "
+        "t.id"
+        " WHERE instr(replace(flags, '''', '') || ' ', ' ' || :file || ' ') AND project = coalesce(:project, '')"
+        " AND +outcome IS NOT NULL)",
+        values, err);
+}
+
 json_t *lookup_job(struct store *store, const json_t *input, struct error *err)
 {
     static const char of_source[] =
@@ -58,14 +73,16 @@ json_t *lookup_job(struct store *store, const json_t *input, struct error *err)
     const json_t *name = json_get_present(input, "job");
     bool newest = !name || equals(json_string_value(name), "last");
 
-    if (!newest && !json_is_integer(name) && !json_is_string(name)) {
-        error_set(err, -EINVAL, "job must be an id, \"last\" or the absolute path of a source");
+    if (!newest && !json_is_integer(name) && !starts_with(json_string_value(name), "/")) {
+        error_set(err, -EINVAL, "job must be a number, \"last\" or the absolute path of a source");
         return NULL;
     }
     const char *sql = newest                  ? "SELECT * FROM jobs ORDER BY id DESC LIMIT 1"
                       : json_is_integer(name) ? "SELECT * FROM jobs WHERE id = :job"
                                               : of_source;
     json_t *job = first_job(store, sql, input, err);
+    if (!job && err->code == -ENOENT && sql == of_source)
+        job = job_of_later_source(store, name, err);
     if (job || err->code != -ENOENT)
         return job;
     if (newest)
@@ -121,7 +138,8 @@ json_t *lookup_newest_under(struct store *store, const json_t *input, struct err
     /* '0' is the byte after '/'. */
     static const char sql[] =
         "WITH newest (id) AS (SELECT (SELECT max(id) FROM job_records WHERE command_id = c.id AND NOT imported"
-        "   AND +outcome NOT IN ('cancelled', 'lost')) FROM commands c WHERE output IS NOT NULL AND source IS NOT "
+        "   AND +outcome NOT IN ('cancelled', 'lost')) FROM commands c WHERE output <> '/dev/null' AND source IS "
+        "NOT "
         "NULL"
         "   AND (source > rtrim(:folder, '/') || '/' AND source < rtrim(:folder, '/') || '0' OR cwd = :folder"
         "        OR cwd > :folder || '/' AND cwd < :folder || '0'))"

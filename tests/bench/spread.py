@@ -52,7 +52,8 @@ def slots(*names):
         for count, column in seconds.items():
             _, is_right, log = traced_search(name, "--slots", count)
             column.append(replay(log, count))
-            line += f" {count:2} slots: {column[-1]:5.1f} s, {log.count('asks for'):3} probes{'' if is_right else ' WRONG'};"
+            line += f" {count} slots: {column[-1]:5.1f} s, {log.count('asks for'):3} probes"
+            line += ";" if is_right else " WRONG;"
         print(line, flush=True)
     for count in (16, 64):
         gain = geometric_mean(few / many for few, many in zip(seconds[2], seconds[count], strict=True))

@@ -200,3 +200,33 @@ def test_a_changed_config_is_read_on_a_signal_and_a_drain_lets_jobs_finish(space
     space.write("go", "")
     assert (launcher.communicate()[1], launcher.returncode, space.daemon.wait(30)) == (b"", 0, 0)
     assert space.sql("SELECT outcome FROM jobs") == [("ok",)]
+
+
+@pytest.mark.parametrize("behind_another", [False, True])
+def test_jobs_that_are_joined_by_pipes_run_together(space, behind_another):
+    space.start_daemon("--jobs", "1")
+    other = space.start("--", *WAIT_FOR_GO)
+    wait_until(lambda: space.counts() == (1, 0))
+    if not behind_another:
+        space.write("go", "")
+        other.wait()
+    pipeline = "ptxwatch -- seq 100000 | ptxwatch -- cat | ptxwatch -- wc -l"
+    with subprocess.Popen(["sh", "-c", pipeline], stdout=subprocess.PIPE, **space.options({}, {})) as shell:
+        wait_until(lambda: not behind_another or space.counts() == (1, 3))
+        space.write("go", "")
+        assert shell.communicate(timeout=60)[0] == b"100000\n"
+    assert (other.wait(), space.outcomes()) == (0, ["ok"] * 4)
+
+
+def test_the_pool_outlives_a_daemon_that_ends_in_mid_build(space):
+    space.start_daemon("--jobs", "1", "--pool-mem", "300M")
+    launchers = [space.start("--", *WAIT_FOR_GO) for _ in range(3)]
+    wait_until(lambda: space.counts() == (1, 2))
+    space.daemon.kill()
+    space.daemon.wait()
+    wait_until(lambda: space.counts() == (1, 1))
+    assert space.ask("status")["pool_bytes"] == 300 * MIB
+    space.write("go", "")
+    assert [launcher.wait() for launcher in launchers] == [0, 0, 0]
+    space.ptxwatch("stop")
+    assert space.ask("status")["pool_bytes"] != 300 * MIB

@@ -160,3 +160,14 @@ def test_exec_watches_pip_install_a_pytorch_extension(space):
     pip = [sys.executable, "-m", "pip", "install", "--no-build-isolation", "--no-index", "--target", "site", "."]
     succeed(space.ptxwatch("exec", *pip))
     assert compiled(space) == ["a.cu"]
+
+
+def test_exec_keeps_the_wrapper_that_is_on_path(space):
+    space.write("a.cu", TINY)
+    (space.work / "links").mkdir()
+    (space.work / "links/nvcc").symlink_to(shutil.which("ccache"))
+    env = {"PATH": f"{space.work}/links:{space.env['PATH']}", "CCACHE_DIR": str(space.work / "cache")}
+    succeed(space.ptxwatch("exec", "true"))
+    succeed(space.ptxwatch("exec", "--mem", "500M", "--time", "60", "nvcc", "-c", "a.cu", env=env))
+    assert [job["argv"][0] for job in space.ask("history")] == [f"{space.work}/links/nvcc"]
+    assert "cache_miss\t1" in space.run("ccache", "--print-stats", env=env).stdout

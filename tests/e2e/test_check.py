@@ -109,3 +109,17 @@ def test_a_damaged_baseline_is_refused_with_its_line(space, old, new, line):
 def test_checking_nothing_is_no_pass(space):
     space.write("costs", '{"ptxwatch_baseline": 1}\n')
     assert space.ptxwatch("check", "costs").returncode == 2
+
+
+def test_compiles_that_differ_in_their_own_headers_or_sources_are_apart(space):
+    space.write("main.cu", '#include "chosen.h"\n')
+    space.write("other.cu", TINY)
+    for folder in ("one", "two"):
+        space.write(f"{folder}/chosen.h", TINY)
+        space.ptxwatch("nvcc", "-cubin", f"-I{folder}", "-I/usr/include", "main.cu")
+    space.ptxwatch("nvcc", "-cubin", "-Ione", "main.cu", "other.cu", env={"NVCC_APPEND_FLAGS": "-G"})
+    space.ptxwatch("nvcc", "-cubin", "-Ione", "main.cu", "-o", "/dev/null")
+    lines = [json.loads(line) for line in space.ptxwatch("baseline").stdout.splitlines()]
+    assert [line["flags"] for line in lines if "file" in line] == ["-cubin -G -Ione ./other.cu", "-cubin -Ione", "-cubin -Itwo"]
+    assert sum("kernel" in line for line in lines) == 4
+    assert space.ask("show", "other.cu")["id"] == 3

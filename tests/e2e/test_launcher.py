@@ -163,3 +163,12 @@ def test_a_client_without_its_daemon_binary_still_compiles(space):
     assert result.returncode == 0
     assert "without limits" in result.stderr
     assert (space.work / "tiny.cubin").exists()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_config_has_any_line_ends(space, line_end):
+    space.configure("\ufeff# limits\n[limits]\n\tmem = 1G\n".replace("\n", line_end))
+    space.ptxwatch("--", "true")
+    assert space.ask("show")["limits"]["memory_bytes"] == 1 << 30
+    space.configure("# limits\n\nmem = 1\n".replace("\n", line_end))
+    assert "config:3:" in space.ptxwatch("--", "true").stderr

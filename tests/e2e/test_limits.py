@@ -86,3 +86,11 @@ def test_the_default_is_most_of_the_memory_and_no_time_limit(space):
     limits = space.ask("show")["limits"]
     assert 0 < limits["memory_bytes"] <= 0.8 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
     assert (limits["wall_s"], limits["cpu_s"]) == (None, None)
+
+
+def test_a_stopped_job_removes_no_link_and_no_file_that_it_did_not_write(space):
+    space.script("nvcc", "#!/bin/sh\nsleep 9\n")
+    (space.work / "link").symlink_to(space.write("kept", ""))
+    assert space.ptxwatch("--time", "50ms", "./nvcc", "-c", "a.cu", "-o", "link").returncode == 124
+    assert space.ptxwatch("--time", "50ms", "--", "sh", "-c", "sleep 9", "sh", "a.cu", "-o", "kept").returncode == 124
+    assert (space.work / "link").exists()

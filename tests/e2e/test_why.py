@@ -7,7 +7,7 @@ import subprocess
 
 import cases
 import pytest
-from harness import MIB, TINY, wait_until
+from harness import HEAVY, MIB, TINY, wait_until
 
 NVCC = ["nvcc", "-arch=sm_90", "-cubin"]
 
@@ -45,6 +45,8 @@ def code_bytes(space):
         ("sponge_rng", "inline"),
         ("film_grade", "unroll"),
         ("beam_tracker", "by_value"),
+        ("wind_yield", "by_value"),
+        ("xray_powder", "straight_line"),
         ("tissue_dose", "initialiser"),
         ("layout_planner", "template"),
         ("mechanism_rates", "expensive_math"),
@@ -271,3 +273,10 @@ def test_a_bad_question_is_refused(space, argv, words):
     result = space.ptxwatch("why", *argv)
     assert (result.returncode, result.stdout) == (2, "")
     assert words in result.stderr
+
+
+def test_a_source_of_any_name_whose_output_was_thrown_away(space):
+    space.write("heavy.cuh", HEAVY.format(n=100, threads=1024))
+    space.ptxwatch(*NVCC, "-x", "cu", "heavy.cuh", "-o", "/dev/null")
+    answer = space.ask("why", "heavy.cuh")
+    assert (answer["metric"], places(answer)) == ("spills", [("heavy.cuh", 4, 4)])

@@ -13,6 +13,6 @@ static void fuzz(const char *bytes, size_t length)
     traits_is_repeatable(&command);
     traits_pipelines(&command, 8);
     traits_cores_each(&command, 8);
-    free(traits_flags(&command, "/no"));
+    free(traits_flags(&command, "/no", bytes, NULL));
     command_fini(&command);
 }

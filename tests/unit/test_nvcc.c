@@ -46,6 +46,9 @@ TEST(outputs_are_known_without_being_named)
     assert_output("nvcc -c a.cu -o \"it's\\ a\".o", "/no/where/it's a.o");
     assert_output("nvcc -cubin src/a.cu", "/no/where/a.cubin");
     assert_output("nvcc -dc a.cu -odir obj", "/no/where/obj/a.o");
+    assert_output("nvcc -cubin a.cu -odir obj -o z.cubin", "/no/where/z.cubin");
+    assert_output("clang++ -S a.cpp", "none");
+    assert_output("clang++ -c a.cu", "/no/where/a.o");
     assert_output("nvcc a.cu", "/no/where/a.out");
     assert_output("nvcc -dlink a.o", "/no/where/a_dlink.o");
     assert_output("ptxas -c a.ptx", "/no/where/elf.o");
