@@ -48,8 +48,14 @@ static void open_relays(struct job *job, struct relay *out, struct relay *errors
     job->watch.stderr_fd = errors->job_fd;
 }
 
+static void complete_limits(struct limits *limits)
+{
+    if (!limits->memory_bytes)
+        limits->memory_bytes = limits_default_memory();
+}
+
 /* A job never leaves a cgroup that holds it to something, such as a container's or a batch job's. */
-static char *make_cgroup(const struct job *job)
+static char *make_cgroup(struct job *job)
 {
     const json_t *grant = job->lease.grant;
     AUTO_FREE char *root = json_get_bytes(grant, "cgroup");
@@ -57,7 +63,14 @@ static char *make_cgroup(const struct job *job)
     if (!root || getenv("SLURM_JOB_ID") || getenv("PBS_JOBID") || getenv("LSB_JOBID") ||
         machine_memory_bytes() < json_get_integer(grant, "machine_bytes"))
         return NULL;
+    complete_limits(&job->watch.limits);
     return cgroup_create(root, job->order.key, job->watch.limits.memory_bytes);
+}
+
+void attempt_tidy(struct job *job)
+{
+    temp_remove(job->temp_folder, job->temp_fd);
+    job->temp_fd = -1;
 }
 
 void attempt_run(struct job *job, char *const *argv)
@@ -74,12 +87,14 @@ void attempt_run(struct job *job, char *const *argv)
     json_set_string(job->record, "started_at", clock_format(started_s).text);
     if (wants_context)
         context_ask_git(&context);
-    int temp_fd = temp_make(job->temp_folder);
-    watch->temp_folder = temp_fd < 0 ? NULL : job->temp_folder;
+    attempt_tidy(job);
+    job->temp_fd = temp_make(job->temp_folder);
+    watch->temp_folder = job->temp_fd < 0 ? NULL : job->temp_folder;
     watch->cgroup = cgroup;
     watch->bystander = context.git.pid;
     open_relays(job, &out, &errors);
     int rc = watch_start(watch, argv, &err);
+    complete_limits(&watch->limits); /* This reads files, so it waits until the job is on its way. */
     relay_start(&out);
     relay_start(&errors);
     if (wants_context)
@@ -92,7 +107,8 @@ void attempt_run(struct job *job, char *const *argv)
     }
     if (watch->usage.ending != ENDED_ITSELF || WIFSIGNALED(watch->usage.wait_status))
         temp_remove_outputs(&job->command, started_s);
-    temp_remove(job->temp_folder, temp_fd);
+    if (watch->usage.ending != ENDED_ITSELF)
+        attempt_tidy(job);
     if (cgroup)
         cgroup_remove(cgroup);
     watch->cgroup = NULL;

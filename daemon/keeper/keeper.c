@@ -10,6 +10,7 @@
 #include "keeper/temp.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,8 +24,6 @@ static bool hit_limit(const struct usage *usage)
 static void run_through(struct job *job, char *const *argv, double *queued_s)
 {
     while (job->watch.usage.ending == ENDED_ITSELF) {
-        if (!job->watch.limits.memory_bytes)
-            job->watch.limits.memory_bytes = limits_default_memory();
         attempt_run(job, argv);
         if (job->watch.usage.ending != ENDED_EVICTED)
             return;
@@ -156,7 +155,10 @@ static void keep(struct job *job, char *const *argv)
     if (!away)
         run_here(job, argv, clock_steady_s() - since);
     if (launched && job->is_recorded)
-        lease_deliver_record(&job->lease);
+        lease_send_record(&job->lease);
+    attempt_tidy(job); /* While the daemon writes. */
+    if (launched && job->is_recorded)
+        lease_confirm_record(&job->lease);
     job->order.retries = NULL; /* They were the settings'. */
 }
 
@@ -215,7 +217,7 @@ int keeper_main(const char *order_text, char *const *argv)
     json_auto_t *order = json_loads(order_text, 0, NULL);
     AUTO_FREE char *cwd = path_current();
     struct key key = key_new();
-    struct job job = {0};
+    struct job job = {.temp_fd = -1};
     struct error err;
     int status = 0;
 
@@ -223,6 +225,7 @@ int keeper_main(const char *order_text, char *const *argv)
         terminal_complain("%s", err.message);
         return EXIT_OWN_FAILURE;
     }
+    mallopt(M_ARENA_MAX, 1); /* An arena for each short-lived thread costs more than it saves. */
     job.order.key = job.order.key ? job.order.key : key.text;
     job.temp_folder =
         json_is_string(job.order.temp) ? json_bytes(job.order.temp) : temp_folder_for(job.order.key, NULL);

@@ -26,6 +26,8 @@ struct lease {
  */
 void lease_take(struct lease *lease, pid_t outer_keeper);
 void lease_take_again(struct lease *lease);
-/* Hands over the record and adds its id to it, or else leaves it in the spool for the next daemon. */
-void lease_deliver_record(struct lease *lease);
+/* The first hands over the record. The second adds its id to it, or else leaves it in the spool for the next
+ * daemon. */
+void lease_send_record(struct lease *lease);
+void lease_confirm_record(struct lease *lease);
 void lease_fini(struct lease *lease);

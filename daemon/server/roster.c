@@ -102,8 +102,7 @@ void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t 
     ticket->cores = (int)json_get_integer(entry->job, "cores");
     ticket->repeatable = json_get_bool(entry->job, "repeatable");
     entry->nested = outer && (outer->nested || json_get_bool(outer->job, "is_compile"));
-    if (is_recorded(entry))
-        archive_write(&server->archive, jobs_begin, json_incref(entry->job), NULL, NULL);
+    json_t *begun = is_recorded(entry) ? json_incref(entry->job) : NULL;
     announce(entry, "queued");
     /* The outer job is a build: its jobs count one by one, and it must not keep them from a slot. */
     if (outer && !entry->nested && outer->ticket.state == TICKET_RUNNING)
@@ -114,6 +113,9 @@ void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t 
         start_riding(entry);
     else
         queue_enter(&server->queue, ticket);
+    /* Only now, so that the store's thread doesn't take the core from a keeper that waits for its answer. */
+    if (begun)
+        archive_write(&server->archive, jobs_begin, begun, NULL, NULL);
 }
 
 json_t *roster_start(struct entry *entry)

@@ -2,10 +2,16 @@
 
 #include "base/units.h"
 
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 struct worker {
-    uv_process_t process;
+    pid_t pid; /* 0 once it is reaped */
+    uv_signal_t child_ended;
     struct stream stream;
     struct worker_plan plan;
     json_t *last_message;
@@ -26,7 +32,7 @@ static void release(struct worker *worker)
     free(worker);
 }
 
-static void on_process_closed(uv_handle_t *handle)
+static void on_signal_closed(uv_handle_t *handle)
 {
     release(handle->data);
 }
@@ -36,10 +42,15 @@ static void on_pipe_closed(uv_handle_t *handle)
     release(((struct stream *)handle->data)->owner);
 }
 
-static void on_exit_status(uv_process_t *process, int64_t status, int signal)
+static void on_child_ended(uv_signal_t *handle, int number)
 {
-    (void)status, (void)signal;
-    uv_close((uv_handle_t *)process, on_process_closed);
+    struct worker *worker = handle->data;
+
+    (void)number;
+    if (waitpid(worker->pid, NULL, WNOHANG) == 0)
+        return;
+    worker->pid = 0;
+    uv_close((uv_handle_t *)handle, on_signal_closed);
 }
 
 static void on_end(struct stream *stream)
@@ -60,38 +71,58 @@ static void on_line(struct stream *stream, const char *line, size_t length)
     }
 }
 
+/*
+ * uv_spawn forks, which stalls the loop for as long as the queue is large. In a session of its own, a worker leaves
+ * Ctrl-C on a daemon in the foreground for the daemon to pass on. Returns 0 or an errno.
+ */
+static int spawn(const struct worker_plan *plan, int fd, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t all, none;
+
+    memset(&all, 0xff, sizeof(all)); /* sigfillset leaves out glibc's own, which would then be ignored. */
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, fd, WORKER_FD);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_addchdir_np(&actions, plan->cwd ? plan->cwd : "/");
+    int failure =
+        posix_spawn(pid, plan->argv[0], &actions, &attributes, plan->argv, plan->env ? plan->env : environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
 struct worker *worker_start(struct server *server, const struct worker_plan *plan, struct error *err)
 {
     struct worker *worker = xcalloc(1, sizeof(*worker));
     struct stream *stream = &worker->stream;
+    int ends[2];
 
     worker->plan = *plan;
     worker->open_handles = 2; /* Both need closing even when the spawn fails. */
-    worker->process.data = worker;
     *stream = (struct stream){.most_line_bytes = 256 * MIB, .owner = worker, .on_line = on_line, .on_end = on_end};
     uv_pipe_init(server->loop, &stream->pipe, 0);
+    uv_signal_init(server->loop, &worker->child_ended);
     stream->pipe.data = stream;
+    worker->child_ended.data = worker;
     LIST_INSERT_HEAD(&server->workers, worker, link);
+    uv_signal_start(&worker->child_ended, on_child_ended, SIGCHLD);
 
-    uv_stdio_container_t descriptors[WORKER_FD + 1] = {
-        [STDERR_FILENO] = {.flags = UV_INHERIT_FD, .data.fd = STDERR_FILENO},
-        [WORKER_FD] = {.flags = UV_CREATE_PIPE | UV_READABLE_PIPE | UV_WRITABLE_PIPE,
-                       .data.stream = (uv_stream_t *)&stream->pipe},
-    };
-    uv_process_options_t options = {
-        .exit_cb = on_exit_status,
-        .file = plan->argv[0],
-        .args = plan->argv,
-        .env = plan->env,
-        .cwd = plan->cwd,
-        .flags = UV_PROCESS_DETACHED, /* Ctrl-C on a daemon in the foreground is for the daemon to pass on. */
-        .stdio = descriptors,
-        .stdio_count = COUNT(descriptors),
-    };
-    int rc = uv_spawn(server->loop, &worker->process, &options);
-    if (rc < 0) {
-        error_set(err, rc, "cannot start %s in %s: %s", plan->argv[0], plan->cwd, uv_strerror(rc));
-        uv_close((uv_handle_t *)&worker->process, on_process_closed);
+    int failure = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? errno : 0;
+    if (!failure) {
+        failure = spawn(plan, ends[1], &worker->pid);
+        close(ends[1]);
+        uv_pipe_open(&stream->pipe, ends[0]);
+    }
+    if (failure) {
+        error_set(err, -failure, "cannot start %s in %s: %s", plan->argv[0], plan->cwd, strerror(failure));
+        uv_close((uv_handle_t *)&worker->child_ended, on_signal_closed);
         on_end(stream);
         return NULL;
     }
@@ -103,7 +134,7 @@ struct worker *worker_start(struct server *server, const struct worker_plan *pla
 
 pid_t worker_pid(const struct worker *worker)
 {
-    return uv_process_get_pid(&worker->process);
+    return worker->pid;
 }
 
 void worker_send(struct worker *worker, json_t *message)
@@ -119,6 +150,6 @@ void worker_cancel(struct worker *worker)
 void workers_kill_all(struct server *server)
 {
     for (struct worker *worker = LIST_FIRST(&server->workers); worker; worker = LIST_NEXT(worker, link))
-        if (!uv_is_closing((uv_handle_t *)&worker->process))
-            uv_process_kill(&worker->process, SIGKILL);
+        if (worker->pid)
+            kill(worker->pid, SIGKILL);
 }

@@ -40,7 +40,7 @@ def overhead():
         plain, watched = paired_medians(space, tiny)
         report(f"tiny ptxas job of {1000 * plain:.1f} ms, watched over plain", watched / plain, at_most=1.25, unit="x")
 
-        launcher = space.start("--", "sh", "-c", "echo $PPID > keeper; ptxas -arch=sm_90 hash_join.ptx")
+        launcher = space.start("--time", "30", "--", "sh", "-c", "echo $PPID > keeper; ptxas -arch=sm_90 hash_join.ptx")
         time.sleep(10)
         watchers = (space.work / "keeper").read_text().strip(), launcher.pid
         report("watching a long compile", sum(scheduled(pid)[0] for pid in watchers) * 10, at_most=1, unit="%")

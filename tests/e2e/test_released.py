@@ -1,0 +1,50 @@
+"""What each release stored must open, whole, in this one. A folder of released/ never changes."""
+
+import contextlib
+import json
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+from harness import HEAVY
+
+RELEASES = sorted((Path(__file__).parent / "released").iterdir())
+
+
+def without_own_keys(jobs):
+    return [{key: value for key, value in job.items() if key not in ("imported", "snapshot")} for job in jobs]
+
+
+def holds(new, old):
+    """Later releases may add keys."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def jobs_of(release):
+    return [json.loads(line) for line in (release / "jobs.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_a_history_with_its_snapshots_and_config(space, release):
+    shutil.copytree(release / "home", space.home)
+    with contextlib.closing(sqlite3.connect(space.home / "history.db")) as database:
+        database.executescript((release / "history.sql").read_text())
+    assert holds(space.ask("history"), jobs_of(release))
+    assert space.ask("why", "2")["causes"][0]["kind"] == "launch_bounds"
+    assert "+#define N 100" in space.ask("diff", "1", "2")["sources"][0]["patch"]
+    assert space.ptxwatch("--", "true").stderr == ""
+    assert holds(space.ask("show"), {"id": 3, "limits": {"wall_s": 1200}})
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_an_export_and_a_baseline(space, release):
+    space.ask("import", release / "export.jsonl")
+    assert holds(space.ask("history"), without_own_keys(jobs_of(release)))
+    space.write("heavy.cu", HEAVY.format(n=150, threads=1024))
+    space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", "heavy.cu")
+    assert "more spills" in space.ptxwatch("check", release / "baseline.jsonl").stdout
