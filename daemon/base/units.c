@@ -91,7 +91,9 @@ int units_parse_duration(const char *text, double *seconds, struct error *err)
         total += number * scale;
         last_scale = scale;
     }
-    if (!valid || total <= 0 || total > 1e9)
+    if (valid && total > 1e9)
+        return error_set(err, -EINVAL, "'%s' is over 30 years; leave the setting out for no limit", text);
+    if (!valid || total <= 0)
         return error_set(err, -EINVAL, "'%s' is not a duration above zero; write it like 90s, 500ms, 2m or 1h30m",
                          text);
     *seconds = total;

@@ -20,8 +20,9 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuDeviceGetName) \
     X(cuDeviceGetAttribute) \
     X(cuDevicePrimaryCtxRetain) \
-    X(cuCtxSetCurrent) X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleGetGlobal_v2) X(cuLinkCreate_v2) \
-        X(cuLinkAddData_v2) X(cuLinkComplete) X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
+    X(cuCtxSetCurrent) \
+    X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleGetGlobal_v2) X(cuLinkCreate_v2) X(cuLinkAddData_v2) \
+        X(cuLinkComplete) X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
             X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuMemAlloc_v2) X(cuMemHostAlloc) \
                 X(cuMemHostGetDevicePointer_v2) X(cuMemcpyHtoD_v2) X(cuMemcpyDtoH_v2) X(cuMemcpyDtoDAsync_v2) \
                     X(cuMemsetD8Async) X(cuTexObjectCreate) X(cuStreamCreate) X(cuStreamSynchronize) \

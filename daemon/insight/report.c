@@ -1,14 +1,17 @@
 #include "insight/report.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "insight/charts.h"
 #include "insight/report_answers.h"
+#include "nvcc/demangle.h"
 #include "protocol/rpc.h"
 #include "store/summaries.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MOST_ROWS = 12, MOST_TRENDS = 40, MOST_ARTICLES = 50 };
+enum { MOST_ROWS = 12, MOST_TRENDS = 40, MOST_ARTICLES = 50, MOST_WHOLE_NAME_BYTES = 60 };
 
 /* report.css, built into the program. */
 extern const char *const report_styles[];
@@ -70,12 +73,22 @@ static void add_registers(struct text *page, const json_t *row)
              json_get_integer(row, "spill_count") ? "bad" : "", html_figure_of(AS_COUNT, row, "spill_count").text);
 }
 
+static void add_file_cell(struct text *page, const json_t *row)
+{
+    const char *label = timeline_label(row), *base = path_base(label);
+    AUTO_FREE char *folder = xstrndup(label, (size_t)(base - label));
+
+    html_add(page, "<td class=name title='%s\n%s'><small class=folder>%s</small>%s", json_get_string(row, "file"),
+             json_get_string(row, "flags"), folder, base);
+}
+
 static void add_file_name(struct text *page, const json_t *file)
 {
     const char *outcome = json_get_string(file, "outcome");
 
-    html_add(page, "<tr><td class=name title='%s\n%s'>%s <span class=bad>%s</span>", json_get_string(file, "file"),
-             json_get_string(file, "flags"), timeline_label(file), equals(outcome, "ok") ? "" : outcome);
+    html_add(page, "<tr>");
+    add_file_cell(page, file);
+    html_add(page, " <span class=bad>%s</span>", equals(outcome, "ok") ? "" : outcome);
 }
 
 static void add_costliest(struct text *page, const json_t *files, const json_t *kernels)
@@ -95,8 +108,13 @@ static void add_costliest(struct text *page, const json_t *files, const json_t *
                    "spill, then the largest.</p>"
                    "<table><tr><th>Kernel<th class=text>File<th>Arch<th>Registers<th>Spills<th>Stack<th>Code");
     JSON_EACH (kernel, kernels) {
-        html_add(page, "<tr><td class=name title='%s'>%s<td class=text>%s<td>%s", json_get_string(kernel, "name"),
-                 json_get_string(kernel, "name"), timeline_label(kernel), json_get_string(kernel, "arch"));
+        const char *name = json_get_string(kernel, "name");
+        AUTO_FREE char *shown =
+            strlen(name) > MOST_WHOLE_NAME_BYTES ? demangle_without_signature(name) : xstrdup(name);
+
+        html_add(page, "<tr><td class=name title='%s'>%s", name, shown);
+        add_file_cell(page, kernel);
+        html_add(page, "<td>%s", json_get_string(kernel, "arch"));
         add_registers(page, kernel);
         html_add(page, "<td>%s", html_figure_of(AS_BYTES, kernel, "stack_bytes").text);
         add_bar(page, kernels, kernel, "code_bytes", AS_BYTES);
