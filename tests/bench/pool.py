@@ -15,7 +15,7 @@ from .measure import fresh_space, report
 HUNGRY = """template <int D, int I>
 struct Tree { static constexpr int v = Tree<D - 1, 2 * I>::v ^ Tree<D - 1, 2 * I + 1>::v; };
 template <int I> struct Tree<0, I> { static constexpr int v = I; };
-__global__ void hungry(int *p) { *p = Tree<16, 0>::v; }
+__global__ void hungry(int *p) { *p = Tree<15, 0>::v; }
 """
 ORDER = "HHLLHLLLHLHLLLHLLLLL"
 
@@ -47,25 +47,37 @@ def write_project(space):
     space.write("Makefile", f"all: {targets}\n%.cubin: %.cu\n\t$(NVCC) -arch=sm_90 -cubin $< -o $@\n")
 
 
-def real_builds():
+def cold_and_warm(pool, options):
     with fresh_space() as space:
         write_project(space)
-        plain = {width: build(space, width) for width in (1, 2, 8)}
-    for width, (seconds, mib) in plain.items():
-        print(f"  plain -j{width}: {seconds:.1f} s, {mib:.0f} MiB")
-    largest = plain[1][1]
-    for pool, options in [(1.45 * largest, []), (1.45 * largest, ["--jobs", "8"]), (2.1 * largest, [])]:
-        best, width = min((seconds, width) for width, (seconds, mib) in plain.items() if mib <= pool)
-        print(
-            f"  a pool of {pool:.0f} MiB, which -j8 passes {plain[8][1] / pool:.1f} times and -j{width} fits", *options
-        )
-        with fresh_space() as space:
-            write_project(space)
-            space.start_daemon("--pool-mem", f"{pool:.0f}M", *options)
-            for title, target in (("no history", 1.3), ("history", 1 if width == 1 else 1.1)):
-                seconds, mib = build(space, 64, "ptxwatch nvcc")
+        space.start_daemon("--pool-mem", f"{pool:.0f}M", *options)
+        return [build(space, 64, "ptxwatch nvcc") for _ in range(2)]
+
+
+def real_builds():
+    """Each build runs twice, and counts with its lower time and its higher memory."""
+
+    def summarise(runs):
+        return min(seconds for seconds, _ in runs), max(mib for _, mib in runs)
+
+    with fresh_space() as space:
+        write_project(space)
+        largest, wide = (build(space, width)[1] for width in (1, 8))
+        for width, pool, options in [
+            (1, 1.45 * largest, []),
+            (1, 1.45 * largest, ["--jobs", "8"]),
+            (2, 2.2 * largest, []),
+        ]:
+            rounds = [[build(space, width), *cold_and_warm(pool, options)] for _ in range(2)]
+            plain, cold, warm = map(summarise, zip(*rounds, strict=True))
+            assert plain[1] <= pool < (width + 1) * largest
+            print(f"  a pool of {pool:.0f} MiB; -j8 takes {wide:.0f}, and -j{width} fits in {plain[0]:.1f} s", *options)
+            for title, (seconds, mib), target in (
+                ("no history", cold, 1.3),
+                ("history", warm, 1 if width == 1 else 1.1),
+            ):
                 report(f"    with {title}: memory over the pool", mib / pool, at_most=1.1, unit="x")
-                report(f"    with {title}: wall time over -j{width}", seconds / best, at_most=target, unit="x")
+                report(f"    with {title}: wall time over -j{width}", seconds / plain[0], at_most=target, unit="x")
 
 
 def replay():

@@ -120,6 +120,10 @@ def test_compiles_that_differ_in_their_own_headers_or_sources_are_apart(space):
     space.ptxwatch("nvcc", "-cubin", "-Ione", "main.cu", "other.cu", env={"NVCC_APPEND_FLAGS": "-G"})
     space.ptxwatch("nvcc", "-cubin", "-Ione", "main.cu", "-o", "/dev/null")
     lines = [json.loads(line) for line in space.ptxwatch("baseline").stdout.splitlines()]
-    assert [line["flags"] for line in lines if "file" in line] == ["-cubin -G -Ione ./other.cu", "-cubin -Ione", "-cubin -Itwo"]
+    assert [line["flags"] for line in lines if "file" in line] == [
+        "-cubin -G -Ione ./other.cu",
+        "-cubin -Ione",
+        "-cubin -Itwo",
+    ]
     assert sum("kernel" in line for line in lines) == 4
     assert space.ask("show", "other.cu")["id"] == 3

@@ -44,7 +44,8 @@ def test_filters_and_orders(space):
     assert {filters: ids(space, *filters, env={"TZ": "UTC"}) for filters in expected} == expected
     for bad in (
         ["--since", "31/01/2026"],
-        ["--since", "5"], ["--since", "2026-02-31"],
+        ["--since", "5"],
+        ["--since", "2026-02-31"],
         ["--sort", "size"],
         ["--outcome", "good"],
         ["--build", "x"],
