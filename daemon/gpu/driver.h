@@ -10,24 +10,16 @@
 #undef cuStreamWaitValue32
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 
+/* clang-format off */
 #define DRIVER_FUNCTIONS(X) \
-    X(cuInit) \
-    X(cuGetErrorName) \
-    X(cuGetErrorString) \
-    X(cuDriverGetVersion) \
-    X(cuDeviceGetCount) \
-    X(cuDeviceGet) \
-    X(cuDeviceGetName) \
-    X(cuDeviceGetAttribute) \
-    X(cuDevicePrimaryCtxRetain) \
-    X(cuCtxSetCurrent) \
+    X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDriverGetVersion) X(cuDeviceGetCount) X(cuDeviceGet) \
+    X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) \
     X(cuModuleLoadData) X(cuModuleGetFunction) X(cuModuleGetGlobal_v2) X(cuLinkCreate_v2) X(cuLinkAddData_v2) \
-        X(cuLinkComplete) X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
-            X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuMemAlloc_v2) X(cuMemHostAlloc) \
-                X(cuMemHostGetDevicePointer_v2) X(cuMemcpyHtoD_v2) X(cuMemcpyDtoH_v2) X(cuMemcpyDtoDAsync_v2) \
-                    X(cuMemsetD8Async) X(cuTexObjectCreate) X(cuStreamCreate) X(cuStreamSynchronize) \
-                        X(cuStreamWaitValue32_v2) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) \
-                            X(cuLaunchKernelEx)
+    X(cuLinkComplete) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
+    X(cuMemAlloc_v2) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer_v2) X(cuMemcpyHtoD_v2) X(cuMemcpyDtoH_v2) \
+    X(cuMemcpyDtoDAsync_v2) X(cuMemsetD8Async) X(cuTexObjectCreate) X(cuStreamCreate) X(cuStreamSynchronize) \
+    X(cuStreamWaitValue32_v2) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) X(cuLaunchKernelEx)
+/* clang-format on */
 
 /* Lives until the process ends. */
 struct gpu {
