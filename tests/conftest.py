@@ -1,5 +1,10 @@
+import signal
+
 import pytest
 from harness import Workspace, has_gpu
+
+# A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_runtest_setup(item):

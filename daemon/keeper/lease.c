@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { ANSWER_TIMEOUT_MS = 5000, NEWSWORTHY_PART_OF_POOL = 200 };
+enum { ANSWER_TIMEOUT_MS = 5000, MOST_RECONNECTIONS = 3, NEWSWORTHY_PART_OF_POOL = 200 };
 #define MOST_SILENCE_S 1.0
 
 static void warn_once(struct lease *lease, const char *reason, const char *consequence)
@@ -104,8 +104,11 @@ static void accept_terms(struct lease *lease, int rc, struct error *err)
 {
     struct watch *watch = lease->watch;
 
-    /* The daemon went away while we waited: queue again at its successor, rather than all start at once. */
-    if (rc == -EPIPE || rc == -ECONNRESET)
+    /*
+     * The daemon went away while we waited: queue again at its successor, rather than all start at once. A dying
+     * one may still take a connection.
+     */
+    for (int tries = 0; (rc == -EPIPE || rc == -ECONNRESET) && tries < MOST_RECONNECTIONS; tries++)
         rc = ask(lease, 0, err);
     if (json_get_integer(lease->grant, "memory_bytes"))
         watch->limits.memory_bytes = json_get_integer(lease->grant, "memory_bytes");

@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,12 +52,18 @@ void order_command(const struct order *order, char *const *argv, struct strings 
     strings_add_all(command, argv);
 }
 
-/* glibc's spawn leaves its own signals, 32 and 33, ignored unless they are named, and sigaddset refuses them. */
+/* glibc's spawn leaves its own signals, 32 and 33, ignored unless they are named, and its own calls refuse them. */
 static void keep_signals_as_they_are(posix_spawnattr_t *attributes)
 {
-    const uint64_t glibcs_own = UINT64_C(3) << 31;
+    uint64_t glibcs_own = 0;
     sigset_t signals;
 
+    for (int number = 32; number <= 33; number++) {
+        void (*action[4])(int) = {0}; /* The kernel's struct begins with the handler. */
+
+        syscall(SYS_rt_sigaction, number, NULL, action, sizeof(glibcs_own));
+        glibcs_own |= (uint64_t)(action[0] != SIG_IGN) << (number - 1);
+    }
     sigemptyset(&signals);
     memcpy(&signals, &glibcs_own, sizeof(glibcs_own));
     posix_spawnattr_init(attributes);

@@ -119,8 +119,6 @@ struct probe *prober_submit(struct prober *prober, struct variant variant, struc
 
 void prober_abandon(struct probe *probe)
 {
-    if (!probe)
-        return;
     trace_step("drops", probe);
     if (probe->state > PROBE_RUNNING)
         return;

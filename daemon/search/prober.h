@@ -69,5 +69,5 @@ struct probe *prober_wait(struct prober *prober, struct probe *probe);
 struct probe *prober_wait_for_any(struct prober *prober, struct probe **probes, size_t count);
 /* Notices the end of the budget, or a cancellation, between probes. */
 bool prober_is_over(struct prober *prober);
-/* Harmless on a probe that has ended, and on NULL. */
+/* Harmless on a probe that has ended. */
 void prober_abandon(struct probe *probe);

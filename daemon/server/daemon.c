@@ -317,7 +317,7 @@ int daemon_run(struct settings *settings, json_t *options, int ready_fd, struct 
     daemon.lock_path = xformat("%s/daemon.lock", daemon.server.home.runtime);
     if (getenv("PTXWATCH_HOME") && !equals(getenv("PTXWATCH_HOME"), ""))
         setenv("PTXWATCH_HOME", daemon.server.home.state, 1); /* Workers run in other folders. */
-    int rc = claim_home(&daemon, err);
+    int rc = daemon.server.loop ? claim_home(&daemon, err) : error_from_errno(err, "cannot make an event loop");
     if (rc == 0)
         rc = serve(&daemon, ready_fd, err);
     free(daemon.lock_path);

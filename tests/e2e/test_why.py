@@ -43,7 +43,6 @@ def code_bytes(space):
     ("name", "kind"),
     [
         ("sponge_rng", "inline"),
-        ("film_grade", "unroll"),
         ("beam_tracker", "by_value"),
         ("wind_yield", "by_value"),
         ("xray_powder", "straight_line"),
