@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+#define PATIENT_CPU_S 90.0
 #define SLOWER_RATIO 1.03
 
 /* In ranking, the whole of the original's compile time weighs as much as this share of its kernel's time. */
@@ -80,12 +81,20 @@ static void rank(struct search *search)
     }
 }
 
+/* The search may have stopped the original sooner than the user's limits would, and its time is half of the answer.
+ */
 static struct probe *submit_original(struct search *search)
 {
     struct subject *subject = &search->subject;
-    double cpu_s = 10 + 2 * json_get_number(search->baseline, "cpu_s");
+    const struct limits *limits = &subject->job_limits;
+    const char *outcome = json_get_string(search->baseline, "outcome");
+    double spent_s = json_get_number(search->baseline, "cpu_s"), cpu_s = 10 + 2 * spent_s;
 
-    if (!equals(json_get_string(search->baseline, "outcome"), "ok"))
+    if (!equals(outcome, "ok"))
+        cpu_s = fmin(
+            fmin(PATIENT_CPU_S, subject->question->budget_s / 4),
+            fmin(limits->cpu_s > 0 ? limits->cpu_s : INFINITY, limits->wall_s > 0 ? limits->wall_s : INFINITY));
+    if (!among(outcome, "ok time_limit cpu_limit") || cpu_s < 1.5 * spent_s)
         return NULL;
     subject->prober.activity = "compiling the original";
     return prober_submit(&subject->prober, (struct variant){DEPTH_WHOLE, .wants_output = true},
