@@ -44,16 +44,17 @@ def transcript(space):
     )
 
 
-def photograph(path, name, width, most_height):
+def photograph(path, name, width, last_part):
     with browser.open_page(path, width) as page:
-        browser.restyle(
-            page, width, "light", min(most_height, page.execute_script("return document.body.offsetHeight"))
+        bottom = page.execute_script(
+            "return document.querySelector(arguments[0]).getBoundingClientRect().bottom", last_part
         )
+        browser.restyle(page, width, "light", round(bottom))
         page.save_screenshot(str(ROOT / "docs" / name))
 
 
 with tempfile.TemporaryDirectory() as top, contextlib.closing(Workspace(Path(top))) as space:
     build_history(space)
-    photograph(space.write("why.html", TERMINAL.format(transcript(space))), "why.png", 880, 2000)
+    photograph(space.write("why.html", TERMINAL.format(transcript(space))), "why.png", 880, "pre")
     space.ask("report", "--build", "last", "-o", ROOT / "build/report.html")
-    photograph(ROOT / "build/report.html", "report.png", 1100, 1250)
+    photograph(ROOT / "build/report.html", "report.png", 1100, "#trends")
