@@ -22,7 +22,5 @@ def space(tmp_path):
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter:
-        passed, failed, errors, skipped = (
-            len(reporter.stats.get(outcome, [])) for outcome in ("passed", "failed", "error", "skipped")
-        )
-        print(f"{passed} passed, {failed + errors} failed, {skipped} skipped")
+        passed, failed, errors = (len(reporter.stats.get(outcome, [])) for outcome in ("passed", "failed", "error"))
+        print(f"{passed} passed, {failed + errors} failed")
