@@ -36,8 +36,7 @@ static void prepare_environment(const struct invocation *invocation)
         if (json_string_length(json_object_get(invocation->options, variables[i][0])))
             setenv(variables[i][1], json_get_string(invocation->options, variables[i][0]), 1);
     home_init(&home);
-    if (getenv("PTXWATCH_HOME") && !equals(getenv("PTXWATCH_HOME"), ""))
-        setenv("PTXWATCH_HOME", home.state, 1); /* The build changes folders. */
+    home_pin(&home);
     if (home_prepare(&home, &err) < 0 || shims_install(home.state, &err) < 0)
         terminal_complain("warning: %s; some compiles will go unwatched", err.message);
     home_fini(&home);

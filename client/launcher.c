@@ -75,9 +75,9 @@ int launcher_check_settings(const json_t *options, struct error *err)
     struct home home;
 
     home_init(&home);
-    int rc = settings_load(&settings, home.config, err);
+    int rc = settings_load_with(&settings, home.config, options, err);
     home_fini(&home);
-    return rc < 0 ? rc : settings_read_options(&settings, options, err);
+    return rc;
 }
 
 int launcher_run(const json_t *options, char **argv)

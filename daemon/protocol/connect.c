@@ -60,8 +60,7 @@ static _Noreturn void become_daemon(const struct home *home, int ready)
     settings_clear_environment();
     unsetenv("NOTIFY_SOCKET");
     unsetenv("WATCHDOG_USEC");
-    if (getenv("PTXWATCH_HOME") && equals(home->runtime, home->state))
-        setenv("PTXWATCH_HOME", home->state, 1);
+    home_pin(home);
     if (chdir("/") == 0)
         execl(program, program, "--ready-fd", "3", (char *)NULL);
 

@@ -87,6 +87,14 @@ json_t *home_json(const struct home *home)
     return json_of_strings((char *[]){home->runtime, home->state, home->config, NULL});
 }
 
+void home_pin(const struct home *home)
+{
+    const char *chosen = getenv("PTXWATCH_HOME");
+
+    if (chosen && chosen[0])
+        setenv("PTXWATCH_HOME", home->state, 1);
+}
+
 void home_fini(struct home *home)
 {
     char *owned[] = {home->runtime, home->state, home->socket,    home->config, home->database,

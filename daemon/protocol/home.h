@@ -23,6 +23,8 @@ void home_init(struct home *home);
 /* For a process whose environment is someone else's. A NULL `json` means the environment's home after all. */
 void home_init_from(struct home *home, const json_t *json);
 json_t *home_json(const struct home *home);
+/* Makes a chosen PTXWATCH_HOME absolute, for children that run in other folders. */
+void home_pin(const struct home *home);
 void home_fini(struct home *home);
 /* Makes the folders, private to this user, and refuses ones that belong to another. */
 int home_prepare(const struct home *home, struct error *err);

@@ -3,6 +3,7 @@
 #include "base/machine.h"
 
 #include <errno.h>
+#include <math.h>
 
 int limits_read(struct limits *limits, const json_t *json, struct error *err)
 {
@@ -34,6 +35,13 @@ void limits_override(struct limits *limits, const struct limits *other)
     limits->memory_bytes = other->memory_bytes ? other->memory_bytes : limits->memory_bytes;
     limits->wall_s = other->wall_s > 0 ? other->wall_s : limits->wall_s;
     limits->cpu_s = other->cpu_s > 0 ? other->cpu_s : limits->cpu_s;
+}
+
+double limits_time_s(const struct limits *limits)
+{
+    double cpu_s = limits->cpu_s > 0 ? limits->cpu_s : INFINITY;
+
+    return limits->wall_s > 0 && limits->wall_s < cpu_s ? limits->wall_s : cpu_s;
 }
 
 json_t *limits_json(const struct limits *limits)

@@ -23,6 +23,8 @@ enum {
 int limits_read(struct limits *limits, const json_t *json, struct error *err);
 /* Overrides the limits that `other` sets. */
 void limits_override(struct limits *limits, const struct limits *other);
+/* The lower of the two time limits; infinite when there is none. */
+double limits_time_s(const struct limits *limits);
 json_t *limits_json(const struct limits *limits);
 /* What a job may use when nobody chose: 80% of the usable memory. */
 int64_t limits_default_memory(void);

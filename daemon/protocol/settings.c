@@ -233,6 +233,13 @@ int settings_read_options(struct settings *settings, const json_t *options, stru
     return 0;
 }
 
+int settings_load_with(struct settings *settings, const char *config_path, const json_t *options, struct error *err)
+{
+    int rc = settings_load(settings, config_path, err);
+
+    return rc < 0 ? rc : settings_read_options(settings, options, err);
+}
+
 void settings_fini(struct settings *settings)
 {
     for (size_t i = 0; i < COUNT(known); i++)

@@ -37,6 +37,9 @@ int settings_load(struct settings *settings, const char *config_path, struct err
 int settings_read_variables(struct settings *settings, const json_t *variables, struct error *err);
 /* Overrides what the command line's options set (see options.h). An option is named as its config key. */
 int settings_read_options(struct settings *settings, const json_t *options, struct error *err);
+/* settings_load, and then settings_read_options. */
+int settings_load_with(struct settings *settings, const char *config_path, const json_t *options,
+                       struct error *err);
 void settings_fini(struct settings *settings);
 #define AUTO_SETTINGS __attribute__((cleanup(settings_fini)))
 

@@ -37,7 +37,7 @@ static double job_limit(const struct search *search)
     if (search->symptom.metric == METRIC_MEMORY && limits->memory_bytes)
         limit = (double)limits->memory_bytes;
     if (search->symptom.metric == METRIC_TIME)
-        limit = fmin(limits->cpu_s > 0 ? limits->cpu_s : INFINITY, limits->wall_s > 0 ? limits->wall_s : INFINITY);
+        limit = limits_time_s(limits);
     return limit;
 }
 

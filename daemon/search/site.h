@@ -4,6 +4,9 @@
 #include "nvcc/diagnostics.h"
 #include "search/edit.h"
 
+/* From this size on, copying an object is worth a probe. */
+#define LARGE_BYTES 192.0
+
 enum metric { METRIC_NONE, METRIC_TIME, METRIC_MEMORY, METRIC_SPILLS, METRIC_REGISTERS, METRIC_CODE, METRIC_ERROR };
 
 struct site {

@@ -123,9 +123,9 @@ int daemon_load_settings(struct settings *settings, json_t *options, struct erro
     home_init(&home);
     if (json_object_get(options, "ready-fd"))
         handover_take(&home, options);
-    int rc = settings_load(settings, home.config, err);
+    int rc = settings_load_with(settings, home.config, options, err);
     home_fini(&home);
-    return rc < 0 ? rc : settings_read_options(settings, options, err);
+    return rc;
 }
 
 static void reload(struct daemon *daemon)
@@ -315,8 +315,7 @@ int daemon_run(struct settings *settings, json_t *options, int ready_fd, struct 
     home_init(&daemon.server.home);
     daemon.server.work_folder = xformat("%s/work/%s", daemon.server.home.state, machine_name());
     daemon.lock_path = xformat("%s/daemon.lock", daemon.server.home.runtime);
-    if (getenv("PTXWATCH_HOME") && !equals(getenv("PTXWATCH_HOME"), ""))
-        setenv("PTXWATCH_HOME", daemon.server.home.state, 1); /* Workers run in other folders. */
+    home_pin(&daemon.server.home);
     int rc = daemon.server.loop ? claim_home(&daemon, err) : error_from_errno(err, "cannot make an event loop");
     if (rc == 0)
         rc = serve(&daemon, ready_fd, err);

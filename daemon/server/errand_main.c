@@ -32,8 +32,7 @@ static json_t *prune(struct store *store, const json_t *params, struct error *er
 {
     AUTO_SETTINGS struct settings settings;
 
-    if (settings_load(&settings, home.config, err) < 0 ||
-        settings_read_options(&settings, json_object_get(params, "options"), err) < 0)
+    if (settings_load_with(&settings, home.config, json_object_get(params, "options"), err) < 0)
         return NULL;
     return retention_apply(store, &home, settings.history_age_s,
                            settings.history_bytes ? settings.history_bytes : USUAL_HISTORY_BYTES, err);

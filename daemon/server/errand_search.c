@@ -106,8 +106,7 @@ static int begin_errand(const json_t *task, const json_t *job, struct settings *
 
     home_init_from(&home, json_object_get(task, "home"));
     adopt_environment(params, job);
-    if (settings_load(settings, home.config, err) < 0 ||
-        settings_read_options(settings, json_object_get(params, "options"), err) < 0)
+    if (settings_load_with(settings, home.config, json_object_get(params, "options"), err) < 0)
         return err->code;
     if (settings->slurm.runs)
         *gpu = executor_open(&(struct executor_plan){.slurm = &settings->slurm,

@@ -86,14 +86,11 @@ static void rank(struct search *search)
 static struct probe *submit_original(struct search *search)
 {
     struct subject *subject = &search->subject;
-    const struct limits *limits = &subject->job_limits;
     const char *outcome = json_get_string(search->baseline, "outcome");
     double spent_s = json_get_number(search->baseline, "cpu_s"), cpu_s = 10 + 2 * spent_s;
 
     if (!equals(outcome, "ok"))
-        cpu_s = fmin(
-            fmin(PATIENT_CPU_S, subject->question->budget_s / 4),
-            fmin(limits->cpu_s > 0 ? limits->cpu_s : INFINITY, limits->wall_s > 0 ? limits->wall_s : INFINITY));
+        cpu_s = fmin(fmin(PATIENT_CPU_S, subject->question->budget_s / 4), limits_time_s(&subject->job_limits));
     if (!among(outcome, "ok time_limit cpu_limit") || cpu_s < 1.5 * spent_s)
         return NULL;
     subject->prober.activity = "compiling the original";

@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#define LARGE_BYTES 192.0
 #define COPY_INSTRUCTIONS_PER_BYTE 0.5
 
 /* Whether the variable named at `name` is assigned to, as a whole or in part, before `last`. */

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define LARGE_BYTES 192.0
-
 static bool is_large_this(const struct program *program, const struct node *function)
 {
     const struct node *class = node_enclosing(function, NODE_CLASS);
