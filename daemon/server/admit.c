@@ -5,6 +5,8 @@
 #include "server/roster.h"
 #include "store/jobs.h"
 
+#include <unistd.h>
+
 struct lease {
     struct entry entry;
     struct connection *connection;
@@ -50,16 +52,19 @@ static void on_hangup(void *data)
 {
     struct lease *lease = data;
     struct entry *entry = &lease->entry;
+    bool is_lost = entry->ticket.purpose == FOR_BUILD && !entry->nested && !entry->server->stopping;
 
-    if (entry->ticket.purpose == FOR_BUILD && !entry->nested && !entry->server->stopping) {
+    if (is_lost) {
         json_auto_t *lost = json_copy(entry->job);
 
         json_set_string(lost, "outcome", "lost");
         archive_write(&entry->server->archive, jobs_mark_lost, json_incref(lost), NULL, NULL);
         events_job_ended(entry->server, lost, 0);
-        if (!lease->waiting)
-            roster_sweep(entry);
     }
+    /* A probe always ends by hanging up, but only a killed keeper leaves its folder. */
+    AUTO_FREE char *temp_folder = json_get_bytes(entry->job, "temp_folder");
+    if ((is_lost && !lease->waiting) || (temp_folder && !entry->server->stopping && access(temp_folder, F_OK) == 0))
+        roster_sweep(entry);
     end_lease(lease, NULL);
 }
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -89,6 +90,10 @@ def test_kills_at_random_moments(space):
     assert {"ok", "lost", "cancelled"} == set(outcomes.values())
     assert space.sql("PRAGMA integrity_check") == [("ok",)]
     assert space.sql("SELECT sum(jobs) FROM daily") == [(len(jobs),)]
+    # LeakSanitizer says only this when its process is killed in the middle of the check. Any finding stays.
+    for report in space.reports.iterdir():
+        if re.fullmatch(r"(==\d+==Unable to get registers from thread \d+\.\n)*", report.read_text()):
+            report.unlink()
 
 
 @pytest.mark.parametrize("warm", [True, False])
@@ -234,3 +239,16 @@ def test_a_daemon_of_another_release(space):
     assert_sound(space, ["ok"])
     with space.connect() as daemon:
         assert "another release" in daemon.call("keeper.admit", protocol=99)["error"]["message"]
+
+
+def test_a_probe_is_cleared_away_when_its_search_and_its_keeper_both_die(space):
+    space.script("ptxas", "#!/bin/sh\nsleep 60 &\ntouch $TMPDIR/started\nwait\n")
+    space.write("tiny.ptx", TINY_PTX)
+    why = space.start("why", "--", "./ptxas", "-arch=sm_90", "tiny.ptx", stderr=subprocess.DEVNULL)
+    wait_until(lambda: list(space.temp.glob("*/started")))
+    victims = [pid for pid, argv in space.processes().items() if {"--errand", "--keeper"} & set(argv)]
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for pid in victims:
+            os.kill(pid, number)
+    assert why.wait() == 2
+    space.assert_nothing_left()
