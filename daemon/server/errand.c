@@ -232,7 +232,7 @@ void errand_ask(struct request *request)
     enum errand_lane lane = kind->query ? IN_QUERIES : IN_FOREGROUND;
     struct error err;
 
-    if (params_check_keys(request->params, kind->keys, &err) < 0 ||
+    if (params_check(request->params, kind->keys, &err) < 0 ||
         (json_object_get(request->params, "argv") && params_check_command(request->params, &err) < 0)) {
         request_answer(request, NULL, &err);
         return;

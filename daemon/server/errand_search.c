@@ -218,8 +218,8 @@ static json_t *run(const json_t *params, const json_t *job, struct executor *gpu
     struct run_plan plan = {file,       json_object_get(params, "launch"), dump, 0, home.gpu_lock, WORKER_FD,
                             last_launch};
 
-    if (!job && (!starts_with(file, "/") || (dump && dump[0] != '/'))) {
-        error_set(err, -EINVAL, "file and dump must be absolute paths");
+    if (!job && !file) {
+        error_set(err, -EINVAL, "give a job or a file");
         return NULL;
     }
     json_t *result =

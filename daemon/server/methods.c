@@ -12,7 +12,7 @@ static void show(struct request *request)
 {
     struct error err;
 
-    if (params_check_keys(request->params, "job", &err) < 0)
+    if (params_check(request->params, "job", &err) < 0)
         request_answer(request, NULL, &err);
     else
         archive_read(&request->server->archive, lookup_job, json_incref(request->params),
@@ -23,8 +23,14 @@ static void cancel(struct request *request)
 {
     const char *key = json_get_string(request->params, "key");
     struct entry *entry = key ? roster_find(request->server, key) : NULL;
-    int count = key ? entry != NULL : request_cancel_siblings(request, json_get_present(request->params, "id"));
+    struct error err;
 
+    /* A mistake must not read as "cancel everything". */
+    if (params_check(request->params, "key id", &err) < 0) {
+        request_answer(request, NULL, &err);
+        return;
+    }
+    int count = key ? entry != NULL : request_cancel_siblings(request, json_get_present(request->params, "id"));
     if (entry)
         entry->cancel(entry);
     request_answer(request, json_pack("{s:i}", "cancelled", count), NULL);

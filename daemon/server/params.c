@@ -4,14 +4,34 @@
 #include <string.h>
 #include <sys/stat.h>
 
-int params_check_keys(const json_t *params, const char *known, struct error *err)
+/* What a parameter should have been, or NULL when it will do. A name has one type in every method. */
+static const char *expected_of(const char *key, const json_t *value)
+{
+    if (among(key, "folder file dump repro") && !starts_with(json_string_value(value), "/"))
+        return "an absolute path";
+    if (among(key, "key source kernel outcome host since until sort metric match previous baseline name") &&
+        !json_is_string(value))
+        return "a string";
+    if (among(key, "limit offset newest") && !json_is_integer(value))
+        return "a whole number";
+    if (among(key, "options tolerances launch verify") && !json_is_object(value))
+        return "an object";
+    return among(key, "builds exhaustive progress") && !json_is_boolean(value) ? "true or false" : NULL;
+}
+
+int params_check(const json_t *params, const char *known, struct error *err)
 {
     const char *key;
     json_t *value;
 
-    json_object_foreach ((json_t *)params, key, value)
+    json_object_foreach ((json_t *)params, key, value) {
+        const char *expected = json_is_null(value) ? NULL : expected_of(key, value);
+
         if (!among(key, known))
             return error_set(err, -EINVAL, "unknown parameter '%.100s'; this method takes: %s", key, known);
+        if (expected)
+            return error_set(err, -EINVAL, "%s must be %s", key, expected);
+    }
     return 0;
 }
 

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/json.h"
 
-/* Refuses a key that isn't among the space-separated `known`, since a misspelt limit must not go unnoticed. */
-int params_check_keys(const json_t *params, const char *known, struct error *err);
+/* Refuses a key that isn't among the space-separated `known`, or is of the wrong type: neither may go unnoticed. */
+int params_check(const json_t *params, const char *known, struct error *err);
 /* "argv" and "cwd" are there, and they and "env" are usable. */
 int params_check_command(const json_t *params, struct error *err);

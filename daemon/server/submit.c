@@ -171,7 +171,7 @@ static int read_params(const struct request *request, struct settings *settings,
     const json_t *params = request->params;
 
     *settings = request->server->settings;
-    if (params_check_keys(params, "argv cwd env limits build", err) < 0 || params_check_command(params, err) < 0 ||
+    if (params_check(params, "argv cwd env limits build", err) < 0 || params_check_command(params, err) < 0 ||
         settings_read_variables(settings, json_object_get(params, "env"), err) < 0 ||
         limits_read(&settings->chosen, json_get_present(params, "limits"), err) < 0)
         return err->code;

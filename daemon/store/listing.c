@@ -65,11 +65,6 @@ static int read_values(struct store *store, json_t *values, struct error *err)
     const char *key;
     json_t *value;
 
-    json_object_foreach (values, key, value)
-        if (!json_is_null(value) && !equals(key, "build") &&
-            (among(key, "limit offset newest") ? !json_is_integer(value) : !json_is_string(value)))
-            return error_set(err, -EINVAL, "%s must be a %s", key,
-                             among(key, "limit offset newest") ? "whole number" : "string");
     if (limit && (json_integer_value(limit) < 1 || json_integer_value(limit) > LISTING_MOST_JOBS))
         return error_set(err, -EINVAL, "limit must be from 1 to %d; page with offset", LISTING_MOST_JOBS);
     json_object_foreach (values, key, value)

@@ -157,6 +157,12 @@ BAD_MESSAGES = [
     (request("submit", argv=["true"], cwd="/", limits={"wall_s": -1}), -32602, "wall_s"),
     (request("submit", argv=["true"], cwd="/", limits={"memory": 1}), -32602, "unknown limit"),
     (request("submit", argv=["true"], cwd="/", limit={}), -32602, "unknown parameter"),
+    (request("cancel", job=12), -32602, "unknown parameter"),
+    (request("cancel", key=12), -32602, "key must be a string"),
+    (request("builds", limit=1.5), -32602, "limit must be a whole number"),
+    (request("prune", options="max-age=1d"), -32602, "options must be an object"),
+    (request("why", repro="bug"), -32602, "repro must be an absolute path"),
+    (request("diff", builds="yes"), -32602, "builds must be true or false"),
     (request("show", job=[1]), -32602, "job must be"),
     (request("keeper.record"), -32602, "own use"),
 ]
