@@ -24,7 +24,8 @@ static int run_export(const struct invocation *invocation)
 
     if (!path || equals(path, "-"))
         return misuse("export", "name a file for it, as in -o history.jsonl");
-    json_auto_t *params = json_pack("{s:o}", "file", absolute_path(path));
+    AUTO_FREE char *behind_links = realpath(path, NULL);
+    json_auto_t *params = json_pack("{s:o}", "file", absolute_path(behind_links ? behind_links : path));
     if (moment_add(invocation, "since", params, &err) < 0)
         return refuse(&err);
     return ask_and_print(invocation, "export", json_incref(params), render_exported);

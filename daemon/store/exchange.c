@@ -1,13 +1,16 @@
 #include "store/exchange.h"
 
 #include "base/files.h"
+#include "base/key.h"
 #include "base/units.h"
 #include "store/answers.h"
 #include "store/jobs.h"
 #include "store/lookup.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -77,11 +80,29 @@ static int write_item(void *data, json_t *row, struct error *err)
     return 0;
 }
 
+/* The caller frees it. */
+static char *file_named(const json_t *input, struct error *err)
+{
+    if (starts_with(json_get_string(input, "file"), "/"))
+        return json_get_bytes(input, "file");
+    error_set(err, -EINVAL, "file must be an absolute path");
+    return NULL;
+}
+
 json_t *exchange_export(struct store *store, const json_t *input, struct error *err)
 {
-    AUTO_FREE char *path = json_get_bytes(input, "file");
-    AUTO_FREE char *draft = xformat("%s.part", path);
-    struct writer writer = {.store = store, .file = fopen(draft, "we")};
+    AUTO_FREE char *path = file_named(input, err);
+    struct stat status;
+
+    if (!path)
+        return NULL;
+    /* The rename must replace neither a link nor a device. */
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        error_set(err, -EINVAL, "%s is not a regular file; name one, as in -o history.jsonl", path);
+        return NULL;
+    }
+    AUTO_FREE char *draft = xformat("%s.%s.part", path, key_new().text);
+    struct writer writer = {.store = store, .file = fopen(draft, "wxe")};
     json_auto_t *counts = json_object();
 
     if (!writer.file) {
@@ -202,7 +223,10 @@ static int read_file(FILE *file, const char *path, struct store *store, json_t *
 
 json_t *exchange_import(struct store *store, const json_t *input, struct error *err)
 {
-    AUTO_FREE char *path = json_get_bytes(input, "file");
+    AUTO_FREE char *path = file_named(input, err);
+
+    if (!path)
+        return NULL;
     json_auto_t *counts =
         json_pack("{s:i,s:i,s:i,s:i,s:i}", "jobs", 0, "searches", 0, "runs", 0, "tunings", 0, "known", 0);
     json_auto_t *batch = json_pack("{s:[],s:O}", "lines", "counts", counts);

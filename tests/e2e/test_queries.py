@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import shutil
 import sqlite3
 
@@ -175,6 +176,22 @@ def test_histories_merge_once_with_hosts_apart(space):
     )
     assert space.sql("SELECT DISTINCT host FROM causes JOIN jobs ON jobs.id = job_id") == [("desk",)]
     assert len(space.sql("SELECT * FROM latest_jobs")) == 2
+
+
+def test_an_export_goes_through_a_link_and_replaces_nothing_but_a_file(space):
+    space.ptxwatch("--", "true")
+    (space.work / "link").symlink_to(space.write("real", "old"))
+    space.write("real.part", "someone else's")
+    os.mkfifo(space.work / "pipe")
+    space.ask("export", "-o", "link")
+    refused = space.ptxwatch("export", "-o", "pipe")
+    assert (refused.returncode, "not a regular file" in refused.stderr) == (2, True)
+    assert (space.work / "pipe").is_fifo() and (space.work / "link").is_symlink()
+    assert space.ask("import", "real")["known"] == 1
+    assert sorted(path.name for path in space.work.iterdir()) == ["link", "pipe", "real", "real.part"]
+    with space.connect() as connection:
+        for method in ("export", "import"):
+            assert "absolute path" in connection.call(method)["error"]["message"]
 
 
 def test_a_damaged_export_is_refused_whole_with_its_line(space):
