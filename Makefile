@@ -11,7 +11,10 @@ PREFIX ?= /usr/local
 STATIC ?= 1
 BUILD ?= build$(if $(SANITIZE),/sanitize)
 CFLAGS ?= -O2 -g
-CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc || echo /usr/local/cuda/bin/nvcc)))
+# The nvcc on PATH may be a wrapper, so it is asked where it lives.
+ifndef CUDA_HOME
+CUDA_HOME := $(or $(shell nvcc --dryrun -E -x cu /dev/null 2>&1 | sed -n 's|^.. _HERE_=\(.*\)/bin$$|\1|p'),/usr/local/cuda)
+endif
 export PATH := $(PATH):$(CUDA_HOME)/bin
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)

@@ -5,6 +5,7 @@ import ctypes
 import functools
 import json
 import os
+import re
 import shutil
 import socket
 import sqlite3
@@ -46,6 +47,13 @@ def has_gpu():
         return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
     except OSError:
         return False
+
+
+@functools.cache
+def toolkit_folder():
+    """The nvcc on PATH may be a wrapper, so it is asked where it lives."""
+    steps = subprocess.run(["nvcc", "--dryrun", "-E", "-x", "cu", os.devnull], capture_output=True, check=True)
+    return Path(re.search("_HERE_=(.*)", steps.stderr.decode())[1]).resolve().parent
 
 
 def python(code):

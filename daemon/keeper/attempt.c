@@ -118,5 +118,5 @@ void attempt_run(struct job *job, char *const *argv)
     relay_finish(&errors, &job->stderr_text);
     repeats_rewind(&job->printed_out);
     repeats_rewind(&job->printed_errors);
-    context_finish(&context, job->record);
+    context_finish(&context, watch->usage.compiler, job->record);
 }

@@ -79,7 +79,7 @@ static void add_commit(json_t *record, const char *status)
     json_object_set_new(record, "git_dirty", json_boolean(strstr(commit, "\n1 ") || strstr(commit, "\nu ")));
 }
 
-void context_finish(struct context *context, json_t *record)
+void context_finish(struct context *context, const char *seen_compiler, json_t *record)
 {
     AUTO_TEXT struct text status = {0};
 
@@ -87,6 +87,8 @@ void context_finish(struct context *context, json_t *record)
         pthread_join(context->thread, NULL);
     if (context->snapshot.hex[0])
         json_set_string(record, "snapshot", context->snapshot.hex);
+    if (context->threaded && !context->toolkit) /* The command named a wrapper. */
+        context->toolkit = toolkit_version(seen_compiler, context->home->cache);
     if (context->toolkit)
         json_set_string(record, "toolkit", context->toolkit);
     capture_finish(&context->git, &status);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/path.h"
 #include "base/units.h"
 
 #include <dirent.h>
@@ -178,6 +179,20 @@ void tree_sample(struct tree *tree)
         tree->processes.at[kept++] = *process;
     }
     tree->processes.count = kept;
+}
+
+char *tree_find_program(const struct tree *tree, const char *names)
+{
+    VEC_EACH (process, &tree->processes) {
+        AUTO_FREE char *link = among(process->program, names) ? xformat("/proc/%d/exe", process->pid) : NULL;
+        char *path = link ? realpath(link, NULL) : NULL;
+
+        /* A script has its own name, but its shell's executable. */
+        if (path && equals(path_base(path), process->program))
+            return path;
+        free(path);
+    }
+    return NULL;
 }
 
 static void kill_from(const struct tree *tree, size_t first)

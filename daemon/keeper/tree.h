@@ -29,6 +29,8 @@ struct tree {
 
 void tree_init(struct tree *tree, pid_t root);
 void tree_sample(struct tree *tree);
+/* The executable of the first process that has one of these names, or NULL. The caller frees it. */
+char *tree_find_program(const struct tree *tree, const char *names);
 /* Sends SIGKILL to every descendant. One that is forking may need a second call. */
 void tree_kill(struct tree *tree);
 void tree_fini(struct tree *tree);

@@ -85,6 +85,7 @@ static _Noreturn void become_job(const struct watch *watch, char *const *argv)
 void watch_reset(struct watch *watch)
 {
     stages_fini(&watch->usage.stages);
+    free(watch->usage.compiler);
     watch->usage = (struct usage){0};
 }
 
@@ -176,6 +177,8 @@ static void take_sample(struct watch *watch, struct tree *tree, const struct rea
 {
     tree_sample(tree);
     stages_observe(&watch->usage.stages, tree, watch->usage.wall_s, wall_s - watch->usage.wall_s);
+    if (!watch->usage.compiler)
+        watch->usage.compiler = tree_find_program(tree, "nvcc ptxas nvlink");
     curve_add(&watch->usage.curve, wall_s, tree->resident_bytes);
     watch->usage.resident_bytes = tree->resident_bytes;
     watch->usage.wall_s = wall_s;

@@ -9,7 +9,7 @@
 
 enum ending { ENDED_ITSELF, ENDED_MEMORY, ENDED_TIME, ENDED_CPU, ENDED_CANCELLED, ENDED_EVICTED };
 
-/* What one run came to. Owns its stages. */
+/* What one run came to. Owns its stages and `compiler`. */
 struct usage {
     enum ending ending;
     int wait_status;
@@ -17,6 +17,7 @@ struct usage {
     int64_t resident_bytes, peak_bytes;
     stage_list stages;
     struct curve curve;
+    char *compiler; /* the toolkit's program that was seen to run, behind any wrapper; or NULL */
     bool started, in_cgroup;
 };
 

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/table.h"
 #include "base/units.h"
+#include "nvcc/toolkit.h"
 
 #include <errno.h>
 #include <string.h>
@@ -18,7 +19,6 @@ struct collector {
     const struct command *command;
     struct table exists; /* by path as written: non-NULL, and the collector itself when the file is there */
     struct table taken;
-    char *toolkit; /* whose headers aren't the user's to edit */
     int64_t bytes_left;
 };
 
@@ -51,7 +51,8 @@ static bool take_header(struct collector *collector, const char *folder, const c
     if (exists) {
         AUTO_FREE char *path = path_resolve(folder, name);
 
-        if (!starts_with(path, "/usr/include/") && !(collector->toolkit && starts_with(path, collector->toolkit)))
+        /* The system's headers and the toolkit's aren't the user's to edit. */
+        if (!starts_with(path, "/usr/include/") && !toolkit_owns_folder(folder))
             take_file(collector, path);
     }
     return exists;
@@ -92,9 +93,6 @@ void snapshot_take(struct snapshot *snapshot, const struct command *command)
     *snapshot = (struct snapshot){0};
     strings_add_all(&snapshot->words, command->words.at);
     identify_compiler(snapshot, command);
-    if (snapshot->compiler && ends_with(snapshot->compiler, "/bin/nvcc"))
-        collector.toolkit =
-            xformat("%.*stargets/", (int)(strlen(snapshot->compiler) - strlen("bin/nvcc")), snapshot->compiler);
     VEC_EACH (source, &command->sources)
         take_file(&collector, *source);
     VEC_EACH (header, &command->pre_includes)
@@ -106,7 +104,6 @@ void snapshot_take(struct snapshot *snapshot, const struct command *command)
     }
     table_fini(&collector.exists);
     table_fini(&collector.taken);
-    free(collector.toolkit);
 }
 
 static char *manifest_text(const struct snapshot *snapshot)

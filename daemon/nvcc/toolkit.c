@@ -9,26 +9,35 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The text of --version is in the binary: "Cuda compilation tools, release 13.0, V13.0.88". */
-static void read_version(const char *program, size_t size, struct text *version)
+char *toolkit_version_in(const char *bytes, size_t size)
 {
     static const char lead[] = "Cuda compilation tools, release ";
-    int fd = open(program, O_RDONLY | O_CLOEXEC);
-    char *bytes = fd < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 
     /* ptxas 12.0 also has a format string that begins like it. */
-    for (const char *at = bytes; bytes != MAP_FAILED && !version->length &&
-                                 (at = memmem(at, size - (size_t)(at - bytes), lead, strlen(lead)));
-         at++) {
+    for (const char *at = bytes; (at = memmem(at, size - (size_t)(at - bytes), lead, strlen(lead))); at++) {
         size_t left = size - (size_t)(at - bytes);
         AUTO_FREE char *line = xstrndup(at, left < 60 ? left : 60);
         const char *number = strstr(line, ", V");
+        size_t length = number ? strspn(number + 3, "0123456789.") : 0;
 
-        if (number)
-            text_add(version, number + 3, strspn(number + 3, "0123456789."));
+        if (length)
+            return xstrndup(number + 3, length);
     }
-    if (bytes != MAP_FAILED)
+    return NULL;
+}
+
+/* The text of --version is in the binary. */
+static void read_version(const char *program, size_t size, struct text *version)
+{
+    int fd = open(program, O_RDONLY | O_CLOEXEC);
+    char *bytes = fd < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+    if (bytes != MAP_FAILED) {
+        AUTO_FREE char *found = toolkit_version_in(bytes, size);
+
+        text_puts(version, found ? found : "");
         munmap(bytes, size);
+    }
     if (fd >= 0)
         close(fd);
 }
@@ -48,4 +57,13 @@ char *toolkit_version(const char *program, const char *cache)
         files_publish(path, version.data, version.length, &err);
     }
     return version.length ? text_take(&version) : NULL;
+}
+
+bool toolkit_owns_folder(const char *include_folder)
+{
+    /* The second is for CUDA 13's include/cccl. */
+    AUTO_FREE char *inside = xformat("%s/crt/host_config.h", include_folder),
+                   *beside = xformat("%s/../crt/host_config.h", include_folder);
+
+    return files_is_regular(inside) || files_is_regular(beside);
 }

@@ -83,12 +83,15 @@ static void write_notes(struct search *search, const json_t *answer, struct text
                  *places = json_object_get(cause, "places");
     const json_t *before = json_object_get(answer, "before");
 
-    text_printf(
-        notes, "# Reproducer\n\nRun `./build.sh`.\n\n%s\n\n- Compiler: %s\n- Cost: %s%s of CPU and %s of memory\n",
-        json_get_string(answer, "summary"),
-        search->subject.snapshot.compiler ? search->subject.snapshot.compiler : "unknown",
-        json_get_bool(before, "stopped") ? "more than " : "", units_duration(json_get_number(before, "cpu_s")).text,
-        units_size(json_get_integer(before, "peak_bytes")).text);
+    text_printf(notes,
+                "# Reproducer\n\nRun `./build.sh`.\n\n%s\n\n- Compiler: %s, release %s\n- Cost: %s%s of CPU and %s "
+                "of memory\n",
+                json_get_string(answer, "summary"),
+                search->subject.snapshot.compiler ? search->subject.snapshot.compiler : "unknown",
+                search->subject.toolkit ? search->subject.toolkit : "unknown",
+                json_get_bool(before, "stopped") ? "more than " : "",
+                units_duration(json_get_number(before, "cpu_s")).text,
+                units_size(json_get_integer(before, "peak_bytes")).text);
     for (size_t i = 0; i < json_array_size(places); i++) {
         const json_t *place = json_array_get(places, i);
 

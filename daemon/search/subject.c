@@ -3,6 +3,7 @@
 #include "base/machine.h"
 #include "base/path.h"
 #include "base/units.h"
+#include "nvcc/toolkit.h"
 #include "search/relink.h"
 #include "search/source/program.h"
 
@@ -78,7 +79,8 @@ static struct digest identity_of(const struct subject *subject)
     AUTO_TEXT struct text all = {0};
     struct stat status;
 
-    text_printf(&all, "%s %s", snapshot_digest(&subject->snapshot).hex, subject->command.cwd);
+    text_printf(&all, "%s %s %s", snapshot_digest(&subject->snapshot).hex, subject->command.cwd,
+                subject->toolkit ? subject->toolkit : "");
     for (size_t i = 0; i < COUNT(variables); i++)
         text_printf(&all, "\n%s", getenv(variables[i]) ? getenv(variables[i]) : "");
     strings_add(&files, program ? program : "");
@@ -103,6 +105,8 @@ int subject_init(struct subject *subject, const struct question *question, struc
     command_parse(&subject->command, subject->snapshot.words.at, cwd);
     if (check_command(subject, err) < 0)
         return err->code;
+    subject->toolkit = question->job ? json_get_bytes(question->job, "toolkit")
+                                     : toolkit_version(subject->snapshot.compiler, question->home->cache);
     program_init(&subject->program, &subject->snapshot);
     subject->main_source =
         subject->command.sources.count ? program_find(&subject->program, subject->command.sources.at[0]) : NULL;
@@ -132,6 +136,7 @@ void subject_fini(struct subject *subject)
     program_fini(&subject->program);
     command_fini(&subject->command);
     snapshot_fini(&subject->snapshot);
+    free(subject->toolkit);
     free(subject->arch);
 }
 

@@ -18,6 +18,7 @@ struct subject {
     struct limits job_limits;
     int64_t memory_cap; /* of any one probe */
     bool is_relinked;   /* a link whose objects were replaced by their sources */
+    char *toolkit;      /* its release, or NULL */
     char *arch;
 
     struct probe *preprocessed, *line_info; /* NULL until subject_start_reading, or if they can't be had */

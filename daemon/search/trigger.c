@@ -95,7 +95,7 @@ static json_t *compare_with(struct search *search, const json_t *job, const stru
     const struct snapshot *now = &search->subject.snapshot;
     json_auto_t *places = json_array(), *flags = json_array();
     AUTO_TEXT struct text said = {0};
-    const char *kind = "edit";
+    const char *kind = "edit", *old_toolkit = json_get_string(job, "toolkit"), *toolkit = search->subject.toolkit;
 
     blame_edits(search, job, old, places);
     if (json_array_size(places)) {
@@ -104,7 +104,10 @@ static json_t *compare_with(struct search *search, const json_t *job, const stru
     } else {
         blame_flags(search, old, flags, &said);
         kind = said.length ? "flags" : "toolkit";
-        if (old->compiler && now->compiler && !equals(old->compiler, now->compiler))
+        if (old_toolkit && toolkit && !equals(old_toolkit, toolkit))
+            text_printf(&said, "%sthe toolkit changed from %s to %s", said.length ? ", and " : "", old_toolkit,
+                        toolkit);
+        else if (old->compiler && now->compiler && !equals(old->compiler, now->compiler))
             text_printf(&said, "%sthe compiler changed from %s to %s", said.length ? ", and " : "", old->compiler,
                         now->compiler);
         else if (old->compiler && now->compiler && !equals(old->compiler_stamp, now->compiler_stamp))

@@ -25,11 +25,11 @@ static void note(json_t *checks, const char *check, const char *state, json_t *f
         checks, json_pack("{s:s,s:s,s:o?,s:s?}", "check", check, "state", state, "found", found, "mend", mend));
 }
 
-static void check_toolkit(json_t *checks, const struct home *home, const char *search_path, const char *folder)
+static void check_toolkit(json_t *checks, const char *search_path, const char *folder)
 {
     AUTO_FREE char *nvcc = path_find_program("nvcc", search_path, "/");
     AUTO_FREE char *source = xformat("%s/empty.cu", folder), *cubin = xformat("%s/empty.cubin", folder);
-    AUTO_TEXT struct text said = {0};
+    AUTO_TEXT struct text about = {0}, said = {0};
     struct error err;
 
     if (!nvcc) {
@@ -37,7 +37,8 @@ static void check_toolkit(json_t *checks, const struct home *home, const char *s
              "install the CUDA Toolkit, and put its bin folder on PATH");
         return;
     }
-    AUTO_FREE char *version = toolkit_version(nvcc, home->cache);
+    capture_run((char *[]){nvcc, "--version", NULL}, 20, &about);
+    AUTO_FREE char *version = toolkit_version_in(text_string(&about), about.length);
     if (files_publish(source, "", 0, &err) < 0 ||
         capture_run((char *[]){nvcc, "-cubin", source, "-o", cubin, NULL}, 60, &said))
         note(checks, "toolkit", "ok", json_sprintf("%s, release %s", nvcc, version ? version : "unknown"), NULL);
@@ -118,7 +119,7 @@ json_t *doctor_examine(const json_t *task, struct error *err)
     json_object_foreach (json_object_get(json_object_get(task, "params"), "env"), name, value)
         if (json_is_string(value))
             setenv(name, json_string_value(value), 1);
-    check_toolkit(checks, &home, getenv("PATH"), folder);
+    check_toolkit(checks, getenv("PATH"), folder);
     check_driver(checks);
     check_history(checks, &home);
     check_slurm(checks, &home, getenv("PATH"));

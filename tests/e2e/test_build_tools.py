@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import HEAVY, TINY, TINY_PTX
+from harness import HEAVY, TINY, TINY_PTX, toolkit_folder
 
 MAKEFILE = "NVCC ?= nvcc\nall: a.o b.o\n%.o: %.cu\n\t$(NVCC) -arch=sm_90 -c $< -o $@\n"
 CMAKE = """cmake_minimum_required(VERSION 3.20)
@@ -88,7 +88,7 @@ def test_ccache_on_either_side(space, words, env):
 
 def test_clang_is_limited_and_recorded(space):
     space.write("a.cu", 'extern "C" __attribute__((global)) void tiny(float *p) { *p += 1; }\n')
-    toolkit = Path(shutil.which("nvcc")).resolve().parent.parent
+    toolkit = toolkit_folder()
     flags = ["--cuda-gpu-arch=sm_80", "--cuda-device-only", "-nocudainc", "-nocudalib", f"--cuda-path={toolkit}"]
     flags += ["-Xclang", "-target-feature", "-Xclang", "+ptx70", "-w"]
     succeed(space.ptxwatch("clang++", *flags, "-c", "a.cu", "-o", "a.cubin"))

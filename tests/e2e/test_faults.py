@@ -15,7 +15,7 @@ import threading
 import time
 
 import pytest
-from harness import BUILD, HEAVY, TINY_PTX, WAIT_FOR_GO, is_daemon, python, wait_until
+from harness import BUILD, HEAVY, TINY_PTX, WAIT_FOR_GO, is_daemon, python, toolkit_folder, wait_until
 
 # Slow enough to be hit in the middle, with a temp file and a child to leave behind.
 SLOW_PTXAS = f'#!/bin/sh\nmktemp >/dev/null\nsleep 0.02 &\nsleep 0.02\nexec {shutil.which("ptxas")} "$@"\n'
@@ -205,6 +205,8 @@ def test_a_daemon_with_no_descriptors_left(space):
 @pytest.mark.parametrize("most", range(6, 16))
 def test_a_launcher_with_few_descriptors(space, most):
     space.ask("status")
+    # Never through a wrapper: a shell can't even open its script with fewer than 11.
+    space.env["PATH"] = f"{toolkit_folder()}/bin:{space.env['PATH']}"
     assemble(space, warnings=None, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (most, most)))
     space.assert_nothing_left()
 

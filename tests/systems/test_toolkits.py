@@ -5,7 +5,7 @@ import subprocess
 
 import cases
 import pytest
-from harness import HEAVY, ROOT
+from harness import HEAVY, ROOT, toolkit_folder
 
 RELEASES = ["12.0", "12.9", "13.2"]
 
@@ -61,3 +61,16 @@ def test_check_sees_a_first_spill(space, release):
         result = space.ptxwatch(*question, "costs")
         assert result.returncode == status
     assert "spill" in result.stdout
+
+
+def test_the_trigger_is_a_toolkit_that_changed_behind_a_script(space, release):
+    space.script("bin/nvcc", '#!/bin/sh\nexec "$REAL/nvcc" "$@"\n')
+    is_release = "__CUDACC_VER_MAJOR__ == {} && __CUDACC_VER_MINOR__ == {}".format(*release.split("."))
+    space.write("a.cu", f"#define N ({is_release} ? 100 : 8)\n" + HEAVY.format(n=0, threads=1024))
+    for folder in (toolkit_folder(), ROOT / "build/toolkits" / release):
+        space.env["REAL"] = f"{folder}/bin"
+        assert space.ptxwatch("bin/nvcc", "-arch=sm_90", "-cubin", "a.cu").returncode == 0
+    new, old = (job["toolkit"] for job in space.ask("history"))
+    trigger = space.ask("why", "--metric", "spills")["trigger"]
+    assert new.startswith(release) and trigger["kind"] == "toolkit"
+    assert f"the toolkit changed from {old} to {new}" in trigger["explanation"]
