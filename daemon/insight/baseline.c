@@ -67,6 +67,14 @@ static json_t *compile_of(const json_t *job, const char *folder)
     return compile;
 }
 
+static bool is_cmakes_own_test(const json_t *job)
+{
+    const char *cwd = json_get_string(job, "cwd");
+
+    return strstr(cwd, "/CMakeFiles/CMakeScratch/") || strstr(cwd, "/CMakeFiles/CMakeTmp") ||
+           ends_with(cwd, "/CompilerIdCUDA");
+}
+
 json_t *baseline_gather(struct store *store, const json_t *input, struct error *err)
 {
     const char *folder = json_get_string(input, "folder");
@@ -79,7 +87,7 @@ json_t *baseline_gather(struct store *store, const json_t *input, struct error *
     JSON_EACH (job, jobs) {
         AUTO_FREE char *source = json_get_bytes(job, "source");
 
-        if (json_get_string(job, "flags") && files_is_regular(source))
+        if (json_get_string(job, "flags") && files_is_regular(source) && !is_cmakes_own_test(job))
             json_array_append_new(compiles, compile_of(job, folder));
     }
     if (jobs && !json_array_size(compiles))

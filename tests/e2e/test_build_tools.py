@@ -119,12 +119,26 @@ def test_exec_watches_a_build_that_knows_nothing_and_sums_it_up(space):
     assert [job["outcome"] for job in space.ask("history", "--build", "nightly")] == ["memory_limit"]
 
 
+def test_exec_leaves_a_makefile_its_defaults(space):
+    write_make_project(space)
+    defaults = "NVCC ?= nvcc -DOWN\nCUDA_PATH ?= /opt/own\nCUDA_HOME ?= $(dir $(shell which nvcc))..\n"
+    space.write("a.cu", "#ifndef OWN\n#error not the Makefile's\n#endif\n" + TINY)
+    space.write("Makefile", defaults + "all:\n\t@$(NVCC) -cubin a.cu && echo $(CUDA_PATH) && ls $(CUDA_HOME)/include\n")
+    for name in ("NVCC", "CUDA_PATH", "CUDA_HOME"):
+        space.env.pop(name, None)
+    plain = succeed(space.run("make")).stdout
+    assert succeed(space.ptxwatch("exec", "ptxwatch", "exec", "sh", "-c", "make")).stdout == plain
+    assert compiled(space) == ["a.cu"]
+    assert succeed(space.ptxwatch("exec", "make", env={"CUDA_PATH": "/chosen"})).stdout.startswith("/chosen\n")
+
+
 def test_exec_configures_and_builds_with_cmake(space):
     space.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(demo CUDA)\nadd_library(demo a.cu)\n")
     space.write("a.cu", TINY)
     succeed(space.ptxwatch("exec", "--", "sh", "-c", "cmake -G Ninja -B out && cmake --build out"))
     assert compiled(space, "--source", "a.cu") == ["a.cu"]
     assert "no work to do" in succeed(space.ptxwatch("exec", "ninja", "-C", "out")).stdout
+    assert space.ask("baseline")["compiles"] == 1  # None of CMake's own test compiles.
 
 
 def test_shims_answer_for_their_versions_and_nest(space):
