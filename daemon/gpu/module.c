@@ -12,7 +12,7 @@ static unsigned arch_of(const struct image *image)
 
     if (image->arch || image->kind == IMAGE_PTX)
         return image->arch;
-    cubin_read(image->bytes.data, image->bytes.length, &kernels, &err);
+    cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, &kernels, &err);
     unsigned arch = kernels.count ? (unsigned)strtoul(kernels.at[0].arch + strlen("sm_"), NULL, 10) : 0;
     cubin_free_kernels(&kernels);
     return arch;
@@ -88,7 +88,7 @@ int module_prepare(const struct gpu *gpu, image_list *images, kernel_list *kerne
     *images = chosen;
     VEC_EACH (image, images)
         if ((needs_linking(image) && link_image(gpu, image, err) < 0) ||
-            cubin_read(image->bytes.data, image->bytes.length, kernels, err) < 0)
+            cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, kernels, err) < 0)
             return err->code;
     return 0;
 }

@@ -59,7 +59,7 @@ static int check_input(struct run *run, struct error *err)
         return error_set(err, -EINVAL, "%s holds no device code; give a cubin, fatbin, object file or PTX", file);
     VEC_EACH (image, &run->images)
         if (rc == 0 && image->kind == IMAGE_CUBIN &&
-            cubin_read(image->bytes.data, image->bytes.length, &kernels, err) < 0)
+            cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, &kernels, err) < 0)
             rc = error_wrap(err, "%s", file);
     if (rc == 0 && kernels.count) {
         const struct kernel *kernel = signature_choose(&kernels, name, &run->launch, err);

@@ -34,7 +34,7 @@ struct reader {
     GElf_Ehdr header;
     size_t section_names, section_count, symbol_count;
     struct kernel **by_symbol, **by_code_section;
-    bool arch_specific;
+    bool arch_specific, family_specific;
 };
 
 static uint32_t word_at(const struct attribute *attribute, size_t index)
@@ -109,6 +109,16 @@ static void read_compatibility(struct reader *reader, const Elf_Data *data)
         reader->arch_specific |= attribute.kind == COMPAT_ARCH_SPECIFIC && attribute.value == 1;
 }
 
+/* Only the options that ptxas noted tell sm_100f from sm_100. */
+static void read_tool_note(struct reader *reader, const Elf_Data *data)
+{
+    static const char option[] = "-arch sm_";
+    const char *at = data && data->d_buf ? memmem(data->d_buf, data->d_size, option, strlen(option)) : NULL;
+    AUTO_FREE char *rest = at ? xstrndup(at, data->d_size - (size_t)(at - (const char *)data->d_buf)) : NULL;
+
+    reader->family_specific = rest && rest[strlen(option) + strspn(rest + strlen(option), "0123456789")] == 'f';
+}
+
 static void read_code(struct kernel *kernel, const Elf_Data *data)
 {
     if (!data || !data->d_buf)
@@ -134,10 +144,23 @@ static void read_section(struct reader *reader, Elf_Scn *section)
         read_module_info(reader, elf_rawdata(section, NULL));
     else if (equals(name, ".nv.compat"))
         read_compatibility(reader, elf_rawdata(section, NULL));
+    else if (equals(name, ".note.nv.tkinfo"))
+        read_tool_note(reader, elf_rawdata(section, NULL));
     else if (owner && starts_with(name, ".nv.info."))
         read_kernel_info(owner, elf_rawdata(section, NULL));
     else if (owner && starts_with(name, ".nv.shared.") && equals(name + strlen(".nv.shared."), owner->symbol))
         owner->shared_bytes = (int64_t)(header.sh_size & INT32_MAX);
+}
+
+/* Under -rdc a device function has. Otherwise it lies within each kernel that calls it, and counts toward that. */
+static bool has_own_section(const struct reader *reader, const GElf_Sym *symbol, const char *name)
+{
+    GElf_Shdr header;
+    const char *section = gelf_getshdr(elf_getscn(reader->elf, symbol->st_shndx), &header)
+                              ? elf_strptr(reader->elf, reader->section_names, header.sh_name)
+                              : NULL;
+
+    return starts_with(section, ".text.") && equals(section + strlen(".text."), name);
 }
 
 static void find_kernels(struct reader *reader, Elf_Scn *table, const GElf_Shdr *header, kernel_list *kernels)
@@ -152,13 +175,18 @@ static void find_kernels(struct reader *reader, Elf_Scn *table, const GElf_Shdr 
     for (size_t i = 0; i < reader->symbol_count && gelf_getsym(data, (int)i, &symbol); i++) {
         const char *name = elf_strptr(reader->elf, header->sh_link, symbol.st_name);
 
-        if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !(symbol.st_other & SYMBOL_IS_ENTRY) ||
-            symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= reader->section_count)
+        if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF ||
+            symbol.st_shndx >= reader->section_count)
             continue;
-        VEC_PUSH(
-            kernels,
-            (struct kernel){
-                .symbol = xstrdup(name), .registers = -1, .stack_bytes = -1, .code_bytes = -1, .most_threads = -1});
+        bool is_function = !(symbol.st_other & SYMBOL_IS_ENTRY);
+        if (is_function && !has_own_section(reader, &symbol, name))
+            continue;
+        VEC_PUSH(kernels, (struct kernel){.symbol = xstrdup(name),
+                                          .is_function = is_function,
+                                          .registers = -1,
+                                          .stack_bytes = -1,
+                                          .code_bytes = -1,
+                                          .most_threads = -1});
         VEC_PUSH(&indexes, i);
     }
     VEC_EACH (index, &indexes) {
@@ -175,7 +203,10 @@ static void finish_kernel(const struct reader *reader, struct kernel *kernel)
     unsigned number = (reader->header.e_flags >> (modern ? 8 : 0)) & 0xff;
     bool specific = reader->arch_specific || (reader->header.e_flags & (modern ? 0x8 : 0x800));
 
-    snprintf(kernel->arch, sizeof(kernel->arch), "sm_%u%s", number, specific ? "a" : "");
+    snprintf(kernel->arch, sizeof(kernel->arch), "sm_%u%s", number,
+             specific                  ? "a"
+             : reader->family_specific ? "f"
+                                       : "");
     /* From sm_90 on, a linked kernel's shared section begins with a part that the system reserves. */
     if (number >= 90 && reader->header.e_type == ET_EXEC && kernel->shared_bytes >= RESERVED_SHARED_BYTES)
         kernel->shared_bytes -= RESERVED_SHARED_BYTES;
@@ -202,7 +233,28 @@ static bool is_whole(const GElf_Ehdr *header, size_t section_count, size_t lengt
            header->e_phnum * sizeof(Elf64_Phdr) <= length - header->e_phoff;
 }
 
-int cubin_read(const void *bytes, size_t length, kernel_list *kernels, struct error *err)
+static void free_kernel(struct kernel *kernel)
+{
+    free(kernel->symbol);
+    free(kernel->parameter_bytes.at);
+}
+
+static void drop_functions(kernel_list *kernels, size_t first, enum cubin_scope scope)
+{
+    size_t kept = first;
+
+    for (size_t i = first; i < kernels->count; i++) {
+        struct kernel *kernel = &kernels->at[i];
+
+        if (!kernel->is_function || (scope == WITH_SPILLING_FUNCTIONS && kernel->spill_count > 0))
+            kernels->at[kept++] = *kernel;
+        else
+            free_kernel(kernel);
+    }
+    kernels->count = kept;
+}
+
+int cubin_read(const void *bytes, size_t length, enum cubin_scope scope, kernel_list *kernels, struct error *err)
 {
     /* libelf wants an aligned image that it may write to. */
     AUTO_FREE char *image = memcpy(xrealloc(NULL, length), bytes, length);
@@ -227,6 +279,7 @@ int cubin_read(const void *bytes, size_t length, kernel_list *kernels, struct er
         read_section(&reader, section);
     for (size_t i = first; i < kernels->count; i++)
         finish_kernel(&reader, &kernels->at[i]);
+    drop_functions(kernels, first, scope);
     free(reader.by_symbol);
     free(reader.by_code_section);
     elf_end(reader.elf);
@@ -235,10 +288,8 @@ int cubin_read(const void *bytes, size_t length, kernel_list *kernels, struct er
 
 void cubin_free_kernels(kernel_list *kernels)
 {
-    VEC_EACH (kernel, kernels) {
-        free(kernel->symbol);
-        free(kernel->parameter_bytes.at);
-    }
+    VEC_EACH (kernel, kernels)
+        free_kernel(kernel);
     free(kernels->at);
     *kernels = (kernel_list){0};
 }

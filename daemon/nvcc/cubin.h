@@ -8,6 +8,7 @@
 struct kernel {
     char *symbol;
     char arch[16];
+    bool is_function; /* a device function that was compiled apart */
     int64_t registers, spill_count, stack_bytes, shared_bytes, code_bytes;
     uint64_t code_hash;
     int64_t most_threads;          /* from its launch bounds */
@@ -17,8 +18,11 @@ struct kernel {
 /* Owns its kernels. */
 typedef VEC(struct kernel) kernel_list;
 
+/* Under -rdc, the spills of a device function are in no kernel's figures. */
+enum cubin_scope { KERNELS_ONLY, WITH_SPILLING_FUNCTIONS };
+
 bool cubin_recognise(const void *bytes, size_t length);
 /* Appends to `kernels`. */
-int cubin_read(const void *bytes, size_t length, kernel_list *kernels, struct error *err);
+int cubin_read(const void *bytes, size_t length, enum cubin_scope scope, kernel_list *kernels, struct error *err);
 void cubin_free_kernels(kernel_list *kernels);
 json_t *cubin_kernels_json(const kernel_list *kernels);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/units.h"
 
+#include <ar.h>
 #include <ctype.h>
 #include <errno.h>
 #include <gelf.h>
@@ -113,16 +114,29 @@ static const Elf_Data *section_named(Elf *elf, const char *name)
     return NULL;
 }
 
-static int unpack_host_object(const char *bytes, size_t length, unsigned kinds, image_list *images,
-                              struct error *err)
+static int unpack_sections(Elf *elf, unsigned kinds, image_list *images, struct error *err)
 {
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory((char *)bytes, length);
     /* A device-linked program has both sections, with the same kernels: the linked ones are what runs. */
     const Elf_Data *data = section_named(elf, ".nv_fatbin");
+
     if (!data)
         data = section_named(elf, "__nv_relfatbin");
-    int rc = data && data->d_buf ? unpack_fatbins(data->d_buf, data->d_size, kinds, images, err) : 0;
+    return data && data->d_buf ? unpack_fatbins(data->d_buf, data->d_size, kinds, images, err) : 0;
+}
+
+/* An object, or an archive of them. */
+static int unpack_host_file(const char *bytes, size_t length, unsigned kinds, image_list *images, struct error *err)
+{
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory((char *)bytes, length), *member;
+    Elf_Cmd next = elf_kind(elf) == ELF_K_AR ? ELF_C_READ_MMAP : ELF_C_NULL;
+    int rc = unpack_sections(elf, kinds, images, err);
+
+    while (rc == 0 && (member = elf_begin(-1, next, elf))) {
+        rc = unpack_sections(member, kinds, images, err);
+        next = elf_next(member);
+        elf_end(member);
+    }
     elf_end(elf);
     return rc;
 }
@@ -134,8 +148,8 @@ int images_unpack(const char *bytes, size_t length, unsigned kinds, image_list *
     if (cubin_recognise(bytes, length)) {
         if (kinds & IMAGE_CUBIN)
             add_image(images, IMAGE_CUBIN, 0, bytes, length);
-    } else if (length >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0) {
-        return unpack_host_object(bytes, length, kinds, images, err);
+    } else if (length >= SARMAG && (memcmp(bytes, ELFMAG, SELFMAG) == 0 || memcmp(bytes, ARMAG, SARMAG) == 0)) {
+        return unpack_host_file(bytes, length, kinds, images, err);
     } else if (length >= sizeof(magic) && memcmp(bytes, &magic, sizeof(magic)) == 0) {
         return unpack_fatbins(bytes, length, kinds, images, err);
     } else if ((kinds & IMAGE_PTX) && memmem(bytes, length, ".version", 8) && memmem(bytes, length, ".target", 7)) {
@@ -167,7 +181,7 @@ int images_read_kernels(const char *path, kernel_list *kernels, struct error *er
     int rc = images_load(path, IMAGE_CUBIN, &images, err);
 
     for (size_t i = 0; i < images.count && rc == 0; i++)
-        rc = cubin_read(images.at[i].bytes.data, images.at[i].bytes.length, kernels, err);
+        rc = cubin_read(images.at[i].bytes.data, images.at[i].bytes.length, WITH_SPILLING_FUNCTIONS, kernels, err);
     images_free(&images);
     return rc;
 }

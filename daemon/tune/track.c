@@ -37,7 +37,7 @@ void track_read_kernels(const struct probe *probe, kernel_list *kernels)
 
     images_unpack(text_string(&probe->output), probe->output.length, IMAGE_CUBIN, &images, &err);
     VEC_EACH (image, &images)
-        cubin_read(image->bytes.data, image->bytes.length, kernels, &err);
+        cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, kernels, &err);
     images_free(&images);
 }
 

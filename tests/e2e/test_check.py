@@ -46,6 +46,21 @@ def test_registers_count_only_when_they_cost_occupancy(space):
     assert f"heavy.cu:4: heavy(float*, int) [sm_90]: registers {before} -> " in space.ptxwatch("check", "costs").stdout
 
 
+def test_a_device_function_that_was_compiled_apart_shows_once_it_spills(space):
+    def compile_apart(n):
+        function = HEAVY.format(n=n, threads=0).replace("__global__ void __launch_bounds__(0)", "__device__ void")
+        space.write("heavy.cu", function)
+        assert space.ptxwatch("nvcc", "-arch=sm_90", "-dc", "heavy.cu").returncode == 0
+        return [kernel["name"] for kernel in space.ask("show")["kernels"]]
+
+    assert compile_apart(4) == []
+    space.ask("baseline", "-o", "costs")
+    assert compile_apart(300) == ["heavy(float*, int)"]
+    assert "spills" in rules(space)
+    answer = space.ask("why", "--metric", "spills")
+    assert (answer["verdict"] != "healthy", answer["kernel"]) == (True, "heavy(float*, int)")
+
+
 def test_a_compile_that_no_longer_fits_fails_the_check(space):
     build(space, 8)
     space.ask("baseline", "-o", "costs")

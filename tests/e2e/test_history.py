@@ -40,7 +40,9 @@ def reported_by_ptxas(messages):
     [
         "-arch=sm_80 -cubin",
         "-arch=sm_90a -cubin",
+        "-arch=sm_100f -cubin",
         "-arch=sm_90 -dc",
+        "-arch=sm_90 -lib -o kernels.a",
         "-arch=sm_100 -fatbin -Xfatbin=-compress-all --compress-mode=speed",
         "-c -gencode=arch=compute_75,code=sm_75 -gencode=arch=compute_90,code=[sm_90,compute_90]",
     ],

@@ -11,7 +11,7 @@ static void fuzz(const char *bytes, size_t length)
     images_unpack(bytes, length, IMAGE_PTX | IMAGE_CUBIN, &images, &err);
     VEC_EACH (image, &images)
         if (image->kind == IMAGE_CUBIN)
-            cubin_read(image->bytes.data, image->bytes.length, &kernels, &err);
+            cubin_read(image->bytes.data, image->bytes.length, WITH_SPILLING_FUNCTIONS, &kernels, &err);
     json_decref(cubin_kernels_json(&kernels));
     cubin_free_kernels(&kernels);
     images_free(&images);

@@ -169,7 +169,7 @@ static size_t kernels_in(const char *bytes, size_t length)
 
     images_unpack(bytes, length, IMAGE_CUBIN | IMAGE_PTX, &images, &err);
     VEC_EACH (image, &images)
-        cubin_read(image->bytes.data, image->bytes.length, &kernels, &err);
+        cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, &kernels, &err);
     size_t count = kernels.count;
     cubin_free_kernels(&kernels);
     images_free(&images);
