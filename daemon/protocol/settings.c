@@ -122,7 +122,10 @@ static int set_in_rule(struct config_reader *reader, const char *key, const char
     AUTO_STRINGS struct strings flags = {0};
 
     if (strcasecmp(key, "match") == 0) {
-        VEC_PUSH(&settings->rules, (struct rule){.pattern = xformat("%s%s", value[0] == '/' ? "" : "*/", value),
+        bool is_quoted = strlen(value) > 2 && strchr("\"'", value[0]) && value[strlen(value) - 1] == value[0];
+        AUTO_FREE char *pattern = xstrndup(value + is_quoted, strlen(value) - (is_quoted ? 2 : 0));
+
+        VEC_PUSH(&settings->rules, (struct rule){.pattern = xformat("%s%s", pattern[0] == '/' ? "" : "*/", pattern),
                                                  .retries = json_array()});
         reader->has_rule = true;
         return value[0] ? 0 : error_set(reader->err, -EINVAL, "match needs a pattern, such as kernels/*.cu");

@@ -168,6 +168,8 @@ def test_rules_set_limits_by_path_and_yield_to_the_environment(space):
     assert limits_of("gen/a.ptx") == (1024, 60)
     assert limits_of("regen/a.ptx") == (2048, None)
     assert limits_of("gen/a.ptx", PTXWATCH_MEM="3G") == (3072, 60)
+    space.configure('[rule]\nmatch = "my gen/*.ptx"\nmem = 1G\n')
+    assert limits_of("my gen/a.ptx") == (1024, None)
 
 
 @pytest.mark.parametrize("through_socket", [False, True])
