@@ -4,6 +4,13 @@
 #include "render_why.h"
 #include "slurm_options.h"
 
+static const json_t *given_options;
+
+static void render_answer(const json_t *answer)
+{
+    render_why(answer, given_options);
+}
+
 static void render_patch(const json_t *answer)
 {
     const json_t *fix = json_get_present(json_array_get(json_object_get(answer, "causes"), 0), "fix");
@@ -34,8 +41,9 @@ static int run(const struct invocation *invocation)
     add_subject(invocation, params);
     if (add_duration(invocation, "budget", params, "budget_s", &err) < 0)
         return refuse(&err);
+    given_options = invocation->options;
     return ask_and_print(invocation, "why", json_incref(params),
-                         json_object_get(invocation->options, "patch") ? render_patch : render_why);
+                         json_object_get(invocation->options, "patch") ? render_patch : render_answer);
 }
 
 const struct cli_command cmd_why = {

@@ -1,5 +1,6 @@
 #include "render_why.h"
 
+#include "base/path.h"
 #include "render.h"
 
 #include <string.h>
@@ -160,7 +161,34 @@ static void print_heading(const json_t *answer)
         terminal_print(stdout, "  kernel  %.300s\n", render_text(answer, "kernel"));
 }
 
-void render_why(const json_t *answer)
+static void add_word(struct text *line, const char *lead, const json_t *value)
+{
+    AUTO_FREE char *word = json_bytes(value);
+
+    if (word) {
+        text_puts(line, lead);
+        text_add_shell_word(line, word);
+    }
+}
+
+static void print_how_to_apply(const json_t *answer, const json_t *options)
+{
+    const json_t *fix = json_object_get(json_array_get(json_object_get(answer, "causes"), 0), "fix");
+    AUTO_FREE char *folder = json_get_bytes(fix, "patch_dir"), *here = path_current();
+    AUTO_TEXT struct text line = {0};
+
+    if (!folder || !json_get_present(answer, "job_id"))
+        return;
+    add_word(&line, " --metric ", json_object_get(options, "metric"));
+    add_word(&line, " --match ", json_object_get(options, "match"));
+    text_printf(&line, "%s %s | patch -p1", json_object_get(options, "verify") ? " --verify" : "",
+                render_count(answer, "job_id").text);
+    if (!equals(folder, here))
+        add_word(&line, " -d ", json_object_get(fix, "patch_dir"));
+    terminal_print(stdout, "To apply the fix: ptxwatch why --patch%s\n", line.data);
+}
+
+void render_why(const json_t *answer, const json_t *options)
 {
     AUTO_FREE char *folder = json_get_bytes(answer, "cwd");
     const json_t *sink = json_get_present(answer, "sink"), *trigger = json_get_present(answer, "trigger");
@@ -184,11 +212,7 @@ void render_why(const json_t *answer)
         render_paragraph(2, render_text(trigger, "explanation"));
     }
     if (json_get_integer(answer, "probes"))
-        printf("\n%s probes in %s.", render_count(answer, "probes").text,
+        printf("\n%s probes in %s.\n", render_count(answer, "probes").text,
                render_duration(answer, "elapsed_s").text);
-    if (json_get_string(json_object_get(json_array_get(causes, 0), "fix"), "patch") &&
-        json_get_present(answer, "job_id"))
-        printf(" To apply the fix: ptxwatch why --patch %s | patch -p1", render_count(answer, "job_id").text);
-    if (json_get_integer(answer, "probes"))
-        putchar('\n');
+    print_how_to_apply(answer, options);
 }

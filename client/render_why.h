@@ -3,7 +3,8 @@
 
 #include "base/json.h"
 
-void render_why(const json_t *answer);
+/* `options` are those that `why` was given. */
+void render_why(const json_t *answer, const json_t *options);
 /* A fix's patch on stdout, byte for byte; anything else that it needs goes to stderr. */
 void render_patch_alone(const json_t *fix, const char *job_folder);
 /* A fix's patch and flags, for reading. */

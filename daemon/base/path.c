@@ -59,6 +59,13 @@ char *path_resolve(const char *folder, const char *path)
     return real_parent ? path_absolute(real_parent, path_base(joined)) : path_absolute(folder, path);
 }
 
+char *path_resolve_folder(const char *folder, const char *path)
+{
+    AUTO_FREE char *inside = xformat("%s/.", path[0] ? path : ".");
+
+    return path_resolve(folder, inside);
+}
+
 const char *path_below(const char *folder, const char *path)
 {
     size_t length = equals(folder, "/") ? 0 : strlen(folder);

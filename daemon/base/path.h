@@ -12,6 +12,8 @@ char *path_folder(const char *path);
 char *path_absolute(const char *folder, const char *path);
 /* As path_absolute, with links among the folders followed where they exist, so that a file has one name. */
 char *path_resolve(const char *folder, const char *path);
+/* The same for a folder, which may be a link itself. */
+char *path_resolve_folder(const char *folder, const char *path);
 /* Points into `path`: its part below `folder`, or all of it when it lies elsewhere. */
 const char *path_below(const char *folder, const char *path);
 /* The file that a shell would run for `name`, or NULL. */

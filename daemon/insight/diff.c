@@ -73,8 +73,8 @@ static void compare_file(struct comparison *comparison, const struct source *old
         edits_add(&edits, old, hunk->undo.offset, hunk->undo.length, xstrdup(hunk->undo.text));
     hunks_fini(&hunks);
     edits_settle(&edits);
-    AUTO_FREE char *folder = patch_folder(&edits, cwd);
-    AUTO_FREE char *patch = patch_text(&edits, folder);
+    AUTO_FREE char *folder = patch_folder(&edits, cwd, NAMES_AS_GIVEN);
+    AUTO_FREE char *patch = patch_text(&edits, folder, NAMES_AS_GIVEN);
     if (edits.count)
         note_source(comparison, old->path, "changed", patch);
 }

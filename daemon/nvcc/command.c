@@ -72,7 +72,7 @@ static const struct option {
     {"-Xcicc", NULL, VALUE, ROLE_OTHER},
     {"-Xcudafe", NULL, VALUE, ROLE_OTHER},
     {"-Xfatbin", NULL, VALUE, ROLE_OTHER},
-    {"-isystem", "--system-include", JOINED, ROLE_OTHER},
+    {"-isystem", "--system-include", JOINED, ROLE_SYSTEM_FOLDER},
     {"-I", "--include-path", JOINED, ROLE_INCLUDE_FOLDER},
     {"-D", "--define-macro", JOINED, ROLE_DEFINE},
     {"-U", "--undefine-macro", JOINED, ROLE_OTHER},
@@ -221,25 +221,31 @@ static void find_compiler(struct command *command, const struct strings *words)
         command->compiler = COMPILER_WRAPPER;
 }
 
-static void add_paths(struct strings *list, const char *cwd, const char *commas)
+void command_resolve_paths(const struct command *command, const struct argument *argument, struct strings *paths)
 {
-    AUTO_STRINGS struct strings paths = {0};
+    bool is_folder = argument->role == ROLE_INCLUDE_FOLDER || argument->role == ROLE_SYSTEM_FOLDER;
+    AUTO_STRINGS struct strings given = {0};
 
-    strings_add_split(&paths, commas, ',');
-    VEC_EACH (path, &paths)
-        strings_add_owned(list, path_resolve(cwd, *path));
+    if (argument->role == ROLE_SOURCE || argument->role == ROLE_OBJECT)
+        strings_add(&given, argument->value);
+    else
+        strings_add_split(&given, argument->value, ',');
+    VEC_EACH (path, &given)
+        strings_add_owned(paths, (is_folder ? path_resolve_folder : path_resolve)(command->cwd, *path));
 }
 
 static void note_argument(struct command *command, const struct argument *argument)
 {
     if (argument->role == ROLE_SOURCE)
-        strings_add_owned(&command->sources, path_resolve(command->cwd, argument->value));
+        command_resolve_paths(command, argument, &command->sources);
     else if (argument->role == ROLE_OBJECT)
-        strings_add_owned(&command->objects, path_resolve(command->cwd, argument->value));
+        command_resolve_paths(command, argument, &command->objects);
     else if (argument->role == ROLE_INCLUDE_FOLDER)
-        add_paths(&command->include_folders, command->cwd, argument->value);
+        command_resolve_paths(command, argument, &command->include_folders);
+    else if (argument->role == ROLE_SYSTEM_FOLDER)
+        command_resolve_paths(command, argument, &command->system_folders);
     else if (argument->role == ROLE_PRE_INCLUDE)
-        add_paths(&command->pre_includes, command->cwd, argument->value);
+        command_resolve_paths(command, argument, &command->pre_includes);
     else if (argument->role == ROLE_MODE)
         command->mode = argument->name;
 }
@@ -358,6 +364,7 @@ void command_fini(struct command *command)
     strings_fini(&command->sources);
     strings_fini(&command->objects);
     strings_fini(&command->include_folders);
+    strings_fini(&command->system_folders);
     strings_fini(&command->pre_includes);
     strings_fini(&command->outputs);
     free(command->arguments.at);
@@ -371,6 +378,19 @@ const struct argument *command_find(const struct command *command, const char *n
         if (equals(command->arguments.at[i].name, name))
             return &command->arguments.at[i];
     return NULL;
+}
+
+char *command_host_options(const struct command *command)
+{
+    struct text passed = {0};
+
+    VEC_EACH (argument, &command->arguments) {
+        if (equals(argument->name, "-Xcompiler")) {
+            text_puts(&passed, " ");
+            text_add_replacing(&passed, argument->value, ",", " ");
+        }
+    }
+    return text_take(&passed);
 }
 
 void command_copy_argument(const struct command *command, const struct argument *argument, struct strings *to)

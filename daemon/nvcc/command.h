@@ -21,6 +21,7 @@ enum role {
     ROLE_DEPFILE,
     ROLE_SIDE_OUTPUT, /* makes the compiler write or run something more */
     ROLE_INCLUDE_FOLDER,
+    ROLE_SYSTEM_FOLDER,
     ROLE_PRE_INCLUDE,
     ROLE_DEFINE,
     ROLE_ARCH,
@@ -42,7 +43,7 @@ struct command {
     size_t compiler_word; /* the words before it are launchers, such as ccache */
     struct strings words; /* with options files read in */
     VEC(struct argument) arguments;
-    struct strings sources, objects, include_folders, pre_includes;
+    struct strings sources, objects, include_folders, system_folders, pre_includes;
     struct strings outputs; /* the main ones first, then the depfile */
     const char *mode;       /* "-c", "-cubin" …; NULL for a link */
     char *cwd;
@@ -52,6 +53,10 @@ void command_parse(struct command *command, char *const *argv, const char *cwd);
 void command_fini(struct command *command);
 /* The last argument with this short spelling, or NULL. */
 const struct argument *command_find(const struct command *command, const char *name);
+/* Appends the absolute paths that an operand, or an option that lists files or folders, stands for. */
+void command_resolve_paths(const struct command *command, const struct argument *argument, struct strings *paths);
+/* What -Xcompiler passes on, separated by spaces. The caller frees it. */
+char *command_host_options(const struct command *command);
 void command_copy_argument(const struct command *command, const struct argument *argument, struct strings *to);
 /* Splits the text of an options file into words, as nvcc does: double quotes and backslashes, but no single quotes.
  */

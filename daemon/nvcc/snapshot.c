@@ -1,79 +1,13 @@
 #include "nvcc/snapshot.h"
 
-#include "base/files.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/table.h"
-#include "base/units.h"
-#include "nvcc/toolkit.h"
+#include "nvcc/includes.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#define MOST_FILES 8192
-#define MOST_BYTES (256 * MIB)
-
-struct collector {
-    struct snapshot *snapshot;
-    const struct command *command;
-    struct table exists; /* by path as written: non-NULL, and the collector itself when the file is there */
-    struct table taken;
-    int64_t bytes_left;
-};
-
-static void take_file(struct collector *collector, const char *path)
-{
-    struct text content = {0};
-    struct error err;
-
-    if (table_get(&collector->taken, path, strlen(path)) || collector->snapshot->files.count >= MOST_FILES)
-        return;
-    table_set(&collector->taken, path, strlen(path), collector);
-    if (files_read(path, collector->bytes_left, &content, &err) < 0) {
-        text_fini(&content);
-        return;
-    }
-    collector->bytes_left -= (int64_t)content.length;
-    VEC_PUSH(&collector->snapshot->files, (struct snapshot_file){xstrdup(path), content});
-}
-
-static bool take_header(struct collector *collector, const char *folder, const char *name)
-{
-    AUTO_FREE char *written = xformat("%s/%s", folder, name);
-    void *known = table_get(&collector->exists, written, strlen(written));
-
-    if (known)
-        return known == collector;
-    bool exists = files_is_regular(written);
-    table_set(&collector->exists, written, strlen(written),
-              exists ? (void *)collector : (void *)collector->snapshot);
-    if (exists) {
-        AUTO_FREE char *path = path_resolve(folder, name);
-
-        /* The system's headers and the toolkit's aren't the user's to edit. */
-        if (!starts_with(path, "/usr/include/") && !toolkit_owns_folder(folder))
-            take_file(collector, path);
-    }
-    return exists;
-}
-
-/* Conditions are ignored: a header too many costs little. */
-static void take_includes(struct collector *collector, const char *folder, const char *text)
-{
-    for (const char *at = text; (at = strchr(at, '#'));) {
-        at += 1 + strspn(at + 1, " \t");
-        if (!starts_with(at, "include"))
-            continue;
-        at += 7 + strspn(at + 7, " \t");
-        if (*at != '"' && *at != '<')
-            continue;
-        AUTO_FREE char *name = xstrndup(at + 1, strcspn(at + 1, "\">\n"));
-        bool found = name[0] == '/' || (*at == '"' && take_header(collector, folder, name));
-        VEC_EACH (include_folder, &collector->command->include_folders)
-            found = found || take_header(collector, *include_folder, name);
-    }
-}
 
 static void identify_compiler(struct snapshot *snapshot, const struct command *command)
 {
@@ -88,22 +22,21 @@ static void identify_compiler(struct snapshot *snapshot, const struct command *c
 
 void snapshot_take(struct snapshot *snapshot, const struct command *command)
 {
-    struct collector collector = {.snapshot = snapshot, .command = command, .bytes_left = MOST_BYTES};
-
     *snapshot = (struct snapshot){0};
     strings_add_all(&snapshot->words, command->words.at);
     identify_compiler(snapshot, command);
-    VEC_EACH (source, &command->sources)
-        take_file(&collector, *source);
-    VEC_EACH (header, &command->pre_includes)
-        take_file(&collector, *header);
-    for (size_t i = 0; i < snapshot->files.count; i++) {
-        AUTO_FREE char *folder = path_folder(snapshot->files.at[i].path);
+    includes_collect(snapshot, command);
+}
 
-        take_includes(&collector, folder, snapshot->files.at[i].content.data);
-    }
-    table_fini(&collector.exists);
-    table_fini(&collector.taken);
+static json_t *manifest_entry(const struct snapshot_file *file)
+{
+    json_t *detours = file->detours.count ? json_array() : NULL;
+
+    VEC_EACH (detour, &file->detours)
+        json_array_append_new(detours, json_pack("{s:o,s:o}", "spelling", json_of_string(detour->spelling), "path",
+                                                 json_of_string(detour->path)));
+    return json_pack("{s:o,s:s,s:o*}", "path", json_of_string(file->path), "blob",
+                     blobs_digest(file->content.data, file->content.length).hex, "detours", detours);
 }
 
 static char *manifest_text(const struct snapshot *snapshot)
@@ -114,8 +47,7 @@ static char *manifest_text(const struct snapshot *snapshot)
                   json_of_string(snapshot->compiler), "compiler_stamp", snapshot->compiler_stamp, "files", files);
 
     VEC_EACH (file, &snapshot->files)
-        json_array_append_new(files, json_pack("{s:o,s:s}", "path", json_of_string(file->path), "blob",
-                                               blobs_digest(file->content.data, file->content.length).hex));
+        json_array_append_new(files, manifest_entry(file));
     return json_line(manifest);
 }
 
@@ -151,6 +83,9 @@ int snapshot_load(struct snapshot *snapshot, const char *folder, const char *nam
     snapshot->compiler_stamp = json_get_bytes(manifest, "compiler_stamp");
     json_array_foreach (json_object_get(manifest, "files"), index, entry) {
         VEC_PUSH(&snapshot->files, (struct snapshot_file){.path = json_get_bytes(entry, "path")});
+        JSON_EACH (detour, json_object_get(entry, "detours"))
+            VEC_PUSH(&snapshot->files.at[index].detours,
+                     (struct detour){json_get_bytes(detour, "spelling"), json_get_bytes(detour, "path")});
         if (blobs_get(folder, json_get_string(entry, "blob"), &snapshot->files.at[index].content, err) < 0)
             return err->code;
     }
@@ -194,9 +129,37 @@ const struct snapshot_file *snapshot_find_twin(const struct snapshot *snapshot, 
     return file ? file : snapshot_find(snapshot, path);
 }
 
+void snapshot_add_copy(struct text *copy, const struct snapshot_file *file, const struct text *content,
+                       const char *root, const char *new_root)
+{
+    struct table paths = {0};
+    const char *at = text_string(content), *end = at + content->length;
+
+    VEC_EACH (detour, &file->detours)
+        table_set(&paths, detour->spelling, strlen(detour->spelling), detour->path);
+    for (const char *mark = at; paths.count && (mark = strchr(mark, '#'));) {
+        const char *open = mark + strcspn(mark, "\"<\n");
+        size_t length = *open == '"' || *open == '<' ? 1 + strcspn(open + 1, "\">\n") : 0;
+        const char *path = length ? table_get(&paths, open, length + 1) : NULL;
+
+        mark = open + length;
+        if (path) {
+            text_printf(copy, "%.*s\"%s%s\"", (int)(open - at), at, new_root, path_below(root, path));
+            at = ++mark;
+        }
+    }
+    text_add(copy, at, (size_t)(end - at));
+    table_fini(&paths);
+}
+
 void snapshot_fini(struct snapshot *snapshot)
 {
     VEC_EACH (file, &snapshot->files) {
+        VEC_EACH (detour, &file->detours) {
+            free(detour->spelling);
+            free(detour->path);
+        }
+        free(file->detours.at);
         free(file->path);
         text_fini(&file->content);
     }

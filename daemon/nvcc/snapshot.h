@@ -4,9 +4,15 @@
 #include "base/blobs.h"
 #include "nvcc/command.h"
 
+/* A header that a copy of the file must name by its path: see headers_find. */
+struct detour {
+    char *spelling, *path;
+};
+
 struct snapshot_file {
     char *path; /* absolute */
     struct text content;
+    VEC(struct detour) detours;
 };
 
 /* Owns everything in it. */
@@ -17,7 +23,7 @@ struct snapshot {
     VEC(struct snapshot_file) files;
 };
 
-/* Reads the sources, and every header that an #include could reach beside them or through -I. */
+/* Reads the sources, and every header that an #include could reach, but for the system's and the toolkit's. */
 void snapshot_take(struct snapshot *snapshot, const struct command *command);
 int snapshot_save(const struct snapshot *snapshot, const char *folder, struct digest *name, struct error *err);
 /* Needs snapshot_fini even when it fails. */
@@ -30,4 +36,7 @@ const struct snapshot_file *snapshot_find(const struct snapshot *snapshot, const
 /* The same for a snapshot from another checkout, where the file that is `source` here was `its_source`. */
 const struct snapshot_file *snapshot_find_twin(const struct snapshot *snapshot, const char *its_source,
                                                const char *source, const char *path);
+/* Appends the file's `content`, edited or not, with its detours leading to `new_root` in the place of `root`. */
+void snapshot_add_copy(struct text *copy, const struct snapshot_file *file, const struct text *content,
+                       const char *root, const char *new_root);
 void snapshot_fini(struct snapshot *snapshot);

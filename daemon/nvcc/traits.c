@@ -52,7 +52,7 @@ int traits_cores_each(const struct command *command, int cores)
 static bool changes_result(const struct command *command, const struct argument *argument)
 {
     if (argument->role == ROLE_OTHER)
-        return !among(argument->name, "-isystem -L") &&
+        return !equals(argument->name, "-L") &&
                !starts_with(command->words.at[argument->first], "--frandom-seed") &&
                !among(command->words.at[argument->first], "-v --verbose -forward-unknown-to-host-compiler");
     return argument->role == ROLE_DEFINE || argument->role == ROLE_ARCH || argument->role == ROLE_MODE ||

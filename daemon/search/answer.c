@@ -33,8 +33,8 @@ json_t *answer_figures(const json_t *record)
 
 void answer_add_change(const struct subject *subject, const struct variant *variant, json_t *object)
 {
-    AUTO_FREE char *folder = patch_folder(&variant->edits, subject->command.cwd);
-    AUTO_FREE char *patch = variant->edits.count ? patch_text(&variant->edits, folder) : NULL;
+    AUTO_FREE char *folder = patch_folder(&variant->edits, subject->command.cwd, NAMES_BEHIND_LINKS);
+    AUTO_FREE char *patch = variant->edits.count ? patch_text(&variant->edits, folder, NAMES_BEHIND_LINKS) : NULL;
     AUTO_STRINGS struct strings flags = {0};
 
     strings_add_split(&flags, variant->flags ? variant->flags : "", ' ');

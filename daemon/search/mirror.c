@@ -2,19 +2,21 @@
 
 #include "base/files.h"
 #include "base/path.h"
+#include "nvcc/snapshot.h"
 
 #include <string.h>
 
 static int write_source(const struct mirror *mirror, const struct source *source, const edit_list *edits,
                         struct error *err)
 {
-    AUTO_FREE char *path = xformat("%s/tree%s", mirror->folder, source->path);
+    AUTO_FREE char *tree = xformat("%s/tree/", mirror->folder);
+    AUTO_FREE char *path = xformat("%s%s", tree, source->path + 1);
     AUTO_FREE char *folder = path_folder(path);
-    AUTO_TEXT struct text content = {0};
+    AUTO_TEXT struct text content = {0}, copy = {0};
 
     edits_apply(edits, source, 0, source->length, &content);
-    return files_make_folders(folder, 0777, err) < 0 ? err->code
-                                                     : files_write(path, content.data, content.length, err);
+    snapshot_add_copy(&copy, source->file, &content, "/", tree);
+    return files_make_folders(folder, 0777, err) < 0 ? err->code : files_write(path, copy.data, copy.length, err);
 }
 
 int mirror_update(struct mirror *mirror, const struct program *program, const edit_list *edits, struct error *err)
@@ -42,15 +44,31 @@ int mirror_update(struct mirror *mirror, const struct program *program, const ed
     return 0;
 }
 
+/* Between quotes each tool escapes unusual bytes in its own way, so only what follows the last of them is certain.
+ */
+static const char *plain_tail(const char *path)
+{
+    const char *tail = path + strlen(path);
+
+    while (tail > path && tail[-1] >= ' ' && tail[-1] <= '~' && !strchr("\"\\", tail[-1]))
+        tail--;
+    return tail;
+}
+
 void mirror_restore_paths(const struct mirror *mirror, struct text *output)
 {
     AUTO_FREE char *prefix = xformat("%s/tree", mirror->folder);
     struct text restored = {0};
-    const char *at = text_string(output), *end = at + output->length;
+    const char *at = text_string(output), *end = at + output->length, *tail = plain_tail(prefix);
+    size_t head = (size_t)(tail - prefix);
 
-    for (const char *found; (found = memmem(at, (size_t)(end - at), prefix, strlen(prefix)));
-         at = found + strlen(prefix))
-        text_add(&restored, at, (size_t)(found - at));
+    for (const char *found; (found = memmem(at, (size_t)(end - at), tail, strlen(tail)));
+         at = found + strlen(tail)) {
+        bool is_plain = (size_t)(found - at) >= head && memcmp(found - head, prefix, head) == 0;
+        const char *quote = is_plain ? NULL : memrchr(at, '"', (size_t)(found - at));
+
+        text_add(&restored, at, (size_t)((is_plain ? found - head : quote ? quote + 1 : found) - at));
+    }
     text_add(&restored, at, (size_t)(end - at));
     text_fini(output);
     *output = restored;

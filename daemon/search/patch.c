@@ -6,12 +6,21 @@
 
 enum { CONTEXT_LINES = 3 };
 
-char *patch_folder(const edit_list *edits, const char *cwd)
+static char *path_of(const struct source *source, enum patch_names names)
+{
+    char *real = names == NAMES_BEHIND_LINKS ? realpath(source->path, NULL) : NULL;
+
+    return real ? real : xstrdup(source->path);
+}
+
+char *patch_folder(const edit_list *edits, const char *cwd, enum patch_names names)
 {
     char *folder = xstrdup(cwd);
 
     VEC_EACH (edit, edits) {
-        while (path_below(folder, edit->source->path) == edit->source->path) {
+        AUTO_FREE char *path = path_of(edit->source, names);
+
+        while (path_below(folder, path) == path) {
             AUTO_FREE char *inner = folder;
 
             folder = path_folder(inner);
@@ -115,13 +124,14 @@ static const struct edit *add_hunk(struct text *patch, const edit_list *edits, c
     return edit;
 }
 
-char *patch_text(const edit_list *edits, const char *folder)
+char *patch_text(const edit_list *edits, const char *folder, enum patch_names names)
 {
     struct text patch = {0};
 
     for (const struct edit *edit = edits->at; edit && edit < edits->at + edits->count;) {
         const struct source *source = edit->source;
-        const char *name = path_below(folder, source->path), *end = strchr(name, ' ') ? "\t" : "";
+        AUTO_FREE char *path = path_of(source, names);
+        const char *name = path_below(folder, path), *end = strchr(name, ' ') ? "\t" : "";
         int line_shift = 0;
 
         text_printf(&patch, "--- a/%s%s\n+++ b/%s%s\n", name, end, name, end); /* A tab ends a name with spaces. */

@@ -72,20 +72,18 @@ static void add_one_arch(const struct command *command, const char *arch, struct
 static void add_mirrored(const struct command *command, const struct argument *argument, const char *folder,
                          struct strings *argv)
 {
-    AUTO_STRINGS struct strings paths = {0};
+    AUTO_STRINGS struct strings paths = {0}, given = {0};
 
-    if (argument->role == ROLE_SOURCE)
-        strings_add(&paths, argument->value);
-    else
-        strings_add_split(&paths, argument->value, ',');
-    VEC_EACH (given, &paths) {
-        AUTO_FREE char *path = path_resolve(command->cwd, *given);
-        AUTO_FREE char *mirrored = xformat("%s/tree%s", folder, path);
+    command_resolve_paths(command, argument, &paths);
+    strings_add_split(&given, argument->value, ',');
+    for (size_t i = 0; i < paths.count; i++) {
+        AUTO_FREE char *mirrored = xformat("%s/tree%s", folder, paths.at[i]);
 
         if (argument->name)
             strings_add(argv, argument->name);
         /* A pre-included header may also be one that is found through -I. */
-        strings_add(argv, argument->role == ROLE_PRE_INCLUDE && !files_is_regular(mirrored) ? *given : mirrored);
+        strings_add(argv,
+                    argument->role == ROLE_PRE_INCLUDE && !files_is_regular(mirrored) ? given.at[i] : mirrored);
     }
 }
 
@@ -117,7 +115,8 @@ static void add_arguments(const struct command *command, const struct variant *v
         bool widens =
             role == ROLE_MODE || role == ROLE_ARCH || role == ROLE_OBJECT || among(argument->name, "-dlto -Werror");
 
-        if (role == ROLE_SOURCE || role == ROLE_INCLUDE_FOLDER || role == ROLE_PRE_INCLUDE)
+        if (role == ROLE_SOURCE || role == ROLE_INCLUDE_FOLDER || role == ROLE_SYSTEM_FOLDER ||
+            role == ROLE_PRE_INCLUDE)
             add_mirrored(command, argument, folder, argv);
         else if (narrow && equals(argument->name, "-dc"))
             strings_add(argv, "-rdc=true");
@@ -127,19 +126,32 @@ static void add_arguments(const struct command *command, const struct variant *v
     strings_add_all(argv, flags.at);
 }
 
-/* A header that the snapshot lacks, such as one named by a macro, is read where it lives. */
+/* A header that the snapshot lacks, such as one of the toolkit, is read where it lives. */
 static void add_live_folders(const struct command *command, struct strings *argv)
 {
     if (command->compiler == COMPILER_PTXAS || command->compiler == COMPILER_NVLINK)
         return;
     VEC_EACH (folder, &command->include_folders)
         strings_add_owned(argv, xformat("-I%s", *folder));
+    VEC_EACH (folder, &command->system_folders)
+        strings_add_all(argv, (char *[]){"-isystem", *folder, NULL});
     VEC_EACH (source, &command->sources) {
         AUTO_FREE char *folder = path_folder(*source);
 
         if (!strchr(folder, ','))
             strings_add_owned(argv, xformat("-I%s", folder));
     }
+}
+
+/* Of two such options the host compiler obeys the last, so these keep it from writing among the user's files. */
+static void divert_host_outputs(const struct command *command, struct strings *argv)
+{
+    AUTO_FREE char *options = command_host_options(command);
+
+    if (strstr(options, " -MF"))
+        strings_add(argv, "-Xcompiler=-MF,/dev/null");
+    if (strstr(options, "-save-temps"))
+        strings_add(argv, "-Xcompiler=-save-temps=obj");
 }
 
 char *recipe_command(const struct command *command, const char *arch, const struct variant *variant,
@@ -159,6 +171,7 @@ char *recipe_command(const struct command *command, const char *arch, const stru
         strings_add(argv, command->words.at[i]);
     add_arguments(command, variant, folder, argv);
     add_live_folders(command, argv);
+    divert_host_outputs(command, argv);
     if (narrow) {
         add_one_arch(command, arch, argv);
         strings_add(argv, modes[variant->depth][0]);

@@ -32,7 +32,7 @@ static char *common_folder(const struct subject *subject)
         edits_add(&all, *source, 0, 0, NULL);
     AUTO_FREE char *start =
         subject->main_source ? path_folder(subject->main_source->path) : xstrdup(subject->command.cwd);
-    return patch_folder(&all, start);
+    return patch_folder(&all, start, NAMES_AS_GIVEN);
 }
 
 static int write_in(const char *folder, const char *name, const char *bytes, size_t length, struct error *err)
@@ -53,8 +53,11 @@ static void add_path(struct text *script, const char *option, const char *root, 
     text_add_shell_word(script, inside);
 }
 
-static void write_script(const struct command *command, const char *root, struct text *script)
+static void write_script(const struct subject *subject, const char *root, struct text *script)
 {
+    const struct command *command = &subject->command;
+    bool has_detours = false;
+
     text_puts(script, "#!/bin/sh\n# This compile may take very long, or very much memory.\ncd \"$(dirname "
                       "\"$0\")\" || exit\nexec ");
     text_add_shell_word(script, path_base(command->words.at[command->compiler_word]));
@@ -70,6 +73,12 @@ static void write_script(const struct command *command, const char *root, struct
     }
     VEC_EACH (folder, &command->include_folders)
         add_path(script, "-I", root, *folder);
+    VEC_EACH (folder, &command->system_folders)
+        add_path(script, "-isystem ", root, *folder);
+    VEC_EACH (file, &subject->snapshot.files)
+        has_detours |= file->detours.count > 0;
+    if (has_detours)
+        add_path(script, "-I", root, root);
     VEC_EACH (header, &command->pre_includes)
         add_path(script, "-include ", root, *header);
     VEC_EACH (source, &command->sources)
@@ -111,16 +120,19 @@ int repro_write(struct search *search, const json_t *answer, const char *folder,
         search->findings.count && search->findings.at->fixes.count ? search->findings.at->fixes.at->probe : NULL;
     AUTO_FREE char *root = common_folder(subject);
     AUTO_FREE char *script_path = xformat("%s/build.sh", folder);
-    AUTO_FREE char *patch = fix && fix->variant.edits.count ? patch_text(&fix->variant.edits, root) : NULL;
+    AUTO_FREE char *patch =
+        fix && fix->variant.edits.count ? patch_text(&fix->variant.edits, root, NAMES_AS_GIVEN) : NULL;
     AUTO_TEXT struct text script = {0}, notes = {0};
 
     VEC_EACH (source, &subject->program.sources) {
         AUTO_FREE char *name = xformat("src/%s", path_below(root, (*source)->path));
+        AUTO_TEXT struct text copy = {0};
 
-        if (write_in(folder, name, (*source)->text, (*source)->length, err) < 0)
+        snapshot_add_copy(&copy, (*source)->file, &(*source)->file->content, root, "");
+        if (write_in(folder, name, copy.data, copy.length, err) < 0)
             return err->code;
     }
-    write_script(&subject->command, root, &script);
+    write_script(subject, root, &script);
     write_notes(search, answer, &notes);
     if (write_in(folder, "build.sh", script.data, script.length, err) < 0 ||
         write_in(folder, "README.md", notes.data, notes.length, err) < 0 ||

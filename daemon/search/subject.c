@@ -7,8 +7,10 @@
 #include "search/relink.h"
 #include "search/source/program.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <string.h>
 #include <sys/stat.h>
 
 /* A probe may pass a very low limit, since even an empty file needs about 200 MiB, and never takes the machine. */
@@ -152,6 +154,24 @@ struct limits subject_limits(const struct subject *subject, double cpu_s)
     return (struct limits){.memory_bytes = subject->memory_cap, .cpu_s = cpu_s, .wall_s = 60 + 20 * cpu_s};
 }
 
+/* After a #line, markers and line info would speak of lines that aren't the file's. */
+static edit_list without_renumbering(const struct program *program)
+{
+    edit_list edits = {0};
+
+    VEC_EACH (source, &program->sources) {
+        VEC_EACH (start, &(*source)->lines) {
+            const char *line = (*source)->text + *start, *mark = line + strspn(line, " \t");
+            const char *word = *mark == '#' ? mark + 1 + strspn(mark + 1, " \t") : "";
+
+            if (isdigit((unsigned char)*word) || (starts_with(word, "line") && isblank((unsigned char)word[4])))
+                edits_add(&edits, *source, *start, (uint32_t)strcspn(line, "\r\n"), xstrdup(""));
+        }
+    }
+    edits_settle(&edits);
+    return edits;
+}
+
 void subject_start_reading(struct subject *subject, double cpu_s)
 {
     struct prober *prober = &subject->prober;
@@ -159,13 +179,16 @@ void subject_start_reading(struct subject *subject, double cpu_s)
     if (!recipe_can_narrow(&subject->command))
         return;
     if (!subject->preprocessed)
-        subject->preprocessed = prober_submit(
-            prober, (struct variant){DEPTH_PREPROCESS, .flags = "-Xcompiler=-dD", .wants_output = true},
-            subject_limits(subject, 60));
+        subject->preprocessed =
+            prober_submit(prober,
+                          (struct variant){DEPTH_PREPROCESS, without_renumbering(&subject->program),
+                                           .flags = "-Xcompiler=-dD", .wants_output = true},
+                          subject_limits(subject, 60));
     if (!subject->line_info || subject->line_info->state == PROBE_OVER_TIME)
-        subject->line_info =
-            prober_submit(prober, (struct variant){DEPTH_PTX, .flags = "-lineinfo", .wants_output = true},
-                          subject_limits(subject, cpu_s));
+        subject->line_info = prober_submit(prober,
+                                           (struct variant){DEPTH_PTX, without_renumbering(&subject->program),
+                                                            .flags = "-lineinfo", .wants_output = true},
+                                           subject_limits(subject, cpu_s));
 }
 
 static const char *output_of(struct subject *subject, struct probe *probe)

@@ -144,6 +144,7 @@ static json_t *answer_with(struct search *search, const char *verdict, char *sum
 static json_t *answer_healthy(struct search *search)
 {
     const json_t *record = search->baseline;
+    enum metric metric = search->symptom.metric;
     bool hit_limit = outcome_is_limit(json_get_string(search->subject.question->job, "outcome"));
 
     if (search->symptom.has_pattern)
@@ -152,6 +153,11 @@ static json_t *answer_healthy(struct search *search)
         return answer_with(
             search, "inconclusive",
             xstrdup("The compile doesn't finish, so this metric can't be measured; ask without --metric."));
+    if (metric > METRIC_MEMORY && metric != METRIC_ERROR && !json_array_size(json_object_get(record, "kernels")) &&
+        recipe_narrow_depth(&search->subject.command, NULL) == DEPTH_PTX)
+        return answer_with(search, "inconclusive",
+                           xstrdup("The command makes no machine code, so this metric can't be measured; ask about "
+                                   "one with -cubin and -arch=sm_NN."));
     return answer_with(
         search, "healthy",
         xformat("Nothing to explain: it compiles in %s of CPU and %s of memory.%s",

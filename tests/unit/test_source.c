@@ -118,7 +118,7 @@ TEST(edits_see_through_macros)
 
 static void assert_patch_applies(const struct scanned *scanned, const edit_list *edits)
 {
-    AUTO_FREE char *patch = patch_text(edits, "/src");
+    AUTO_FREE char *patch = patch_text(edits, "/src", NAMES_AS_GIVEN);
     AUTO_FREE char *expected = edited(scanned, edits);
     AUTO_TEXT struct text patched = {0};
     struct error err;

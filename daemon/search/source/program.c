@@ -18,7 +18,8 @@ void program_init(struct program *program, const struct snapshot *snapshot)
         struct source *source = xcalloc(1, sizeof(*source));
         const char *text = text_string(&file->content);
 
-        *source = (struct source){.path = file->path,
+        *source = (struct source){.file = file,
+                                  .path = file->path,
                                   .text = text,
                                   .length = file->content.length,
                                   .is_ptx = ends_with(file->path, ".ptx")};
@@ -29,12 +30,20 @@ void program_init(struct program *program, const struct snapshot *snapshot)
     }
 }
 
+/* In PTX, a byte of a path that isn't UTF-8 reads '?'. */
+static bool is_spelled(const char *path, const char *spelling)
+{
+    while (*path && (*path == *spelling || (*spelling == '?' && (unsigned char)*path >= 0x80)))
+        path++, spelling++;
+    return !*path && !*spelling;
+}
+
 struct source *program_find(const struct program *program, const char *path)
 {
     AUTO_FREE char *clean = path_absolute("/", path);
 
     VEC_EACH (source, &program->sources)
-        if (equals((*source)->path, clean))
+        if (is_spelled((*source)->path, clean))
             return *source;
     return NULL;
 }
@@ -75,11 +84,9 @@ void program_parse(struct program *program, const char *preprocessed)
     VEC_EACH (entry, &program->sources) {
         struct source *source = *entry;
 
-        /* After a #line, the markers speak of lines that aren't this file's. */
-        bool renumbered = strstr(source->text, "#line ");
         if (source->is_ptx || (ordered && !source->line_order))
             continue;
-        if (!ordered || renumbered) {
+        if (!ordered) {
             free(source->line_order);
             source->line_order = NULL;
         }

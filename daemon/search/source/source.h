@@ -57,8 +57,9 @@ struct node {
 #define NODE_EACH_CHILD(item, parent) \
     for (struct node *item = (parent)->child; item; item = item->next) /* NOLINT(bugprone-macro-parentheses) */
 
-/* Borrows its path and text. */
+/* Borrows its file, and the path and text of that. */
 struct source {
+    const struct snapshot_file *file;
     const char *path, *text;
     size_t length;
     bool is_ptx;

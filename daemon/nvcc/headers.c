@@ -1,0 +1,101 @@
+#include "nvcc/headers.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "nvcc/toolkit.h"
+
+#include <string.h>
+
+static void add_folders(struct headers *headers, const struct strings *paths, bool is_on_command)
+{
+    VEC_EACH (path, paths)
+        VEC_PUSH(&headers->folders,
+                 (struct header_folder){xstrdup(*path), is_on_command, toolkit_owns_folder(*path)});
+}
+
+static void add_from_options(struct headers *headers, const char *options, const char *cwd)
+{
+    AUTO_STRINGS struct strings words = {0};
+    struct command command;
+
+    strings_add(&words, "nvcc");
+    command_split_options(options ? options : "", &words);
+    command_parse(&command, words.at, cwd);
+    add_folders(headers, &command.include_folders, false);
+    add_folders(headers, &command.system_folders, false);
+    command_fini(&command);
+}
+
+static void add_from_list(struct headers *headers, const char *colons, const char *cwd)
+{
+    AUTO_STRINGS struct strings given = {0}, paths = {0};
+
+    strings_add_split(&given, colons ? colons : "", ':');
+    VEC_EACH (path, &given)
+        strings_add_owned(&paths, path_resolve_folder(cwd, *path));
+    add_folders(headers, &paths, false);
+}
+
+void headers_init(struct headers *headers, const struct command *command)
+{
+    AUTO_FREE char *host_options = command_host_options(command);
+    bool is_nvcc = command->compiler != COMPILER_CLANG;
+
+    *headers = (struct headers){0};
+    add_from_options(headers, host_options, command->cwd);
+    add_from_options(headers, is_nvcc ? getenv("NVCC_PREPEND_FLAGS") : NULL, command->cwd);
+    add_folders(headers, &command->include_folders, true);
+    add_from_options(headers, is_nvcc ? getenv("NVCC_APPEND_FLAGS") : NULL, command->cwd);
+    add_from_list(headers, getenv("CPATH"), command->cwd);
+    add_folders(headers, &command->system_folders, true);
+    add_from_list(headers, getenv("CPLUS_INCLUDE_PATH"), command->cwd);
+}
+
+static bool holds(struct headers *headers, const struct header_folder *folder, const char *name)
+{
+    static char present, absent;
+    AUTO_FREE char *written = xformat("%s/%s", folder->path, name);
+    void *known = table_get(&headers->exists, written, strlen(written));
+
+    if (!known) {
+        known = files_is_regular(written) ? &present : &absent;
+        table_set(&headers->exists, written, strlen(written), known);
+    }
+    return known == &present;
+}
+
+static char *path_in(const struct header_folder *folder, const char *name, bool *is_detour)
+{
+    AUTO_FREE char *written = path_absolute(folder->path, name);
+    AUTO_FREE char *real = strchr(name, '/') ? path_resolve(folder->path, name) : xstrdup(written);
+
+    *is_detour = !folder->is_on_command || !equals(written, real);
+    return folder->is_foreign || starts_with(real, "/usr/include/") ? NULL : xstrdup(real);
+}
+
+char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *is_detour)
+{
+    AUTO_FREE char *name = xstrndup(spelling + 1, strcspn(spelling + 1, "\">"));
+    struct header_folder near = {.path = (char *)beside, .is_on_command = true};
+
+    if (name[0] == '/') {
+        AUTO_FREE char *parent = path_folder(name);
+        struct header_folder root = {.path = "/", .is_foreign = toolkit_owns_folder(parent)};
+
+        return holds(headers, &root, name) ? path_in(&root, name, is_detour) : NULL;
+    }
+    if (spelling[0] == '"' && holds(headers, &near, name))
+        return path_in(&near, name, is_detour);
+    VEC_EACH (folder, &headers->folders)
+        if (holds(headers, folder, name))
+            return path_in(folder, name, is_detour);
+    return NULL;
+}
+
+void headers_fini(struct headers *headers)
+{
+    VEC_EACH (folder, &headers->folders)
+        free(folder->path);
+    free(headers->folders.at);
+    table_fini(&headers->exists);
+}

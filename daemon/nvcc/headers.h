@@ -1,0 +1,27 @@
+/* Finding the user's headers as the preprocessor would, without running it. */
+#pragma once
+
+#include "base/table.h"
+#include "nvcc/command.h"
+
+struct header_folder {
+    char *path;
+    bool is_on_command; /* by -I or -isystem */
+    bool is_foreign;    /* the toolkit's */
+};
+
+/* Owns everything in it. */
+struct headers {
+    VEC(struct header_folder) folders; /* in the order of the search */
+    struct table exists;
+};
+
+/* Reads the command, and the variables of this process that add folders. */
+void headers_init(struct headers *headers, const struct command *command);
+/*
+ * The real path of the header that `spelling`, with its quotes or brackets, names in a file of the folder `beside`.
+ * NULL if there is none, or it is the system's or the toolkit's. The caller frees it. `is_detour` tells that a copy
+ * of the files, compiled with the copies of the -I and -isystem folders, wouldn't find it by that spelling.
+ */
+char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *is_detour);
+void headers_fini(struct headers *headers);

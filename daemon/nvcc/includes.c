@@ -1,0 +1,144 @@
+#include "nvcc/includes.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "base/units.h"
+#include "nvcc/headers.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MOST_FILES = 8192, ON_COMMAND = -1 };
+#define MOST_BYTES (256 * MIB)
+
+/* A macro whose value could name a header. */
+struct definition {
+    char *macro, *spelling;
+    int file;
+};
+
+struct collector {
+    struct snapshot *snapshot;
+    struct headers headers;
+    struct table taken, includers; /* the second has, by macro, the path of a file that includes it */
+    VEC(struct definition) definitions;
+    int64_t bytes_left;
+};
+
+/* Returns whether the snapshot has it. */
+static bool take_file(struct collector *collector, const char *path)
+{
+    struct text content = {0};
+    struct error err;
+
+    if (table_get(&collector->taken, path, strlen(path)))
+        return true;
+    if (collector->snapshot->files.count >= MOST_FILES ||
+        files_read(path, collector->bytes_left, &content, &err) < 0) {
+        text_fini(&content);
+        return false;
+    }
+    table_set(&collector->taken, path, strlen(path), collector);
+    collector->bytes_left -= (int64_t)content.length;
+    VEC_PUSH(&collector->snapshot->files, (struct snapshot_file){.path = xstrdup(path), .content = content});
+    return true;
+}
+
+static void take_header(struct collector *collector, const char *includer, const char *spelling, int spelled_in)
+{
+    AUTO_FREE char *folder = path_folder(includer);
+    bool is_detour;
+    AUTO_FREE char *path = headers_find(&collector->headers, folder, spelling, &is_detour);
+
+    if (path && take_file(collector, path) && is_detour && spelled_in != ON_COMMAND)
+        VEC_PUSH(&collector->snapshot->files.at[spelled_in].detours,
+                 (struct detour){xstrdup(spelling), xstrdup(path)});
+}
+
+/* "name" or <name>, or NULL. The caller frees it. */
+static char *spelling_at(const char *at)
+{
+    size_t length = *at == '"' || *at == '<' ? 1 + strcspn(at + 1, "\">\n") : 0;
+
+    return length && (at[length] == '"' || at[length] == '>') ? xstrndup(at, length + 1) : NULL;
+}
+
+static size_t name_length(const char *at)
+{
+    size_t length = 0;
+
+    while (isalnum((unsigned char)at[length]) || at[length] == '_')
+        length++;
+    return length;
+}
+
+static void note_definition(struct collector *collector, const char *macro, int file)
+{
+    const char *value = macro + name_length(macro);
+    char *spelling = spelling_at(value + strspn(value, " \t="));
+
+    if (spelling)
+        VEC_PUSH(&collector->definitions, (struct definition){xstrndup(macro, name_length(macro)), spelling, file});
+}
+
+/* Conditions are ignored: a header too many costs little. */
+static void scan(struct collector *collector, int file)
+{
+    char *path = collector->snapshot->files.at[file].path;
+
+    for (const char *at = collector->snapshot->files.at[file].content.data; (at = strchr(at, '#'));) {
+        const char *directive = at + 1 + strspn(at + 1, " \t");
+        size_t length = name_length(directive);
+
+        at = directive + length + strspn(directive + length, " \t");
+        if (bytes_among(directive, length, "define"))
+            note_definition(collector, at, file);
+        if (!bytes_among(directive, length, "include"))
+            continue;
+        AUTO_FREE char *spelling = spelling_at(at);
+        if (spelling)
+            take_header(collector, path, spelling, file);
+        else
+            table_set(&collector->includers, at, name_length(at), path);
+    }
+}
+
+static void take_named_by_macros(struct collector *collector)
+{
+    VEC_EACH (definition, &collector->definitions) {
+        const char *includer = table_get(&collector->includers, definition->macro, strlen(definition->macro));
+
+        if (includer && definition->spelling) {
+            take_header(collector, includer, definition->spelling, definition->file);
+            free(definition->spelling);
+            definition->spelling = NULL;
+        }
+    }
+}
+
+void includes_collect(struct snapshot *snapshot, const struct command *command)
+{
+    struct collector collector = {.snapshot = snapshot, .bytes_left = MOST_BYTES};
+
+    headers_init(&collector.headers, command);
+    VEC_EACH (source, &command->sources)
+        take_file(&collector, *source);
+    VEC_EACH (header, &command->pre_includes)
+        take_file(&collector, *header);
+    VEC_EACH (argument, &command->arguments)
+        if (equals(argument->name, "-D"))
+            note_definition(&collector, argument->value, ON_COMMAND);
+    for (size_t i = 0; i < snapshot->files.count; i++) {
+        scan(&collector, (int)i);
+        if (i + 1 == snapshot->files.count)
+            take_named_by_macros(&collector);
+    }
+    VEC_EACH (definition, &collector.definitions) {
+        free(definition->macro);
+        free(definition->spelling);
+    }
+    free(collector.definitions.at);
+    headers_fini(&collector.headers);
+    table_fini(&collector.taken);
+    table_fini(&collector.includers);
+}
