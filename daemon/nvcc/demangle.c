@@ -22,10 +22,13 @@ static const char *without_file_prefix(const char *symbol)
 char *demangle(const char *symbol)
 {
     const char *mangled = without_file_prefix(symbol);
+    const char *clone = strrchr(mangled, '$'); /* ptxas calls its copy of a function _Z1fv$1. */
+    bool is_clone = clone && clone[1] && !clone[1 + strspn(clone + 1, "0123456789")];
+    AUTO_FREE char *original = xstrndup(mangled, is_clone ? (size_t)(clone - mangled) : strlen(mangled));
     int status;
-    char *name = starts_with(mangled, "_Z") ? __cxa_demangle(mangled, NULL, NULL, &status) : NULL;
+    AUTO_FREE char *name = starts_with(mangled, "_Z") ? __cxa_demangle(original, NULL, NULL, &status) : NULL;
 
-    return name ? name : xstrdup(mangled);
+    return !name ? xstrdup(mangled) : is_clone ? xformat("%s [clone %s]", name, clone) : xstrdup(name);
 }
 
 /* Where the bracketed group that ends the first `end` bytes begins, or `end` if none does. */

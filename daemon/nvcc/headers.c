@@ -6,6 +6,14 @@
 
 #include <string.h>
 
+size_t headers_spelling_length(const char *text)
+{
+    const char *ends = *text == '"' ? "\"\n" : *text == '<' ? ">\n" : NULL;
+    size_t last = ends ? 1 + strcspn(text + 1, ends) : 0;
+
+    return ends && text[last] == ends[0] ? last + 1 : 0;
+}
+
 static void add_folders(struct headers *headers, const struct strings *paths, bool is_on_command)
 {
     VEC_EACH (path, paths)
@@ -75,7 +83,7 @@ static char *path_in(const struct header_folder *folder, const char *name, bool 
 
 char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *is_detour)
 {
-    AUTO_FREE char *name = xstrndup(spelling + 1, strcspn(spelling + 1, "\">"));
+    AUTO_FREE char *name = xstrndup(spelling + 1, strlen(spelling) - 2);
     struct header_folder near = {.path = (char *)beside, .is_on_command = true};
 
     if (name[0] == '/') {

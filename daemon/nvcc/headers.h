@@ -16,6 +16,8 @@ struct headers {
     struct table exists;
 };
 
+/* The length of the "name" or <name> that `text` starts with, or 0. */
+size_t headers_spelling_length(const char *text);
 /* Reads the command, and the variables of this process that add folders. */
 void headers_init(struct headers *headers, const struct command *command);
 /*

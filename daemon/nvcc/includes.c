@@ -58,9 +58,9 @@ static void take_header(struct collector *collector, const char *includer, const
 /* "name" or <name>, or NULL. The caller frees it. */
 static char *spelling_at(const char *at)
 {
-    size_t length = *at == '"' || *at == '<' ? 1 + strcspn(at + 1, "\">\n") : 0;
+    size_t length = headers_spelling_length(at);
 
-    return length && (at[length] == '"' || at[length] == '>') ? xstrndup(at, length + 1) : NULL;
+    return length ? xstrndup(at, length) : NULL;
 }
 
 static size_t name_length(const char *at)

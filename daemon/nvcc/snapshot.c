@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/table.h"
+#include "nvcc/headers.h"
 #include "nvcc/includes.h"
 
 #include <errno.h>
@@ -139,13 +140,13 @@ void snapshot_add_copy(struct text *copy, const struct snapshot_file *file, cons
         table_set(&paths, detour->spelling, strlen(detour->spelling), detour->path);
     for (const char *mark = at; paths.count && (mark = strchr(mark, '#'));) {
         const char *open = mark + strcspn(mark, "\"<\n");
-        size_t length = *open == '"' || *open == '<' ? 1 + strcspn(open + 1, "\">\n") : 0;
-        const char *path = length ? table_get(&paths, open, length + 1) : NULL;
+        size_t length = headers_spelling_length(open);
+        const char *path = length ? table_get(&paths, open, length) : NULL;
 
-        mark = open + length;
+        mark = strchrnul(open, '\n');
         if (path) {
             text_printf(copy, "%.*s\"%s%s\"", (int)(open - at), at, new_root, path_below(root, path));
-            at = ++mark;
+            at = open + length;
         }
     }
     text_add(copy, at, (size_t)(end - at));

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from test_why import HEADER, MAIN, NVCC
+from samples import HEADER, MAIN, NVCC
 
 BODY = MAIN.partition("\n")[2]
 

@@ -1,10 +1,13 @@
 #include "base/files.h"
+#include "base/path.h"
 #include "base/units.h"
 #include "check.h"
 #include "nvcc/command.h"
+#include "nvcc/demangle.h"
 #include "nvcc/diagnostics.h"
 #include "nvcc/images.h"
 #include "nvcc/ptx.h"
+#include "nvcc/snapshot.h"
 
 static void parse(struct command *command, const char *line)
 {
@@ -80,6 +83,12 @@ TEST(every_word_of_any_command_belongs_to_one_argument)
 static const char messages[] =
     "a.cu(3): warning #177-D: variable \"error\" was declared but never referenced\n"
     "ptxas error   : Entry function '_Z1kPd' uses too much shared data (0x12140 bytes, 0xc000 max)\n";
+
+TEST(a_clone_has_its_functions_name)
+{
+    assert_and_free(demangle("_Z2spPfi$1"), "sp(float*, int) [clone $1]");
+    assert_and_free(demangle("plain$1"), "plain$1");
+}
 
 TEST(failures_are_read_from_messages)
 {
@@ -176,25 +185,61 @@ static size_t kernels_in(const char *bytes, size_t length)
     return count;
 }
 
-TEST(damaged_binaries_are_survived)
+static void damage_output_of(const char *command, size_t most_when_cut)
 {
     static const char source[] =
         "__global__ void k(float *p, int n) { __shared__ float s[9]; s[n] = *p; *p = s[1]; }";
-    AUTO_TEXT struct text fatbin = {0};
+    AUTO_TEXT struct text whole = {0};
     struct error err;
 
     assert_int_equal(files_write("k.cu", source, strlen(source), &err), 0);
-    assert_int_equal(system("nvcc -arch=sm_90 -fatbin k.cu"), 0); /* NOLINT(cert-env33-c) */
-    assert_int_equal(files_read("k.fatbin", MIB, &fatbin, &err), 0);
-    assert_int_equal(kernels_in(fatbin.data, fatbin.length), 1);
+    assert_int_equal(system(command), 0); /* NOLINT(cert-env33-c) */
+    assert_int_equal(files_read("k.out", MIB, &whole, &err), 0);
+    assert_int_equal(kernels_in(whole.data, whole.length), 1);
     for (int i = 0; i < 5000; i++) {
-        size_t length = i % 4 ? fatbin.length : 1 + below(fatbin.length - 1);
-        AUTO_FREE char *copy = memcpy(xrealloc(NULL, length), fatbin.data, length);
+        size_t length = i % 4 ? whole.length : 1 + below(whole.length - 1);
+        AUTO_FREE char *copy = memcpy(xrealloc(NULL, length), whole.data, length);
 
         for (size_t flips = i % 4 ? 1 + below(8) : 0; flips-- > 0;)
             copy[below(length)] = (char)below(256);
-        assert_in_range(kernels_in(copy, length), 0, i % 4 ? 4 : 0);
+        assert_in_range(kernels_in(copy, length), 0, i % 4 ? 4 : most_when_cut);
     }
+}
+
+TEST(damaged_binaries_are_survived)
+{
+    damage_output_of("nvcc -arch=sm_90 -lib k.cu -o k.out", 1);
+    damage_output_of("nvcc -arch=sm_90 -fatbin k.cu -o k.out", 0);
+}
+
+TEST(a_copy_of_any_source_differs_only_in_its_detours)
+{
+    static const char sample[] =
+        "#include <far.h>\nT<far.h> x;\n # include \"near.h\"\n#define H <far.h>\n#include H\n";
+    AUTO_FREE char *cwd = path_current();
+    struct command command;
+    struct error err;
+
+    assert_int_equal(files_publish("other/far.h", "", 0, &err) + files_write("near.h", "", 0, &err), 0);
+    command_parse(&command, (char *[]){"nvcc", "-Xcompiler=-Iother", "a.cu", NULL}, cwd);
+    for (int i = 0; i < 2000; i++) {
+        AUTO_FREE char *source = i ? mangle(sample, "#<>\"\n\\") : xstrdup(sample);
+        AUTO_TEXT struct text copy = {0}, undone = {0};
+        struct snapshot snapshot;
+
+        assert_int_equal(files_write("a.cu", source, strlen(source), &err), 0);
+        snapshot_take(&snapshot, &command);
+        assert_in_range(snapshot.files.count, i ? 1 : 3, 3);
+        snapshot_add_copy(&copy, snapshot.files.at, &snapshot.files.at->content, cwd, "@/");
+        if (i == 0)
+            assert_string_equal(copy.data, "#include \"@/other/far.h\"\nT<far.h> x;\n # include "
+                                           "\"near.h\"\n#define H \"@/other/far.h\"\n#include H\n");
+        text_add_replacing(&undone, text_string(&copy), "\"@/other/far.h\"",
+                           snapshot.files.at->detours.count ? snapshot.files.at->detours.at->spelling : "");
+        assert_string_equal(text_string(&undone), source);
+        snapshot_fini(&snapshot);
+    }
+    command_fini(&command);
 }
 
 int main(void)
@@ -203,11 +248,13 @@ int main(void)
         cmocka_unit_test(a_cmake_command_is_understood),
         cmocka_unit_test(outputs_are_known_without_being_named),
         cmocka_unit_test(every_word_of_any_command_belongs_to_one_argument),
+        cmocka_unit_test(a_clone_has_its_functions_name),
         cmocka_unit_test(failures_are_read_from_messages),
         cmocka_unit_test(a_failure_is_always_a_line_of_the_output),
         cmocka_unit_test(ptx_is_read_item_by_item),
         cmocka_unit_test(items_of_any_ptx_are_in_order),
         cmocka_unit_test(damaged_binaries_are_survived),
+        cmocka_unit_test(a_copy_of_any_source_differs_only_in_its_detours),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
