@@ -37,7 +37,7 @@ static void prepare_environment(const struct invocation *invocation)
             setenv(variables[i][1], json_get_string(invocation->options, variables[i][0]), 1);
     home_init(&home);
     home_pin(&home);
-    if (home_prepare(&home, &err) < 0 || shims_install(home.state, &err) < 0)
+    if (home_prepare(&home, &err) < 0 || shims_install(home.state, invocation->command[0], &err) < 0)
         terminal_complain("warning: %s; some compiles will go unwatched", err.message);
     home_fini(&home);
 }

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/units.h"
 
-#include <errno.h>
+#include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,6 +27,9 @@
 
 /* What Makefiles set with ?=, and so must not find in their environment because of us. */
 #define FOR_PYTHON "NVCC CUDA_HOME CUDA_PATH CUDAToolkit_ROOT"
+#define TOOLKIT_PARTS \
+    "include nvvm targets extras version.json bin/crt bin/ptxas bin/nvlink bin/fatbinary bin/bin2c bin/cuobjdump " \
+    "bin/nvdisasm bin/nvprune bin/cu++filt"
 #define TRITON "/triton/ptxas"
 
 struct shims {
@@ -56,22 +59,39 @@ static char *publish(const struct shims *shims, const char *name, const struct t
     return xstrdup(path);
 }
 
+static bool link_part(const char *from, const char *to, const char *part)
+{
+    AUTO_FREE char *target = path_absolute(from, part), *link = path_absolute(to, part);
+
+    return access(target, F_OK) == 0 && symlink(target, link) == 0;
+}
+
+/* Not the folder itself: CMake looks for packages around each folder on PATH, and this may be all of conda's. */
+static void link_libraries(const char *root, const char *shadow, const char *name)
+{
+    AUTO_FREE char *from = path_absolute(root, name), *to = path_absolute(shadow, name);
+    DIR *listing = opendir(from);
+
+    if (!listing)
+        return;
+    mkdir(to, 0700);
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (equals(entry->d_name, "stubs") || ends_with(entry->d_name, ".a") || strstr(entry->d_name, ".so"))
+            link_part(from, to, entry->d_name);
+    closedir(listing);
+}
+
 /* Builds take the toolkit to lie around the nvcc that they were given, so its parts are linked around the shim. */
 static void link_toolkit(const char *shim, const char *nvcc)
 {
     AUTO_FREE char *root = path_absolute(nvcc, "../.."), *shadow = path_absolute(shim, "../..");
     AUTO_STRINGS struct strings parts = {0};
 
-    strings_add_split(&parts,
-                      "include lib lib64 nvvm targets extras version.json bin/crt bin/ptxas bin/nvlink "
-                      "bin/fatbinary bin/bin2c bin/cuobjdump bin/nvdisasm bin/nvprune bin/cu++filt",
-                      ' ');
-    VEC_EACH (part, &parts) {
-        AUTO_FREE char *target = path_absolute(root, *part), *link = path_absolute(shadow, *part);
-
-        if (access(target, F_OK) == 0 && symlink(target, link) < 0 && errno != EEXIST)
-            return;
-    }
+    strings_add_split(&parts, TOOLKIT_PARTS, ' ');
+    VEC_EACH (part, &parts)
+        link_part(root, shadow, *part);
+    link_libraries(root, shadow, "lib");
+    link_libraries(root, shadow, "lib64");
 }
 
 /* The caller frees the shim's path. */
@@ -202,7 +222,7 @@ static bool name_toolkit(const char *nvcc)
     return true;
 }
 
-int shims_install(const char *state, struct error *err)
+int shims_install(const char *state, const char *build, struct error *err)
 {
     AUTO_FREE char *folder = xformat("%s/shims", state), *self = path_beside_self("ptxwatch"),
                    *cwd = path_current();
@@ -226,6 +246,9 @@ int shims_install(const char *state, struct error *err)
         redirect_triton(&shims, err) < 0 || shadow_on_path(&shims, on_path, err) < 0 ||
         shadow_on_path(&shims, ptxas, err) < 0 || hide_from_make(&shims, &unset, err) < 0)
         return err->code;
+    if (among(path_base(build), "make gmake")) /* It may be named in a way that passes its shim by. */
+        VEC_EACH (name, &unset)
+            unsetenv(*name);
     setenv("FLASHINFER_NVCC_LAUNCHER", self, 0);
     return 0;
 }

@@ -4,5 +4,5 @@
 #include "base/error.h"
 
 /* Writes them below `state`, where their paths stay valid for a build folder's cache, and points the environment at
- * them. */
-int shims_install(const char *state, struct error *err);
+ * them. `build` is the program that is about to run. */
+int shims_install(const char *state, const char *build, struct error *err);

@@ -129,7 +129,18 @@ def test_exec_leaves_a_makefile_its_defaults(space):
     plain = succeed(space.run("make")).stdout
     assert succeed(space.ptxwatch("exec", "ptxwatch", "exec", "sh", "-c", "make")).stdout == plain
     assert compiled(space) == ["a.cu"]
+    assert succeed(space.ptxwatch("exec", shutil.which("make"))).stdout == plain
     assert succeed(space.ptxwatch("exec", "make", env={"CUDA_PATH": "/chosen"})).stdout.startswith("/chosen\n")
+
+
+def test_exec_leaves_cmake_the_packages_that_share_a_prefix_with_nvcc(space):
+    space.script("conda/bin/nvcc", f'#!/bin/sh\nexec {toolkit_folder()}/bin/nvcc "$@"\n')
+    space.write("conda/lib/libcudart.so.13", "")
+    space.write("conda/lib/cmake/Foo/FooConfig.cmake", 'message(STATUS "Foo is in ${CMAKE_CURRENT_LIST_DIR}")\n')
+    space.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(demo NONE)\nfind_package(Foo)\n")
+    script = 'cmake -B out && ls "$(dirname "$(command -v nvcc)")/../lib/libcudart.so.13"'
+    env = {"PATH": f"{space.work}/conda/bin:{space.env['PATH']}"}
+    assert f"Foo is in {space.work}/conda/lib" in succeed(space.ptxwatch("exec", "sh", "-c", script, env=env)).stdout
 
 
 def test_exec_configures_and_builds_with_cmake(space):
