@@ -67,12 +67,14 @@ static json_t *compile_of(const json_t *job, const char *folder)
     return compile;
 }
 
-static bool is_cmakes_own_test(const json_t *job)
+/* A build tool's own tests of the compiler, and the preprocessing that a cache asks for. */
+static bool is_incidental(const json_t *job)
 {
     const char *cwd = json_get_string(job, "cwd");
 
     return strstr(cwd, "/CMakeFiles/CMakeScratch/") || strstr(cwd, "/CMakeFiles/CMakeTmp") ||
-           ends_with(cwd, "/CompilerIdCUDA");
+           ends_with(cwd, "/CompilerIdCUDA") || strstr(json_get_string(job, "source"), "/meson-private/") ||
+           among("-E", json_get_string(job, "flags"));
 }
 
 json_t *baseline_gather(struct store *store, const json_t *input, struct error *err)
@@ -87,7 +89,7 @@ json_t *baseline_gather(struct store *store, const json_t *input, struct error *
     JSON_EACH (job, jobs) {
         AUTO_FREE char *source = json_get_bytes(job, "source");
 
-        if (json_get_string(job, "flags") && files_is_regular(source) && !is_cmakes_own_test(job))
+        if (json_get_string(job, "flags") && files_is_regular(source) && !is_incidental(job))
             json_array_append_new(compiles, compile_of(job, folder));
     }
     if (jobs && !json_array_size(compiles))

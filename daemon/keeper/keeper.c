@@ -88,7 +88,8 @@ static void run_here(struct job *job, char *const *argv, double queued_s)
 
     run_through(job, argv, &queued_s);
     retry_cheaper(job, argv, &queued_s, &notices);
-    record_finish(job->record, &job->command, &job->watch.usage, text_string(&job->stderr_text));
+    record_finish(job->record, &job->command, &job->watch.usage, text_string(&job->stderr_text),
+                  job->order.kind == ORDER_PROBE);
     json_object_update_new(job->record,
                            json_pack("{s:o,s:i,s:o}", "limits", limits_json(&job->watch.limits), "attempts",
                                      job->attempts, "queued_s", json_of_seconds(queued_s)));

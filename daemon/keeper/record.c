@@ -115,8 +115,11 @@ static const char *outcome_of(const struct command *command, const struct usage 
     return command->compiler != COMPILER_NONE && compiler_crashed(*exit_code, messages) ? "crashed" : "error";
 }
 
-static json_t *read_kernels(const struct command *command)
+static json_t *read_kernels(const struct command *command, bool is_probe)
 {
+    /* A search compares figures, so a function must count whether or not it still spills. */
+    enum cubin_scope scope =
+        is_probe && traits_is_relocatable(command) ? WITH_ALL_FUNCTIONS : WITH_SPILLING_FUNCTIONS;
     kernel_list kernels = {0};
     struct error err;
 
@@ -124,7 +127,7 @@ static json_t *read_kernels(const struct command *command)
     if (command->sources.count || (command->mode && !equals(command->mode, "-lib")) ||
         command->compiler == COMPILER_NVLINK || command_find(command, "-dlink") || command_find(command, "-dlto"))
         VEC_EACH (output, &command->outputs)
-            images_read_kernels(*output, &kernels, &err);
+            images_read_kernels(*output, scope, &kernels, &err);
     json_t *array = cubin_kernels_json(&kernels);
     cubin_free_kernels(&kernels);
     return array;
@@ -163,7 +166,8 @@ static void add_figures(json_t *record, const struct command *command, struct us
     }
 }
 
-void record_finish(json_t *record, const struct command *command, struct usage *usage, const char *messages)
+void record_finish(json_t *record, const struct command *command, struct usage *usage, const char *messages,
+                   bool is_probe)
 {
     int exit_code;
     const char *outcome = outcome_of(command, usage, messages, &exit_code);
@@ -178,7 +182,7 @@ void record_finish(json_t *record, const struct command *command, struct usage *
     if (command->compiler == COMPILER_NONE)
         return;
     if (exit_code == 0)
-        json_object_set_new(record, "kernels", read_kernels(command));
+        json_object_set_new(record, "kernels", read_kernels(command, is_probe));
     json_object_set_new(record, "olimit", diagnostics_olimit_json(messages));
     if (messages[0] && (exit_code != 0 || json_get_present(record, "olimit")))
         json_object_set_new(record, "diagnostics",

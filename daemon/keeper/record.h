@@ -15,4 +15,5 @@
  */
 json_t *record_begin(const char *key, const struct command *command, char *const *argv, const json_t *variables);
 /* Adds the outcome, the figures, and the kernels in the output. `messages` is what the job wrote to stderr. */
-void record_finish(json_t *record, const struct command *command, struct usage *usage, const char *messages);
+void record_finish(json_t *record, const struct command *command, struct usage *usage, const char *messages,
+                   bool is_probe);

@@ -244,8 +244,6 @@ static void note_argument(struct command *command, const struct argument *argume
         command_resolve_paths(command, argument, &command->include_folders);
     else if (argument->role == ROLE_SYSTEM_FOLDER)
         command_resolve_paths(command, argument, &command->system_folders);
-    else if (argument->role == ROLE_PRE_INCLUDE)
-        command_resolve_paths(command, argument, &command->pre_includes);
     else if (argument->role == ROLE_MODE)
         command->mode = argument->name;
 }
@@ -365,7 +363,6 @@ void command_fini(struct command *command)
     strings_fini(&command->objects);
     strings_fini(&command->include_folders);
     strings_fini(&command->system_folders);
-    strings_fini(&command->pre_includes);
     strings_fini(&command->outputs);
     free(command->arguments.at);
     free(command->cwd);

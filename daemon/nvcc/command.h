@@ -43,7 +43,7 @@ struct command {
     size_t compiler_word; /* the words before it are launchers, such as ccache */
     struct strings words; /* with options files read in */
     VEC(struct argument) arguments;
-    struct strings sources, objects, include_folders, system_folders, pre_includes;
+    struct strings sources, objects, include_folders, system_folders;
     struct strings outputs; /* the main ones first, then the depfile */
     const char *mode;       /* "-c", "-cubin" …; NULL for a link */
     char *cwd;

@@ -246,7 +246,8 @@ static void drop_functions(kernel_list *kernels, size_t first, enum cubin_scope 
     for (size_t i = first; i < kernels->count; i++) {
         struct kernel *kernel = &kernels->at[i];
 
-        if (!kernel->is_function || (scope == WITH_SPILLING_FUNCTIONS && kernel->spill_count > 0))
+        if (!kernel->is_function || scope == WITH_ALL_FUNCTIONS ||
+            (scope == WITH_SPILLING_FUNCTIONS && kernel->spill_count > 0))
             kernels->at[kept++] = *kernel;
         else
             free_kernel(kernel);

@@ -18,8 +18,8 @@ struct kernel {
 /* Owns its kernels. */
 typedef VEC(struct kernel) kernel_list;
 
-/* Under -rdc, the spills of a device function are in no kernel's figures. */
-enum cubin_scope { KERNELS_ONLY, WITH_SPILLING_FUNCTIONS };
+/* Under -rdc, the costs of a device function are in no kernel's figures. */
+enum cubin_scope { KERNELS_ONLY, WITH_SPILLING_FUNCTIONS, WITH_ALL_FUNCTIONS };
 
 bool cubin_recognise(const void *bytes, size_t length);
 /* Appends to `kernels`. */

@@ -77,7 +77,8 @@ static char *path_in(const struct header_folder *folder, const char *name, bool 
     AUTO_FREE char *written = path_absolute(folder->path, name);
     AUTO_FREE char *real = strchr(name, '/') ? path_resolve(folder->path, name) : xstrdup(written);
 
-    *is_detour = !folder->is_on_command || !equals(written, real);
+    /* The copy of a folder that holds no header isn't there to climb out of. */
+    *is_detour = !folder->is_on_command || !equals(written, real) || strstr(name, "../");
     return folder->is_foreign || starts_with(real, "/usr/include/") ? NULL : xstrdup(real);
 }
 

@@ -175,13 +175,13 @@ void images_free(image_list *images)
     *images = (image_list){0};
 }
 
-int images_read_kernels(const char *path, kernel_list *kernels, struct error *err)
+int images_read_kernels(const char *path, enum cubin_scope scope, kernel_list *kernels, struct error *err)
 {
     image_list images = {0};
     int rc = images_load(path, IMAGE_CUBIN, &images, err);
 
     for (size_t i = 0; i < images.count && rc == 0; i++)
-        rc = cubin_read(images.at[i].bytes.data, images.at[i].bytes.length, WITH_SPILLING_FUNCTIONS, kernels, err);
+        rc = cubin_read(images.at[i].bytes.data, images.at[i].bytes.length, scope, kernels, err);
     images_free(&images);
     return rc;
 }

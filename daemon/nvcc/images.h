@@ -18,7 +18,7 @@ typedef VEC(struct image) image_list;
 int images_unpack(const char *bytes, size_t length, unsigned kinds, image_list *images, struct error *err);
 int images_load(const char *path, unsigned kinds, image_list *images, struct error *err);
 void images_free(image_list *images);
-/* Appends the kernels of every cubin in the file, and its device functions that spill. */
-int images_read_kernels(const char *path, kernel_list *kernels, struct error *err);
+/* Appends the kernels of every cubin in the file. */
+int images_read_kernels(const char *path, enum cubin_scope scope, kernel_list *kernels, struct error *err);
 /* Appends the symbols of a host object's kernels, from their launch stubs, so that it works for -dlto too. */
 void images_list_kernel_symbols(const char *path, struct strings *symbols);

@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MOST_FILES = 8192, ON_COMMAND = -1 };
 #define MOST_BYTES (256 * MIB)
@@ -20,39 +21,58 @@ struct definition {
 struct collector {
     struct snapshot *snapshot;
     struct headers headers;
-    struct table taken, includers; /* the second has, by macro, the path of a file that includes it */
+    struct table taken;     /* paths, by device and inode */
+    struct table includers; /* by macro, the path of a file that includes it */
     VEC(struct definition) definitions;
     int64_t bytes_left;
 };
 
-/* Returns whether the snapshot has it. */
-static bool take_file(struct collector *collector, const char *path)
+/* Gives its path in the snapshot, or NULL. A file with two names is taken once, as #pragma once requires. */
+static const char *take_file(struct collector *collector, const char *path)
 {
     struct text content = {0};
+    struct stat status;
     struct error err;
 
-    if (table_get(&collector->taken, path, strlen(path)))
-        return true;
+    if (stat(path, &status) < 0)
+        return NULL;
+    uint64_t identity[] = {status.st_dev, status.st_ino};
+    char *taken = table_get(&collector->taken, identity, sizeof(identity));
+    if (taken)
+        return taken;
     if (collector->snapshot->files.count >= MOST_FILES ||
         files_read(path, collector->bytes_left, &content, &err) < 0) {
         text_fini(&content);
-        return false;
+        return NULL;
     }
-    table_set(&collector->taken, path, strlen(path), collector);
+    taken = xstrdup(path);
+    table_set(&collector->taken, identity, sizeof(identity), taken);
     collector->bytes_left -= (int64_t)content.length;
-    VEC_PUSH(&collector->snapshot->files, (struct snapshot_file){.path = xstrdup(path), .content = content});
-    return true;
+    VEC_PUSH(&collector->snapshot->files, (struct snapshot_file){.path = taken, .content = content});
+    return taken;
 }
 
-static void take_header(struct collector *collector, const char *includer, const char *spelling, int spelled_in)
+static void take_header(struct collector *collector, const char *beside, const char *spelling, int spelled_in)
 {
-    AUTO_FREE char *folder = path_folder(includer);
     bool is_detour;
-    AUTO_FREE char *path = headers_find(&collector->headers, folder, spelling, &is_detour);
+    AUTO_FREE char *found = headers_find(&collector->headers, beside, spelling, &is_detour);
+    const char *path = found ? take_file(collector, found) : NULL;
 
-    if (path && take_file(collector, path) && is_detour && spelled_in != ON_COMMAND)
+    if (path && (is_detour || !equals(path, found)) && spelled_in != ON_COMMAND)
         VEC_PUSH(&collector->snapshot->files.at[spelled_in].detours,
                  (struct detour){xstrdup(spelling), xstrdup(path)});
+}
+
+static void take_pre_included(struct collector *collector, const char *cwd, const char *commas)
+{
+    AUTO_STRINGS struct strings names = {0};
+
+    strings_add_split(&names, commas, ',');
+    VEC_EACH (name, &names) {
+        AUTO_FREE char *spelling = xformat("\"%s\"", *name);
+
+        take_header(collector, cwd, spelling, ON_COMMAND);
+    }
 }
 
 /* "name" or <name>, or NULL. The caller frees it. */
@@ -85,6 +105,7 @@ static void note_definition(struct collector *collector, const char *macro, int 
 static void scan(struct collector *collector, int file)
 {
     char *path = collector->snapshot->files.at[file].path;
+    AUTO_FREE char *folder = path_folder(path);
 
     for (const char *at = collector->snapshot->files.at[file].content.data; (at = strchr(at, '#'));) {
         const char *directive = at + 1 + strspn(at + 1, " \t");
@@ -97,7 +118,7 @@ static void scan(struct collector *collector, int file)
             continue;
         AUTO_FREE char *spelling = spelling_at(at);
         if (spelling)
-            take_header(collector, path, spelling, file);
+            take_header(collector, folder, spelling, file);
         else
             table_set(&collector->includers, at, name_length(at), path);
     }
@@ -109,7 +130,9 @@ static void take_named_by_macros(struct collector *collector)
         const char *includer = table_get(&collector->includers, definition->macro, strlen(definition->macro));
 
         if (includer && definition->spelling) {
-            take_header(collector, includer, definition->spelling, definition->file);
+            AUTO_FREE char *folder = path_folder(includer);
+
+            take_header(collector, folder, definition->spelling, definition->file);
             free(definition->spelling);
             definition->spelling = NULL;
         }
@@ -123,11 +146,12 @@ void includes_collect(struct snapshot *snapshot, const struct command *command)
     headers_init(&collector.headers, command);
     VEC_EACH (source, &command->sources)
         take_file(&collector, *source);
-    VEC_EACH (header, &command->pre_includes)
-        take_file(&collector, *header);
-    VEC_EACH (argument, &command->arguments)
-        if (equals(argument->name, "-D"))
+    VEC_EACH (argument, &command->arguments) {
+        if (argument->role == ROLE_PRE_INCLUDE)
+            take_pre_included(&collector, command->cwd, argument->value);
+        else if (argument->role == ROLE_DEFINE)
             note_definition(&collector, argument->value, ON_COMMAND);
+    }
     for (size_t i = 0; i < snapshot->files.count; i++) {
         scan(&collector, (int)i);
         if (i + 1 == snapshot->files.count)

@@ -17,6 +17,13 @@ bool traits_is_repeatable(const struct command *command)
     return true;
 }
 
+bool traits_is_relocatable(const struct command *command)
+{
+    const struct argument *rdc = command_find(command, "-rdc");
+
+    return command->sources.count && (command_find(command, "-dc") || (rdc && equals(rdc->value, "true")));
+}
+
 /* To nvcc, 0 means every core. */
 static int count_of(const struct argument *argument, int cores)
 {

@@ -5,6 +5,8 @@
 
 /* Whether running it twice does no harm: a known compiler that reads no stdin and writes its result to files. */
 bool traits_is_repeatable(const struct command *command);
+/* Whether it compiles device functions apart from the kernels that call them. */
+bool traits_is_relocatable(const struct command *command);
 /* How many compiles it runs side by side, each with its own memory; and how many cores each of those uses. */
 int traits_pipelines(const struct command *command, int cores);
 int traits_cores_each(const struct command *command, int cores);

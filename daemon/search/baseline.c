@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "nvcc/traits.h"
 #include "search/source/program.h"
 
 #include <math.h>
@@ -194,6 +195,9 @@ static bool job_says_enough(const struct search *search)
     const char *outcome = json_get_string(job, "outcome");
     enum metric metric = search->symptom.metric;
 
+    /* The history lists only those device functions that spill. */
+    if (traits_is_relocatable(&search->subject.command) && metric > METRIC_MEMORY)
+        return false;
     if ((search->subject.is_relinked && metric != METRIC_NONE) ||
         (equals(outcome, "ok") && equals(json_get_string(job, "output"), "/dev/null") && metric != METRIC_TIME &&
          metric != METRIC_MEMORY))

@@ -137,9 +137,13 @@ static void add_live_folders(const struct command *command, struct strings *argv
         strings_add_all(argv, (char *[]){"-isystem", *folder, NULL});
     VEC_EACH (source, &command->sources) {
         AUTO_FREE char *folder = path_folder(*source);
+        AUTO_FREE char *for_host = xformat("-Xcompiler=-idirafter,'%s'", folder);
 
-        if (!strchr(folder, ','))
-            strings_add_owned(argv, xformat("-I%s", folder));
+        /* Last of all, or a string.h beside the source would hide the system's. */
+        if (command->compiler == COMPILER_CLANG)
+            strings_add_all(argv, (char *[]){"-idirafter", folder, NULL});
+        else if (!strpbrk(folder, ",'\"\\"))
+            strings_add(argv, for_host);
     }
 }
 

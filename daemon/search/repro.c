@@ -53,13 +53,43 @@ static void add_path(struct text *script, const char *option, const char *root, 
     text_add_shell_word(script, inside);
 }
 
+/* One that is found through a folder keeps its name. */
+static void add_pre_included(struct text *script, const struct subject *subject, const struct argument *argument,
+                             const char *root)
+{
+    AUTO_STRINGS struct strings names = {0}, paths = {0};
+
+    strings_add_split(&names, argument->value, ',');
+    command_resolve_paths(&subject->command, argument, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (snapshot_find(&subject->snapshot, paths.at[i])) {
+            add_path(script, "-include ", root, paths.at[i]);
+        } else {
+            text_puts(script, " -include ");
+            text_add_shell_word(script, names.at[i]);
+        }
+    }
+}
+
+static void add_variable(struct text *script, const char *name)
+{
+    if (!getenv(name))
+        return;
+    text_printf(script, "export %s=", name);
+    text_add_shell_word(script, getenv(name));
+    text_puts(script, "\n");
+}
+
 static void write_script(const struct subject *subject, const char *root, struct text *script)
 {
     const struct command *command = &subject->command;
     bool has_detours = false;
 
     text_puts(script, "#!/bin/sh\n# This compile may take very long, or very much memory.\ncd \"$(dirname "
-                      "\"$0\")\" || exit\nexec ");
+                      "\"$0\")\" || exit\n");
+    add_variable(script, "NVCC_PREPEND_FLAGS");
+    add_variable(script, "NVCC_APPEND_FLAGS");
+    text_puts(script, "exec ");
     text_add_shell_word(script, path_base(command->words.at[command->compiler_word]));
     VEC_EACH (argument, &command->arguments) {
         enum role role = argument->role;
@@ -79,8 +109,9 @@ static void write_script(const struct subject *subject, const char *root, struct
         has_detours |= file->detours.count > 0;
     if (has_detours)
         add_path(script, "-I", root, root);
-    VEC_EACH (header, &command->pre_includes)
-        add_path(script, "-include ", root, *header);
+    VEC_EACH (argument, &command->arguments)
+        if (argument->role == ROLE_PRE_INCLUDE)
+            add_pre_included(script, subject, argument, root);
     VEC_EACH (source, &command->sources)
         add_path(script, "", root, *source);
     text_puts(script, " \"$@\"\n");

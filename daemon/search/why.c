@@ -10,8 +10,12 @@
 #include "search/strategies.h"
 #include "search/trigger.h"
 
+#include <string.h>
+
 /* cicc turns out PTX at least this fast unless its time goes into parsing, instantiating and evaluating. */
 #define SLOWEST_WEIGHT_PER_S 3000
+/* Enough to meet an error in most files. */
+#define FRONT_END_S 5
 
 static double ptx_weight(const struct search *search)
 {
@@ -183,6 +187,26 @@ static json_t *answer_found(struct search *search, const char *symptom, fix_judg
     return answer;
 }
 
+/* When even the unedited copy fails, no probe has shown anything. Gives its first error, which the caller frees. */
+static char *error_of_copy(struct search *search)
+{
+    struct subject *subject = &search->subject;
+    struct failure failure;
+
+    if (subject->line_info && subject->line_info->state != PROBE_FAILED)
+        return NULL;
+    const struct probe *copy =
+        prober_wait(&subject->prober, prober_submit(&subject->prober, (struct variant){.depth = search->depth},
+                                                    subject_limits(subject, FRONT_END_S)));
+    if (copy->state != PROBE_FAILED)
+        return NULL;
+    diagnostics_find_failure(copy->messages, &failure);
+    char *error =
+        failure.message ? xstrdup(failure.message) : xstrndup(copy->messages, strcspn(copy->messages, "\n"));
+    diagnostics_fini(&failure);
+    return error;
+}
+
 static json_t *investigate(struct search *search, fix_judge *judge)
 {
     const struct prober *prober = &search->subject.prober;
@@ -204,6 +228,12 @@ static json_t *investigate(struct search *search, fix_judge *judge)
     if (search->symptom.metric == METRIC_ERROR)
         return answer_with(search, "inconclusive",
                            xformat("%s, and no edit that was tried changes that.", symptom));
+    AUTO_FREE char *error = error_of_copy(search);
+    if (error)
+        return answer_with(
+            search, "inconclusive",
+            xformat("%s, but a copy of its sources doesn't compile here, so no edit could be tried: %s", symptom,
+                    error));
     json_t *trigger = trigger_find(search);
     json_t *answer = answer_with(
         search, "diffuse",

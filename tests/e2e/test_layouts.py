@@ -30,12 +30,20 @@ def explain(space, *words, **options):
         ('#include "{work}/inc/top.cuh"', [], {}),
         ('#define WAVE "link/wave.cuh"\n#include WAVE', [], {}),
         ("#include WAVE", ["-Iinc", "-DWAVE=<wave.cuh>"], {}),
+        ('#include "inc/wave.cuh"\n#include <alias.cuh>', ["-Iempty"], {}),
+        ('#include "../inc/wave.cuh"', ["-Iempty"], {}),
+        ("#include <cstring>", ["-Iinc", "-include", "wave.cuh", "-include", "cstdint"], {}),
+        ("#include <wave.cuh>\nint n = N;", ["-Iinc"], {"NVCC_APPEND_FLAGS": "-DN=1"}),
     ],
 )
 def test_every_route_to_a_header(space, lines, flags, env):
     header = space.write("inc/wave.cuh", HEADER)
     space.write("inc/top.cuh", '#include "wave.cuh"\n')
     (space.work / "link").symlink_to("inc")
+    (space.work / "empty").mkdir()
+    (space.work / "empty/alias.cuh").symlink_to(header)
+    for name in ["string.h"] + ["wave.cuh"] * ("<wave.cuh>" in lines):
+        space.write(name, "#error the real compile doesn't read this\n")
     space.write("main.cu", f"{lines.format(work=space.work)}\n{BODY}")
     cause, place = explain(space, *flags, "main.cu", env=env)
     assert place == ("wave.cuh", 5, 6)
@@ -86,3 +94,22 @@ def test_a_compile_to_ptx_is_not_called_healthy_for_its_machine_code(space):
     space.write("main.cu", MAIN)
     answer = space.ask("why", "--metric", "code", "--", "nvcc", "-ptx", "main.cu")
     assert (answer["verdict"], "no machine code" in answer["summary"]) == ("inconclusive", True)
+
+
+def test_a_header_that_the_snapshot_misses_is_read_live_or_else_owned_up_to(space):
+    header = space.write("my src/steps.h", "constexpr int STEPS = 200;\n")
+    pieced = "#define QUOTE(name) #name\n#include QUOTE(steps.h)\n"
+    space.write("my src/main.cu", pieced + HEADER.split("\n", 2)[2] + BODY)
+    space.ptxwatch(*NVCC, "my src/main.cu")
+    header.rename(space.work / "away")
+    answer = space.ask("why", "--metric", "code")
+    assert (answer["verdict"], "steps.h" in answer["summary"]) == ("inconclusive", True)
+    (space.work / "away").rename(header)
+    assert space.ask("why", "--metric", "code")["verdict"] == "found"
+
+
+def test_the_figures_of_a_fix_count_a_device_function_that_was_compiled_apart(space):
+    space.write("main.cu", HEADER.replace("#pragma once", "").replace("inline", "__noinline__"))
+    space.ptxwatch("nvcc", "-arch=sm_90", "-dc", "main.cu")
+    fix = space.ask("why", "--metric", "code")["causes"][0]["fix"]
+    assert 0 < fix["after"]["code_bytes"] < fix["before"]["code_bytes"] / 2
