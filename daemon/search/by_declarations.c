@@ -16,6 +16,9 @@ enum { MOST_CUTS = 8, MOST_DESCENTS = 6, SHOWN_LINES = 100 };
 /* A cut-off unit is stopped at this share of the excess; a jump must be this large, and start this low. */
 #define CAP_SHARE 0.55
 #define JUMP_SHARE 0.4
+/* Under half of the time is enough for the front end, with this much of it and of the memory. */
+#define CLOSE_SHARE 0.33
+#define CLOSE_MEMORY_SHARE 0.7
 
 struct cutter {
     struct search *search;
@@ -231,21 +234,36 @@ static bool locate(struct cutter *cutter)
     return true;
 }
 
-bool by_front_end(struct search *search)
+/*
+ * The stop also spares cicc from walking all that was instantiated, which can take as long again. Memory tells that
+ * from the cost of code more steadily than seconds do.
+ */
+static bool is_close_call(const struct search *search, const struct probe *probe, double cost)
+{
+    return search->symptom.metric == METRIC_TIME &&
+           cost >= search->empty + CLOSE_SHARE * (search->before - search->empty) &&
+           symptom_figure(METRIC_MEMORY, probe->record, NULL) >= CLOSE_MEMORY_SHARE * search->stage_peak_bytes;
+}
+
+bool by_front_end(struct search *search, bool makes_little_code)
 {
     struct cutter cutter = {.search = search, .front_end_only = true, .low_cost = search->empty};
     double enough = search->empty + 0.5 * (search->before - search->empty);
 
     search->subject.prober.activity = "measuring the front end";
-    double cost = cost_of(&cutter, try_without(&cutter, NULL, 0, enough));
-    if (!(cost >= enough)) {
-        search->front_end = fmax(search->front_end, cost);
-        return false;
+    struct probe *probe = try_without(&cutter, NULL, 0, enough);
+    double cost = cost_of(&cutter, probe);
+    if (cost >= enough || (makes_little_code && is_close_call(search, probe, cost))) {
+        search->subject.prober.activity = "bisecting the declarations";
+        search->is_front_end = true;
+        cutter.high_cost = fmin(cost, search->before);
+        bool found = locate(&cutter);
+        if (found || cost >= enough)
+            return found;
+        search->is_front_end = false;
     }
-    search->subject.prober.activity = "bisecting the declarations";
-    search->is_front_end = true;
-    cutter.high_cost = fmin(cost, search->before);
-    return locate(&cutter);
+    search->front_end = fmax(search->front_end, cost);
+    return false;
 }
 
 bool by_declarations(struct search *search)

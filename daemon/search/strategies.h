@@ -9,7 +9,7 @@ bool by_edits(struct search *search, bool by_estimate, bool anywhere);
 bool by_regions(struct search *search, bool by_estimate, bool only_long);
 /* by_declarations.c: ever shorter beginnings of the unit, through the front end alone or through the whole
  * compiler. */
-bool by_front_end(struct search *search);
+bool by_front_end(struct search *search, bool makes_little_code);
 bool by_declarations(struct search *search);
 /* by_message.c: the place that the compiler's own message gives. */
 bool by_message(struct search *search);

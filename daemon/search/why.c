@@ -26,6 +26,14 @@ static double ptx_weight(const struct search *search)
     return weight;
 }
 
+static bool makes_little_code(const struct search *search)
+{
+    const struct probe *line_info = search->subject.line_info;
+
+    return line_info && line_info->state == PROBE_COMPILED && !equals(search->stage, "ptxas") &&
+           ptx_weight(search) < SLOWEST_WEIGHT_PER_S * json_get_number(line_info->record, "cpu_s");
+}
+
 static bool suspects_front_end(const struct search *search)
 {
     const struct subject *subject = &search->subject;
@@ -35,10 +43,8 @@ static bool suspects_front_end(const struct search *search)
         return false;
     if (!line_info || line_info->state != PROBE_COMPILED)
         return !equals(search->stage, "ptxas");
-    double cicc_s = json_get_number(line_info->record, "cpu_s");
     bool has_heavy_headers = subject->program.nodes.count > 3000 && subject->program.sources.count > 3;
-    return has_heavy_headers ||
-           (!equals(search->stage, "ptxas") && ptx_weight(search) < SLOWEST_WEIGHT_PER_S * cicc_s);
+    return has_heavy_headers || makes_little_code(search);
 }
 
 /* Time and memory. Cheap and likely strategies come first; the blunt ones only when no longer baseline will follow.
@@ -47,7 +53,7 @@ static bool find_cost(struct search *search)
 {
     bool has_ptx = search->subject.profile.frames.count > 0, is_ptx = search->subject.main_source->is_ptx;
 
-    if (suspects_front_end(search) && by_front_end(search))
+    if (suspects_front_end(search) && by_front_end(search, makes_little_code(search)))
         return true;
     if (search->is_front_end && !search->is_last_try)
         return false;
