@@ -17,8 +17,7 @@ static void fuzz(const char *bytes, size_t length)
 
     json_decref(baseline_parse(json_string_value(text), "baseline", &err));
     settings_read_options(&settings, json_object_get(params, "options"), &err);
-    if (params_check(params, "argv cwd env limits options", &err) < 0 ||
-        params_check_command(params, &err) < 0 ||
+    if (params_check(params, "argv cwd env limits options", &err) < 0 || params_check_command(params, &err) < 0 ||
         settings_read_variables(&settings, json_object_get(params, "env"), &err) < 0 ||
         limits_read(&settings.chosen, json_get_present(params, "limits"), &err) < 0)
         return;
