@@ -59,30 +59,37 @@ void headers_init(struct headers *headers, const struct command *command)
     add_from_list(headers, getenv("CPLUS_INCLUDE_PATH"), command->cwd);
 }
 
-static bool holds(struct headers *headers, const struct header_folder *folder, const char *name)
+/* The real path of `name` in the folder, or NULL if it isn't there. Each is looked up once, and `headers` keeps it.
+ */
+static const char *look_up(struct headers *headers, const struct header_folder *folder, const char *name)
 {
-    static char present, absent;
+    static char absent;
     AUTO_FREE char *written = xformat("%s/%s", folder->path, name);
-    void *known = table_get(&headers->exists, written, strlen(written));
+    char *known = table_get(&headers->known, written, strlen(written));
 
     if (!known) {
-        known = files_is_regular(written) ? &present : &absent;
-        table_set(&headers->exists, written, strlen(written), known);
+        known = &absent;
+        if (files_is_regular(written)) {
+            known = strchr(name, '/') ? path_resolve(folder->path, name) : path_absolute(folder->path, name);
+            strings_add_owned(&headers->real_paths, known);
+        }
+        table_set(&headers->known, written, strlen(written), known);
     }
-    return known == &present;
+    return known == &absent ? NULL : known;
 }
 
-static char *path_in(const struct header_folder *folder, const char *name, bool *is_detour)
+static const char *path_in(struct headers *headers, const struct header_folder *folder, const char *name,
+                           bool *is_detour)
 {
     AUTO_FREE char *written = path_absolute(folder->path, name);
-    AUTO_FREE char *real = strchr(name, '/') ? path_resolve(folder->path, name) : xstrdup(written);
+    const char *real = look_up(headers, folder, name);
 
     /* The copy of a folder that holds no header isn't there to climb out of. */
     *is_detour = !folder->is_on_command || !equals(written, real) || strstr(name, "../");
-    return folder->is_foreign || starts_with(real, "/usr/include/") ? NULL : xstrdup(real);
+    return folder->is_foreign || starts_with(real, "/usr/include/") ? NULL : real;
 }
 
-char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *is_detour)
+const char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *is_detour)
 {
     AUTO_FREE char *name = xstrndup(spelling + 1, strlen(spelling) - 2);
     struct header_folder near = {.path = (char *)beside, .is_on_command = true};
@@ -91,13 +98,13 @@ char *headers_find(struct headers *headers, const char *beside, const char *spel
         AUTO_FREE char *parent = path_folder(name);
         struct header_folder root = {.path = "/", .is_foreign = toolkit_owns_folder(parent)};
 
-        return holds(headers, &root, name) ? path_in(&root, name, is_detour) : NULL;
+        return path_in(headers, &root, name, is_detour);
     }
-    if (spelling[0] == '"' && holds(headers, &near, name))
-        return path_in(&near, name, is_detour);
+    if (spelling[0] == '"' && look_up(headers, &near, name))
+        return path_in(headers, &near, name, is_detour);
     VEC_EACH (folder, &headers->folders)
-        if (holds(headers, folder, name))
-            return path_in(folder, name, is_detour);
+        if (look_up(headers, folder, name))
+            return path_in(headers, folder, name, is_detour);
     return NULL;
 }
 
@@ -106,5 +113,6 @@ void headers_fini(struct headers *headers)
     VEC_EACH (folder, &headers->folders)
         free(folder->path);
     free(headers->folders.at);
-    table_fini(&headers->exists);
+    table_fini(&headers->known);
+    strings_fini(&headers->real_paths);
 }

@@ -13,7 +13,8 @@ struct header_folder {
 /* Owns everything in it. */
 struct headers {
     VEC(struct header_folder) folders; /* in the order of the search */
-    struct table exists;
+    struct table known;                /* by path as written */
+    struct strings real_paths;
 };
 
 /* The length of the "name" or <name> that `text` starts with, or 0. */
@@ -22,8 +23,8 @@ size_t headers_spelling_length(const char *text);
 void headers_init(struct headers *headers, const struct command *command);
 /*
  * The real path of the header that `spelling`, with its quotes or brackets, names in a file of the folder `beside`.
- * NULL if there is none, or it is the system's or the toolkit's. The caller frees it. `is_detour` tells that a copy
+ * NULL if there is none, or it is the system's or the toolkit's. `headers` owns it. `is_detour` tells that a copy
  * of the files, compiled with the copies of the -I and -isystem folders, wouldn't find it by that spelling.
  */
-char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *is_detour);
+const char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *is_detour);
 void headers_fini(struct headers *headers);

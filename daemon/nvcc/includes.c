@@ -55,7 +55,7 @@ static const char *take_file(struct collector *collector, const char *path)
 static void take_header(struct collector *collector, const char *beside, const char *spelling, int spelled_in)
 {
     bool is_detour;
-    AUTO_FREE char *found = headers_find(&collector->headers, beside, spelling, &is_detour);
+    const char *found = headers_find(&collector->headers, beside, spelling, &is_detour);
     const char *path = found ? take_file(collector, found) : NULL;
 
     if (path && (is_detour || !equals(path, found)) && spelled_in != ON_COMMAND)
