@@ -1,5 +1,6 @@
 /* `export` and `import`. */
 #include "ask.h"
+#include "base/path.h"
 #include "moment.h"
 #include "render.h"
 
@@ -24,8 +25,8 @@ static int run_export(const struct invocation *invocation)
 
     if (!path || equals(path, "-"))
         return misuse("export", "name a file for it, as in -o history.jsonl");
-    AUTO_FREE char *behind_links = realpath(path, NULL);
-    json_auto_t *params = json_pack("{s:o}", "file", absolute_path(behind_links ? behind_links : path));
+    AUTO_FREE char *real = path_behind_links(path);
+    json_auto_t *params = json_pack("{s:o}", "file", absolute_path(real));
     if (moment_add(invocation, "since", params, &err) < 0)
         return refuse(&err);
     return ask_and_print(invocation, "export", json_incref(params), render_exported);

@@ -121,8 +121,7 @@ static char *find_real(const struct shims *shims, const char *name)
 
     if (!found || path_below(shims->folder, found) == found)
         return found ? xstrdup(found) : NULL;
-    AUTO_FREE char *owner = path_absolute(found + strlen(shims->folder), "../.."); /* of the folder */
-    AUTO_FREE char *beside = path_folder(owner);
+    AUTO_FREE char *beside = path_absolute(found + strlen(shims->folder), "../../.."); /* Undoes shim_path. */
     return path_absolute(beside, path_base(found));
 }
 

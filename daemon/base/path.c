@@ -66,6 +66,13 @@ char *path_resolve_folder(const char *folder, const char *path)
     return path_resolve(folder, inside);
 }
 
+char *path_behind_links(const char *path)
+{
+    char *real = realpath(path, NULL);
+
+    return real ? real : xstrdup(path);
+}
+
 const char *path_below(const char *folder, const char *path)
 {
     size_t length = equals(folder, "/") ? 0 : strlen(folder);

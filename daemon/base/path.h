@@ -14,6 +14,8 @@ char *path_absolute(const char *folder, const char *path);
 char *path_resolve(const char *folder, const char *path);
 /* The same for a folder, which may be a link itself. */
 char *path_resolve_folder(const char *folder, const char *path);
+/* The file that `path` leads to through any links, or `path` itself when there is none. */
+char *path_behind_links(const char *path);
 /* Points into `path`: its part below `folder`, or all of it when it lies elsewhere. */
 const char *path_below(const char *folder, const char *path);
 /* The file that a shell would run for `name`, or NULL. */

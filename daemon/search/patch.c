@@ -8,9 +8,7 @@ enum { CONTEXT_LINES = 3 };
 
 static char *path_of(const struct source *source, enum patch_names names)
 {
-    char *real = names == NAMES_BEHIND_LINKS ? realpath(source->path, NULL) : NULL;
-
-    return real ? real : xstrdup(source->path);
+    return names == NAMES_BEHIND_LINKS ? path_behind_links(source->path) : xstrdup(source->path);
 }
 
 char *patch_folder(const edit_list *edits, const char *cwd, enum patch_names names)

@@ -21,8 +21,6 @@ static void show(struct request *request)
 
 static void cancel(struct request *request)
 {
-    const char *key = json_get_string(request->params, "key");
-    struct entry *entry = key ? roster_find(request->server, key) : NULL;
     struct error err;
 
     /* A mistake must not read as "cancel everything". */
@@ -30,6 +28,8 @@ static void cancel(struct request *request)
         request_answer(request, NULL, &err);
         return;
     }
+    const char *key = json_get_string(request->params, "key");
+    struct entry *entry = key ? roster_find(request->server, key) : NULL;
     int count = key ? entry != NULL : request_cancel_siblings(request, json_get_present(request->params, "id"));
     if (entry)
         entry->cancel(entry);

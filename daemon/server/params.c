@@ -49,8 +49,6 @@ int params_check_command(const json_t *params, struct error *err)
         return error_set(err, -EINVAL, "cwd must be the absolute path of the folder to run in");
     if (stat(cwd, &status) < 0 || !S_ISDIR(status.st_mode))
         return error_set(err, -EINVAL, "cwd %s is not a folder", cwd);
-    if (variables && !json_is_object(variables))
-        return error_set(err, -EINVAL, "env must be an object of NAME: VALUE");
     json_object_foreach (variables, name, value)
         if (!json_is_string(value) || !name[0] || strchr(name, '='))
             return error_set(err, -EINVAL, "env: '%.100s' needs a name without '=' and a string as its value",
