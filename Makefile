@@ -142,14 +142,14 @@ deb tarball: all
 lint:
 	@scripts/packages install build test lint
 	@$(MAKE) -s $(TOOLS)/ruff
-	clang-format --dry-run -Werror $(C_FILES)
+	@echo clang-format && clang-format --dry-run -Werror $(C_FILES)
 	@echo clang-tidy && printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
 	shellcheck .ci/run scripts/* docs/examples/*.sh
 	$(TOOLS)/ruff check tests docs && $(TOOLS)/ruff format --check tests docs
 	$(TOOLS)/mypy --strict --cache-dir=build/mypy docs/examples
 
 format:
-	clang-format -i $(C_FILES)
+	@echo clang-format && clang-format -i $(C_FILES)
 
 clean:
 	rm -rf build

@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "launcher.h"
 #include "protocol/home.h"
+#include "redirect.h"
 #include "render_build.h"
-#include "shims.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -37,7 +37,7 @@ static void prepare_environment(const struct invocation *invocation)
             setenv(variables[i][1], json_get_string(invocation->options, variables[i][0]), 1);
     home_init(&home);
     home_pin(&home);
-    if (home_prepare(&home, &err) < 0 || shims_install(home.state, invocation->command[0], &err) < 0)
+    if (home_prepare(&home, &err) < 0 || redirect_compilers(home.state, invocation->command[0], &err) < 0)
         terminal_complain("warning: %s; some compiles will go unwatched", err.message);
     home_fini(&home);
 }

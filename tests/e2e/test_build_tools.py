@@ -130,6 +130,7 @@ def test_exec_leaves_a_makefile_its_defaults(space):
     assert succeed(space.ptxwatch("exec", "ptxwatch", "exec", "sh", "-c", "make")).stdout == plain
     assert compiled(space) == ["a.cu"]
     assert succeed(space.ptxwatch("exec", shutil.which("make"))).stdout == plain
+    assert succeed(space.ptxwatch("exec", "sh", "-c", "gmake")).stdout == plain
     assert succeed(space.ptxwatch("exec", "make", env={"CUDA_PATH": "/chosen"})).stdout.startswith("/chosen\n")
 
 

@@ -1,0 +1,139 @@
+#include "redirect.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "shims.h"
+
+#include <string.h>
+
+/* What Makefiles set with ?=, and so must not find in their environment because of us. */
+#define FOR_PYTHON "NVCC CUDA_HOME CUDA_PATH CUDAToolkit_ROOT"
+#define MAKES "make gmake"
+
+static char *find_in_toolkit(const struct shims *shims, const char *program)
+{
+    const char *root = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : getenv("CUDA_PATH");
+    AUTO_FREE char *chosen = root ? xformat("%s/bin/%s", root, program) : NULL,
+                   *usual = xformat("/usr/local/cuda/bin/%s", program);
+    char *real = shims_find_real(shims, chosen);
+
+    real = real ? real : shims_find_real(shims, program);
+    return real ? real : shims_find_real(shims, usual);
+}
+
+/* A value that is more than one program, such as "ccache nvcc", stays: its nvcc is found on PATH. */
+static int redirect(struct shims *shims, const char *variable, const char *usual, struct error *err)
+{
+    AUTO_FREE char *real = shims_find_real(shims, getenv(variable) ? getenv(variable) : usual);
+    AUTO_FREE char *shim = real ? shims_write_compiler(shims, real, err) : NULL;
+
+    if (shim)
+        setenv(variable, shim, 1);
+    return real && !shim ? err->code : 0;
+}
+
+static void put_first_on_path(const char *shim)
+{
+    AUTO_FREE char *folder = path_folder(shim);
+    AUTO_FREE char *path = xformat("%s:%s", folder, getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin");
+
+    setenv("PATH", path, 1);
+}
+
+/* `real` is NULL for a program that isn't there. */
+static int shadow_on_path(struct shims *shims, const char *real, struct error *err)
+{
+    AUTO_FREE char *shim = real ? shims_write_compiler(shims, real, err) : NULL;
+
+    if (shim)
+        put_first_on_path(shim);
+    return real && !shim ? err->code : 0;
+}
+
+/* Notes the value that we gave each of the added variables, and has make begin by dropping those that still hold
+ * it. */
+static int hide_from_make(const struct shims *shims, const struct strings *names, const struct strings *added,
+                          struct error *err)
+{
+    AUTO_STRINGS struct strings makes = {0};
+
+    VEC_EACH (name, added) {
+        AUTO_FREE char *note = xformat(SHIMS_GAVE "%s", *name);
+
+        if (getenv(*name))
+            setenv(note, getenv(*name), 1);
+    }
+    strings_add_split(&makes, MAKES, ' ');
+    VEC_EACH (make, &makes) {
+        AUTO_FREE char *real = shims_find_real(shims, *make);
+        AUTO_FREE char *shim = real ? shims_write_make(shims, real, names, err) : NULL;
+
+        if (real && !shim)
+            return err->code;
+        if (shim)
+            put_first_on_path(shim);
+    }
+    return 0;
+}
+
+static int redirect_triton(struct shims *shims, struct error *err)
+{
+    const char *chosen = getenv("TRITON_PTXAS_PATH");
+
+    if (chosen)
+        return shims_is_triton(chosen) ? 0 : redirect(shims, "TRITON_PTXAS_PATH", NULL, err);
+    AUTO_FREE char *toolkits = find_in_toolkit(shims, "ptxas");
+    AUTO_FREE char *shim = shims_write_triton(shims, toolkits ? toolkits : "ptxas", err);
+    return shim ? setenv("TRITON_PTXAS_PATH", shim, 1) : err->code;
+}
+
+/* So that a build remembers the toolkit's own folder, and not the links around a shim. */
+static bool name_toolkit(const char *nvcc)
+{
+    AUTO_FREE char *bin = path_folder(nvcc);
+    AUTO_FREE char *root = path_folder(bin);
+    AUTO_FREE char *header = xformat("%s/include/cuda.h", root), *profile = xformat("%s/nvcc.profile", bin);
+
+    if (!files_is_regular(header) && !files_is_regular(profile))
+        return false;
+    setenv("CUDA_HOME", root, 0);
+    setenv("CUDA_PATH", root, 0);
+    setenv("CUDAToolkit_ROOT", root, 0);
+    return true;
+}
+
+static void put_first_among_cmakes_launchers(const char *self)
+{
+    const char *launcher = getenv("CMAKE_CUDA_COMPILER_LAUNCHER");
+    AUTO_FREE char *launchers =
+        launcher && launcher[0] && !strstr(launcher, "ptxwatch") ? xformat("%s;%s", self, launcher) : NULL;
+
+    setenv("CMAKE_CUDA_COMPILER_LAUNCHER", launchers ? launchers : self, launchers != NULL);
+}
+
+int redirect_compilers(const char *state, const char *build, struct error *err)
+{
+    AUTO_SHIMS struct shims shims;
+    AUTO_STRINGS struct strings names = {0}, unset = {0};
+
+    shims_init(&shims, state);
+    AUTO_FREE char *nvcc = find_in_toolkit(&shims, "nvcc"), *on_path = shims_find_real(&shims, "nvcc"),
+                   *ptxas = shims_find_real(&shims, "ptxas");
+    strings_add_split(&names, FOR_PYTHON, ' ');
+    VEC_EACH (name, &names)
+        if (!getenv(*name))
+            strings_add(&unset, *name);
+    put_first_among_cmakes_launchers(shims.self);
+    if (nvcc && !name_toolkit(nvcc))
+        name_toolkit("/usr/local/cuda/bin/nvcc");
+    if (redirect(&shims, "NVCC", on_path ? on_path : nvcc, err) < 0 ||
+        redirect(&shims, "PYTORCH_NVCC", nvcc, err) < 0 || redirect(&shims, "CUDACXX", NULL, err) < 0 ||
+        redirect_triton(&shims, err) < 0 || shadow_on_path(&shims, on_path, err) < 0 ||
+        shadow_on_path(&shims, ptxas, err) < 0 || hide_from_make(&shims, &names, &unset, err) < 0)
+        return err->code;
+    if (among(path_base(build), MAKES)) /* It may be named in a way that passes its shim by. */
+        VEC_EACH (name, &unset)
+            unsetenv(*name);
+    setenv("FLASHINFER_NVCC_LAUNCHER", shims.self, 0);
+    return 0;
+}
