@@ -52,7 +52,10 @@ static int compose(const struct executor_plan *plan, const char *mark, struct st
     return 0;
 }
 
-/* On SIGTERM srun withdraws its job from the queue, or ends it: so none outlives us. */
+/*
+ * No job outlives us. On one SIGINT srun withdraws a job that waits, and leaves one that runs to its agents, which
+ * tidy up and end when their input closes. On SIGTERM it would kill them before they could.
+ */
 static _Noreturn void become_srun(char *const *argv, int agents_fd, int messages_fd, pid_t parent)
 {
     sigset_t none;
@@ -60,7 +63,8 @@ static _Noreturn void become_srun(char *const *argv, int agents_fd, int messages
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGTERM, SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    signal(SIGINT, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGINT);
     setsid();
     dup2(agents_fd, STDIN_FILENO);
     dup2(agents_fd, STDOUT_FILENO);

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
+from pathlib import Path
 
 import cases
 import cluster as clusters
@@ -149,13 +150,28 @@ def test_the_end_of_a_launcher_leaves_no_job(space, cluster, number, waiting):
 
 
 @pytest.mark.parametrize("victim", ["client", "daemon", "search"])
-def test_the_death_of_a_search_leaves_no_job(space, cluster, victim):
+@pytest.mark.parametrize("waiting", [False, True])
+def test_the_death_of_a_search_leaves_no_job(space, cluster, victim, waiting):
     space.copy(cases.FOLDERS["hash_join_ptx"])
-    why = space.start("why", "--probe-on", "slurm", "--slots", "2", "--", *cases.load(space.work)["command"])
-    wait_until(lambda: cluster.jobs("R"))
+    options = ["--srun-options=--begin=now+600"] if waiting else []
+    why = space.start("why", "--probe-on", "slurm", "--slots", "2", *options, "--", *cases.load(space.work)["command"])
+    wait_until(
+        lambda: cluster.jobs("PD") if waiting else any("ptxas" in argv[:1] for argv in space.processes().values())
+    )
     (search,) = [pid for pid, argv in space.processes().items() if "--errand" in argv]
     os.kill({"client": why.pid, "daemon": space.ask("status")["pid"], "search": search}[victim], signal.SIGKILL)
     why.wait()
+    wait_until(lambda: not cluster.jobs())
+    space.assert_nothing_left()
+
+
+def test_a_node_has_time_to_tidy_up_when_the_owner_of_its_job_is_killed(space, cluster):
+    launcher, _, _ = start_patient(space)
+    (folder,) = space.temp.glob("ptxwatch-job-*")
+    for number in range(20000):
+        (folder / str(number)).touch()
+    os.kill(int(Path(f"/proc/{launcher.pid}/task/{launcher.pid}/children").read_text()), signal.SIGKILL)
+    launcher.communicate()
     wait_until(lambda: not cluster.jobs())
     space.assert_nothing_left()
 
