@@ -54,6 +54,8 @@ static void render_advice(const json_t *answer)
     terminal_print(stdout, "\nRecommended: %s\n",
                    best ? render_text(best, "label") : "nothing; no variant compiled within the limits");
     render_change(best);
+    if (json_get_string(best, "warning"))
+        render_paragraph(4, json_get_string(best, "warning"));
     if (block)
         printf("    %s\n", block);
     if (equals(json_get_string(best, "outputs"), "unverified"))

@@ -3,12 +3,14 @@
 #include "render.h"
 #include "render_why.h"
 #include "slurm_options.h"
+#include "stale.h"
 
 static const json_t *given_options;
 
 static void render_answer(const json_t *answer)
 {
     render_why(answer, given_options);
+    stale_warn(answer);
 }
 
 static void render_patch(const json_t *answer)
@@ -22,6 +24,7 @@ static void render_patch(const json_t *answer)
         terminal_complain("there is no patch: the only fix changes the kernel's results");
     else
         render_patch_alone(fix, json_get_string(answer, "cwd"));
+    stale_warn(answer);
 }
 
 static int run(const struct invocation *invocation)

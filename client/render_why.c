@@ -54,6 +54,8 @@ void render_patch_alone(const json_t *fix, const char *job_folder)
         terminal_complain("%s add %s to the command", patch ? "also" : "there is no patch; the fix is to", flags);
     else if (!patch)
         terminal_complain("there is no patch: the source is best as it is");
+    if (json_get_string(fix, "warning"))
+        terminal_complain("warning: %s", json_get_string(fix, "warning"));
 }
 
 static void add_figures(struct grid *grid, const char *name, const json_t *figures)

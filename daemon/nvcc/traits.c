@@ -24,6 +24,15 @@ bool traits_is_relocatable(const struct command *command)
     return command->sources.count && (command_find(command, "-dc") || (rdc && equals(rdc->value, "true")));
 }
 
+bool traits_sets_ptxas_level(const struct command *command)
+{
+    VEC_EACH (argument, &command->arguments)
+        if (equals(argument->name, "-Xptxas") &&
+            (strstr(argument->value, "-O") || strstr(argument->value, "-opt-level")))
+            return true;
+    return false;
+}
+
 /* To nvcc, 0 means every core. */
 static int count_of(const struct argument *argument, int cores)
 {
@@ -32,20 +41,26 @@ static int count_of(const struct argument *argument, int cores)
     return count == 0 ? cores : count < 1 ? 1 : count > 1024 ? 1024 : (int)count;
 }
 
-int traits_pipelines(const struct command *command, int cores)
+int traits_architectures(const struct command *command)
 {
     enum { ARCHITECTURES_IN_ALL = 8 };
-    int threads = command->compiler == COMPILER_NVCC ? count_of(command_find(command, "-t"), cores) : 1,
-        targets = 0;
+    int count = 0;
 
     VEC_EACH (argument, &command->arguments) {
         if (argument->role == ROLE_ARCH && starts_with(argument->value, "all"))
-            targets += ARCHITECTURES_IN_ALL;
-        targets += equals(argument->name, "-gencode");
+            count += ARCHITECTURES_IN_ALL;
+        count += equals(argument->name, "-gencode");
         for (const char *at = argument->value; equals(argument->name, "-code") && (at = strstr(at, "sm_")); at++)
-            targets++;
+            count++;
     }
-    targets = (targets ? targets : 1) * (command->sources.count ? (int)command->sources.count : 1);
+    return count ? count : 1;
+}
+
+int traits_pipelines(const struct command *command, int cores)
+{
+    int threads = command->compiler == COMPILER_NVCC ? count_of(command_find(command, "-t"), cores) : 1;
+    int targets = traits_architectures(command) * (command->sources.count ? (int)command->sources.count : 1);
+
     return threads < targets ? threads : targets;
 }
 

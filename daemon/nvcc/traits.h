@@ -7,6 +7,9 @@
 bool traits_is_repeatable(const struct command *command);
 /* Whether it compiles device functions apart from the kernels that call them. */
 bool traits_is_relocatable(const struct command *command);
+/* ptxas then refuses -Ofc, unless a later option sets its level to 0 for max, or to 1 for mid and min. */
+bool traits_sets_ptxas_level(const struct command *command);
+int traits_architectures(const struct command *command);
 /* How many compiles it runs side by side, each with its own memory; and how many cores each of those uses. */
 int traits_pipelines(const struct command *command, int cores);
 int traits_cores_each(const struct command *command, int cores);

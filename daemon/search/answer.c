@@ -51,16 +51,18 @@ static bool fits(const struct limits *limits, const json_t *record)
            (limits->cpu_s <= 0 || cpu_s <= limits->cpu_s) && (limits->wall_s <= 0 || cpu_s <= limits->wall_s);
 }
 
-static json_t *fix_json(const struct search *search, const struct fix *found)
+static json_t *fix_json(const struct search *search, const struct finding *finding, const struct fix *found)
 {
     const struct probe *confirmed = found->probe;
     const char *flags = confirmed->variant.flags;
+    AUTO_FREE char *warning = fix_warning(search, finding, found);
     json_t *fix = json_object();
+
     answer_add_change(&search->subject, &confirmed->variant, fix);
     json_object_update_new(fix, json_pack("{s:o,s:o,s:b,s:b,s:s?}", "before", answer_figures(search->baseline),
                                           "after", answer_figures(confirmed->record), "fits_limits",
                                           fits(&search->subject.job_limits, confirmed->record), "changes_numerics",
-                                          fix_changes_numerics(flags), "warning", fix_warning(flags)));
+                                          fix_changes_numerics(flags), "warning", warning));
     json_object_set(fix, "verify", found->verification ? found->verification : json_null());
     return fix;
 }
@@ -82,7 +84,7 @@ static json_t *cause_json(const struct search *search, const struct finding *fin
         text_printf(&explanation, " %s needed: changing fewer leaves much of the cost.",
                     finding->sites.count == 2 ? "Both places are" : "All of these places are");
     for (size_t i = 1; i < finding->fixes.count; i++)
-        json_array_append_new(other_fixes, fix_json(search, &finding->fixes.at[i]));
+        json_array_append_new(other_fixes, fix_json(search, finding, &finding->fixes.at[i]));
     if (!first) {
         AUTO_FREE char *name = demangle(search->kernel);
 
@@ -97,8 +99,8 @@ static json_t *cause_json(const struct search *search, const struct finding *fin
                                           : first->kind->name,
                      "explanation", json_of_string(explanation.data), "chain",
                      first ? origin_chain(search, first) : json_array(), "fix",
-                     finding->fixes.count ? fix_json(search, finding->fixes.at) : json_null(), "other_fixes",
-                     other_fixes);
+                     finding->fixes.count ? fix_json(search, finding, finding->fixes.at) : json_null(),
+                     "other_fixes", other_fixes);
 }
 
 static int by_own_weight(const void *first, const void *second)

@@ -1,5 +1,10 @@
 #include "search/fix.h"
 
+#include "nvcc/registers.h"
+#include "nvcc/traits.h"
+
+#include <string.h>
+
 #define FAST_MATH_WARNING \
     "This changes the numerics: division, roots and math functions become approximate, and denormals become zero."
 #define LESS_OPTIMISED "This optimises less, so the kernel may be slower."
@@ -17,6 +22,7 @@ static const struct remedy {
     {"-Xptxas=-O1", "ptxas", "nvcc", false, LESS_OPTIMISED},
     {"-Xcicc=-O1", "cicc", "nvcc", false, LESS_OPTIMISED},
     {"-Ofc=max", "cicc ptxas nvlink", "nvcc", false, LESS_OPTIMISED},
+    {"-Ofc=max -Xptxas=-O0", "cicc ptxas nvlink", "nvcc", false, LESS_OPTIMISED},
     {"-O1", "ptxas", "ptxas", false, LESS_OPTIMISED},
     {"-O0", "ptxas", "ptxas", false, "This turns optimisation off, so the kernel will be slower."},
 };
@@ -29,9 +35,35 @@ static const struct remedy *remedy_of(const char *flags)
     return NULL;
 }
 
-const char *fix_warning(const char *flags)
+/* The largest block that the hungriest of the record's kernels can have; of `symbol`'s alone, if that is among
+ * them. */
+static int largest_block(const json_t *record, const char *symbol)
 {
-    return remedy_of(flags) ? remedy_of(flags)->warning : NULL;
+    int64_t any = 0, named = 0;
+
+    JSON_EACH (kernel, json_object_get(record, "kernels")) {
+        int64_t registers = json_get_integer(kernel, "registers");
+
+        any = registers > any ? registers : any;
+        named = registers > named && equals(json_get_string(kernel, "symbol"), symbol) ? registers : named;
+    }
+    return WARP_THREADS * registers_most_warps(named ? named : any, MOST_BLOCK_THREADS / WARP_THREADS);
+}
+
+char *fix_warning(const struct search *search, const struct finding *finding, const struct fix *fix)
+{
+    const struct remedy *remedy = remedy_of(fix->probe->variant.flags);
+    int threads = largest_block(fix->probe->record, search->kernel);
+
+    if (remedy)
+        return xstrdup(remedy->warning);
+    VEC_EACH (site, &finding->sites)
+        if ((site->kind == &kind_register_cap || (site->kind == &kind_bounds && !site->factor)) &&
+            threads < largest_block(search->baseline, search->kernel))
+            return xformat(
+                "With its new registers the kernel no longer launches with more than %d threads in a block.",
+                threads);
+    return NULL;
 }
 
 bool fix_changes_numerics(const char *flags)
@@ -119,7 +151,10 @@ static void find_flags(struct search *search, struct finding *finding)
     size_t count = 0;
 
     for (const struct remedy *remedy = remedies; remedy < remedies + COUNT(remedies); remedy++) {
-        if (among(search->stage, remedy->stages) && among(compiler, remedy->compilers) &&
+        bool suits_level = !starts_with(remedy->flags, "-Ofc") ||
+                           traits_sets_ptxas_level(command) == (strstr(remedy->flags, "-Xptxas") != NULL);
+
+        if (suits_level && among(search->stage, remedy->stages) && among(compiler, remedy->compilers) &&
             (has_math || !remedy->for_math)) {
             tried[count] = remedy;
             probes[count++] = search_try_variant(

@@ -8,6 +8,6 @@
 void fix_prepare(struct search *search);
 /* Waits for the confirmations, and drops a fix that didn't hold. */
 void fix_confirm(struct search *search);
-/* What the flags do to a kernel's results or speed, or NULL. */
-const char *fix_warning(const char *flags);
+/* What the fix does to a kernel's results, speed or launches; or NULL. The caller frees it. */
+char *fix_warning(const struct search *search, const struct finding *finding, const struct fix *fix);
 bool fix_changes_numerics(const char *flags);

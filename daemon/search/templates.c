@@ -1,6 +1,6 @@
 #include "search/templates.h"
 
-enum { MOST_REACHED = 200, LEAST_SIBLINGS = 3 };
+enum { MOST_REACHED = 200, LEAST_SIBLINGS = 3, MOST_NAMED = 4 };
 
 static bool is_constexpr(const struct node *node)
 {
@@ -13,12 +13,17 @@ static bool is_template(const struct node *node)
     return token_is(node->source, node->first, "template");
 }
 
-static void add_once(node_list *list, struct node *node)
+static bool holds(const node_list *list, const struct node *node)
 {
     VEC_EACH (known, list)
         if (*known == node)
-            return;
-    if (list->count < MOST_REACHED)
+            return true;
+    return false;
+}
+
+static void add_once(node_list *list, struct node *node)
+{
+    if (list->count < MOST_REACHED && !holds(list, node))
         VEC_PUSH(list, node);
 }
 
@@ -78,27 +83,34 @@ bool templates_is_recursive(const struct node *definition)
     return false;
 }
 
+static void add_reached(const struct program *program, const struct node *node, node_list *reached)
+{
+    size_t next = reached->count;
+
+    add_named(program, node, reached);
+    while (next < reached->count)
+        add_named(program, reached->at[next++], reached);
+}
+
 void templates_find_engines(const struct program *program, const struct node *node, node_list *engines)
 {
-    node_list reached = {0};
+    node_list reached = {0}, under_recursion = {0};
 
-    add_named(program, node, &reached);
-    for (size_t i = 0; i < reached.count; i++) {
-        struct node *definition = reached.at[i];
-
-        if (templates_is_recursive(definition) ||
-            (is_constexpr(definition) &&
-             tokens_find_deep(definition->source, definition->body, definition->last, "for while") != NO_TOKEN))
-            VEC_PUSH(engines, definition);
-        add_named(program, definition, &reached);
+    add_reached(program, node, &reached);
+    VEC_EACH (definition, &reached) {
+        if (templates_is_recursive(*definition)) {
+            VEC_PUSH(engines, *definition);
+            add_reached(program, *definition, &under_recursion);
+        }
     }
     /* Recursion outgrows any loop that it calls. */
-    size_t recursive = 0;
-    VEC_EACH (engine, engines)
-        if (templates_is_recursive(*engine))
-            engines->at[recursive++] = *engine;
-    engines->count = recursive ? recursive : engines->count;
+    VEC_EACH (definition, &reached)
+        if (is_constexpr(*definition) && !holds(&under_recursion, *definition) &&
+            tokens_find_deep((*definition)->source, (*definition)->body, (*definition)->last, "for while") !=
+                NO_TOKEN)
+            add_once(engines, *definition);
     free(reached.at);
+    free(under_recursion.at);
 }
 
 bool templates_has_siblings(const struct program *program, const struct node *node)
@@ -126,28 +138,30 @@ bool templates_has_siblings(const struct program *program, const struct node *no
     return false;
 }
 
-static bool only_evaluates(const struct program *program, const struct node *node)
-{
-    node_list engines = {0};
-    bool evaluates = true;
-
-    templates_find_engines(program, node, &engines);
-    VEC_EACH (engine, &engines)
-        evaluates &= is_constexpr(*engine);
-    evaluates &= engines.count > 0;
-    free(engines.at);
-    return evaluates;
-}
-
 static char *explain_use(const struct program *program, const struct site *site)
 {
+    node_list engines = {0};
+    struct text sentence = {0};
+    size_t evaluating = 0;
+
     if (site->amount == 0)
         return xstrdup("The compile is cheap up to this declaration, and costly with it.");
-    if (only_evaluates(program, site->node))
-        return xstrdup("This makes the compiler evaluate a long constexpr computation, step by step. Compute it at "
-                       "run time, or make it smaller.");
-    return xstrdup("The front end stalls on what is instantiated here: the compile is cheap up to this line, and "
-                   "costly with it.");
+    templates_find_engines(program, site->node, &engines);
+    VEC_EACH (engine, &engines)
+        evaluating += is_constexpr(*engine);
+    text_puts(&sentence, evaluating && evaluating == engines.count
+                             ? "This makes the compiler evaluate a long constexpr computation, step by step. "
+                               "Compute it at run time, or make it smaller."
+                             : "The front end stalls on what is instantiated here: the compile is cheap up to this "
+                               "line, and costly with it.");
+    for (size_t i = 0; engines.count > 1 && engines.count <= MOST_NAMED && i < engines.count; i++) {
+        AUTO_FREE char *name = node_name(engines.at[i]);
+
+        text_printf(&sentence, "%s%s%s", i ? ", " : " The recursions and loops behind it are in ", name,
+                    i + 1 == engines.count ? "." : "");
+    }
+    free(engines.at);
+    return text_take(&sentence);
 }
 
 static char *explain_definition(const struct program *program, const struct site *site)

@@ -1,6 +1,7 @@
 #include "search/why.h"
 
 #include "base/units.h"
+#include "nvcc/traits.h"
 #include "search/answer.h"
 #include "search/baseline.h"
 #include "search/fix.h"
@@ -72,6 +73,33 @@ static bool find_cost(struct search *search)
     return !is_ptx && search->subject.command.sources.count == 1 && by_declarations(search);
 }
 
+/* nvcc stops at the first architecture that runs out of a resource, and a later one may need more places changed.
+ */
+static void cover_every_architecture(struct search *search)
+{
+    struct subject *subject = &search->subject;
+    enum depth narrow = search->depth;
+    const site_list *sites = &search->findings.at[0].sites;
+    size_t partial = search->findings.count;
+
+    if (narrow == DEPTH_WHOLE || traits_architectures(&subject->command) == 1)
+        return;
+    search->depth = DEPTH_WHOLE;
+    const struct probe *whole = prober_wait(&subject->prober, search_try(search, sites->at, sites->count, 0));
+    const json_t *stages = json_object_get(whole->record, "stages");
+    const char *arch = json_get_string(json_array_get(stages, json_array_size(stages) - 1), "arch");
+    search->depth = narrow;
+    if (!arch || equals(arch, subject->arch) || !symptom_shows(&search->symptom, whole->messages))
+        return;
+    subject_narrow_to(subject, arch);
+    if (!by_edits(search, false, false))
+        return;
+    for (size_t i = 0; i < partial; i++)
+        free(search->findings.at[i].sites.at);
+    search->findings.count -= partial;
+    memmove(search->findings.at, search->findings.at + partial, search->findings.count * sizeof(struct finding));
+}
+
 static bool find_failure(struct search *search)
 {
     enum failure_kind kind = search->symptom.failure.kind;
@@ -80,7 +108,11 @@ static bool find_failure(struct search *search)
         return true;
     if (kind == FAILURE_OTHER || kind == FAILURE_CRASH) /* Most likely one statement; else too much code. */
         return by_regions(search, false, false) || by_edits(search, false, false);
-    return by_edits(search, false, false) || by_message(search) ||
+    if (by_edits(search, false, false)) {
+        cover_every_architecture(search);
+        return true;
+    }
+    return by_message(search) ||
            (survey_is_about_code(&(struct survey){.failure = kind}) && by_regions(search, false, false));
 }
 

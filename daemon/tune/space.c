@@ -1,6 +1,7 @@
 #include "tune/space.h"
 
 #include "base/path.h"
+#include "nvcc/traits.h"
 #include "search/origin.h"
 #include "search/source/macros.h"
 
@@ -83,7 +84,7 @@ static void add_register_axis(struct space *space, struct subject *subject, cons
     struct axis *axis = begin_axis(space);
 
     /* Bounds beat the flag. They may also let ptxas take more registers than it would by itself. */
-    for (int blocks = 1; kernel && blocks <= 16 && blocks * threads <= 2048;
+    for (int blocks = 1; kernel && threads && blocks <= 16 && blocks * threads <= 2048;
          blocks += has_bounds && blocks < 4 ? 1 : blocks) {
         int cap = REGISTER_FILE / (blocks * threads);
 
@@ -102,13 +103,18 @@ static void add_register_axis(struct space *space, struct subject *subject, cons
     end_axis(space);
 }
 
-static void add_speed_axis(struct space *space, enum compiler compiler)
+static void add_speed_axis(struct space *space, const struct command *command)
 {
     static const char *const for_nvcc[] = {"-Ofc=min", "-Ofc=mid", "-Ofc=max", "-Xptxas=-O1", NULL},
+                             *const over_a_level[] = {"-Ofc=min -Xptxas=-O1", "-Ofc=mid -Xptxas=-O1",
+                                                      "-Ofc=max -Xptxas=-O0", "-Xptxas=-O1", NULL},
                              *const for_ptxas[] = {"-O2", "-O1", NULL};
+    const char *const *flags = command->compiler == COMPILER_PTXAS ? for_ptxas
+                               : traits_sets_ptxas_level(command)  ? over_a_level
+                                                                   : for_nvcc;
     struct axis *axis = begin_axis(space);
 
-    for (const char *const *flags = compiler == COMPILER_PTXAS ? for_ptxas : for_nvcc; *flags; flags++)
+    for (; *flags; flags++)
         add_choice(axis, xstrdup(*flags), *flags);
     end_axis(space);
 }
@@ -118,7 +124,7 @@ void space_init(struct space *space, struct subject *subject, const char *symbol
     *space = (struct space){0};
     add_source_axes(space, subject, symbol);
     add_register_axis(space, subject, symbol, registers, threads);
-    add_speed_axis(space, subject->command.compiler);
+    add_speed_axis(space, &subject->command);
 }
 
 void space_fini(struct space *space)

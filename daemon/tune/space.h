@@ -29,7 +29,7 @@ struct point {
     int at[MOST_AXES];
 };
 
-/* `registers` is what the original uses, or 0 if unknown; `threads` is the block size. */
+/* `registers` is what the original uses, and `threads` the block size; either is 0 if unknown. */
 void space_init(struct space *space, struct subject *subject, const char *symbol, int registers, int threads);
 void space_fini(struct space *space);
 /* Appends the point's edits and flags, and what they are in words. Returns its most_threads. */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "gpu/signature.h"
 #include "nvcc/demangle.h"
+#include "nvcc/registers.h"
 #include "protocol/rpc.h"
 #include "search/answer.h"
 #include "search/source/program.h"
@@ -31,7 +32,8 @@ struct tuner {
     struct track track;
     struct space space;
     struct launch launch;
-    char *kernel; /* demangled */
+    char *kernel;     /* demangled */
+    int most_threads; /* in a block, as the source stands */
     double cpu_cap_s;
     VEC(struct build *) builds;
     json_t *rows, *runs; /* runs are by machine code and block size */
@@ -136,6 +138,12 @@ static json_t *make_row(struct tuner *tuner, const struct build *build, unsigned
                             block, tuner->launch.block[1], tuner->launch.block[2], "registers", "spill_count",
                             "stack_bytes", "code_bytes", "median_us", "occupancy", "outputs", "rejected");
     answer_add_change(&tuner->subject, &probe->variant, row);
+    json_object_set_new(
+        row, "warning",
+        build->most_threads && build->most_threads < tuner->most_threads
+            ? json_sprintf("With these bounds the kernel no longer launches with more than %d threads in a block.",
+                           build->most_threads)
+            : json_null());
     json_copy_keys(row, probe->record, "cpu_s peak_bytes");
     track_read_kernels(probe, &kernels);
     const struct kernel *kernel = find_kernel(tuner, &kernels, &code_hash);
@@ -248,6 +256,16 @@ static void sweep_everything(struct tuner *tuner)
     } while (space_next(&tuner->space, &point));
 }
 
+/* Bounds for a block size that was only assumed could break the program's own launches, so that gives 0. */
+static int known_block_threads(const struct tuner *tuner, const struct kernel *kernel)
+{
+    const unsigned *block = tuner->launch.block;
+
+    if (json_get_present(tuner->track.launch, "block"))
+        return (int)(block[0] * block[1] * block[2]);
+    return kernel->most_threads > 0 ? (int)kernel->most_threads : 0;
+}
+
 /* With no build to look at, the PTX or the source knows the kernels; with several and no hint, the largest is
  * meant. */
 static int choose_kernel(struct tuner *tuner, const struct probe *original, struct error *err)
@@ -276,7 +294,8 @@ static int choose_kernel(struct tuner *tuner, const struct probe *original, stru
         tuner->kernel = demangle(chosen->symbol);
         json_object_set_new(tuner->track.launch, "kernel", json_of_string(tuner->kernel));
         space_init(&tuner->space, &tuner->subject, chosen->symbol, (int)chosen->registers,
-                   (int)(tuner->launch.block[0] * tuner->launch.block[1] * tuner->launch.block[2]));
+                   known_block_threads(tuner, chosen));
+        tuner->most_threads = chosen->most_threads > 0 ? (int)chosen->most_threads : MOST_BLOCK_THREADS;
     }
     cubin_free_kernels(&kernels);
     return rc;

@@ -2,6 +2,7 @@
 
 import cases
 import pytest
+from harness import HEAVY
 
 from test_why import HEADER, MAIN, NVCC
 
@@ -120,3 +121,14 @@ def test_tune_rejects_block_sizes_that_the_kernel_does_not_allow(space):
     assert {variant["block"][0] for variant in answer["variants"] if not variant["rejected"]} == {128}
     assert any(variant["outputs"] == "wrong" for variant in answer["variants"])
     assert answer["runs"] < len(answer["variants"])
+
+
+def test_tune_narrows_a_kernels_bounds_only_when_asked_and_says_so(space):
+    space.write("heavy.cu", HEAVY.format(n=80, threads=1024))
+    question = ["--", *NVCC, "-Xptxas=-O3", "heavy.cu"]
+    variants = space.ask("tune", *question, env=NO_GPU)["variants"]
+    labels = [variant["label"] for variant in variants if not variant["rejected"]]
+    assert {label for label in labels if "bounds" in label} == {f"__launch_bounds__(1024, {n})" for n in (1, 2)}
+    assert ("-Ofc=max -Xptxas=-O0" in labels, {variant["warning"] for variant in variants}) == (True, {None})
+    result = space.ptxwatch("tune", "--patch", "--block", "128", *question, env=NO_GPU)
+    assert ("__launch_bounds__(128, " in result.stdout, "more than 128 threads" in result.stderr) == (True, True)

@@ -25,6 +25,7 @@ def code_bytes(space):
         ("sponge_rng", "inline"),
         ("beam_tracker", "by_value"),
         ("wind_yield", "by_value"),
+        ("parcel_sorter", "by_value"),
         ("xray_powder", "straight_line"),
         ("tissue_dose", "initialiser"),
         ("layout_planner", "template"),
@@ -33,6 +34,7 @@ def code_bytes(space):
         ("hex_forces", "launch_bounds"),
         ("array_correlator", "local_array"),
         ("tile_solver", "shared_memory"),
+        ("neutron_tally", "shared_memory"),
         ("star_matcher", "constant_memory"),
     ],
 )
@@ -120,6 +122,16 @@ def test_the_trigger_is_the_edit_that_matters(space):
     trigger = space.ask("why", "--metric", "code")["trigger"]
     assert (trigger["job_id"], trigger["kind"]) == (1, "edit")
     assert [(place["file"], place["first"], place["last"]) for place in trigger["places"]] == [("wave.cuh", 2, 2)]
+
+
+def test_a_patch_warns_of_blocks_that_no_longer_launch_and_of_lines_that_have_changed(space):
+    space.write("heavy.cu", HEAVY.format(n=80, threads=1024))
+    space.ptxwatch(*NVCC, "heavy.cu")
+    assert 81 <= space.ask("why")["causes"][0]["fix"]["after"]["registers"] <= 96
+    result = space.ptxwatch("why", "--patch")
+    assert ("more than 640 threads" in result.stderr, "has changed" in result.stderr) == (True, False)
+    space.apply(result.stdout)
+    assert "heavy.cu has changed since that compile" in space.ptxwatch("why").stderr
 
 
 def test_a_register_cap_is_both_cause_and_trigger(space):

@@ -108,8 +108,8 @@ static char *explain(const struct program *program, const struct site *site)
     AUTO_FREE char *kernel = node_name(site->node);
 
     return xformat("%s leaves %s fewer registers than it has live values. Without that cap fewer blocks fit a "
-                   "multiprocessor%s.",
-                   text, kernel, site->factor ? "" : ", and a large block may no longer launch");
+                   "multiprocessor.",
+                   text, kernel);
 }
 
 const struct kind kind_bounds = {.name = "launch_bounds", .find = find, .edit = edit, .explain = explain};

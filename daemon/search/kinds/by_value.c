@@ -8,6 +8,8 @@
 
 #define COPY_INSTRUCTIONS_PER_BYTE 0.5
 
+enum { IN_PLACE = 1 }; /* a site's factor: the copy is changed, so its edit changes the original */
+
 /* Whether the variable named at `name` is assigned to, as a whole or in part, before `last`. */
 static bool is_written(const struct source *source, int name, int last)
 {
@@ -23,7 +25,28 @@ static bool is_written(const struct source *source, int name, int last)
     return false;
 }
 
-static double weight_of_calls(const struct program *program, const struct node *function, int *calls)
+/* Whether a method is called on it, or it is passed on. Only the compiler knows if that changes it. */
+static bool is_lent(const struct source *source, int name, int last)
+{
+    for (int at = name + 2; at <= last; at++)
+        if (tokens_equal(source, at, source, name) &&
+            ((token_is(source, at + 1, ".") && token_is(source, at + 3, "(")) ||
+             (token_is(source, at - 1, "( , &") && token_is(source, at + 1, ", )"))))
+            return true;
+    return false;
+}
+
+/* The function's or the lambda's, for a site on a parameter. */
+static const struct node *body_of(const struct site *site)
+{
+    const struct node *body = site->node->child;
+
+    while (body->next && body->first < site->last)
+        body = body->next;
+    return body;
+}
+
+static double weight_of_calls(const struct program *program, const struct source *home, int name, int *calls)
 {
     double weight = 0;
 
@@ -33,8 +56,7 @@ static double weight_of_calls(const struct program *program, const struct node *
         for (int at = 0; at < source->code_count; at++) {
             const struct node *owner = token_at(source, at)->owner;
 
-            if (owner && owner->kind == NODE_STATEMENT &&
-                tokens_equal(source, at, function->source, function->name)) {
+            if (owner && owner->kind == NODE_STATEMENT && tokens_equal(source, at, home, name)) {
                 weight += owner->own_weight;
                 ++*calls;
             }
@@ -56,17 +78,31 @@ static bool is_large(const struct survey *survey, struct site *site, int name, i
     site->detail = name;
     site->amount = size.exact ? size.bytes : 0;
     site->is_fix = !is_written(source, name, scope_end);
+    site->factor = site->is_fix ? 0 : IN_PLACE;
     site->preference = site->is_fix ? 1.1 : 0.8;
     site->share = size.bytes;
     return size.bytes >= LARGE_BYTES;
 }
 
-static void add_parameter(const struct survey *survey, struct site site, site_list *sites)
+static void add_site(struct site site, int scope_end, site_list *sites)
+{
+    VEC_PUSH(sites, site);
+    if (!site.is_fix || !is_lent(site.node->source, site.detail, scope_end) ||
+        tokens_find(site.node->source, site.first, site.detail, "const") != NO_TOKEN)
+        return;
+    site.is_fix = false;
+    site.factor = IN_PLACE;
+    site.preference = 0.8;
+    VEC_PUSH(sites, site);
+}
+
+/* `called_as` is the name of the function or the lambda, or NO_TOKEN. */
+static void add_parameter(const struct survey *survey, struct site site, int called_as, site_list *sites)
 {
     const struct node *function = site.node;
     int equal = tokens_find(function->source, site.first, site.last, "="), calls = 0;
     bool is_kernel = program_is_kernel(survey->program, function);
-    bool large = is_large(survey, &site, equal == NO_TOKEN ? site.last : equal - 1, function->last);
+    bool large = is_large(survey, &site, equal == NO_TOKEN ? site.last : equal - 1, body_of(&site)->last);
     double bytes = site.share;
 
     if (survey->failure == FAILURE_PARAMETER_SPACE) {
@@ -80,30 +116,55 @@ static void add_parameter(const struct survey *survey, struct site site, site_li
     }
     if (!large || !survey_is_about_code(survey))
         return;
-    double copying =
-        is_kernel ? bytes * COPY_INSTRUCTIONS_PER_BYTE : weight_of_calls(survey->program, function, &calls);
+    double copying = is_kernel ? bytes * COPY_INSTRUCTIONS_PER_BYTE
+                     : called_as == NO_TOKEN
+                         ? function->weight
+                         : weight_of_calls(survey->program, function->source, called_as, &calls);
     if (function->weight <= 0 && copying <= 0)
         return;
     copying = fmax(copying, bytes * COPY_INSTRUCTIONS_PER_BYTE * fmax(calls, function->copies) / 4);
     site.share = fmin(1, copying / survey->total_weight);
     site.is_fix &= !is_kernel; /* A kernel can't take a reference to the host's memory. */
-    VEC_PUSH(sites, site);
+    add_site(site, body_of(&site)->last, sites);
 }
 
-static void find_parameters(const struct survey *survey, struct node *function, site_list *sites)
+static void add_parameters(const struct survey *survey, struct node *node, int open, int called_as,
+                           site_list *sites)
 {
-    const struct source *source = function->source;
+    const struct source *source = node->source;
+    int close = token_at(source, open)->partner, first = open + 1;
 
-    if (function->kind != NODE_FUNCTION || !program_is_device_code(survey->program, function))
-        return;
-    int close = token_at(source, function->open)->partner, first = function->open + 1;
     for (int at = first; at <= close; at = token_after(source, at)) {
         if (token_is(source, at, "<") && token_angle_end(source, at) != NO_TOKEN)
             at = token_angle_end(source, at);
         if (at == close || token_is(source, at, ",")) {
-            add_parameter(survey, site_on(&kind_by_value, function, first, at - 1), sites);
+            add_parameter(survey, site_on(&kind_by_value, node, first, at - 1), called_as, sites);
             first = at + 1;
         }
+    }
+}
+
+static void find_parameters(const struct survey *survey, struct node *node, site_list *sites)
+{
+    const struct source *source = node->source;
+
+    if ((node->kind != NODE_FUNCTION && node->kind != NODE_STATEMENT) || !node->child ||
+        !program_is_device_code(survey->program, node))
+        return;
+    if (node->kind == NODE_FUNCTION) {
+        add_parameters(survey, node, node->open, node->name, sites);
+        return;
+    }
+    int from = node->first;
+    NODE_EACH_CHILD (body, node) {
+        int open = body->first;
+
+        while (open > from && !(token_is(source, open, "(") && token_is(source, open - 1, "] __device__ __host__")))
+            open--;
+        int equal = tokens_find(source, from, open, "=");
+        if (open > from)
+            add_parameters(survey, node, open, equal == NO_TOKEN ? NO_TOKEN : equal - 1, sites);
+        from = body->last;
     }
 }
 
@@ -123,7 +184,7 @@ static void find_copy(const struct survey *survey, struct node *statement, site_
     if (!large && !(site.detail && token_is(source, equal - 2, "auto") && statement->own_weight > 4 * LARGE_BYTES))
         return;
     site.share = fmin(1, fmax(statement->weight, site.share * COPY_INSTRUCTIONS_PER_BYTE) / survey->total_weight);
-    VEC_PUSH(sites, site);
+    add_site(site, statement->parent->last, sites);
 }
 
 /* Writes the reference as the file does: "T &x" unless it has more of "T& x". */
@@ -177,32 +238,32 @@ static void edit(const struct program *program, const struct site *site, edit_li
     AUTO_FREE char *type = tokens_text(source, site->first, site->detail - 1);
     AUTO_FREE char *name = tokens_text(source, site->detail, site->detail);
 
-    edit_declaration(source, site->first, site->detail, site->is_fix || node->kind == NODE_FUNCTION, edits);
+    edit_declaration(source, site->first, site->detail, site->is_fix || site->kind == &kind_by_value, edits);
     if (node->kind == NODE_FUNCTION)
         edit_prototypes(program, site, edits);
-    if (site->is_fix || (node->kind == NODE_FUNCTION && !is_written(source, site->detail, node->last)))
+    if (site->factor != IN_PLACE)
         return;
-    if (node->kind != NODE_FUNCTION) {
+    if (site->kind == &kind_copy) {
         edits_add(edits, source, token_at(source, site->detail + 2)->offset, 0, xformat("(%s &)", type));
         return;
     }
     edits_replace(edits, source, site->detail, site->detail, "ptxwatch_original");
-    edits_add(edits, source, token_at(source, node->body)->offset + 1, 0,
+    edits_add(edits, source, token_at(source, body_of(site)->first)->offset + 1, 0,
               xformat(" %s &%s = (%s &)ptxwatch_original;", type, name, type));
-    if (tokens_equal(source, node->name - 1, source, site->detail - 1))
+    if (node->kind == NODE_FUNCTION && tokens_equal(source, node->name - 1, source, site->detail - 1))
         make_reference(source, node->name, edits); /* Big step(Big state) copies on the way out too. */
 }
 
 static char *explain(const struct program *program, const struct site *site)
 {
     AUTO_FREE char *name = tokens_text(site->node->source, site->detail, site->detail);
-    AUTO_FREE char *function = node_name(site->node);
+    AUTO_FREE char *function = site->node->kind == NODE_FUNCTION ? node_name(site->node) : xstrdup("The lambda");
     AUTO_FREE char *size =
         site->amount > 0 ? xformat("about %s", units_size((int64_t)site->amount).text) : xstrdup("a large object");
     const char *advice =
         site->is_fix ? "" : " It is changed afterwards, so no patch is safe: update one object in place.";
 
-    if (site->node->kind != NODE_FUNCTION)
+    if (site->kind == &kind_copy)
         return xformat("%s is a copy of %s, made word by word.%s", name, size, advice);
     if (program_is_kernel(program, site->node))
         return xformat("The kernel %s takes %s, %s, by value. Keep it in device memory and pass a pointer.",

@@ -50,7 +50,7 @@ static void add_site(const struct survey *survey, const struct node *function, i
     site.share = weight > 0 || survey->has_profile ? fmin(1, weight / survey->total_weight)
                                                    : UNWEIGHED_SHARE * (list->code_count >= LONG_LIST_TOKENS);
     site.keep = 0;
-    site.preference = 0.9; /* It has no patch, so a function that it calls comes first. */
+    site.preference = 0.6; /* It has no patch, so a function that it calls comes first. */
     VEC_PUSH(sites, site);
 }
 
