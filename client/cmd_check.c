@@ -1,6 +1,7 @@
 #include "ask.h"
 #include "base/files.h"
 #include "findings.h"
+#include "moment.h"
 
 #include <errno.h>
 #include <math.h>
@@ -50,7 +51,7 @@ static int run(const struct invocation *invocation)
 
     if (!operand_at(invocation, 0) || on_stdout > 1)
         return misuse("check", on_stdout > 1 ? "only one format can go to stdout" : "name the baseline file");
-    if (read_params(invocation, params, &err) < 0)
+    if (read_params(invocation, params, &err) < 0 || moment_add(invocation, "since", params, &err) < 0)
         return refuse(&err);
     json_auto_t *answer = ask_daemon("check", json_incref(params), &status);
     if (!answer)
@@ -67,15 +68,16 @@ static int run(const struct invocation *invocation)
 
 const struct cli_command cmd_check = {
     .name = "check",
-    .synopsis = "[--tolerance FIGURE=N%]... [--markdown FILE] [--sarif FILE] BASELINE",
+    .synopsis = "[--tolerance FIGURE=N%]... [--since WHEN] [--markdown FILE] [--sarif FILE] BASELINE",
     .summary = "fail if the compiles under this folder got worse than the baseline",
     .help = "  --tolerance FIGURE=N%  how much worse passes (default: spills=0% occupancy=0% code=10% memory=20% "
-            "time=50%)\n"
-            "  --markdown FILE  also write a comment for a pull request; - is stdout\n"
+            "time=50%)\n" SINCE_HELP "  --markdown FILE  also write a comment for a pull request; - is stdout\n"
             "  --sarif FILE     also write SARIF for code scanning; - is stdout\n",
-    .options =
-        (const struct option_spec[]){
-            {"tolerance", OPTION_VALUES}, {"markdown", OPTION_VALUE}, {"sarif", OPTION_VALUE}, {0}},
+    .options = (const struct option_spec[]){{"tolerance", OPTION_VALUES},
+                                            {"since", OPTION_VALUE},
+                                            {"markdown", OPTION_VALUE},
+                                            {"sarif", OPTION_VALUE},
+                                            {0}},
     .most_operands = 1,
     .run = run,
 };

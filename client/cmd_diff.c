@@ -37,6 +37,8 @@ static void render_costs(const json_t *pair, const char *noun, const struct cost
     add_row(&grid, noun, render_count(old, "id").text, render_count(new, "id").text);
     if (json_get_string(old, "outcome"))
         add_row(&grid, "outcome", render_text(old, "outcome"), render_text(new, "outcome"));
+    if (json_get_string(old, "retry_flags") || json_get_string(new, "retry_flags"))
+        add_row(&grid, "retried with", render_text(old, "retry_flags"), render_text(new, "retry_flags"));
     if (json_get_string(old, "git_commit") || json_get_string(new, "git_commit"))
         add_row(&grid, "commit", render_commit(old).text, render_commit(new).text);
     for (const struct cost *cost = costs; cost->key; cost++) {
@@ -156,7 +158,8 @@ static bool differs(const json_t *pair)
 
     return count_changed_kernels(pair) || toolkit_changed(pair) ||
            json_array_size(json_object_get(flags, "added")) || json_array_size(json_object_get(flags, "removed")) ||
-           !equals(render_text(old, "outcome"), render_text(new, "outcome")) || after > 1.1 * before ||
+           !equals(render_text(old, "outcome"), render_text(new, "outcome")) ||
+           !equals(render_text(old, "retry_flags"), render_text(new, "retry_flags")) || after > 1.1 * before ||
            before > 1.1 * after;
 }
 

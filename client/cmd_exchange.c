@@ -60,8 +60,7 @@ const struct cli_command cmd_export = {
     .name = "export",
     .synopsis = "[--since WHEN] -o FILE",
     .summary = "write the history to a file that another can import",
-    .help = "  -o, --output FILE  JSON Lines, without the sources\n"
-            "  --since WHEN     2026-01-31, '2026-01-31 09:30', today, or 2h for two hours ago\n",
+    .help = "  -o, --output FILE  JSON Lines, without the sources\n" SINCE_HELP,
     .options = (const struct option_spec[]){{"output", OPTION_VALUE}, {"since", OPTION_VALUE}, {0}},
     .most_operands = 1,
     .run = run_export,

@@ -8,7 +8,7 @@ enum { USUAL_LIMIT = 50, PAGE_JOBS = 2000 };
 
 #define CSV_COLUMNS \
     "id,started_at,outcome,exit_code,source,file,flags,wall_s,cpu_s,queued_s,peak_bytes,registers,spill_count," \
-    "code_bytes,git_commit,git_dirty,toolkit,host,build,cwd,argv"
+    "code_bytes,git_commit,git_dirty,toolkit,host,build,cwd,argv,retry_flags"
 
 static void render_table(const json_t *jobs)
 {
@@ -18,7 +18,7 @@ static void render_table(const json_t *jobs)
     JSON_EACH (job, jobs) {
         grid_add(&grid, "%s", render_count(job, "id").text);
         grid_add(&grid, "%s", render_moment(job, "started_at").text);
-        grid_add(&grid, "%s", render_text(job, "outcome"));
+        grid_add(&grid, json_get_string(job, "retry_flags") ? "%s, retried" : "%s", render_text(job, "outcome"));
         grid_add(&grid, "%s", render_duration(job, "wall_s").text);
         grid_add(&grid, "%s", render_duration(job, "cpu_s").text);
         grid_add(&grid, "%s", render_size(job, "peak_bytes").text);
@@ -72,9 +72,10 @@ static json_t *gather(const json_t *filters, int64_t limit, int *status)
                                    "offset", offset);
 
         if (limit > PAGE_JOBS && !newest) {
-            json_auto_t *last = ask_quietly("show", NULL, &(struct error){0});
+            json_auto_t *last =
+                ask_quietly("history", json_pack("{s:s,s:i}", "sort", "id", "limit", 1), &(struct error){0});
 
-            newest = json_get_integer(last, "id");
+            newest = json_get_integer(json_array_get(last, 0), "id");
         }
         json_object_update_missing(params, (json_t *)filters);
         json_object_set_new(params, "newest", json_of_known(newest ? newest : -1));

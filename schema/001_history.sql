@@ -166,6 +166,18 @@ BEGIN
       AND NOT (NEW.imported AND EXISTS (SELECT 1 FROM job_records WHERE id = job_id AND started_at > NEW.started_at));
 END;
 
+-- The hosts that jobs were imported from. Retention leaves a mark here, so that no import counts a job twice.
+CREATE TABLE origins (
+    host          TEXT PRIMARY KEY,
+    removed_until TEXT NOT NULL DEFAULT '' -- the start of its newest job that is gone
+) WITHOUT ROWID;
+
+CREATE TRIGGER import_removed BEFORE DELETE ON job_records WHEN OLD.imported
+BEGIN
+    UPDATE origins SET removed_until = max(removed_until, OLD.started_at)
+    WHERE host = (SELECT host FROM commands WHERE id = OLD.command_id);
+END;
+
 -- One answer of `why`. It has no job when it was given a command.
 CREATE TABLE searches (
     id          INTEGER PRIMARY KEY,

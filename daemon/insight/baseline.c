@@ -41,7 +41,7 @@ static json_t *kernels_of(const json_t *job)
         const char *arch = json_get_string(found, "arch");
         json_t *kernel = json_pack("{s:s,s:s}", "kernel", pairing_kernel_name(found), "arch", arch ? arch : "");
 
-        json_copy_keys(kernel, found, "registers spill_count code_bytes");
+        json_copy_keys(kernel, found, "symbol registers spill_count code_bytes");
         json_array_append_new(kernels, kernel);
     }
     json_sort(kernels, compare_kernels);
@@ -57,8 +57,11 @@ static json_t *compile_of(const json_t *job, const char *folder)
     json_t *compile = json_pack(
         "{s:s,s:s,s:O,s:s,s:o}", "file", below == source ? json_get_string(job, "file") : below, "flags",
         text_string(&flags), "job_id", json_object_get(job, "id"), "source", source, "kernels", kernels_of(job));
+    json_copy_keys(compile, job, "snapshot");
     if (!equals(json_get_string(job, "outcome"), "ok")) {
         json_copy_keys(compile, job, "outcome");
+    } else if (json_get_present(job, "retry_flags")) {
+        json_set_string(compile, "outcome", BASELINE_RETRIED);
     } else if (!json_get_bool(job, "cached")) {
         json_object_set_new(compile, "cpu_s", json_real(round(10 * json_get_number(job, "cpu_s")) / 10));
         json_object_set_new(compile, "peak_mib",
@@ -77,19 +80,40 @@ static bool is_incidental(const json_t *job)
            among("-E", json_get_string(job, "flags"));
 }
 
+/* An error that a later compile to the same output has put right, such as a mistyped flag. */
+static bool is_mended(const json_t *job, const json_t *jobs)
+{
+    JSON_EACH (other, equals(json_get_string(job, "outcome"), "error") ? jobs : NULL)
+        if (json_get_integer(other, "id") > json_get_integer(job, "id") &&
+            equals(json_get_string(other, "outcome"), "ok") &&
+            equals(json_get_string(other, "source"), json_get_string(job, "source")) &&
+            equals(json_get_string(other, "output"), json_get_string(job, "output")))
+            return true;
+    return false;
+}
+
+bool baseline_is_gone(const json_t *input, const json_t *compile)
+{
+    AUTO_FREE char *folder = json_get_bytes(input, "folder"), *file = json_get_bytes(compile, "file");
+    AUTO_FREE char *path = path_absolute(folder, file);
+
+    return !files_is_regular(path);
+}
+
 json_t *baseline_gather(struct store *store, const json_t *input, struct error *err)
 {
-    const char *folder = json_get_string(input, "folder");
-
-    if (!starts_with(folder, "/")) {
+    if (!starts_with(json_get_string(input, "folder"), "/")) {
         error_set(err, -EINVAL, "folder must be an absolute path");
         return NULL;
     }
-    json_auto_t *jobs = lookup_newest_under(store, input, err), *compiles = json_array();
+    AUTO_FREE char *folder = path_absolute("/", json_get_string(input, "folder"));
+    json_auto_t *values = json_pack("{s:s,s:O?}", "folder", folder, "since", json_object_get(input, "since"));
+    json_auto_t *jobs = lookup_newest_under(store, values, err), *compiles = json_array();
     JSON_EACH (job, jobs) {
         AUTO_FREE char *source = json_get_bytes(job, "source");
 
-        if (json_get_string(job, "flags") && files_is_regular(source) && !is_incidental(job))
+        if (json_get_string(job, "flags") && files_is_regular(source) && !is_incidental(job) &&
+            !is_mended(job, jobs))
             json_array_append_new(compiles, compile_of(job, folder));
     }
     if (jobs && !json_array_size(compiles))
@@ -207,8 +231,9 @@ json_t *baseline_write(struct store *store, const json_t *input, struct error *e
         return NULL;
     text_printf(&text, "{\"" HEADER_KEY "\": %d}\n", FORMAT);
     JSON_EACH (compile, compiles) {
-        const json_t *before = pairing_find_compile(by_file, compile);
+        json_t *before = pairing_find_compile(by_file, compile);
 
+        json_object_set_new(before, "kept", json_true());
         keep_steady(compile, before, "cpu_s", 1.5, 0.5);
         keep_steady(compile, before, "peak_mib", 1.05, 4);
         add_line(&text, "", compile, COMPILE_KEYS);
@@ -217,6 +242,10 @@ json_t *baseline_write(struct store *store, const json_t *input, struct error *e
             kernels++;
         }
     }
-    return json_pack("{s:s,s:I,s:I}", "text", text.data, "compiles", (json_int_t)json_array_size(compiles),
-                     "kernels", kernels);
+    json_t *dropped = json_array();
+    JSON_EACH (compile, previous)
+        if (!json_get_bool(compile, "kept") && !baseline_is_gone(input, compile))
+            json_array_append(dropped, json_object_get(compile, "file"));
+    return json_pack("{s:s,s:I,s:I,s:o}", "text", text.data, "compiles", (json_int_t)json_array_size(compiles),
+                     "kernels", kernels, "dropped", dropped);
 }

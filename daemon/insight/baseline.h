@@ -6,10 +6,17 @@
 
 #include "store/store.h"
 
-/* Takes "folder", and perhaps the "previous" text, whose noisy figures stay while they hold. Gives the "text". */
+/* The outcome of a compile that only succeeded with a rule's cheaper flags. */
+#define BASELINE_RETRIED "retried"
+
+/* Takes "folder", and perhaps the "previous" text, whose noisy figures stay while they hold. Gives the "text", and
+ * the files that it has "dropped" although they exist. */
 store_task baseline_write;
 
-/* The newest compiles under "folder", sorted, each also with its "job_id" and "source". */
+/* The newest compiles under "folder", "since" a time if that is given. They are sorted, and each also has its job's
+ * "job_id", "source" and "snapshot". */
 store_task baseline_gather;
+/* Whether a baseline's compile has lost its file under "folder". */
+bool baseline_is_gone(const json_t *input, const json_t *compile);
 /* `name` is for errors, which give the line. */
 json_t *baseline_parse(const char *text, const char *name, struct error *err);

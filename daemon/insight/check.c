@@ -1,13 +1,14 @@
 #include "insight/check.h"
 
-#include "base/files.h"
+#include "base/path.h"
 #include "base/units.h"
 #include "insight/baseline.h"
+#include "insight/definitions.h"
 #include "insight/pairing.h"
+#include "insight/renames.h"
+#include "nvcc/registers.h"
 
-#include <ctype.h>
 #include <stdarg.h>
-#include <string.h>
 
 enum rule { SPILLS, OCCUPANCY, CODE, MEMORY, TIME, OUTCOME, RULE_COUNT };
 
@@ -31,52 +32,18 @@ struct check {
     const json_t *compile;
 };
 
-/* The warps that one SM's registers can hold: four files of 16384, handed out in 256s. */
-static double occupancy(const char *arch, int64_t registers)
-{
-    long version = strtol(arch + strcspn(arch, "0123456789"), NULL, 10);
-    int64_t most = version == 75                                                         ? 32
-                   : (version >= 86 && version < 90) || version == 101 || version >= 110 ? 48
-                                                                                         : 64;
-    int64_t warps = registers > 0 ? 4 * (16384 / ((registers * 32 + 255) / 256 * 256)) : most;
-
-    return (double)(warps < most ? warps : most) / (double)most;
-}
-
-/* Where the source first has the kernel's plain name before a parenthesis, or else 1. */
-static int line_of(const json_t *compile, const char *kernel)
-{
-    AUTO_FREE char *source = json_get_bytes(compile, "source");
-    AUTO_TEXT struct text content = {0};
-    struct error err;
-    int line = 1;
-
-    for (const char *anonymous; (anonymous = strstr(kernel, "(anonymous namespace)::"));)
-        kernel = anonymous + strlen("(anonymous namespace)::");
-    size_t end = strcspn(kernel, "<("), start = end;
-    while (start && (isalnum((unsigned char)kernel[start - 1]) || kernel[start - 1] == '_'))
-        start--;
-    AUTO_FREE char *wanted = xformat("%.*s(", (int)(end - start), kernel + start);
-    const char *found =
-        files_read(source, 16 * MIB, &content, &err) == 0 ? strstr(text_string(&content), wanted) : NULL;
-    for (const char *at = content.data; found && at < found; at++)
-        line += *at == '\n';
-    return line;
-}
-
 PRINTF_LIKE(6)
 static void find(struct check *check, enum rule rule, const json_t *kernel, const json_t *before,
                  const json_t *after, const char *format, ...)
 {
-    const char *name = json_get_string(kernel, "kernel");
     va_list args;
 
     va_start(args, format);
     json_t *finding =
-        json_pack("{s:s,s:s?,s:O?,s:i,s:O?,s:O?,s:o}", "rule", rules[rule].name, "kernel", name, "arch",
-                  json_object_get(kernel, "arch"), "line", name ? line_of(check->compile, name) : 1, "before",
-                  before, "after", after, "message", json_vsprintf(format, args));
+        json_pack("{s:s,s:n,s:n,s:i,s:O?,s:O?,s:o}", "rule", rules[rule].name, "kernel", "arch", "line", 1,
+                  "before", before, "after", after, "message", json_vsprintf(format, args));
     va_end(args);
+    json_copy_keys(finding, kernel, "kernel symbol arch");
     json_copy_keys(finding, check->compile, "file flags job_id");
     json_array_append_new(check->findings, finding);
 }
@@ -104,14 +71,17 @@ static void check_kernel(struct check *check, const json_t *old, const json_t *n
     if (json_equal(json_object_get(old, "spill_count"), none) && json_is_null(after))
         find(check, SPILLS, new, before, after,
              "it now uses local memory, which this toolkit doesn't tell from spills");
-    if (grew(check, SPILLS, before, after))
+    if (grew(check, SPILLS, before, after) && json_is_null(old))
+        find(check, SPILLS, new, NULL, after,
+             "a new spill: %.0f spill instructions, in a kernel that the baseline lacks", json_number_value(after));
+    else if (grew(check, SPILLS, before, after))
         find(check, SPILLS, new, before, after, "%s: %.0f -> %.0f spill instructions",
              json_number_value(before) > 0 ? "more spills" : "a new spill", json_number_value(before),
              json_number_value(after));
 
     before = json_get_present(old, "registers"), after = json_get_present(new, "registers");
-    double was = occupancy(arch, (int64_t)json_number_value(before)),
-           is = occupancy(arch, (int64_t)json_number_value(after));
+    double was = registers_occupancy(arch, (int64_t)json_number_value(before)),
+           is = registers_occupancy(arch, (int64_t)json_number_value(after));
     if (before && after && is < was * (1 - check->tolerances[OCCUPANCY]))
         find(check, OCCUPANCY, new, before, after, "registers %.0f -> %.0f, so occupancy %.0f%% -> %.0f%%",
              json_number_value(before), json_number_value(after), 100 * was, 100 * is);
@@ -132,15 +102,27 @@ static double code_of(const json_t *compile)
     return bytes;
 }
 
+static void check_outcome(struct check *check, const char *accepted, const json_t *new)
+{
+    const json_t *outcome = json_object_get(new, "outcome");
+
+    if (equals(json_string_value(outcome), BASELINE_RETRIED)) {
+        if (!accepted)
+            find(check, OUTCOME, NULL, NULL, outcome,
+                 "the compile passed its limit, and only fits with a rule's cheaper flags");
+    } else if (outcome && (!accepted || equals(accepted, BASELINE_RETRIED))) {
+        find(check, OUTCOME, NULL, NULL, outcome, "the compile ended in %s", json_string_value(outcome));
+    }
+}
+
 static void check_compile(struct check *check, const json_t *old, const json_t *new)
 {
-    const char *outcome = json_get_string(new, "outcome");
     json_auto_t *pairs = pairing_kernels(json_object_get(old, "kernels"), json_object_get(new, "kernels"));
 
     check->compile = new;
-    if (outcome && !json_get_string(old, "outcome"))
-        find(check, OUTCOME, NULL, NULL, json_object_get(new, "outcome"), "the compile ended in %s", outcome);
-    JSON_EACH (pair, json_get_string(old, "outcome") ? NULL : pairs)
+    check_outcome(check, json_get_string(old, "outcome"), new);
+    renames_pair_kernels(pairs);
+    JSON_EACH (pair, json_get_string(old, "outcome") || json_get_string(new, "outcome") ? NULL : pairs)
         if (!json_is_null(json_array_get(pair, 1)))
             check_kernel(check, json_array_get(pair, 0), json_array_get(pair, 1));
 
@@ -178,11 +160,11 @@ static int read_tolerances(struct check *check, json_t *chosen, struct error *er
     return 0;
 }
 
-json_t *check_baseline(struct store *store, const json_t *input, struct error *err)
+json_t *check_baseline(struct store *store, const char *snapshots, const json_t *input, struct error *err)
 {
     const char *text = json_get_string(input, "baseline"), *name = json_get_string(input, "name");
     json_auto_t *findings = json_array(), *unchecked = json_array();
-    struct check check = {.findings = findings};
+    struct check check = {0};
     json_int_t added = 0;
 
     if (read_tolerances(&check, json_object_get(input, "tolerances"), err) < 0)
@@ -191,11 +173,20 @@ json_t *check_baseline(struct store *store, const json_t *input, struct error *e
     json_auto_t *compiles = baseline ? baseline_gather(store, input, err) : NULL;
     if (!compiles)
         return NULL;
-    json_auto_t *by_file = pairing_index_compiles(baseline);
+    json_auto_t *by_file = pairing_index_compiles(baseline), *orphans = json_array();
+    AUTO_FREE char *given = json_get_bytes(input, "folder"), *folder = path_absolute("/", given);
+    JSON_EACH (old, baseline)
+        if (baseline_is_gone(input, old))
+            json_array_append(orphans, old);
     JSON_EACH (compile, compiles) {
+        json_auto_t *found = check.findings = json_array();
         json_t *old = pairing_find_compile(by_file, compile);
 
+        old = old ? old : renames_find_compile(orphans, compile);
         check_compile(&check, old, compile);
+        if (json_array_size(found))
+            definitions_locate(found, snapshots, json_get_string(compile, "snapshot"), folder);
+        json_array_extend(findings, found);
         added += json_object_set_new(old, "checked", json_true()) < 0;
     }
     JSON_EACH (old, baseline)

@@ -12,7 +12,8 @@
 #include <string.h>
 
 #define JOB_KEYS \
-    "id source file flags argv outcome toolkit git_commit git_dirty wall_s cpu_s peak_bytes registers " \
+    "id source file flags argv outcome retry_flags toolkit git_commit git_dirty wall_s cpu_s peak_bytes " \
+    "registers " \
     "spill_count code_bytes"
 #define KERNEL_FIGURES "registers spill_count stack_bytes shared_bytes code_bytes"
 #define MOST_PATCH_BYTES (256 * KIB)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static void index_under(json_t *index, const char *key, json_t *item)
+void pairing_index_under(json_t *index, const char *key, json_t *item)
 {
     if (!json_object_get(index, key))
         json_object_set_new(index, key, json_array());
@@ -15,7 +15,7 @@ json_t *pairing_index_compiles(const json_t *compiles)
 
     JSON_EACH (compile, compiles)
         if (json_get_string(compile, "file"))
-            index_under(index, json_get_string(compile, "file"), compile);
+            pairing_index_under(index, json_get_string(compile, "file"), compile);
     return index;
 }
 
@@ -77,7 +77,7 @@ json_t *pairing_kernels(const json_t *old_kernels, const json_t *new_kernels)
     JSON_EACH (kernel, old_kernels) {
         AUTO_FREE char *key = kernel_key(kernel);
 
-        index_under(unpaired, key, kernel);
+        pairing_index_under(unpaired, key, kernel);
     }
     JSON_EACH (kernel, new_kernels) {
         AUTO_FREE char *key = kernel_key(kernel);

@@ -3,6 +3,8 @@
 
 #include "base/json.h"
 
+/* Appends the item to the array that the index has under the key. */
+void pairing_index_under(json_t *index, const char *key, json_t *item);
 /* Of objects with "file" and "flags". Gives a new reference. */
 json_t *pairing_index_compiles(const json_t *compiles);
 /* Lends the compile of the same file whose flags are nearest, since flags change too; or NULL. */

@@ -88,7 +88,10 @@ static void add_file_name(struct text *page, const json_t *file)
 
     html_add(page, "<tr>");
     add_file_cell(page, file);
-    html_add(page, " <span class=bad>%s</span>", equals(outcome, "ok") ? "" : outcome);
+    html_add(page, " <span class=bad>%s</span>",
+             !equals(outcome, "ok")                 ? outcome
+             : json_get_string(file, "retry_flags") ? "retried with cheaper flags"
+                                                    : "");
 }
 
 static void add_costliest(struct text *page, const json_t *files, const json_t *kernels)

@@ -8,6 +8,7 @@
 #include "keeper/cgroup.h"
 #include "keeper/record.h"
 #include "keeper/temp.h"
+#include "nvcc/traits.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -28,7 +29,7 @@ static void run_through(struct job *job, char *const *argv, double *queued_s)
         if (job->watch.usage.ending != ENDED_EVICTED)
             return;
         double since = clock_steady_s();
-        watch_reset(&job->watch);
+        watch_usage_fini(&job->watch.usage);
         lease_take_again(&job->lease);
         *queued_s += clock_steady_s() - since;
     }
@@ -41,6 +42,10 @@ static char *add_flags(const struct command *command, const json_t *flags, struc
     struct text added = {0};
 
     json_to_strings(flags, &words);
+    for (size_t i = 0, count = words.count; i < count && traits_sets_ptxas_level(command); i++)
+        if (starts_with(words.at[i], "-Ofc") || starts_with(words.at[i], "--Ofast-compile"))
+            strings_add(&words, ends_with(words.at[i], "max") || equals(words.at[i + 1], "max") ? "-Xptxas=-O0"
+                                                                                                : "-Xptxas=-O1");
     VEC_EACH (word, &words) {
         bool unwraps = command->compiler == COMPILER_PTXAS && starts_with(*word, "-Xptxas");
         const char *flag = unwraps ? *word + sizeof("-Xptxas") - ((*word)[sizeof("-Xptxas") - 1] != '=') : *word;
@@ -53,33 +58,47 @@ static char *add_flags(const struct command *command, const json_t *flags, struc
     return text_take(&added);
 }
 
-/* A toolkit that doesn't know one set of flags may know the next. */
-static void retry_cheaper(struct job *job, char *const *argv, double *queued_s, struct text *notices)
+static void announce_retry(const struct job *job, enum ending ending, const char *flags, struct text *notices)
 {
     static const char *const limit_names[] = {
         [ENDED_MEMORY] = "memory", [ENDED_TIME] = "time", [ENDED_CPU] = "CPU time"};
-    const struct usage *usage = &job->watch.usage;
-    const char *limit =
-        hit_limit(usage) && job->is_repeatable && job->command.sources.count ? limit_names[usage->ending] : NULL;
+    const char *source = job->command.sources.at[0];
+    AUTO_TEXT struct text notice = {0};
 
-    JSON_EACH (flags, limit ? job->order.retries : NULL) {
+    text_printf(&notice,
+                "WARNING: %s passed its %s limit. Compiling it again with %s, as a rule in the config says.\n"
+                "  ITS KERNELS MAY BE MUCH SLOWER. To find the cause, run: ptxwatch why ",
+                path_base(source), limit_names[ending], flags);
+    text_add_shell_word(&notice, source);
+    if (job->order.kind == ORDER_LAUNCH)
+        terminal_complain("%s", notice.data);
+    text_printf(notices, "ptxwatch: %s\n", notice.data);
+}
+
+/* A toolkit that doesn't know one set of flags may know the next. If none works, the job's own limit stands. */
+static void retry_cheaper(struct job *job, char *const *argv, double *queued_s, struct text *notices)
+{
+    struct usage *usage = &job->watch.usage, original = *usage;
+
+    if (!hit_limit(usage) || !job->is_repeatable || !job->command.sources.count)
+        return;
+    *usage = (struct usage){0};
+    JSON_EACH (flags, job->order.retries) {
         AUTO_STRINGS struct strings cheaper = {0};
 
-        if (usage->ending == ENDED_CANCELLED || (usage->ending == ENDED_ITSELF && usage->wait_status == 0))
-            return;
         strings_add_all(&cheaper, argv);
         AUTO_FREE char *added = add_flags(&job->command, flags, &cheaper);
-        AUTO_FREE char *notice =
-            xformat("WARNING: %s passed its %s limit. Compiling it again with %s, as a rule in the config says.\n"
-                    "  ITS KERNELS MAY BE MUCH SLOWER. To find the cause, run: ptxwatch why %s",
-                    path_base(job->command.sources.at[0]), limit, added, job->command.sources.at[0]);
-        if (job->order.kind == ORDER_LAUNCH)
-            terminal_complain("%s", notice);
-        text_printf(notices, "ptxwatch: %s\n", notice);
-        json_set_string(job->record, "retry_flags", added);
-        watch_reset(&job->watch);
+        announce_retry(job, original.ending, added, notices);
+        watch_usage_fini(&job->watch.usage);
         run_through(job, cheaper.at, queued_s);
+        if (usage->ending == ENDED_CANCELLED || (usage->ending == ENDED_ITSELF && usage->wait_status == 0)) {
+            json_set_string(job->record, "retry_flags", added);
+            watch_usage_fini(&original);
+            return;
+        }
     }
+    watch_usage_fini(&job->watch.usage);
+    *usage = original;
 }
 
 static void run_here(struct job *job, char *const *argv, double queued_s)
@@ -194,7 +213,7 @@ static int keep_and_report(struct job *job, char *const *argv)
     int status = json_get_present(job->record, "exit_code") ? (int)json_get_integer(job->record, "exit_code")
                                                             : EXIT_OWN_FAILURE;
     json_decref(job->record);
-    watch_reset(&job->watch);
+    watch_usage_fini(&job->watch.usage);
     repeats_fini(&job->printed_out);
     repeats_fini(&job->printed_errors);
     text_fini(&job->stdout_text);

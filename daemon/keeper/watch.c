@@ -82,11 +82,11 @@ static _Noreturn void become_job(const struct watch *watch, char *const *argv)
     _exit(missing ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-void watch_reset(struct watch *watch)
+void watch_usage_fini(struct usage *usage)
 {
-    stages_fini(&watch->usage.stages);
-    free(watch->usage.compiler);
-    watch->usage = (struct usage){0};
+    stages_fini(&usage->stages);
+    free(usage->compiler);
+    *usage = (struct usage){0};
 }
 
 int watch_start(struct watch *watch, char *const *argv, struct error *err)

@@ -48,8 +48,8 @@ struct watch {
 void watch_init(struct watch *watch);
 /* Waits until `fd` is readable, for at most `timeout_ms`. Returns 1, 0 on time-out, or -1 if cancelled first. */
 int watch_wait_for(struct watch *watch, int fd, int timeout_ms);
-/* Forgets the last run. */
-void watch_reset(struct watch *watch);
+/* Leaves it zeroed, for the next run. */
+void watch_usage_fini(struct usage *usage);
 int watch_start(struct watch *watch, char *const *argv, struct error *err);
 /* Returns when no process of the tree is left. */
 void watch_to_end(struct watch *watch);

@@ -111,9 +111,29 @@ static int refuse_key(const char *key, struct error *err)
 struct config_reader {
     struct settings *settings;
     struct error *err;
-    const char *rest; /* of the text */
-    bool has_rule;    /* this section has had its `match` */
+    const char *rest;  /* of the text */
+    bool has_rule;     /* this section has had its `match` */
+    bool rule_is_bare; /* and nothing else, so another `match` joins it */
 };
+
+static int add_pattern(struct config_reader *reader, const char *value)
+{
+    struct settings *settings = reader->settings;
+    bool is_quoted = strlen(value) > 2 && strchr("\"'", value[0]) && value[strlen(value) - 1] == value[0];
+    AUTO_FREE char *pattern = xstrndup(value + is_quoted, strlen(value) - (is_quoted ? 2 : 0));
+
+    if (!value[0])
+        return error_set(reader->err, -EINVAL, "match needs a pattern, such as kernels/*.cu");
+    if (starts_with(pattern, "../") || starts_with(pattern, "~/"))
+        return error_set(reader->err, -EINVAL, "'%s' would match nothing; leave out its first folder", pattern);
+    if (!reader->has_rule || !reader->rule_is_bare)
+        VEC_PUSH(&settings->rules, (struct rule){.retries = json_array()});
+    reader->has_rule = reader->rule_is_bare = true;
+    strings_add_owned(
+        &settings->rules.at[settings->rules.count - 1].patterns,
+        xformat("%s%s", pattern[0] == '/' ? "" : "*/", pattern + (starts_with(pattern, "./") ? 2 : 0)));
+    return 0;
+}
 
 static int set_in_rule(struct config_reader *reader, const char *key, const char *value)
 {
@@ -121,17 +141,11 @@ static int set_in_rule(struct config_reader *reader, const char *key, const char
     const struct setting *setting = find(key);
     AUTO_STRINGS struct strings flags = {0};
 
-    if (strcasecmp(key, "match") == 0) {
-        bool is_quoted = strlen(value) > 2 && strchr("\"'", value[0]) && value[strlen(value) - 1] == value[0];
-        AUTO_FREE char *pattern = xstrndup(value + is_quoted, strlen(value) - (is_quoted ? 2 : 0));
-
-        VEC_PUSH(&settings->rules, (struct rule){.pattern = xformat("%s%s", pattern[0] == '/' ? "" : "*/", pattern),
-                                                 .retries = json_array()});
-        reader->has_rule = true;
-        return value[0] ? 0 : error_set(reader->err, -EINVAL, "match needs a pattern, such as kernels/*.cu");
-    }
+    if (strcasecmp(key, "match") == 0)
+        return add_pattern(reader, value);
     if (!reader->has_rule)
         return error_set(reader->err, -EINVAL, "a rule begins with match = PATTERN");
+    reader->rule_is_bare = false;
     struct rule *rule = &settings->rules.at[settings->rules.count - 1];
     if (setting && equals(setting->section, "limits"))
         return apply(settings, &rule->limits, setting, value, reader->err);
@@ -189,7 +203,7 @@ static int load_config(struct settings *settings, const char *path, struct error
         return rc == -ENOENT || rc == -ENOTDIR || rc == -EACCES ? 0 : rc;
     if (strlen(content.data) != content.length)
         return error_set(err, -EINVAL, "%s holds NUL bytes; save it as UTF-8", path);
-    struct config_reader reader = {settings, err, content.data, false};
+    struct config_reader reader = {settings, err, content.data, false, false};
     err->code = 0;
     int bad_line = ini_parse_stream(next_line, &reader, on_config_value, &reader);
     if (bad_line && !err->code)
@@ -249,7 +263,7 @@ void settings_fini(struct settings *settings)
         if (known[i].type == TEXT)
             free_pointer_at((char *)settings + known[i].offset);
     VEC_EACH (rule, &settings->rules) {
-        free(rule->pattern);
+        strings_fini(&rule->patterns);
         json_decref(rule->retries);
     }
     free(settings->rules.at);
@@ -265,7 +279,8 @@ struct limits settings_limits_for(const struct settings *settings, const struct 
         bool matches = false;
 
         VEC_EACH (source, sources)
-            matches |= fnmatch(rule->pattern, *source, 0) == 0;
+            VEC_EACH (pattern, &rule->patterns)
+                matches |= fnmatch(*pattern, *source, 0) == 0;
         if (!matches)
             continue;
         limits_override(&limits, &rule->limits);

@@ -3,9 +3,9 @@
 
 #include "protocol/limits.h"
 
-/* Limits for the sources that match a pattern. */
+/* Limits for the sources that match any of the patterns. */
 struct rule {
-    char *pattern;
+    struct strings patterns;
     struct limits limits;
     json_t *retries; /* lists of flags, to try in turn on a job that hits a limit */
 };

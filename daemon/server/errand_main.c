@@ -43,6 +43,11 @@ static json_t *diff(struct store *store, const json_t *params, struct error *err
     return diff_answer(store, home.snapshots, params, err);
 }
 
+static json_t *check(struct store *store, const json_t *params, struct error *err)
+{
+    return check_baseline(store, home.snapshots, params, err);
+}
+
 #define SUBJECT_KEYS "job argv cwd env limits options progress budget_s"
 
 static const struct errand_kind kinds[] = {
@@ -56,8 +61,8 @@ static const struct errand_kind kinds[] = {
     {"build", "build", .query = timeline_summary},
     {"trace", "build", .query = timeline_trace},
     {"diff", "old new builds", .query = diff},
-    {"baseline", "folder previous", .query = baseline_write},
-    {"check", "folder baseline name tolerances", .query = check_baseline},
+    {"baseline", "folder previous since", .query = baseline_write},
+    {"check", "folder baseline name tolerances since", .query = check},
     {"report", "build", .query = report_html},
     {"metrics", "", .query = metrics_text},
     {"export", "file since", .query = exchange_export},

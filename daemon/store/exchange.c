@@ -21,6 +21,18 @@ enum { FORMAT = 1, ITEMS_IN_TRANSACTION = 100, TURN_FOR_BUILDS_US = 2000 };
     "SELECT t.*, j.key AS job_key FROM " table " t LEFT JOIN job_records j ON j.id = t.job_id" \
     " WHERE t." since " >= coalesce(:since, '') ORDER BY t.id"
 
+static json_t *save_job(struct store *store, const json_t *job, struct error *err)
+{
+    json_t *saved = jobs_finish(store, job, err);
+
+    if (saved && !json_get_bool(saved, "known") &&
+        store_run(store, "INSERT OR IGNORE INTO origins (host) VALUES (:host)", job, err) < 0) {
+        json_decref(saved);
+        return NULL;
+    }
+    return saved;
+}
+
 static json_t *save_run(struct store *store, const json_t *run, struct error *err)
 {
     json_auto_t *input = json_pack("{s:[O]}", "runs", run);
@@ -34,7 +46,8 @@ static const struct item_kind {
     store_task *save;
 } kinds[] = {
     {"job", "jobs", "key host outcome cwd started_at",
-     "SELECT * FROM jobs WHERE +started_at >= coalesce(:since, '') ORDER BY id", NULL, jobs_finish},
+     "SELECT * FROM jobs WHERE +started_at >= coalesce(:since, '') ORDER BY id",
+     "SELECT 1 FROM origins WHERE host = :host AND removed_until >= :started_at", save_job},
     {"search", "searches", "key question finished_at verdict", WITH_JOB_KEY("searches", "finished_at"),
      "SELECT 1 FROM searches WHERE key = :key OR job_id = :job_id AND question = :question AND finished_at > "
      ":finished_at",
@@ -157,16 +170,16 @@ static json_t *add_item(struct store *store, const struct item_kind *kind, json_
 {
     json_object_set_new(item, "imported", json_true());
     json_object_del(item, "snapshot");
-    if (kind->find) {
+    if (kind != kinds) {
         json_auto_t *job = store_query(store, "SELECT id FROM job_records WHERE key = :job_key", item, err);
         json_t *id = json_object_get(json_array_get(job, 0), "id");
 
         json_object_set(item, "job_id", id ? id : json_null());
         json_object_set(json_object_get(item, "answer"), "job_id", id ? id : json_null());
-        json_auto_t *found = store_query(store, kind->find, item, err);
-        if (!found || json_array_size(found))
-            return found ? json_pack("{s:b}", "known", true) : NULL;
     }
+    json_auto_t *found = store_query(store, kind->find, item, err);
+    if (!found || json_array_size(found))
+        return found ? json_pack("{s:b}", "known", true) : NULL;
     return kind->save(store, item, err);
 }
 

@@ -8,6 +8,7 @@
 #define FEW "5000"
 
 #define KERNEL_NAMES "SELECT id FROM kernel_names WHERE instr(name, :kernel) OR symbol = :kernel"
+#define TARGETS LOOKUP_TARGETS " UNION ALL " LOOKUP_LATER_TARGETS
 #define JOB_IDS "SELECT id FROM job_records WHERE "
 #define OUTCOMES "ok error memory_limit time_limit cpu_limit crashed cancelled lost"
 
@@ -15,7 +16,7 @@ static const struct filter {
     const char *key, *ids, *test;
 } filters[] = {
     {"build", JOB_IDS "build = :build", "+build = :build"},
-    {"source", JOB_IDS "target_id IN (" LOOKUP_TARGETS ")", "+target_id IN (" LOOKUP_TARGETS ")"},
+    {"source", JOB_IDS "target_id IN (" TARGETS ")", "+target_id IN (" TARGETS ")"},
     {"outcome", JOB_IDS "outcome IN (SELECT value FROM json_each(:outcome))",
      "+outcome IN (SELECT value FROM json_each(:outcome))"},
     {"since", JOB_IDS "started_at >= :since AND started_at < :until",
@@ -31,20 +32,24 @@ static const char *const sorts[][2] = {
     {"registers", "registers"}, {"spills", "spill_count"}, {"code", "code_bytes"}, {"started", "started_at"},
 };
 
-static int choose_order(const json_t *values, const char **column, struct error *err)
+/* No column means by id. */
+static int choose_order(struct store *store, const json_t *values, const char **column, struct error *err)
 {
     const char *sort = json_get_string(values, "sort");
 
-    *column = json_get_present(values, "since") ? "started_at" : NULL;
+    *column = !sort && (json_get_present(values, "since") || lookup_has_imports(store)) ? "started_at" : NULL;
+    if (equals(sort, "id"))
+        return 0;
     for (size_t i = 0; sort && i < COUNT(sorts); i++) {
         if (equals(sort, sorts[i][0]) || equals(sort, sorts[i][1])) {
             *column = sorts[i][1];
             return 0;
         }
     }
-    return sort ? error_set(err, -EINVAL,
-                            "cannot sort by '%s'; there are wall, cpu, memory, registers, spills, code and started",
-                            sort)
+    return sort ? error_set(
+                      err, -EINVAL,
+                      "cannot sort by '%s'; there are wall, cpu, memory, registers, spills, code, started and id",
+                      sort)
                 : 0;
 }
 
@@ -106,7 +111,7 @@ json_t *listing_jobs(struct store *store, const json_t *input, struct error *err
     AUTO_TEXT struct text sql = {0};
     const char *column;
 
-    if (read_values(store, values, err) < 0 || choose_order(values, &column, err) < 0)
+    if (read_values(store, values, err) < 0 || choose_order(store, values, &column, err) < 0)
         return NULL;
     const struct filter *leader = find_leader(store, values);
     text_puts(&sql, "SELECT jobs.* FROM (SELECT id FROM job_records j ");

@@ -50,26 +50,31 @@ void lookup_name_source(json_t *values)
     checkout_fini(&checkout);
 }
 
-/* Of several sources in one command, all but the first stand among its flags. */
+bool lookup_has_imports(struct store *store)
+{
+    json_auto_t *origins = store_query(store, "SELECT 1 FROM origins LIMIT 1", NULL, &(struct error){0});
+
+    return json_array_size(origins) > 0;
+}
+
 static json_t *job_of_later_source(struct store *store, const json_t *source, struct error *err)
 {
+    static const char sql[] = "SELECT * FROM jobs WHERE id = (SELECT max(id) FROM job_records"
+                              " WHERE target_id IN (" LOOKUP_LATER_TARGETS ") AND +outcome IS NOT NULL)";
     json_auto_t *values = json_pack("{s:O}", "source", source);
 
     lookup_name_source(values);
-    return first_job(
-        store,
-        "SELECT * FROM jobs WHERE id = (SELECT max(j.id) FROM targets t CROSS JOIN job_records j ON target_id = "
-        "t.id"
-        " WHERE instr(replace(flags, '''', '') || ' ', ' ' || :file || ' ') AND project = coalesce(:project, '')"
-        " AND +outcome IS NOT NULL)",
-        values, err);
+    return first_job(store, sql, values, err);
 }
 
 json_t *lookup_job(struct store *store, const json_t *input, struct error *err)
 {
     static const char of_source[] =
-        "SELECT * FROM jobs WHERE id = (SELECT max((SELECT max(id) FROM job_records WHERE"
-        " command_id = c.id AND +outcome IS NOT NULL)) FROM commands c WHERE source = :job)";
+        "SELECT * FROM jobs WHERE id IN (SELECT (SELECT max(id) FROM job_records WHERE command_id = c.id"
+        " AND +outcome IS NOT NULL) FROM commands c WHERE source = :job)"
+        " ORDER BY imported, iif(imported, started_at, id) DESC LIMIT 1";
+    const char *of_all = lookup_has_imports(store) ? "SELECT * FROM jobs ORDER BY started_at DESC, id DESC LIMIT 1"
+                                                   : "SELECT * FROM jobs ORDER BY id DESC LIMIT 1";
     const json_t *name = json_get_present(input, "job");
     bool newest = !name || equals(json_string_value(name), "last");
 
@@ -77,9 +82,7 @@ json_t *lookup_job(struct store *store, const json_t *input, struct error *err)
         error_set(err, -EINVAL, "job must be a number, \"last\" or the absolute path of a source");
         return NULL;
     }
-    const char *sql = newest                  ? "SELECT * FROM jobs ORDER BY id DESC LIMIT 1"
-                      : json_is_integer(name) ? "SELECT * FROM jobs WHERE id = :job"
-                                              : of_source;
+    const char *sql = newest ? of_all : json_is_integer(name) ? "SELECT * FROM jobs WHERE id = :job" : of_source;
     json_t *job = first_job(store, sql, input, err);
     if (!job && err->code == -ENOENT && sql == of_source)
         job = job_of_later_source(store, name, err);
@@ -144,7 +147,7 @@ json_t *lookup_newest_under(struct store *store, const json_t *input, struct err
         "   AND (source > rtrim(:folder, '/') || '/' AND source < rtrim(:folder, '/') || '0' OR cwd = :folder"
         "        OR cwd > :folder || '/' AND cwd < :folder || '0'))"
         " SELECT * FROM jobs WHERE id IN (SELECT max(j.id) FROM newest CROSS JOIN jobs j ON j.id = newest.id"
-        "   GROUP BY j.source, j.flags)";
+        "   WHERE j.started_at >= coalesce(:since, '') GROUP BY j.source, j.flags)";
 
     return lookup_complete(store, store_query(store, sql, input, err), err);
 }

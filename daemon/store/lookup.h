@@ -1,5 +1,4 @@
-/* Finding jobs and builds in the history. A job comes with its stages and kernels. All but the last are
- * store_tasks. */
+/* Finding jobs and builds in the history. A job comes with its stages and kernels. */
 #pragma once
 
 #include "store/store.h"
@@ -12,12 +11,15 @@ store_task lookup_build;
 store_task lookup_earlier;
 /* The newest successful job that wrote "output". */
 store_task lookup_producer;
-/* The newest compile of each source and set of flags, of those with a source or a folder under "folder". */
+/* The newest compile of each source and set of flags, of those with a source or a folder under "folder", and
+ * perhaps "since" a time. */
 store_task lookup_newest_under;
 /* The costs of the newest compile of each file that was lately built here, oldest first. */
 int lookup_visit_latest(struct store *store, store_visitor *visit, void *data, struct error *err);
 /* Completes rows of the view `jobs`, and gives them. Takes the reference to `rows`, which may be NULL. */
 json_t *lookup_complete(struct store *store, json_t *rows, struct error *err);
+/* Imported jobs get their ids out of the order of their starts. */
+bool lookup_has_imports(struct store *store);
 /* Sets "file" and "project" to what "source" is called in every checkout. */
 void lookup_name_source(json_t *values);
 
@@ -25,3 +27,7 @@ void lookup_name_source(json_t *values);
 #define LOOKUP_TARGETS \
     "SELECT id FROM targets WHERE (file = :file OR file = :source)" \
     " AND (:project IS NULL OR project IN (:project, ''))"
+/* Of several sources in one command, all but the first stand among its flags. */
+#define LOOKUP_LATER_TARGETS \
+    "SELECT id FROM targets WHERE instr(replace(flags, '''', '') || ' ', ' ' || :file || ' ')" \
+    " AND project = coalesce(:project, '')"

@@ -47,7 +47,8 @@ json_t *summaries_costliest_files(struct store *store, const json_t *input, stru
     return store_query(
         store,
         "SELECT id, target_id, source, file, flags, host, outcome, cpu_s, peak_bytes, registers, spill_count,"
-        " code_bytes FROM jobs WHERE id IN (SELECT id FROM latest_jobs ORDER BY cpu_s DESC LIMIT :limit)"
+        " code_bytes, retry_flags FROM jobs WHERE id IN (SELECT id FROM latest_jobs ORDER BY cpu_s DESC LIMIT "
+        ":limit)"
         " ORDER BY cpu_s DESC",
         input, err);
 }

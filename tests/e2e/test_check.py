@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from cases import FOLDERS
 from harness import HEAVY, TINY, TINY_PTX
 
 
@@ -142,3 +143,80 @@ def test_compiles_that_differ_in_their_own_headers_or_sources_are_apart(space):
     ]
     assert sum("kernel" in line for line in lines) == 4
     assert space.ask("show", "other.cu")["id"] == 3
+
+
+def test_debt_follows_a_moved_file_and_a_renamed_kernel(space):
+    def compile_as(name, text):
+        space.write(name, text)
+        assert space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", name).returncode == 0
+
+    heavy = HEAVY.format(n=80, threads=1024)
+    compile_as("old.cu", heavy)
+    space.ask("baseline", "-o", "costs")
+    for changed in (heavy.replace("heavy(", "weighty("), heavy.replace("int rounds", "unsigned rounds")):
+        compile_as("old.cu", changed)
+        assert rules(space) == set()
+    compile_as("copy.cu", heavy)
+    assert "in a kernel that the baseline lacks" in space.ptxwatch("check", "costs").stdout
+    (space.work / "old.cu").unlink()
+    assert rules(space) == set()
+    compile_as("copy.cu", HEAVY.format(n=100, threads=1024))
+    assert "more spills" in space.ptxwatch("check", "costs").stdout
+
+
+def test_a_finding_points_at_the_kernels_definition(space):
+    space.write("main.cu", TINY)
+    space.write("other.cu", '// Calls heavy(p, 1).\n#include "parts/heavy.cuh"\n')
+    for n in (8, 100):
+        space.write("parts/heavy.cuh", HEAVY.format(n=n, threads=1024))
+        space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", "main.cu", "other.cu")
+        if n == 8:
+            space.ask("baseline", "-o", "costs")
+    assert "parts/heavy.cuh:4: heavy(float*, int) [sm_90]: a new spill" in space.ptxwatch("check", "costs").stdout
+    assert [job["id"] for job in space.ask("history", "other.cu")] == [2, 1]
+
+
+def test_flags_that_are_no_longer_in_use(space):
+    build(space, 8)
+    space.ask("baseline", "-o", "costs")
+    space.ptxwatch("nvcc", "-arch=sm90", "-cubin", "heavy.cu", "-o", "out.cubin")
+    assert rules(space) == {"outcome"}
+    build(space, 8)
+    assert rules(space) == set()
+    space.ptxwatch("nvcc", "-arch=sm_90", "-DN=100", "-cubin", "heavy.cu", "-o", "out.cubin")
+    build(space, 8)
+    assert "spills" in rules(space)
+    assert rules(space, "--since", space.ask("show")["started_at"]) == set()
+
+
+def test_a_baseline_after_a_partial_build_says_what_it_drops(space):
+    for name in ("deleted.cu", "unbuilt.cu", "heavy.cu"):
+        build(space, 8, name=name)
+    assert space.ptxwatch("baseline", "-o", "costs").stderr == ""
+    (space.work / "deleted.cu").unlink()
+    result = space.ptxwatch("baseline", "-o", "costs", "--since", space.ask("show")["started_at"])
+    assert (result.returncode, "no longer holds unbuilt.cu, since" in result.stderr) == (0, True)
+    with space.connect() as daemon:
+        assert '"file": "heavy.cu"' in daemon.call("baseline", folder=f"{space.work}/")["result"]["text"]
+
+
+def test_a_compile_that_only_fits_by_a_retry_fails_the_check(space):
+    space.write("a.cu", TINY)
+    command = ["nvcc", "-arch=sm_90", "-Xptxas", "-O3", "-cubin", "a.cu"]
+    space.ptxwatch(*command)
+    space.ask("baseline", "-o", "costs")
+    space.write("a.cu", (FOLDERS["stiff_newton"] / "stiff_newton.cu").read_text())
+    space.configure("[rule]\nmatch = ./a.cu\nmatch = z.cu\nmem = 200M\nretry = -Ofc=max\n")
+    assert space.ptxwatch(*command).returncode == 0
+    assert rules(space) == {"outcome"}
+    assert "-Ofc=max" in space.ask("diff", "1", "2")["new"]["retry_flags"]
+    assert "retried with" in space.ptxwatch("diff", "1", "2").stdout
+    assert "ok, retried" in space.ptxwatch("history").stdout
+    assert "retried with cheaper flags" in space.ptxwatch("report", "-o", "-").stdout
+    space.ask("baseline", "-o", "costs")
+    assert rules(space) == set()
+
+    space.configure("[rule]\nmatch = a.cu\nmem = 200M\nretry = --no-such-flag\n")
+    assert (space.ptxwatch(*command).returncode, space.outcomes()[0]) == (137, "memory_limit")
+    assert rules(space) == {"outcome"}
+    assert space.ask("why", "--budget", "1s")["metric"] == "memory"

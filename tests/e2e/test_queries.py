@@ -178,6 +178,20 @@ def test_histories_merge_once_with_hosts_apart(space):
     assert len(space.sql("SELECT * FROM latest_jobs")) == 2
 
 
+def test_an_import_of_older_jobs_keeps_the_order_and_counts_once_after_a_prune(space):
+    home = {"PTXWATCH_HOME": str(space.work / "ci"), "PTXWATCH_HOST": "ci"}
+    compile_heavy(space, 8, env=home)
+    space.ask("export", "-o", "ci.jsonl", env=home)
+    space.ptxwatch("stop", env=home)
+    compile_heavy(space, 8)
+    space.ask("import", "ci.jsonl")
+    assert (ids(space), ids(space, "--limit", "5000"), ids(space, "--sort", "id")) == ([1, 2], [1, 2], [2, 1])
+    assert space.ask("show")["id"] == space.ask("show", "heavy.cu")["id"] == 1
+    assert space.ask("prune", "--max-age", "1ms")["removed"] == 2
+    assert space.ask("import", "ci.jsonl")["known"] == 1
+    assert space.sql("SELECT sum(jobs) FROM daily WHERE host = 'ci'") == [(1,)]
+
+
 def test_an_export_goes_through_a_link_and_replaces_nothing_but_a_file(space):
     space.ptxwatch("--", "true")
     (space.work / "link").symlink_to(space.write("real", "old"))

@@ -242,6 +242,15 @@ CREATE INDEX places_by_cause ON places (cause_id);
 CREATE INDEX runs_by_symbol ON runs (symbol);
 CREATE INDEX runs_by_job ON runs (job_id);
 CREATE INDEX tunings_by_job ON tunings (job_id);
+CREATE TABLE origins (
+    host          TEXT PRIMARY KEY,
+    removed_until TEXT NOT NULL DEFAULT '' -- the start of its newest job that is gone
+) WITHOUT ROWID;
+CREATE TRIGGER import_removed BEFORE DELETE ON job_records WHEN OLD.imported
+BEGIN
+    UPDATE origins SET removed_until = max(removed_until, OLD.started_at)
+    WHERE host = (SELECT host FROM commands WHERE id = OLD.command_id);
+END;
 CREATE VIEW jobs AS
 SELECT j.id, outcome, exit_code, signal, source, output, cwd, argv, env, started_at, queued_s, wall_s, cpu_s, peak_bytes,
        registers, spill_count, code_bytes, file, nullif(project, '') AS project, flags, git_commit, git_dirty, toolkit,
