@@ -3,9 +3,16 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "base/units.h"
+#include "protocol/rpc.h"
 #include "render.h"
 
 #include <string.h>
+
+static const char *next_line(const char *at)
+{
+    at += strcspn(at, "\n");
+    return at + (*at != '\0');
+}
 
 static bool has_moved_on(const char *path, const json_t *place)
 {
@@ -15,15 +22,15 @@ static bool has_moved_on(const char *path, const json_t *place)
         return false; /* A JIT deletes its sources, and that is no news. */
     const char *at = text_string(&content);
     at += starts_with(at, "\xef\xbb\xbf") ? 3 : 0;
-    for (int64_t line = 1, first = json_get_integer(place, "first"); *at; line++) {
-        AUTO_FREE char *quoted =
-            line < first ? xstrdup("")
-                         : json_bytes(json_array_get(json_object_get(place, "lines"), (size_t)(line - first)));
+    for (int64_t line = 1; line < json_get_integer(place, "first") && *at; line++)
+        at = next_line(at);
+    JSON_EACH (line, json_object_get(place, "lines")) {
+        AUTO_FREE char *quoted = json_bytes(line);
+        size_t length = strlen(quoted);
 
-        if (!quoted || !starts_with(at, quoted))
-            return quoted != NULL;
-        at += strcspn(at, "\n");
-        at += *at != '\0';
+        if (!starts_with(at, quoted) || (length < RPC_MOST_QUOTED_BYTES && !strchr("\r\n", at[length])))
+            return true;
+        at = next_line(at);
     }
     return false;
 }

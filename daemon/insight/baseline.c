@@ -1,5 +1,6 @@
 #include "insight/baseline.h"
 
+#include "base/checkout.h"
 #include "base/files.h"
 #include "base/path.h"
 #include "base/units.h"
@@ -41,7 +42,7 @@ static json_t *kernels_of(const json_t *job)
         const char *arch = json_get_string(found, "arch");
         json_t *kernel = json_pack("{s:s,s:s}", "kernel", pairing_kernel_name(found), "arch", arch ? arch : "");
 
-        json_copy_keys(kernel, found, "symbol registers spill_count code_bytes");
+        json_copy_keys(kernel, found, "registers spill_count code_bytes");
         json_array_append_new(kernels, kernel);
     }
     json_sort(kernels, compare_kernels);
@@ -92,15 +93,28 @@ static bool is_mended(const json_t *job, const json_t *jobs)
     return false;
 }
 
+static bool is_known(const json_t *by_file, const json_t *compile)
+{
+    return equals(json_get_string(pairing_find_compile(by_file, compile), "flags"),
+                  json_get_string(compile, "flags"));
+}
+
+/* A source outside the folder goes by its name in the checkout. */
 bool baseline_is_gone(const json_t *input, const json_t *compile)
 {
     AUTO_FREE char *folder = json_get_bytes(input, "folder"), *file = json_get_bytes(compile, "file");
-    AUTO_FREE char *path = path_absolute(folder, file);
+    AUTO_FREE char *path = path_absolute(folder, file), *inside = path_absolute(folder, "file");
+    struct checkout checkout;
 
-    return !files_is_regular(path);
+    if (files_is_regular(path))
+        return false;
+    checkout_find(&checkout, inside);
+    AUTO_FREE char *in_checkout = checkout.root ? path_absolute(checkout.root, file) : NULL;
+    checkout_fini(&checkout);
+    return !in_checkout || !files_is_regular(in_checkout);
 }
 
-json_t *baseline_gather(struct store *store, const json_t *input, struct error *err)
+json_t *baseline_gather(struct store *store, const json_t *input, const json_t *by_file, struct error *err)
 {
     if (!starts_with(json_get_string(input, "folder"), "/")) {
         error_set(err, -EINVAL, "folder must be an absolute path");
@@ -112,9 +126,11 @@ json_t *baseline_gather(struct store *store, const json_t *input, struct error *
     JSON_EACH (job, jobs) {
         AUTO_FREE char *source = json_get_bytes(job, "source");
 
-        if (json_get_string(job, "flags") && files_is_regular(source) && !is_incidental(job) &&
-            !is_mended(job, jobs))
-            json_array_append_new(compiles, compile_of(job, folder));
+        if (!json_get_string(job, "flags") || !files_is_regular(source) || is_incidental(job))
+            continue;
+        json_auto_t *compile = compile_of(job, folder);
+        if (!is_mended(job, jobs) || is_known(by_file, compile))
+            json_array_append(compiles, compile);
     }
     if (jobs && !json_array_size(compiles))
         error_set(err, -ENOENT, "no compile under %s is in the history; build there through ptxwatch first",
@@ -222,8 +238,8 @@ json_t *baseline_write(struct store *store, const json_t *input, struct error *e
 {
     const char *previous_text = json_get_string(input, "previous");
     json_auto_t *previous = previous_text ? baseline_parse(previous_text, "", err) : NULL;
-    json_auto_t *compiles = baseline_gather(store, input, err);
     json_auto_t *by_file = pairing_index_compiles(previous);
+    json_auto_t *compiles = baseline_gather(store, input, by_file, err), *kept = pairing_index_compiles(compiles);
     AUTO_TEXT struct text text = {0};
     json_int_t kernels = 0;
 
@@ -231,9 +247,8 @@ json_t *baseline_write(struct store *store, const json_t *input, struct error *e
         return NULL;
     text_printf(&text, "{\"" HEADER_KEY "\": %d}\n", FORMAT);
     JSON_EACH (compile, compiles) {
-        json_t *before = pairing_find_compile(by_file, compile);
+        const json_t *before = pairing_find_compile(by_file, compile);
 
-        json_object_set_new(before, "kept", json_true());
         keep_steady(compile, before, "cpu_s", 1.5, 0.5);
         keep_steady(compile, before, "peak_mib", 1.05, 4);
         add_line(&text, "", compile, COMPILE_KEYS);
@@ -244,7 +259,7 @@ json_t *baseline_write(struct store *store, const json_t *input, struct error *e
     }
     json_t *dropped = json_array();
     JSON_EACH (compile, previous)
-        if (!json_get_bool(compile, "kept") && !baseline_is_gone(input, compile))
+        if (!json_object_get(kept, json_get_string(compile, "file")) && !baseline_is_gone(input, compile))
             json_array_append(dropped, json_object_get(compile, "file"));
     return json_pack("{s:s,s:I,s:I,s:o}", "text", text.data, "compiles", (json_int_t)json_array_size(compiles),
                      "kernels", kernels, "dropped", dropped);

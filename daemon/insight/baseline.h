@@ -14,8 +14,8 @@
 store_task baseline_write;
 
 /* The newest compiles under "folder", "since" a time if that is given. They are sorted, and each also has its job's
- * "job_id", "source" and "snapshot". */
-store_task baseline_gather;
+ * "job_id", "source" and "snapshot". `by_file` is the baseline's compiles, from pairing_index_compiles. */
+json_t *baseline_gather(struct store *store, const json_t *input, const json_t *by_file, struct error *err);
 /* Whether a baseline's compile has lost its file under "folder". */
 bool baseline_is_gone(const json_t *input, const json_t *compile);
 /* `name` is for errors, which give the line. */

@@ -43,7 +43,7 @@ static void find(struct check *check, enum rule rule, const json_t *kernel, cons
         json_pack("{s:s,s:n,s:n,s:i,s:O?,s:O?,s:o}", "rule", rules[rule].name, "kernel", "arch", "line", 1,
                   "before", before, "after", after, "message", json_vsprintf(format, args));
     va_end(args);
-    json_copy_keys(finding, kernel, "kernel symbol arch");
+    json_copy_keys(finding, kernel, "kernel arch");
     json_copy_keys(finding, check->compile, "file flags job_id");
     json_array_append_new(check->findings, finding);
 }
@@ -122,7 +122,9 @@ static void check_compile(struct check *check, const json_t *old, const json_t *
     check->compile = new;
     check_outcome(check, json_get_string(old, "outcome"), new);
     renames_pair_kernels(pairs);
-    JSON_EACH (pair, json_get_string(old, "outcome") || json_get_string(new, "outcome") ? NULL : pairs)
+    /* Code that was made with other flags, or not at all, says nothing about the kernels. */
+    const json_t *was = json_object_get(old, "outcome"), *is = json_object_get(new, "outcome");
+    JSON_EACH (pair, (!was && !is) || json_equal(was, is) ? pairs : NULL)
         if (!json_is_null(json_array_get(pair, 1)))
             check_kernel(check, json_array_get(pair, 0), json_array_get(pair, 1));
 
@@ -170,22 +172,22 @@ json_t *check_baseline(struct store *store, const char *snapshots, const json_t 
     if (read_tolerances(&check, json_object_get(input, "tolerances"), err) < 0)
         return NULL;
     json_auto_t *baseline = baseline_parse(text ? text : "", name ? name : "baseline", err);
-    json_auto_t *compiles = baseline ? baseline_gather(store, input, err) : NULL;
+    json_auto_t *by_file = pairing_index_compiles(baseline), *orphans = json_object();
+    json_auto_t *compiles = baseline ? baseline_gather(store, input, by_file, err) : NULL;
     if (!compiles)
         return NULL;
-    json_auto_t *by_file = pairing_index_compiles(baseline), *orphans = json_array();
     AUTO_FREE char *given = json_get_bytes(input, "folder"), *folder = path_absolute("/", given);
     JSON_EACH (old, baseline)
         if (baseline_is_gone(input, old))
-            json_array_append(orphans, old);
+            renames_add_orphan(orphans, old);
     JSON_EACH (compile, compiles) {
         json_auto_t *found = check.findings = json_array();
         json_t *old = pairing_find_compile(by_file, compile);
 
-        old = old ? old : renames_find_compile(orphans, compile);
+        old = old ? old : renames_take_orphan(orphans, compile);
         check_compile(&check, old, compile);
         if (json_array_size(found))
-            definitions_locate(found, snapshots, json_get_string(compile, "snapshot"), folder);
+            definitions_locate(found, compile, snapshots, folder);
         json_array_extend(findings, found);
         added += json_object_set_new(old, "checked", json_true()) < 0;
     }

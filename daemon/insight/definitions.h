@@ -3,5 +3,6 @@
 
 #include "base/json.h"
 
-/* Sets "file" and "line" of each finding with a "symbol" that the snapshot defines below `folder`. */
-void definitions_locate(json_t *findings, const char *snapshots, const char *snapshot_name, const char *folder);
+/* Sets "file" and "line" of each finding whose "kernel" is defined below `folder`, in the "snapshot" of `compile`.
+ */
+void definitions_locate(json_t *findings, const json_t *compile, const char *snapshots, const char *folder);

@@ -4,33 +4,44 @@
 #include "insight/pairing.h"
 #include "nvcc/demangle.h"
 
-static size_t count_shared_kernels(const json_t *old, const json_t *new)
+/* A baseline's are sorted. The caller frees the text. */
+static char *kernel_names(const json_t *compile)
 {
-    json_auto_t *pairs = pairing_kernels(json_object_get(old, "kernels"), json_object_get(new, "kernels"));
-    size_t count = 0;
+    struct text names = {0};
 
-    JSON_EACH (pair, pairs)
-        count += !json_is_null(json_array_get(pair, 0)) && !json_is_null(json_array_get(pair, 1));
-    return count;
+    JSON_EACH (kernel, json_object_get(compile, "kernels"))
+        text_printf(&names, "%s\n", pairing_kernel_name(kernel));
+    return text_take(&names);
 }
 
-json_t *renames_find_compile(const json_t *orphans, const json_t *compile)
+void renames_add_orphan(json_t *orphans, json_t *compile)
 {
-    json_t *best = NULL;
-    size_t highest = 0;
+    AUTO_FREE char *names = kernel_names(compile);
 
-    JSON_EACH (old, orphans) {
-        size_t likeness =
-            2 * count_shared_kernels(old, compile) +
-            equals(path_base(json_get_string(old, "file")), path_base(json_get_string(compile, "file")));
+    if (names[0])
+        pairing_index_under(orphans, names, compile);
+}
 
-        likeness += likeness && equals(json_get_string(old, "flags"), json_get_string(compile, "flags"));
+json_t *renames_take_orphan(json_t *orphans, const json_t *compile)
+{
+    AUTO_FREE char *names = kernel_names(compile);
+    const char *base = path_base(json_get_string(compile, "file"));
+    json_t *alike = json_object_get(orphans, names);
+    size_t best = 0;
+    int highest = 0;
+
+    JSON_EACH (old, alike) {
+        int likeness = 2 * equals(path_base(json_get_string(old, "file")), base) +
+                       equals(json_get_string(old, "flags"), json_get_string(compile, "flags"));
+
         if (likeness > highest) {
             highest = likeness;
-            best = old;
+            best = old_index;
         }
     }
-    return best;
+    json_t *taken = json_array_get(alike, best);
+    json_array_remove(alike, best);
+    return taken;
 }
 
 /* These two give what a kernel keeps through a change, which the caller frees. */
@@ -47,32 +58,32 @@ static char *plain_name_of(const json_t *kernel)
     return xformat("%s %s", json_get_string(kernel, "arch"), name);
 }
 
-static void pair_by(json_t *pairs, char *(*key_of)(const json_t *kernel))
+static void pair_by(json_t *pairs, char *(*key_of)(const json_t *kernel), size_t most_alike)
 {
-    json_auto_t *removed = json_object();
+    json_auto_t *removed = json_object(), *added = json_object();
+    const char *key;
+    json_t *news;
 
     JSON_EACH (pair, pairs) {
-        const json_t *old = json_array_get(pair, 0);
-        AUTO_FREE char *key = !json_is_null(old) && json_is_null(json_array_get(pair, 1)) ? key_of(old) : NULL;
+        const json_t *old = json_array_get(pair, 0), *new = json_array_get(pair, 1);
+        AUTO_FREE char *own = json_is_null(old) != json_is_null(new) ? key_of(json_is_null(old) ? new : old) : NULL;
 
-        if (key)
-            pairing_index_under(removed, key, pair);
+        if (own)
+            pairing_index_under(json_is_null(old) ? added : removed, own, pair);
     }
-    JSON_EACH (pair, pairs) {
-        const json_t *new = json_array_get(pair, 1);
-        AUTO_FREE char *key = !json_is_null(new) && json_is_null(json_array_get(pair, 0)) ? key_of(new) : NULL;
-        json_t *alike = json_object_get(removed, key), *former = json_array_get(alike, 0);
+    json_object_foreach (added, key, news) {
+        const json_t *olds = json_object_get(removed, key);
 
-        if (former) {
-            json_array_set(pair, 0, json_array_get(former, 0));
+        JSON_EACH (former,
+                   json_array_size(olds) <= most_alike && json_array_size(news) <= most_alike ? olds : NULL) {
+            json_array_set(json_array_get(news, former_index), 0, json_array_get(former, 0));
             json_array_set(former, 0, json_null());
-            json_array_remove(alike, 0);
         }
     }
 }
 
 void renames_pair_kernels(json_t *pairs)
 {
-    pair_by(pairs, figures_of);
-    pair_by(pairs, plain_name_of);
+    pair_by(pairs, figures_of, SIZE_MAX);
+    pair_by(pairs, plain_name_of, 1); /* Among several instantiations, any choice would be a guess. */
 }

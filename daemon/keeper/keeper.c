@@ -12,6 +12,7 @@
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,6 +36,21 @@ static void run_through(struct job *job, char *const *argv, double *queued_s)
     }
 }
 
+/* The level that goes with the words' -Ofc, unless they have a word for ptxas themselves. */
+static void add_ptxas_level(struct strings *words)
+{
+    const char *speed = NULL;
+
+    VEC_EACH (word, words) {
+        if (starts_with(*word, "-Xptxas"))
+            return;
+        if (starts_with(*word, "-Ofc") || starts_with(*word, "--Ofast-compile"))
+            speed = strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1];
+    }
+    if (among(speed, "max mid min"))
+        strings_add(words, equals(speed, "max") ? "-Xptxas=-O0" : "-Xptxas=-O1");
+}
+
 /* To ptxas itself, "-Xptxas -O1" is -O1. Gives the flags as text, which the caller frees. */
 static char *add_flags(const struct command *command, const json_t *flags, struct strings *argv)
 {
@@ -42,10 +58,8 @@ static char *add_flags(const struct command *command, const json_t *flags, struc
     struct text added = {0};
 
     json_to_strings(flags, &words);
-    for (size_t i = 0, count = words.count; i < count && traits_sets_ptxas_level(command); i++)
-        if (starts_with(words.at[i], "-Ofc") || starts_with(words.at[i], "--Ofast-compile"))
-            strings_add(&words, ends_with(words.at[i], "max") || equals(words.at[i + 1], "max") ? "-Xptxas=-O0"
-                                                                                                : "-Xptxas=-O1");
+    if (traits_sets_ptxas_level(command))
+        add_ptxas_level(&words);
     VEC_EACH (word, &words) {
         bool unwraps = command->compiler == COMPILER_PTXAS && starts_with(*word, "-Xptxas");
         const char *flag = unwraps ? *word + sizeof("-Xptxas") - ((*word)[sizeof("-Xptxas") - 1] != '=') : *word;

@@ -5,6 +5,9 @@
 #include "base/json.h"
 #include "base/units.h"
 
+/* An answer quotes no more of a source line than this. */
+#define RPC_MOST_QUOTED_BYTES 200
+
 #define PTXWATCH_VERSION "0.1.0"
 /* Of the keeper.* methods, which are no promise to anyone: both ends must have the same. */
 #define RPC_KEEPER_PROTOCOL 1

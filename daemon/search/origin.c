@@ -2,11 +2,12 @@
 
 #include "nvcc/demangle.h"
 #include "nvcc/ptx.h"
+#include "protocol/rpc.h"
 #include "search/source/program.h"
 
 #include <string.h>
 
-enum { MOST_SHOWN_LINES = 4, MOST_SHOWN_BYTES = 200, MOST_CHAIN = 12 };
+enum { MOST_SHOWN_LINES = 4, MOST_CHAIN = 12 };
 
 json_t *origin_place_of_lines(const struct search *search, const struct source *source, int first_line,
                               int last_line, int column)
@@ -17,7 +18,8 @@ json_t *origin_place_of_lines(const struct search *search, const struct source *
         size_t length;
         const char *text = source_line(source, line, &length);
 
-        json_array_append_new(lines, json_of_bytes(text, length < MOST_SHOWN_BYTES ? length : MOST_SHOWN_BYTES));
+        json_array_append_new(lines,
+                              json_of_bytes(text, length < RPC_MOST_QUOTED_BYTES ? length : RPC_MOST_QUOTED_BYTES));
     }
     return json_pack("{s:o,s:i,s:i,s:i,s:o}", "file", json_of_string(subject_path(&search->subject, source->path)),
                      "first", first_line, "last", last_line, "column", column, "lines", lines);

@@ -91,9 +91,12 @@ static void cover_every_architecture(struct search *search)
     search->depth = narrow;
     if (!arch || equals(arch, subject->arch) || !symptom_shows(&search->symptom, whole->messages))
         return;
+    AUTO_FREE char *first_arch = xstrdup(subject->arch);
     subject_narrow_to(subject, arch);
-    if (!by_edits(search, false, false))
+    if (!by_edits(search, false, false)) {
+        subject_narrow_to(subject, first_arch);
         return;
+    }
     for (size_t i = 0; i < partial; i++)
         free(search->findings.at[i].sites.at);
     search->findings.count -= partial;

@@ -67,14 +67,16 @@ static json_t *job_of_later_source(struct store *store, const json_t *source, st
     return first_job(store, sql, values, err);
 }
 
+#define NEWEST_OF_COMMANDS(condition) \
+    "SELECT * FROM jobs WHERE id IN (SELECT (SELECT max(id) FROM job_records WHERE command_id = c.id" \
+    " AND +outcome IS NOT NULL) FROM commands c WHERE " condition \
+    ") ORDER BY imported, iif(imported, started_at, id) DESC LIMIT 1"
+
 json_t *lookup_job(struct store *store, const json_t *input, struct error *err)
 {
-    static const char of_source[] =
-        "SELECT * FROM jobs WHERE id IN (SELECT (SELECT max(id) FROM job_records WHERE command_id = c.id"
-        " AND +outcome IS NOT NULL) FROM commands c WHERE source = :job)"
-        " ORDER BY imported, iif(imported, started_at, id) DESC LIMIT 1";
-    const char *of_all = lookup_has_imports(store) ? "SELECT * FROM jobs ORDER BY started_at DESC, id DESC LIMIT 1"
-                                                   : "SELECT * FROM jobs ORDER BY id DESC LIMIT 1";
+    static const char of_source[] = NEWEST_OF_COMMANDS("source = :job");
+    const char *of_all =
+        lookup_has_imports(store) ? NEWEST_OF_COMMANDS("1") : "SELECT * FROM jobs ORDER BY id DESC LIMIT 1";
     const json_t *name = json_get_present(input, "job");
     bool newest = !name || equals(json_string_value(name), "last");
 

@@ -160,6 +160,9 @@ def test_debt_follows_a_moved_file_and_a_renamed_kernel(space):
     assert "in a kernel that the baseline lacks" in space.ptxwatch("check", "costs").stdout
     (space.work / "old.cu").unlink()
     assert rules(space) == set()
+    compile_as("third.cu", heavy)
+    assert rules(space) == {"spills"}
+    (space.work / "third.cu").unlink()
     compile_as("copy.cu", HEAVY.format(n=100, threads=1024))
     assert "more spills" in space.ptxwatch("check", "costs").stdout
 
@@ -220,3 +223,36 @@ def test_a_compile_that_only_fits_by_a_retry_fails_the_check(space):
     assert (space.ptxwatch(*command).returncode, space.outcomes()[0]) == (137, "memory_limit")
     assert rules(space) == {"outcome"}
     assert space.ask("why", "--budget", "1s")["metric"] == "memory"
+
+
+def test_an_error_with_the_baselines_own_flags_is_never_mended_by_others(space):
+    def build_both(text):
+        space.write("a.cu", text)
+        for arch in (80, 90):
+            space.ptxwatch("nvcc", f"-arch=sm_{arch}", "-cubin", "a.cu")
+
+    build_both(TINY)
+    space.ask("baseline", "-o", "costs")
+    build_both("#if __CUDA_ARCH__ == 800\n#error too old\n#endif\n" + TINY)
+    assert rules(space) == {"outcome"}
+
+
+def test_from_a_build_folder_no_source_looks_deleted(space):
+    space.git("init", "-q")
+    folder = space.write("build/keep", "").parent
+    for name in ("old.cu", "new.cu"):
+        space.write(name, HEAVY.format(n=80, threads=1024))
+        space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", f"../{name}", cwd=folder)
+        if name == "old.cu":
+            space.ask("baseline", "-o", "costs", cwd=folder)
+    assert "new.cu:4: heavy(float*, int) [sm_90]: a new spill" in space.ptxwatch("check", "costs", cwd=folder).stdout
+
+
+def test_new_instantiations_are_not_held_to_arbitrary_old_ones(space):
+    template = HEAVY.format(n=0, threads=128).replace("#ifndef N\n#define N 0\n#endif", "template <int N>")
+    for sizes in ((8, 40), (10, 36)):
+        space.write("a.cu", template + "".join(f"template __global__ void heavy<{n}>(float *, int);\n" for n in sizes))
+        assert space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", "a.cu").returncode == 0
+        if 8 in sizes:
+            space.ask("baseline", "-o", "costs")
+    assert rules(space) == set()

@@ -132,6 +132,8 @@ def test_a_patch_warns_of_blocks_that_no_longer_launch_and_of_lines_that_have_ch
     assert ("more than 640 threads" in result.stderr, "has changed" in result.stderr) == (True, False)
     space.apply(result.stdout)
     assert "heavy.cu has changed since that compile" in space.ptxwatch("why").stderr
+    space.write("heavy.cu", "")
+    assert "has changed" in space.ptxwatch("why").stderr
 
 
 def test_a_register_cap_is_both_cause_and_trigger(space):
