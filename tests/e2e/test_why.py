@@ -23,6 +23,7 @@ def code_bytes(space):
     ("name", "kind"),
     [
         ("sponge_rng", "inline"),
+        ("cable_sag", "inline"),
         ("beam_tracker", "by_value"),
         ("wind_yield", "by_value"),
         ("parcel_sorter", "by_value"),

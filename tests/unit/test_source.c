@@ -103,6 +103,24 @@ TEST(functions_loops_and_sizes_are_found)
     forget(&scanned);
 }
 
+TEST(a_lambdas_parameter_is_sized_through_aliases_and_bases)
+{
+    struct scanned scanned;
+    size_t count = 0;
+
+    scan(&scanned, "struct Grid { float v[100]; };\n"
+                   "struct Tagged : public Grid { int tag; };\n"
+                   "typedef Tagged Draft;\n"
+                   "using Plan = Draft;\n"
+                   "__global__ void k(Plan *p) { auto f = [&](int i, Plan plan) { plan.mark(i); }; f(1, *p); }\n");
+    VEC_EACH (site, &scanned.sites)
+        count += site->kind == &kind_by_value && site->amount == 404;
+    assert_int_equal(count, 2);
+    assert_true(some_edit_gives(&scanned, "(int i, const Plan &plan) { plan.mark"));
+    assert_true(some_edit_gives(&scanned, "{ Plan &plan = (Plan &)ptxwatch_original;"));
+    forget(&scanned);
+}
+
 TEST(edits_see_through_macros)
 {
     struct scanned scanned;
@@ -217,6 +235,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(functions_loops_and_sizes_are_found),
+        cmocka_unit_test(a_lambdas_parameter_is_sized_through_aliases_and_bases),
         cmocka_unit_test(edits_see_through_macros),
         cmocka_unit_test(patches_apply_to_files_as_people_save_them),
         cmocka_unit_test(any_text_gives_nested_nodes_and_edits_within_the_file),

@@ -2,6 +2,7 @@
 #include "search/site.h"
 #include "search/source/macros.h"
 #include "search/source/program.h"
+#include "search/templates.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,6 +41,9 @@ static void find(const struct survey *survey, struct node *function, site_list *
     site.is_fix = true;
     /* Line info can't tell the copies that an unrolled loop makes, so one call may stand for many. */
     site.keep = copies > 1 ? fmin(1, 1 / copies + copies * CALL_INSTRUCTIONS / function->weight) : 0.95;
+    /* Of a tree that one template makes, a function or two stays for each level. */
+    if (copies > 1 && templates_is_recursive(function))
+        site.keep = fmin(site.keep, 2 * log2(copies) / copies);
     site.share = fmin(1, function->weight / survey->total_weight) * (1 - site.keep);
     site.preference = 0.85;
     if (site.share > 0)

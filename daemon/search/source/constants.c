@@ -6,18 +6,31 @@
 
 enum { MOST_STEPS = 2000, MOST_TYPE_DEPTH = 6, GUESSED_EXTENT = 64 };
 
-static void add_constant(struct program *program, const struct source *source, int name)
+static void add_meaning(struct program *program, struct table *table, int name, struct constant meaning)
 {
-    struct constant *known = token_lookup(&program->constants, source, name);
+    struct constant *known = token_lookup(table, meaning.source, name);
 
     if (known) {
         known->ambiguous = true;
         return;
     }
     known = xcalloc(1, sizeof(*known));
-    *known = (struct constant){source, name + 2, false};
+    *known = meaning;
     VEC_PUSH(&program->owned_constants, known);
-    table_set(&program->constants, token_text(source, name), token_at(source, name)->length, known);
+    table_set(table, token_text(meaning.source, name), token_at(meaning.source, name)->length, known);
+}
+
+static void add_alias(struct program *program, const struct node *node)
+{
+    const struct source *source = node->source;
+    int using = tokens_find(source, node->first, node->last, "using");
+
+    if (using != NO_TOKEN && token_is(source, using + 2, "="))
+        add_meaning(program, &program->aliases, using + 1,
+                    (struct constant){source, using + 3, node->last - 1, false});
+    else if (token_is(source, node->first, "typedef") && token_is_word(source, node->last - 1))
+        add_meaning(program, &program->aliases, node->last - 1,
+                    (struct constant){source, node->first + 1, node->last - 2, false});
 }
 
 void constants_collect(struct program *program)
@@ -26,12 +39,14 @@ void constants_collect(struct program *program)
         const struct node *node = *entry;
         const struct source *source = node->source;
 
-        if ((node->kind != NODE_DECLARATION && node->kind != NODE_STATEMENT) || source->is_ptx || node->child ||
-            tokens_find(source, node->first, node->first + 3, "constexpr const enum") == NO_TOKEN)
+        if ((node->kind != NODE_DECLARATION && node->kind != NODE_STATEMENT) || source->is_ptx || node->child)
+            continue;
+        add_alias(program, node);
+        if (tokens_find(source, node->first, node->first + 3, "constexpr const enum") == NO_TOKEN)
             continue;
         for (int at = node->first; at < node->last; at++)
             if (token_is_word(source, at) && token_is(source, at + 1, "="))
-                add_constant(program, source, at);
+                add_meaning(program, &program->constants, at, (struct constant){source, at + 2, node->last, false});
     }
 }
 
@@ -148,17 +163,31 @@ int64_t constants_trip_count(const struct program *program, const struct node *l
 static struct size_guess size_of(const struct program *program, const struct source *source, int first, int last,
                                  int depth);
 
+static struct size_guess added(struct size_guess a, struct size_guess b)
+{
+    return (struct size_guess){a.bytes + b.bytes, a.exact && b.exact};
+}
+
 static struct size_guess class_size(const struct program *program, const struct node *class, int depth)
 {
     const struct source *source = class->source;
     struct size_guess total = {0, !class->namesake};
+    int colon = class->name == NO_TOKEN ? NO_TOKEN : tokens_find(source, class->name, class->body - 1, ":");
 
+    for (int at = colon; colon != NO_TOKEN && at < class->body && depth < MOST_TYPE_DEPTH;
+         at = token_after(source, at)) {
+        const struct node *base = token_lookup(&program->classes, source, at);
+
+        if (base && base != class)
+            total = added(total, class_size(program, base, depth + 1));
+        if (token_is(source, at, "<") && token_angle_end(source, at) != NO_TOKEN)
+            at = token_angle_end(source, at);
+    }
     NODE_EACH_CHILD (member, class) {
         if (member->kind != NODE_DECLARATION || member->name != NO_TOKEN ||
             tokens_find(source, member->first, member->last, "static using typedef enum friend") != NO_TOKEN)
             continue;
-        struct size_guess part = size_of(program, source, member->first, member->last - 1, depth + 1);
-        total = (struct size_guess){total.bytes + part.bytes, total.exact && part.exact};
+        total = added(total, size_of(program, source, member->first, member->last - 1, depth + 1));
     }
     return total;
 }
@@ -195,6 +224,9 @@ static struct size_guess type_size(const struct program *program, const struct s
         for (size_t i = 0; i < COUNT(builtins); i++)
             if (token_is(source, at, builtins[i].names))
                 return (struct size_guess){builtins[i].bytes, true};
+        const struct constant *alias = token_lookup(&program->aliases, source, at);
+        if (alias && !alias->ambiguous && depth < MOST_TYPE_DEPTH)
+            return size_of(program, alias->source, alias->first, alias->last, depth + 1);
     }
     return (struct size_guess){4, tokens_find(source, first, last, "unsigned") != NO_TOKEN};
 }

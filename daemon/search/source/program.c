@@ -122,6 +122,7 @@ void program_fini(struct program *program)
     table_fini(&program->functions);
     table_fini(&program->classes);
     table_fini(&program->constants);
+    table_fini(&program->aliases);
     *program = (struct program){0};
 }
 

@@ -70,10 +70,10 @@ struct source {
     uint32_t *line_order; /* by line: its place in the preprocessed unit, or 0 if left out; NULL when unknown */
 };
 
-/* Where a constant's expression begins. */
+/* The tokens of an alias's type, or of a constant's expression and the rest of its declaration. */
 struct constant {
     const struct source *source;
-    int first;
+    int first, last;
     bool ambiguous;
 };
 
@@ -81,7 +81,7 @@ struct constant {
 struct program {
     VEC(struct source *) sources;
     VEC(struct node *) nodes; /* parents first */
-    struct table macros, functions, classes, constants;
+    struct table macros, functions, classes, constants, aliases;
     VEC(struct constant *) owned_constants;
 };
 
