@@ -135,8 +135,7 @@ static void add_parameters(const struct survey *survey, struct node *node, int o
     int close = token_at(source, open)->partner, first = open + 1;
 
     for (int at = first; at <= close; at = token_after(source, at)) {
-        if (token_is(source, at, "<") && token_angle_end(source, at) != NO_TOKEN)
-            at = token_angle_end(source, at);
+        at = token_skip_angles(source, at);
         if (at == close || token_is(source, at, ",")) {
             add_parameter(survey, site_on(&kind_by_value, node, first, at - 1), called_as, sites);
             first = at + 1;

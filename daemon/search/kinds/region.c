@@ -19,7 +19,7 @@ static bool declares(const struct node *statement, int *name)
            (words && token_is(source, at, "<") && token_angle_end(source, at) != NO_TOKEN);
          at++) {
         words += token_is_word(source, at) - token_is(source, at, "::");
-        at = token_is(source, at, "<") ? token_angle_end(source, at) : at;
+        at = token_skip_angles(source, at);
     }
     *name = at - 1;
     return words >= 2 && token_is_word(source, *name) && token_is(source, at, "= ; , [ ( {");

@@ -180,8 +180,7 @@ static struct size_guess class_size(const struct program *program, const struct 
 
         if (base && base != class)
             total = added(total, class_size(program, base, depth + 1));
-        if (token_is(source, at, "<") && token_angle_end(source, at) != NO_TOKEN)
-            at = token_angle_end(source, at);
+        at = token_skip_angles(source, at);
     }
     NODE_EACH_CHILD (member, class) {
         if (member->kind != NODE_DECLARATION || member->name != NO_TOKEN ||
@@ -239,9 +238,9 @@ static struct size_guess size_of(const struct program *program, const struct sou
     bool in_value = false;
 
     for (int at = first; at <= last; at = token_after(source, at)) {
-        if (token_is(source, at, "<") && !in_value && token_angle_end(source, at) != NO_TOKEN) {
-            at = token_angle_end(source, at);
-        } else if (token_is(source, at, ",")) {
+        if (!in_value)
+            at = token_skip_angles(source, at);
+        if (token_is(source, at, ",")) {
             total.bytes += bytes;
             bytes = type.bytes;
             in_value = false;

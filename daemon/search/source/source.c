@@ -54,6 +54,13 @@ int token_angle_end(const struct source *source, int index)
     return NO_TOKEN;
 }
 
+int token_skip_angles(const struct source *source, int index)
+{
+    int end = token_angle_end(source, index);
+
+    return end == NO_TOKEN ? index : end;
+}
+
 int tokens_find(const struct source *source, int first, int last, const char *words)
 {
     for (int at = first; at <= last; at = token_after(source, at))

@@ -96,6 +96,8 @@ bool tokens_equal(const struct source *source, int index, const struct source *o
 int token_after(const struct source *source, int index);
 /* The '>' that closes the '<' at `index`, or NO_TOKEN. */
 int token_angle_end(const struct source *source, int index);
+/* That '>' where there is one, and else `index`. */
+int token_skip_angles(const struct source *source, int index);
 /* The first of `words` from `first` to `last`, outside brackets or at any depth; or NO_TOKEN. */
 int tokens_find(const struct source *source, int first, int last, const char *words);
 int tokens_find_deep(const struct source *source, int first, int last, const char *words);
