@@ -1,5 +1,7 @@
 /* ptxwatchd: the daemon, and in hidden modes the processes that work for it. */
 #include "base/terminal.h"
+#include "errand/errand_main.h"
+#include "errand/errand_search.h"
 #include "executor/agent.h"
 #include "keeper/cgroup.h"
 #include "keeper/keeper.h"
@@ -7,8 +9,6 @@
 #include "protocol/options.h"
 #include "protocol/rpc.h"
 #include "server/daemon.h"
-#include "server/errand_main.h"
-#include "server/errand_search.h"
 
 #include <errno.h>
 

@@ -20,12 +20,12 @@ static int64_t least(int64_t a, int64_t b)
 
 static void move_to(struct ticket *ticket, enum ticket_state next)
 {
-    static const bool legal[TICKET_RIDING + 1][TICKET_RIDING + 1] = {
-        [TICKET_OUTSIDE] = {[TICKET_WAITING] = true, [TICKET_RIDING] = true},
-        [TICKET_WAITING] = {[TICKET_RUNNING] = true, [TICKET_RIDING] = true},
-        [TICKET_RUNNING] = {[TICKET_EVICTED] = true, [TICKET_RIDING] = true, [TICKET_WAITING] = true},
+    static const bool legal[TICKET_EXEMPT + 1][TICKET_EXEMPT + 1] = {
+        [TICKET_OUTSIDE] = {[TICKET_WAITING] = true, [TICKET_EXEMPT] = true},
+        [TICKET_WAITING] = {[TICKET_RUNNING] = true, [TICKET_EXEMPT] = true},
+        [TICKET_RUNNING] = {[TICKET_EVICTED] = true, [TICKET_EXEMPT] = true, [TICKET_WAITING] = true},
         [TICKET_EVICTED] = {[TICKET_WAITING] = true},
-        [TICKET_RIDING] = {[TICKET_WAITING] = true},
+        [TICKET_EXEMPT] = {[TICKET_WAITING] = true},
     };
 
     assert(next == TICKET_OUTSIDE || legal[ticket->state][next]);
@@ -37,7 +37,7 @@ void queue_init(struct queue *queue)
     queue->machine_asked_s = -INFINITY;
     TAILQ_INIT(&queue->lanes);
     TAILQ_INIT(&queue->running);
-    TAILQ_INIT(&queue->riding);
+    TAILQ_INIT(&queue->exempt);
     for (int purpose = 0; purpose < PURPOSE_COUNT; purpose++)
         TAILQ_INIT(&queue->probes[purpose]);
 }
@@ -119,8 +119,8 @@ static void take_off_list(struct queue *queue, struct ticket *ticket)
     if (ticket->state == TICKET_WAITING) {
         TAILQ_REMOVE(waiting_list(queue, ticket), ticket, link);
         queue->waiting_count[ticket->purpose]--;
-    } else if (ticket->state == TICKET_RIDING) {
-        TAILQ_REMOVE(&queue->riding, ticket, link);
+    } else if (ticket->state == TICKET_EXEMPT) {
+        TAILQ_REMOVE(&queue->exempt, ticket, link);
     } else if (ticket->state != TICKET_OUTSIDE) {
         TAILQ_REMOVE(&queue->running, ticket, link);
         queue->running_count[ticket->purpose]--;
@@ -323,11 +323,11 @@ void queue_enter(struct queue *queue, struct ticket *ticket)
     queue_return(queue, ticket);
 }
 
-void queue_let_ride(struct queue *queue, struct ticket *ticket)
+void queue_exempt(struct queue *queue, struct ticket *ticket)
 {
     take_off_list(queue, ticket);
-    move_to(ticket, TICKET_RIDING);
-    TAILQ_INSERT_TAIL(&queue->riding, ticket, link);
+    move_to(ticket, TICKET_EXEMPT);
+    TAILQ_INSERT_TAIL(&queue->exempt, ticket, link);
     queue_review(queue);
 }
 

@@ -15,10 +15,10 @@ enum purpose { FOR_BUILD, FOR_PROBE, FOR_BACKGROUND, PURPOSE_COUNT };
 
 /*
  * OUTSIDE -> WAITING -> RUNNING -> EVICTED -> WAITING again.
- *                          \-> RIDING, where it takes no slot and no memory, also from OUTSIDE or WAITING.
+ *                          \-> EXEMPT, where it takes no slot and no memory, also from OUTSIDE or WAITING.
  * Any state may end in OUTSIDE.
  */
-enum ticket_state { TICKET_OUTSIDE, TICKET_WAITING, TICKET_RUNNING, TICKET_EVICTED, TICKET_RIDING };
+enum ticket_state { TICKET_OUTSIDE, TICKET_WAITING, TICKET_RUNNING, TICKET_EVICTED, TICKET_EXEMPT };
 
 enum obstacle { WAITS_FOR_SLOT, WAITS_FOR_POOL, WAITS_FOR_MACHINE, WAITS_FOR_TURN };
 
@@ -63,7 +63,7 @@ struct queue {
     struct forecast forecast;
     TAILQ_HEAD(lane_list, lane) lanes;
     struct ticket_list probes[PURPOSE_COUNT]; /* waiting */
-    struct ticket_list running, riding;       /* oldest first */
+    struct ticket_list running, exempt;       /* oldest first */
     int64_t waiting_count[PURPOSE_COUNT], running_count[PURPOSE_COUNT];
     int64_t machine_bytes; /* what the jobs have and could get, when that was last asked */
     double machine_asked_s;
@@ -75,7 +75,7 @@ void queue_init(struct queue *queue);
 /* May call on_grant before it returns. */
 void queue_enter(struct queue *queue, struct ticket *ticket);
 /* For a job that runs elsewhere, within another or piped to it, or whose own jobs will be counted one by one. */
-void queue_let_ride(struct queue *queue, struct ticket *ticket);
+void queue_exempt(struct queue *queue, struct ticket *ticket);
 /* A running job's memory; may evict any job. */
 void queue_observe(struct queue *queue, struct ticket *ticket, int64_t bytes);
 /* Back to waiting, in the place that it had. */

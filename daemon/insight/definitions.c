@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "nvcc/demangle.h"
-#include "search/source/program.h"
+#include "source/program.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #include "base/units.h"
 #include "insight/pairing.h"
 #include "insight/timeline.h"
-#include "search/hunks.h"
-#include "search/patch.h"
-#include "search/source/program.h"
+#include "source/hunks.h"
+#include "source/patch.h"
+#include "source/program.h"
 #include "store/lookup.h"
 #include "store/summaries.h"
 

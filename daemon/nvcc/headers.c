@@ -79,17 +79,17 @@ static const char *look_up(struct headers *headers, const struct header_folder *
 }
 
 static const char *path_in(struct headers *headers, const struct header_folder *folder, const char *name,
-                           bool *is_detour)
+                           bool *needs_path)
 {
     AUTO_FREE char *written = path_absolute(folder->path, name);
     const char *real = look_up(headers, folder, name);
 
     /* The copy of a folder that holds no header isn't there to climb out of. */
-    *is_detour = !folder->is_on_command || !equals(written, real) || strstr(name, "../");
+    *needs_path = !folder->is_on_command || !equals(written, real) || strstr(name, "../");
     return folder->is_foreign || starts_with(real, "/usr/include/") ? NULL : real;
 }
 
-const char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *is_detour)
+const char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *needs_path)
 {
     AUTO_FREE char *name = xstrndup(spelling + 1, strlen(spelling) - 2);
     struct header_folder near = {.path = (char *)beside, .is_on_command = true};
@@ -98,13 +98,13 @@ const char *headers_find(struct headers *headers, const char *beside, const char
         AUTO_FREE char *parent = path_folder(name);
         struct header_folder root = {.path = "/", .is_foreign = toolkit_owns_folder(parent)};
 
-        return path_in(headers, &root, name, is_detour);
+        return path_in(headers, &root, name, needs_path);
     }
     if (spelling[0] == '"' && look_up(headers, &near, name))
-        return path_in(headers, &near, name, is_detour);
+        return path_in(headers, &near, name, needs_path);
     VEC_EACH (folder, &headers->folders)
         if (look_up(headers, folder, name))
-            return path_in(headers, folder, name, is_detour);
+            return path_in(headers, folder, name, needs_path);
     return NULL;
 }
 

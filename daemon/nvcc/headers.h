@@ -23,8 +23,8 @@ size_t headers_spelling_length(const char *text);
 void headers_init(struct headers *headers, const struct command *command);
 /*
  * The real path of the header that `spelling`, with its quotes or brackets, names in a file of the folder `beside`.
- * NULL if there is none, or it is the system's or the toolkit's. `headers` owns it. `is_detour` tells that a copy
+ * NULL if there is none, or it is the system's or the toolkit's. `headers` owns it. `needs_path` tells that a copy
  * of the files, compiled with the copies of the -I and -isystem folders, wouldn't find it by that spelling.
  */
-const char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *is_detour);
+const char *headers_find(struct headers *headers, const char *beside, const char *spelling, bool *needs_path);
 void headers_fini(struct headers *headers);

@@ -54,13 +54,13 @@ static const char *take_file(struct collector *collector, const char *path)
 
 static void take_header(struct collector *collector, const char *beside, const char *spelling, int spelled_in)
 {
-    bool is_detour;
-    const char *found = headers_find(&collector->headers, beside, spelling, &is_detour);
+    bool needs_path;
+    const char *found = headers_find(&collector->headers, beside, spelling, &needs_path);
     const char *path = found ? take_file(collector, found) : NULL;
 
-    if (path && (is_detour || !equals(path, found)) && spelled_in != ON_COMMAND)
-        VEC_PUSH(&collector->snapshot->files.at[spelled_in].detours,
-                 (struct detour){xstrdup(spelling), xstrdup(path)});
+    if (path && (needs_path || !equals(path, found)) && spelled_in != ON_COMMAND)
+        VEC_PUSH(&collector->snapshot->files.at[spelled_in].pinned,
+                 (struct pinned_include){xstrdup(spelling), xstrdup(path)});
 }
 
 static void take_pre_included(struct collector *collector, const char *cwd, const char *commas)

@@ -31,13 +31,13 @@ void snapshot_take(struct snapshot *snapshot, const struct command *command)
 
 static json_t *manifest_entry(const struct snapshot_file *file)
 {
-    json_t *detours = file->detours.count ? json_array() : NULL;
+    json_t *pinned = file->pinned.count ? json_array() : NULL;
 
-    VEC_EACH (detour, &file->detours)
-        json_array_append_new(detours, json_pack("{s:o,s:o}", "spelling", json_of_string(detour->spelling), "path",
-                                                 json_of_string(detour->path)));
+    VEC_EACH (include, &file->pinned)
+        json_array_append_new(pinned, json_pack("{s:o,s:o}", "spelling", json_of_string(include->spelling), "path",
+                                                json_of_string(include->path)));
     return json_pack("{s:o,s:s,s:o*}", "path", json_of_string(file->path), "blob",
-                     blobs_digest(file->content.data, file->content.length).hex, "detours", detours);
+                     blobs_digest(file->content.data, file->content.length).hex, "detours", pinned);
 }
 
 static char *manifest_text(const struct snapshot *snapshot)
@@ -84,9 +84,9 @@ int snapshot_load(struct snapshot *snapshot, const char *folder, const char *nam
     snapshot->compiler_stamp = json_get_bytes(manifest, "compiler_stamp");
     json_array_foreach (json_object_get(manifest, "files"), index, entry) {
         VEC_PUSH(&snapshot->files, (struct snapshot_file){.path = json_get_bytes(entry, "path")});
-        JSON_EACH (detour, json_object_get(entry, "detours"))
-            VEC_PUSH(&snapshot->files.at[index].detours,
-                     (struct detour){json_get_bytes(detour, "spelling"), json_get_bytes(detour, "path")});
+        JSON_EACH (include, json_object_get(entry, "detours")) /* the key is released */
+            VEC_PUSH(&snapshot->files.at[index].pinned,
+                     (struct pinned_include){json_get_bytes(include, "spelling"), json_get_bytes(include, "path")});
         if (blobs_get(folder, json_get_string(entry, "blob"), &snapshot->files.at[index].content, err) < 0)
             return err->code;
     }
@@ -136,8 +136,8 @@ void snapshot_add_copy(struct text *copy, const struct snapshot_file *file, cons
     struct table paths = {0};
     const char *at = text_string(content), *end = at + content->length;
 
-    VEC_EACH (detour, &file->detours)
-        table_set(&paths, detour->spelling, strlen(detour->spelling), detour->path);
+    VEC_EACH (include, &file->pinned)
+        table_set(&paths, include->spelling, strlen(include->spelling), include->path);
     for (const char *mark = at; paths.count && (mark = strchr(mark, '#'));) {
         const char *open = mark + strcspn(mark, "\"<\n");
         size_t length = headers_spelling_length(open);
@@ -156,11 +156,11 @@ void snapshot_add_copy(struct text *copy, const struct snapshot_file *file, cons
 void snapshot_fini(struct snapshot *snapshot)
 {
     VEC_EACH (file, &snapshot->files) {
-        VEC_EACH (detour, &file->detours) {
-            free(detour->spelling);
-            free(detour->path);
+        VEC_EACH (include, &file->pinned) {
+            free(include->spelling);
+            free(include->path);
         }
-        free(file->detours.at);
+        free(file->pinned.at);
         free(file->path);
         text_fini(&file->content);
     }

@@ -5,14 +5,14 @@
 #include "nvcc/command.h"
 
 /* A header that a copy of the file must name by its path: see headers_find. */
-struct detour {
+struct pinned_include {
     char *spelling, *path;
 };
 
 struct snapshot_file {
     char *path; /* absolute */
     struct text content;
-    VEC(struct detour) detours;
+    VEC(struct pinned_include) pinned;
 };
 
 /* Owns everything in it. */
@@ -36,7 +36,8 @@ const struct snapshot_file *snapshot_find(const struct snapshot *snapshot, const
 /* The same for a snapshot from another checkout, where the file that is `source` here was `its_source`. */
 const struct snapshot_file *snapshot_find_twin(const struct snapshot *snapshot, const char *its_source,
                                                const char *source, const char *path);
-/* Appends the file's `content`, edited or not, with its detours leading to `new_root` in the place of `root`. */
+/* Appends the file's `content`, edited or not, with its pinned includes leading to `new_root` in the place of
+ * `root`. */
 void snapshot_add_copy(struct text *copy, const struct snapshot_file *file, const struct text *content,
                        const char *root, const char *new_root);
 void snapshot_fini(struct snapshot *snapshot);

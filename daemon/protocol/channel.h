@@ -5,6 +5,8 @@
 #include "base/json.h"
 
 #define CHANNEL_FOREVER (-1)
+/* Where a process that the daemon has started finds its channel to it. */
+#define WORKER_FD 3
 
 /* Owns `fd`, which is -1 when closed. */
 struct channel {

@@ -4,7 +4,7 @@
 #include "nvcc/demangle.h"
 #include "search/fix.h"
 #include "search/origin.h"
-#include "search/patch.h"
+#include "source/patch.h"
 
 #include <string.h>
 
@@ -118,7 +118,7 @@ static json_t *costliest_json(struct search *search)
 
     if (!search->subject.is_parsed || search->is_front_end)
         return list;
-    search_survey(search, false);
+    search_weigh(search, false);
     VEC_EACH (node, &search->subject.program.nodes)
         if ((*node)->kind == NODE_FUNCTION && (*node)->own_weight > 0)
             VEC_PUSH(&functions, *node);

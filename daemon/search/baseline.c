@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "nvcc/traits.h"
-#include "search/source/program.h"
+#include "source/program.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,9 +3,9 @@
  * asks for an expensive instantiation is where the cost jumps, and the same holds for the statements within a
  * function.
  */
-#include "search/source/program.h"
 #include "search/strategies.h"
 #include "search/templates.h"
+#include "source/program.h"
 
 #include <math.h>
 #include <string.h>

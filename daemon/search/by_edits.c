@@ -33,13 +33,13 @@ static bool holds_node(const site_list *sites, const struct site *site)
 
 static void find_sites(struct search *search, bool by_estimate, double least_share, site_list *sites)
 {
-    struct survey survey = search_survey(search, by_estimate);
+    struct site_query query = search_weigh(search, by_estimate);
     size_t kept = 0;
 
     sites->count = 0;
-    sites_find(&survey, sites);
+    sites_find(&query, sites);
     VEC_EACH (site, sites)
-        if (site->share >= least_share || !survey_is_about_code(&survey))
+        if (site->share >= least_share || !query_is_about_code(&query))
             sites->at[kept++] = *site;
     sites->count = kept;
 }
@@ -67,7 +67,7 @@ static void plan_cover(struct plan *plan, bool by_estimate)
     }
     VEC_EACH (site, &plan->cover)
         site->node->keep = 1;
-    search_survey(plan->search, by_estimate);
+    search_weigh(plan->search, by_estimate);
     free(next.at);
 }
 

@@ -1,7 +1,7 @@
 /* An ordinary error needs no search: the compiler says where it is. */
 #include "base/path.h"
-#include "search/source/program.h"
 #include "search/strategies.h"
+#include "source/program.h"
 
 static char *explain(const struct program *program, const struct site *site)
 {

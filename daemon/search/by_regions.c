@@ -1,8 +1,8 @@
 /* Statement bisection that keeps inputs unknown and outputs alive, so that it can't blame a kernel's last store. */
 #include "search/bisect.h"
 #include "search/regions.h"
-#include "search/source/program.h"
 #include "search/strategies.h"
+#include "source/program.h"
 
 #include <math.h>
 
@@ -151,7 +151,7 @@ bool by_regions(struct search *search, bool by_estimate, bool only_long)
     site_list regions = {0};
 
     search->subject.prober.activity = "replacing statements with unknown code";
-    search_survey(search, by_estimate);
+    search_weigh(search, by_estimate);
     find_regions(search, only_long, &regions);
     bool found =
         try_regions(search, &regions, search_cures(search)) ||

@@ -3,7 +3,7 @@
 #include "nvcc/demangle.h"
 #include "nvcc/ptx.h"
 #include "protocol/rpc.h"
-#include "search/source/program.h"
+#include "source/program.h"
 
 #include <string.h>
 
@@ -31,11 +31,11 @@ json_t *origin_place(const struct search *search, const struct source *source, i
                                  token_column(source, first));
 }
 
-static const struct ptx_function *heaviest_kernel(const struct profile *profile)
+static const struct ptx_function *heaviest_kernel(const struct code_map *map)
 {
     const struct ptx_function *heaviest = NULL;
 
-    VEC_EACH (function, &profile->functions)
+    VEC_EACH (function, &map->functions)
         if (function->is_kernel && (!heaviest || function->weight > heaviest->weight))
             heaviest = function;
     return heaviest;
@@ -75,14 +75,14 @@ static char *symbol_by_estimate(const struct search *search, const struct findin
 
 struct node *origin_find_kernel(struct search *search)
 {
-    const struct profile *profile = &search->subject.profile;
+    const struct code_map *map = &search->subject.code_map;
     const struct finding *finding = &search->findings.at[0];
     const struct site *site = finding->sites.at;
-    const struct frame *frame = site ? profile_heaviest_frame(profile, site->node, site->last_node) : NULL;
-    const struct ptx_function *function = frame ? &profile->functions.at[frame->function] : NULL;
+    const struct frame *frame = site ? code_map_heaviest_frame(map, site->node, site->last_node) : NULL;
+    const struct ptx_function *function = frame ? &map->functions.at[frame->function] : NULL;
 
     if (!function || !function->is_kernel)
-        function = search->is_front_end || search->symptom.metric == METRIC_ERROR ? NULL : heaviest_kernel(profile);
+        function = search->is_front_end || search->symptom.metric == METRIC_ERROR ? NULL : heaviest_kernel(map);
     if (!search->kernel)
         search->kernel = function ? xstrdup(function->symbol) : symbol_by_estimate(search, finding);
     return search->kernel ? origin_definition_of(&search->subject.program, search->kernel) : NULL;
@@ -131,14 +131,14 @@ static void add_ptx_origin(const struct site *site, json_t *chain)
 
 json_t *origin_chain(const struct search *search, const struct site *site)
 {
-    const struct profile *profile = &search->subject.profile;
-    const struct frame *frame = profile_heaviest_frame(profile, site->node, site->last_node);
+    const struct code_map *map = &search->subject.code_map;
+    const struct frame *frame = code_map_heaviest_frame(map, site->node, site->last_node);
     json_t *chain = json_array();
 
     if (site->node->source->is_ptx && site->node->parent)
         add_ptx_origin(site, chain);
     while (frame && frame->parent >= 0 && json_array_size(chain) < MOST_CHAIN) {
-        frame = &profile->frames.at[frame->parent];
+        frame = &map->frames.at[frame->parent];
         if (!frame->node)
             continue;
         const struct source *source = frame->node->source;

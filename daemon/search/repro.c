@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "base/units.h"
-#include "search/patch.h"
+#include "source/patch.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -106,7 +106,7 @@ static void write_script(const struct subject *subject, const char *root, struct
     VEC_EACH (folder, &command->system_folders)
         add_path(script, "-isystem ", root, *folder);
     VEC_EACH (file, &subject->snapshot.files)
-        has_detours |= file->detours.count > 0;
+        has_detours |= file->pinned.count > 0;
     if (has_detours)
         add_path(script, "-I", root, root);
     VEC_EACH (argument, &command->arguments)

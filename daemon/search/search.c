@@ -110,21 +110,21 @@ int search_first_cure(struct search *search, struct probe **probes, size_t count
     return first;
 }
 
-struct survey search_survey(struct search *search, bool by_estimate)
+struct site_query search_weigh(struct search *search, bool by_estimate)
 {
     struct subject *subject = &search->subject;
     bool capped = false;
 
     search->total_weight =
-        fmax(1, profile_weigh(by_estimate ? &(struct profile){0} : &subject->profile, &subject->program));
+        fmax(1, code_map_weigh(by_estimate ? &(struct code_map){0} : &subject->code_map, &subject->program));
     VEC_EACH (word, &subject->command.words)
         capped |= strstr(*word, "maxrregcount") != NULL;
-    return (struct survey){&subject->program,
-                           search->total_weight,
-                           search->symptom.metric,
-                           search->symptom.failure.kind,
-                           capped,
-                           !by_estimate && subject->profile.frames.count};
+    return (struct site_query){&subject->program,
+                               search->total_weight,
+                               search->symptom.metric,
+                               search->symptom.failure.kind,
+                               capped,
+                               !by_estimate && subject->code_map.frames.count};
 }
 
 void search_add_finding(struct search *search, const struct site *sites, size_t count, struct probe *cure)
@@ -140,7 +140,7 @@ bool search_is_spread(const struct search *search)
 {
     double total = 0, heaviest = 0;
 
-    VEC_EACH (function, &search->subject.profile.functions) {
+    VEC_EACH (function, &search->subject.code_map.functions) {
         total += function->weight * function->scale;
         heaviest = fmax(heaviest, function->weight * function->scale);
     }

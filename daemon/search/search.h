@@ -58,7 +58,7 @@ bool search_is_cured(struct search *search, struct probe *probe, double threshol
 int search_first_cure(struct search *search, struct probe **probes, size_t count, double threshold);
 
 /* Weighs the nodes, from the PTX if there is any and `by_estimate` isn't set, and gives what the kinds look at. */
-struct survey search_survey(struct search *search, bool by_estimate);
+struct site_query search_weigh(struct search *search, bool by_estimate);
 /* Copies the sites. */
 void search_add_finding(struct search *search, const struct site *sites, size_t count, struct probe *cure);
 /* Whether the code is spread over many kernels, none of them large. */

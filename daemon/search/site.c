@@ -1,7 +1,7 @@
 #include "search/site.h"
 
 static const struct kind *const kinds[] = {
-    &kind_unroll, &kind_inline,       &kind_by_value, &kind_copy,        &kind_returned, &kind_stamped,
+    &kind_unroll, &kind_inline,       &kind_by_value, &kind_copy,        &kind_returned, &kind_static_for,
     &kind_bounds, &kind_register_cap, &kind_storage,  &kind_initialiser, &kind_capture,  &kind_included,
 };
 
@@ -18,11 +18,11 @@ void sites_rank(site_list *sites)
     VEC_SORT(sites, by_promise);
 }
 
-void sites_find(const struct survey *survey, site_list *sites)
+void sites_find(const struct site_query *query, site_list *sites)
 {
-    VEC_EACH (node, &survey->program->nodes)
+    VEC_EACH (node, &query->program->nodes)
         for (size_t i = 0; i < COUNT(kinds) && !(*node)->source->is_ptx; i++)
-            kinds[i]->find(survey, *node, sites);
+            kinds[i]->find(query, *node, sites);
     sites_rank(sites);
 }
 
@@ -53,8 +53,8 @@ int site_lines(const struct site *site)
     return token_last_line(site->node->source, site->last) - token_at(site->node->source, site->first)->line + 1;
 }
 
-bool survey_is_about_code(const struct survey *survey)
+bool query_is_about_code(const struct site_query *query)
 {
-    return survey->failure != FAILURE_SHARED_MEMORY && survey->failure != FAILURE_CONSTANT_MEMORY &&
-           survey->failure != FAILURE_PARAMETER_SPACE;
+    return query->failure != FAILURE_SHARED_MEMORY && query->failure != FAILURE_CONSTANT_MEMORY &&
+           query->failure != FAILURE_PARAMETER_SPACE;
 }

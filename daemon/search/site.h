@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nvcc/diagnostics.h"
-#include "search/edit.h"
+#include "source/edit.h"
 
 /* From this size on, copying an object is worth a probe. */
 #define LARGE_BYTES 192.0
@@ -27,18 +27,18 @@ struct site {
 typedef VEC(struct site) site_list;
 
 /* What the kinds look at. The nodes have been weighed. */
-struct survey {
+struct site_query {
     const struct program *program;
     double total_weight;
     enum metric metric;
     enum failure_kind failure;
     bool has_register_cap; /* on the command line */
-    bool has_profile;      /* the weights are the PTX's, and no estimate */
+    bool has_code_map;     /* the weights are the PTX's, and no estimate */
 };
 
 struct kind {
     const char *name;
-    void (*find)(const struct survey *survey, struct node *node, site_list *sites);
+    void (*find)(const struct site_query *query, struct node *node, site_list *sites);
     void (*edit)(const struct program *program, const struct site *site, edit_list *edits);
     /* A sentence, which the caller frees. */
     char *(*explain)(const struct program *program, const struct site *site);
@@ -47,7 +47,7 @@ struct kind {
     const char *flags; /* for a kind that changes the command instead of the source */
 };
 
-extern const struct kind kind_unroll, kind_inline, kind_by_value, kind_copy, kind_returned, kind_stamped,
+extern const struct kind kind_unroll, kind_inline, kind_by_value, kind_copy, kind_returned, kind_static_for,
     kind_bounds, kind_register_cap, kind_storage, kind_initialiser, kind_capture, kind_included;
 extern const struct kind kind_region, kind_ptx_region;
 
@@ -55,7 +55,7 @@ extern const struct kind kind_region, kind_ptx_region;
 void bounds_set(const struct program *program, struct node *kernel, int threads, int blocks, edit_list *edits);
 
 /* Appends the sites of every kind that looks for its own, best first. */
-void sites_find(const struct survey *survey, site_list *sites);
+void sites_find(const struct site_query *query, site_list *sites);
 void sites_rank(site_list *sites);
 /* Appends the sites' edits, and settles the list. */
 void sites_edit(const struct program *program, const struct site *sites, size_t count, edit_list *edits);
@@ -65,4 +65,4 @@ const char *sites_flags(const struct site *sites, size_t count);
 struct site site_on(const struct kind *kind, struct node *node, int first, int last);
 int site_lines(const struct site *site);
 /* Whether the symptom comes with the amount of code, as opposed to one resource that ran out. */
-bool survey_is_about_code(const struct survey *survey);
+bool query_is_about_code(const struct site_query *query);

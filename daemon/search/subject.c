@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "base/units.h"
 #include "nvcc/toolkit.h"
-#include "search/relink.h"
-#include "search/source/program.h"
+#include "probe/relink.h"
+#include "source/program.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -134,7 +134,7 @@ int subject_init(struct subject *subject, const struct question *question, struc
 void subject_fini(struct subject *subject)
 {
     prober_fini(&subject->prober);
-    profile_fini(&subject->profile);
+    code_map_fini(&subject->code_map);
     program_fini(&subject->program);
     command_fini(&subject->command);
     snapshot_fini(&subject->snapshot);
@@ -204,12 +204,12 @@ void subject_read(struct subject *subject)
     if (!subject->is_parsed)
         program_parse(&subject->program, output_of(subject, subject->preprocessed));
     subject->is_parsed = true;
-    if (subject->profile.frames.count)
+    if (subject->code_map.frames.count)
         return;
     if (main_source && main_source->is_ptx)
-        profile_read(&subject->profile, &subject->program, main_source->text, main_source);
+        code_map_read(&subject->code_map, &subject->program, main_source->text, main_source);
     else if (output_of(subject, subject->line_info))
-        profile_read(&subject->profile, &subject->program, subject->line_info->output.data, NULL);
+        code_map_read(&subject->code_map, &subject->program, subject->line_info->output.data, NULL);
 }
 
 const char *subject_path(const struct subject *subject, const char *path)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "nvcc/snapshot.h"
-#include "search/prober.h"
-#include "search/profile.h"
-#include "search/question.h"
+#include "probe/prober.h"
+#include "probe/question.h"
+#include "profile/code_map.h"
 
 /* Owns everything but the question. */
 struct subject {
@@ -13,7 +13,7 @@ struct subject {
     struct command command;
     struct program program;
     struct source *main_source; /* NULL for a link of objects alone */
-    struct profile profile;
+    struct code_map code_map;
     struct prober prober;
     struct limits job_limits;
     int64_t memory_cap; /* of any one probe */

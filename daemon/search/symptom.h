@@ -1,7 +1,7 @@
 /* What is wrong with a compile, and how much of it is left in a probe. */
 #pragma once
 
-#include "search/prober.h"
+#include "probe/prober.h"
 #include "search/site.h"
 
 #include <regex.h>

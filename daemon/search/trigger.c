@@ -2,8 +2,8 @@
 
 #include "base/units.h"
 #include "search/bisect.h"
-#include "search/hunks.h"
 #include "search/origin.h"
+#include "source/hunks.h"
 
 static void undo_hunk(const struct program *program, const struct site *site, edit_list *edits)
 {

@@ -22,7 +22,7 @@ static double ptx_weight(const struct search *search)
 {
     double weight = 0;
 
-    VEC_EACH (function, &search->subject.profile.functions)
+    VEC_EACH (function, &search->subject.code_map.functions)
         weight += function->weight;
     return weight;
 }
@@ -52,7 +52,7 @@ static bool suspects_front_end(const struct search *search)
  */
 static bool find_cost(struct search *search)
 {
-    bool has_ptx = search->subject.profile.frames.count > 0, is_ptx = search->subject.main_source->is_ptx;
+    bool has_ptx = search->subject.code_map.frames.count > 0, is_ptx = search->subject.main_source->is_ptx;
 
     if (suspects_front_end(search) && by_front_end(search, makes_little_code(search)))
         return true;
@@ -116,7 +116,7 @@ static bool find_failure(struct search *search)
         return true;
     }
     return by_message(search) ||
-           (survey_is_about_code(&(struct survey){.failure = kind}) && by_regions(search, false, false));
+           (query_is_about_code(&(struct site_query){.failure = kind}) && by_regions(search, false, false));
 }
 
 static bool find_once(struct search *search)
@@ -128,7 +128,7 @@ static bool find_once(struct search *search)
         return by_kernels(search);
     subject_read(subject);
     if (search->kernel)
-        profile_focus(&subject->profile, search->kernel);
+        code_map_focus(&subject->code_map, search->kernel);
     if (metric == METRIC_TIME || metric == METRIC_MEMORY)
         return find_cost(search);
     if (metric == METRIC_ERROR)
@@ -213,7 +213,7 @@ static json_t *answer_healthy(struct search *search)
 
 static json_t *answer_found(struct search *search, const char *symptom, fix_judge *judge)
 {
-    search_survey(search, false);
+    search_weigh(search, false);
     const struct node *kernel = origin_find_kernel(search);
 
     fix_prepare(search);

@@ -1,7 +1,7 @@
 #include "server/methods.h"
 
+#include "errand/errand_main.h"
 #include "protocol/rpc.h"
-#include "server/errand_main.h"
 #include "server/params.h"
 #include "server/roster.h"
 #include "store/lookup.h"

@@ -36,7 +36,7 @@ static struct entry *find_started(const struct queue *queue, const char *key, pi
 {
     struct entry *entry = find_in(&queue->running, key, keeper);
 
-    return entry ? entry : find_in(&queue->riding, key, keeper);
+    return entry ? entry : find_in(&queue->exempt, key, keeper);
 }
 
 struct entry *roster_find(const struct server *server, const char *key)
@@ -74,9 +74,9 @@ static struct entry *find_partner(const struct ticket_list *list, const struct e
     return NULL;
 }
 
-static void start_riding(struct entry *entry)
+static void start_exempt(struct entry *entry)
 {
-    queue_let_ride(&entry->server->queue, &entry->ticket);
+    queue_exempt(&entry->server->queue, &entry->ticket);
     entry->ticket.on_grant(&entry->ticket);
 }
 
@@ -86,7 +86,7 @@ static void start_partners(const struct entry *entry)
     for (const struct lane *lane = is_piped(entry) ? TAILQ_FIRST(&entry->server->queue.lanes) : NULL; lane;
          lane = TAILQ_NEXT(lane, link))
         for (struct entry *partner; (partner = find_partner(&lane->waiting, entry));)
-            start_riding(partner);
+            start_exempt(partner);
 }
 
 void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t outer_keeper)
@@ -106,11 +106,11 @@ void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t 
     announce(entry, "queued");
     /* The outer job is a build: its jobs count one by one, and it must not keep them from a slot. */
     if (outer && !entry->nested && outer->ticket.state == TICKET_RUNNING)
-        queue_let_ride(&server->queue, &outer->ticket);
+        queue_exempt(&server->queue, &outer->ticket);
     if (entry->nested || json_get_bool(entry->job, "away") ||
         (is_piped(entry) &&
-         (find_partner(&server->queue.running, entry) || find_partner(&server->queue.riding, entry))))
-        start_riding(entry);
+         (find_partner(&server->queue.running, entry) || find_partner(&server->queue.exempt, entry))))
+        start_exempt(entry);
     else
         queue_enter(&server->queue, ticket);
     /* Only now, so that the store's thread doesn't take the core from a keeper that waits for its answer. */
@@ -126,7 +126,7 @@ json_t *roster_start(struct entry *entry)
 
     announce(entry, "started");
     start_partners(entry);
-    if (ticket->state == TICKET_RIDING)
+    if (ticket->state == TICKET_EXEMPT)
         return json_pack("{s:b}", "nested", entry->nested);
     /* A pool that someone chose also holds a job that is alone. */
     if (pool && (!limit || limit > pool))

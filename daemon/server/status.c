@@ -71,7 +71,7 @@ void status_report(struct request *request)
     json_t *jobs = json_array();
 
     list(queue, &queue->running, SIZE_MAX, jobs);
-    list(queue, &queue->riding, SIZE_MAX, jobs);
+    list(queue, &queue->exempt, SIZE_MAX, jobs);
     size_t running = json_array_size(jobs);
     for (struct lane *lane = TAILQ_FIRST(&queue->lanes); lane; lane = TAILQ_NEXT(lane, link))
         list(queue, &lane->waiting, running + MOST_LISTED_WAITING, jobs);

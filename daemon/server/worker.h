@@ -1,10 +1,9 @@
 /* A process that the daemon started, a keeper or an errand, and the socket that it holds as descriptor 3. */
 #pragma once
 
+#include "protocol/channel.h"
 #include "server/server.h"
 #include "server/stream.h"
-
-#define WORKER_FD 3
 
 struct worker_plan {
     char **argv;

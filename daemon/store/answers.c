@@ -6,7 +6,7 @@
 #include "store/lookup.h"
 
 /* The keys of `answer`, which may be NULL, and then those of `input`. */
-static json_t *stamped(const json_t *input, const json_t *answer)
+static json_t *with_identity(const json_t *input, const json_t *answer)
 {
     json_t *values = json_pack("{s:s,s:o,s:s}", "key", key_new().text, "host", json_of_string(machine_name()),
                                "finished_at", clock_timestamp().text);
@@ -36,7 +36,7 @@ json_t *answers_save_search(struct store *store, const json_t *input, struct err
         "INSERT INTO searches VALUES (NULL, :key, :host, :job_id, :question, :finished_at,"
         " :verdict, :metric, :stage, :kernel, :probes, :complete, :answer) RETURNING id, job_id";
     const json_t *answer = json_object_get(input, "answer");
-    json_auto_t *values = stamped(input, answer);
+    json_auto_t *values = with_identity(input, answer);
 
     if (store_run(store, "DELETE FROM searches WHERE job_id = :job_id AND question = :question", values, err) < 0)
         return NULL;
@@ -69,7 +69,7 @@ json_t *answers_save_runs(struct store *store, const json_t *input, struct error
         " :driver, :launch, :median_us, :min_us, :spread, :samples, :registers, :occupancy)";
 
     JSON_EACH (run, json_object_get(input, "runs")) {
-        json_auto_t *values = stamped(run, NULL);
+        json_auto_t *values = with_identity(run, NULL);
 
         if (store_run(store, add_run, values, err) < 0)
             return NULL;
@@ -86,7 +86,7 @@ json_t *answers_recall_launch(struct store *store, const json_t *input, struct e
 
 json_t *answers_save_tuning(struct store *store, const json_t *input, struct error *err)
 {
-    json_auto_t *values = stamped(input, json_object_get(input, "answer"));
+    json_auto_t *values = with_identity(input, json_object_get(input, "answer"));
 
     return store_query(
         store, "INSERT INTO tunings VALUES (NULL, :key, :host, :job_id, :finished_at, :kernel, :device, :answer)",

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "nvcc/traits.h"
 #include "search/origin.h"
-#include "search/source/macros.h"
+#include "source/macros.h"
 
 #include <math.h>
 
@@ -54,9 +54,9 @@ static void add_source_axes(struct space *space, struct subject *subject, const 
     site_list sites = {0};
     int loops = 0;
 
-    profile_focus(&subject->profile, symbol);
-    sites_find(&(struct survey){program, fmax(1, profile_weigh(&subject->profile, program)), METRIC_CODE,
-                                FAILURE_NONE, false, subject->profile.frames.count > 0},
+    code_map_focus(&subject->code_map, symbol);
+    sites_find(&(struct site_query){program, fmax(1, code_map_weigh(&subject->code_map, program)), METRIC_CODE,
+                                    FAILURE_NONE, false, subject->code_map.frames.count > 0},
                &sites);
     VEC_EACH (site, &sites)
         if (site->kind == &kind_unroll && site->share >= LEAST_SHARE && loops++ < MOST_LOOPS)

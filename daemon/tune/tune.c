@@ -6,10 +6,10 @@
 #include "nvcc/registers.h"
 #include "protocol/rpc.h"
 #include "search/answer.h"
-#include "search/source/program.h"
+#include "source/program.h"
 #include "tune/rows.h"
 #include "tune/space.h"
-#include "tune/track.h"
+#include "tune/tester.h"
 
 #include <errno.h>
 #include <math.h>
@@ -29,7 +29,7 @@ struct build {
 
 struct tuner {
     struct subject subject;
-    struct track track;
+    struct tester tester;
     struct space space;
     struct launch launch;
     char *kernel;     /* demangled */
@@ -94,10 +94,10 @@ static void add_run(struct tuner *tuner, const struct build *build, uint64_t cod
     struct error err;
 
     json_object_update(row, shape);
-    if (!tuner->track.reference)
+    if (!tuner->tester.reference)
         return;
     if (!json_object_get(tuner->runs, key)) {
-        json_t *run = track_run(&tuner->track, build->probe, shape, &err);
+        json_t *run = tester_run(&tuner->tester, build->probe, shape, &err);
 
         json_object_set_new(
             tuner->runs, key,
@@ -145,7 +145,7 @@ static json_t *make_row(struct tuner *tuner, const struct build *build, unsigned
                            build->most_threads)
             : json_null());
     json_copy_keys(row, probe->record, "cpu_s peak_bytes");
-    track_read_kernels(probe, &kernels);
+    tester_read_kernels(probe, &kernels);
     const struct kernel *kernel = find_kernel(tuner, &kernels, &code_hash);
     if (kernel)
         json_object_update_new(row, json_pack("{s:o,s:o,s:o,s:o}", "registers", json_of_known(kernel->registers),
@@ -261,7 +261,7 @@ static int known_block_threads(const struct tuner *tuner, const struct kernel *k
 {
     const unsigned *block = tuner->launch.block;
 
-    if (json_get_present(tuner->track.launch, "block"))
+    if (json_get_present(tuner->tester.launch, "block"))
         return (int)(block[0] * block[1] * block[2]);
     return kernel->most_threads > 0 ? (int)kernel->most_threads : 0;
 }
@@ -270,12 +270,12 @@ static int known_block_threads(const struct tuner *tuner, const struct kernel *k
  * meant. */
 static int choose_kernel(struct tuner *tuner, const struct probe *original, struct error *err)
 {
-    const char *name = json_get_string(tuner->track.launch, "kernel");
+    const char *name = json_get_string(tuner->tester.launch, "kernel");
     kernel_list kernels = {0};
 
-    track_read_kernels(original, &kernels);
+    tester_read_kernels(original, &kernels);
     bool has_parameters = kernels.count > 0;
-    VEC_EACH (function, &tuner->subject.profile.functions)
+    VEC_EACH (function, &tuner->subject.code_map.functions)
         if (function->is_kernel && !has_parameters)
             VEC_PUSH(&kernels,
                      (struct kernel){.symbol = xstrdup(function->symbol), .code_bytes = (int64_t)function->weight});
@@ -292,7 +292,7 @@ static int choose_kernel(struct tuner *tuner, const struct probe *original, stru
             : 0;
     if (chosen) {
         tuner->kernel = demangle(chosen->symbol);
-        json_object_set_new(tuner->track.launch, "kernel", json_of_string(tuner->kernel));
+        json_object_set_new(tuner->tester.launch, "kernel", json_of_string(tuner->kernel));
         space_init(&tuner->space, &tuner->subject, chosen->symbol, (int)chosen->registers,
                    known_block_threads(tuner, chosen));
         tuner->most_threads = chosen->most_threads > 0 ? (int)chosen->most_threads : MOST_BLOCK_THREADS;
@@ -319,29 +319,30 @@ static int prepare(struct tuner *tuner, struct error *err)
         return err->code;
     if (original->state == PROBE_COMPILED) /* A variant may cost more than the original, but not without end. */
         tuner->cpu_cap_s = 10 + 3 * json_get_number(original->record, "cpu_s");
-    if (track_set_reference(&tuner->track, original)) {
+    if (tester_set_reference(&tuner->tester, original)) {
         launch_fini(&tuner->launch);
-        return launch_parse(&tuner->launch, tuner->track.launch, err);
+        return launch_parse(&tuner->launch, tuner->tester.launch, err);
     }
-    bool is_launch_at_fault = tuner->track.trouble.code == RPC_KERNEL_FAILED ||
-                              tuner->track.trouble.code == -EINVAL || tuner->track.trouble.code == -ENOENT;
-    return is_launch_at_fault ? (*err = tuner->track.trouble).code : 0;
+    bool is_launch_at_fault = tuner->tester.trouble.code == RPC_KERNEL_FAILED ||
+                              tuner->tester.trouble.code == -EINVAL || tuner->tester.trouble.code == -ENOENT;
+    return is_launch_at_fault ? (*err = tuner->tester.trouble).code : 0;
 }
 
 static json_t *conclude(struct tuner *tuner)
 {
     const struct subject *subject = &tuner->subject;
-    const struct track *track = &tuner->track;
+    const struct tester *tester = &tuner->tester;
 
     rows_mark_pareto(tuner->rows);
-    return json_pack(
-        "{s:O,s:o,s:o,s:O?,s:o,s:s?,s:O?,s:I,s:I,s:o,s:o,s:b}", "variants", tuner->rows, "best",
-        json_of_known(rows_recommend(tuner->rows)), "kernel", json_of_string(tuner->kernel), "device",
-        json_object_get(track->reference, "device"), "unmeasured",
-        json_of_string(track->reference ? NULL : track->trouble.message), "reference_flags", track->reference_flags,
-        "run", track->reference_flags ? NULL : track->reference, "compiles", (json_int_t)tuner->builds.count,
-        "runs", (json_int_t)json_object_size(tuner->runs), "cwd", json_of_string(subject->command.cwd), "elapsed_s",
-        json_of_seconds(clock_steady_s() - subject->prober.started_at), "complete", !subject->prober.halted);
+    return json_pack("{s:O,s:o,s:o,s:O?,s:o,s:s?,s:O?,s:I,s:I,s:o,s:o,s:b}", "variants", tuner->rows, "best",
+                     json_of_known(rows_recommend(tuner->rows)), "kernel", json_of_string(tuner->kernel), "device",
+                     json_object_get(tester->reference, "device"), "unmeasured",
+                     json_of_string(tester->reference ? NULL : tester->trouble.message), "reference_flags",
+                     tester->reference_flags, "run", tester->reference_flags ? NULL : tester->reference, "compiles",
+                     (json_int_t)tuner->builds.count, "runs", (json_int_t)json_object_size(tuner->runs), "cwd",
+                     json_of_string(subject->command.cwd), "elapsed_s",
+                     json_of_seconds(clock_steady_s() - subject->prober.started_at), "complete",
+                     !subject->prober.halted);
 }
 
 json_t *tune_answer(const struct question *question, struct error *err)
@@ -350,7 +351,7 @@ json_t *tune_answer(const struct question *question, struct error *err)
     struct tuner tuner = {.rows = json_array(), .runs = json_object()};
     json_t *answer = NULL;
 
-    if (track_init(&tuner.track, &tuner.subject, launch, err) == 0 &&
+    if (tester_init(&tuner.tester, &tuner.subject, launch, err) == 0 &&
         launch_parse(&tuner.launch, launch, err) == 0 && subject_init(&tuner.subject, question, err) == 0 &&
         prepare(&tuner, err) == 0) {
         tuner.subject.prober.activity = "compiling variants";
@@ -369,6 +370,6 @@ json_t *tune_answer(const struct question *question, struct error *err)
     json_decref(tuner.runs);
     launch_fini(&tuner.launch);
     space_fini(&tuner.space);
-    track_fini(&tuner.track);
+    tester_fini(&tuner.tester);
     return answer;
 }

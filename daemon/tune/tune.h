@@ -2,6 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "search/question.h"
+#include "probe/question.h"
 
 json_t *tune_answer(const struct question *question, struct error *err);

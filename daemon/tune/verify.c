@@ -3,7 +3,7 @@
 #include "nvcc/demangle.h"
 #include "protocol/rpc.h"
 #include "search/why.h"
-#include "tune/track.h"
+#include "tune/tester.h"
 
 #include <math.h>
 
@@ -13,28 +13,28 @@
 /* In ranking, the whole of the original's compile time weighs as much as this share of its kernel's time. */
 #define COMPILE_WEIGHT 0.25
 
-static json_t *verification_of(struct search *search, struct track *track, const struct probe *fix)
+static json_t *verification_of(struct search *search, struct tester *tester, const struct probe *fix)
 {
-    struct error err = track->trouble;
-    json_auto_t *run = track->reference ? track_run(track, fix, NULL, &err) : NULL;
+    struct error err = tester->trouble;
+    json_auto_t *run = tester->reference ? tester_run(tester, fix, NULL, &err) : NULL;
 
     if (!run) {
-        bool broke = track->reference && err.code == RPC_KERNEL_FAILED;
+        bool broke = tester->reference && err.code == RPC_KERNEL_FAILED;
 
         return json_pack("{s:s,s:o}", "status", broke ? "wrong" : "unverified", "reason",
                          json_of_string(err.message));
     }
     json_t *verification = json_copy(json_object_get(run, "check"));
-    double ratio = json_get_number(run, "median_us") / fmax(1e-9, json_get_number(track->reference, "median_us"));
+    double ratio = json_get_number(run, "median_us") / fmax(1e-9, json_get_number(tester->reference, "median_us"));
     double compile_share =
         json_get_number(fix->record, "cpu_s") / fmax(1e-9, json_get_number(search->baseline, "cpu_s"));
-    bool is_original = !track->reference_flags; /* The speed of a barely optimised build says nothing. */
+    bool is_original = !tester->reference_flags; /* The speed of a barely optimised build says nothing. */
 
     json_copy_keys(verification, run, "median_us spread occupancy device");
     json_object_update_new(
         verification,
-        json_pack("{s:s?,s:O?,s:o,s:b,s:f}", "reference_flags", track->reference_flags, "original_median_us",
-                  is_original ? json_object_get(track->reference, "median_us") : NULL, "time_ratio",
+        json_pack("{s:s?,s:O?,s:o,s:b,s:f}", "reference_flags", tester->reference_flags, "original_median_us",
+                  is_original ? json_object_get(tester->reference, "median_us") : NULL, "time_ratio",
                   json_of_seconds(is_original ? ratio : -1), "slower", is_original && ratio > SLOWER_RATIO, "score",
                   ratio + COMPILE_WEIGHT * compile_share * (is_original ? 1 : ratio)));
     return verification;
@@ -101,35 +101,35 @@ static struct probe *submit_original(struct search *search)
 /* A source that fails to compile has no original to run, and its fix is left unverified. */
 static json_t *judge(struct search *search)
 {
-    struct track track;
+    struct tester tester;
     struct error err;
     bool has_fix = false;
 
     VEC_EACH (finding, &search->findings)
         has_fix |= finding->fixes.count > 0;
-    track_init(&track, &search->subject, json_object_get(search->subject.question->params, "verify"), &err);
-    if (!json_object_get(track.launch, "kernel") && search->kernel) {
+    tester_init(&tester, &search->subject, json_object_get(search->subject.question->params, "verify"), &err);
+    if (!json_object_get(tester.launch, "kernel") && search->kernel) {
         AUTO_FREE char *name = demangle(search->kernel);
 
-        json_object_set_new(track.launch, "kernel", json_of_string(name));
+        json_object_set_new(tester.launch, "kernel", json_of_string(name));
     }
     if (has_fix)
-        track_set_reference(&track, submit_original(search));
+        tester_set_reference(&tester, submit_original(search));
     VEC_EACH (finding, &search->findings)
         VEC_EACH (fix, &finding->fixes)
-            fix->verification = verification_of(search, &track, fix->probe);
+            fix->verification = verification_of(search, &tester, fix->probe);
     rank(search);
-    json_t *run = track.reference_flags ? NULL : json_incref(track.reference);
-    track_fini(&track);
+    json_t *run = tester.reference_flags ? NULL : json_incref(tester.reference);
+    tester_fini(&tester);
     return run;
 }
 
 json_t *verify_answer(const struct question *question, struct error *err)
 {
     const json_t *launch = json_get_present(question->params, "verify");
-    struct track checked;
-    int rc = track_init(&checked, NULL, launch, err);
+    struct tester checked;
+    int rc = tester_init(&checked, NULL, launch, err);
 
-    track_fini(&checked);
+    tester_fini(&checked);
     return rc < 0 ? NULL : why_answer(question, launch ? judge : NULL, err);
 }

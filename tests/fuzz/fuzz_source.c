@@ -1,8 +1,8 @@
 /* Fuzzes the source scanner, and every kind of edit on what it finds. */
 #include "fuzz.h"
-#include "search/profile.h"
+#include "profile/code_map.h"
 #include "search/regions.h"
-#include "search/source/program.h"
+#include "source/program.h"
 
 static void fuzz(const char *bytes, size_t length)
 {
@@ -18,9 +18,9 @@ static void fuzz(const char *bytes, size_t length)
     VEC_PUSH(&snapshot.files, file);
     program_init(&program, &snapshot);
     program_parse(&program, length % 2 ? NULL : bytes);
-    double total = 1 + profile_weigh(&(struct profile){0}, &program);
+    double total = 1 + code_map_weigh(&(struct code_map){0}, &program);
     sites_find(
-        &(struct survey){&program, total, length % 3 ? METRIC_SPILLS : METRIC_TIME, FAILURE_NONE, false, false},
+        &(struct site_query){&program, total, length % 3 ? METRIC_SPILLS : METRIC_TIME, FAILURE_NONE, false, false},
         &sites);
     VEC_EACH (node, &program.nodes)
         if ((*node)->kind == NODE_FUNCTION && regions_heaviest(*node, &region))

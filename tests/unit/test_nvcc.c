@@ -212,7 +212,7 @@ TEST(damaged_binaries_are_survived)
     damage_output_of("nvcc -arch=sm_90 -fatbin k.cu -o k.out", 0);
 }
 
-TEST(a_copy_of_any_source_differs_only_in_its_detours)
+TEST(a_copy_of_any_source_differs_only_in_its_pinned_includes)
 {
     static const char sample[] =
         "#include <far.h>\nT<far.h> x;\n # include \"near.h\"\n#define H <far.h>\n#include H\n";
@@ -235,7 +235,7 @@ TEST(a_copy_of_any_source_differs_only_in_its_detours)
             assert_string_equal(copy.data, "#include \"@/other/far.h\"\nT<far.h> x;\n # include "
                                            "\"near.h\"\n#define H \"@/other/far.h\"\n#include H\n");
         text_add_replacing(&undone, text_string(&copy), "\"@/other/far.h\"",
-                           snapshot.files.at->detours.count ? snapshot.files.at->detours.at->spelling : "");
+                           snapshot.files.at->pinned.count ? snapshot.files.at->pinned.at->spelling : "");
         assert_string_equal(text_string(&undone), source);
         snapshot_fini(&snapshot);
     }
@@ -254,7 +254,7 @@ int main(void)
         cmocka_unit_test(ptx_is_read_item_by_item),
         cmocka_unit_test(items_of_any_ptx_are_in_order),
         cmocka_unit_test(damaged_binaries_are_survived),
-        cmocka_unit_test(a_copy_of_any_source_differs_only_in_its_detours),
+        cmocka_unit_test(a_copy_of_any_source_differs_only_in_its_pinned_includes),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,12 +1,12 @@
 #include "base/files.h"
 #include "base/units.h"
 #include "check.h"
-#include "search/hunks.h"
-#include "search/patch.h"
-#include "search/profile.h"
+#include "profile/code_map.h"
 #include "search/regions.h"
-#include "search/source/constants.h"
-#include "search/source/program.h"
+#include "source/constants.h"
+#include "source/hunks.h"
+#include "source/patch.h"
+#include "source/program.h"
 
 static const char sample[] =
     "#define N (4 << 2)\n"
@@ -47,8 +47,8 @@ static void scan(struct scanned *scanned, const char *text)
     program_init(&scanned->program, &scanned->snapshot);
     program_parse(&scanned->program, NULL);
     scanned->source = scanned->program.sources.at[0];
-    double total = 1 + profile_weigh(&(struct profile){0}, &scanned->program);
-    sites_find(&(struct survey){&scanned->program, total, METRIC_SPILLS, FAILURE_NONE, false, false},
+    double total = 1 + code_map_weigh(&(struct code_map){0}, &scanned->program);
+    sites_find(&(struct site_query){&scanned->program, total, METRIC_SPILLS, FAILURE_NONE, false, false},
                &scanned->sites);
 }
 

@@ -1,6 +1,6 @@
 /* __launch_bounds__ and __maxnreg__, which cap a kernel's registers. */
 #include "search/site.h"
-#include "search/source/macros.h"
+#include "source/macros.h"
 
 #include <math.h>
 #include <string.h>
@@ -44,16 +44,16 @@ static bool find_bounds(const struct program *program, struct node *kernel, stru
     return at != NO_TOKEN;
 }
 
-static void find(const struct survey *survey, struct node *kernel, site_list *sites)
+static void find(const struct site_query *query, struct node *kernel, site_list *sites)
 {
-    bool pressed = survey->metric == METRIC_SPILLS || survey->failure == FAILURE_REGISTERS;
+    bool pressed = query->metric == METRIC_SPILLS || query->failure == FAILURE_REGISTERS;
     struct site site;
 
-    if (kernel->kind != NODE_FUNCTION || kernel->weight <= 0 || survey->metric == METRIC_REGISTERS ||
-        !survey_is_about_code(survey) || !find_bounds(survey->program, kernel, &site))
+    if (kernel->kind != NODE_FUNCTION || kernel->weight <= 0 || query->metric == METRIC_REGISTERS ||
+        !query_is_about_code(query) || !find_bounds(query->program, kernel, &site))
         return;
-    AUTO_FREE char *text = spelled_out(survey->program, &site);
-    site.share = fmin(1, kernel->weight / survey->total_weight) * (pressed ? 1 : 0.1);
+    AUTO_FREE char *text = spelled_out(query->program, &site);
+    site.share = fmin(1, kernel->weight / query->total_weight) * (pressed ? 1 : 0.1);
     site.is_fix = true;
     site.preference = 1.2;
     if (strchr(text, ',') &&

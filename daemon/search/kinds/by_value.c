@@ -1,8 +1,8 @@
 /* Large objects that are passed, returned or copied by value. */
 #include "base/units.h"
 #include "search/site.h"
-#include "search/source/constants.h"
-#include "search/source/program.h"
+#include "source/constants.h"
+#include "source/program.h"
 
 #include <math.h>
 
@@ -66,7 +66,7 @@ static double weight_of_calls(const struct program *program, const struct source
 }
 
 /* Fills in a site on the declaration `first` to `name`, if that is of a large object. */
-static bool is_large(const struct survey *survey, struct site *site, int name, int scope_end)
+static bool is_large(const struct site_query *query, struct site *site, int name, int scope_end)
 {
     const struct source *source = site->node->source;
 
@@ -74,7 +74,7 @@ static bool is_large(const struct survey *survey, struct site *site, int name, i
         !(token_is_word(source, name - 1) || token_is(source, name - 1, ">")) ||
         tokens_find(source, site->first, name, "* & && . -> return static constexpr using else") != NO_TOKEN)
         return false;
-    struct size_guess size = constants_size(survey->program, source, site->first, name - 1);
+    struct size_guess size = constants_size(query->program, source, site->first, name - 1);
     site->detail = name;
     site->amount = size.exact ? size.bytes : 0;
     site->is_fix = !is_written(source, name, scope_end);
@@ -97,15 +97,15 @@ static void add_site(struct site site, int scope_end, site_list *sites)
 }
 
 /* `called_as` is the name of the function or the lambda, or NO_TOKEN. */
-static void add_parameter(const struct survey *survey, struct site site, int called_as, site_list *sites)
+static void add_parameter(const struct site_query *query, struct site site, int called_as, site_list *sites)
 {
     const struct node *function = site.node;
     int equal = tokens_find(function->source, site.first, site.last, "="), calls = 0;
-    bool is_kernel = program_is_kernel(survey->program, function);
-    bool large = is_large(survey, &site, equal == NO_TOKEN ? site.last : equal - 1, body_of(&site)->last);
+    bool is_kernel = program_is_kernel(query->program, function);
+    bool large = is_large(query, &site, equal == NO_TOKEN ? site.last : equal - 1, body_of(&site)->last);
     double bytes = site.share;
 
-    if (survey->failure == FAILURE_PARAMETER_SPACE) {
+    if (query->failure == FAILURE_PARAMETER_SPACE) {
         /* A template parameter's size can't be guessed, so any parameter that isn't a plain number is a suspect. */
         if (is_kernel && site.detail && (large || site.amount == 0)) {
             site.share = bytes / (bytes + 4096);
@@ -114,21 +114,20 @@ static void add_parameter(const struct survey *survey, struct site site, int cal
         }
         return;
     }
-    if (!large || !survey_is_about_code(survey))
+    if (!large || !query_is_about_code(query))
         return;
-    double copying = is_kernel ? bytes * COPY_INSTRUCTIONS_PER_BYTE
-                     : called_as == NO_TOKEN
-                         ? function->weight
-                         : weight_of_calls(survey->program, function->source, called_as, &calls);
+    double copying = is_kernel               ? bytes * COPY_INSTRUCTIONS_PER_BYTE
+                     : called_as == NO_TOKEN ? function->weight
+                                             : weight_of_calls(query->program, function->source, called_as, &calls);
     if (function->weight <= 0 && copying <= 0)
         return;
     copying = fmax(copying, bytes * COPY_INSTRUCTIONS_PER_BYTE * fmax(calls, function->copies) / 4);
-    site.share = fmin(1, copying / survey->total_weight);
+    site.share = fmin(1, copying / query->total_weight);
     site.is_fix &= !is_kernel; /* A kernel can't take a reference to the host's memory. */
     add_site(site, body_of(&site)->last, sites);
 }
 
-static void add_parameters(const struct survey *survey, struct node *node, int open, int called_as,
+static void add_parameters(const struct site_query *query, struct node *node, int open, int called_as,
                            site_list *sites)
 {
     const struct source *source = node->source;
@@ -137,21 +136,21 @@ static void add_parameters(const struct survey *survey, struct node *node, int o
     for (int at = first; at <= close; at = token_after(source, at)) {
         at = token_skip_angles(source, at);
         if (at == close || token_is(source, at, ",")) {
-            add_parameter(survey, site_on(&kind_by_value, node, first, at - 1), called_as, sites);
+            add_parameter(query, site_on(&kind_by_value, node, first, at - 1), called_as, sites);
             first = at + 1;
         }
     }
 }
 
-static void find_parameters(const struct survey *survey, struct node *node, site_list *sites)
+static void find_parameters(const struct site_query *query, struct node *node, site_list *sites)
 {
     const struct source *source = node->source;
 
     if ((node->kind != NODE_FUNCTION && node->kind != NODE_STATEMENT) || !node->child ||
-        !program_is_device_code(survey->program, node))
+        !program_is_device_code(query->program, node))
         return;
     if (node->kind == NODE_FUNCTION) {
-        add_parameters(survey, node, node->open, node->name, sites);
+        add_parameters(query, node, node->open, node->name, sites);
         return;
     }
     int from = node->first;
@@ -162,27 +161,27 @@ static void find_parameters(const struct survey *survey, struct node *node, site
             open--;
         int equal = tokens_find(source, from, open, "=");
         if (open > from)
-            add_parameters(survey, node, open, equal == NO_TOKEN ? NO_TOKEN : equal - 1, sites);
+            add_parameters(query, node, open, equal == NO_TOKEN ? NO_TOKEN : equal - 1, sites);
         from = body->last;
     }
 }
 
-static void find_copy(const struct survey *survey, struct node *statement, site_list *sites)
+static void find_copy(const struct site_query *query, struct node *statement, site_list *sites)
 {
     const struct source *source = statement->source;
 
-    if (statement->kind != NODE_STATEMENT || statement->weight <= 0 || !survey_is_about_code(survey))
+    if (statement->kind != NODE_STATEMENT || statement->weight <= 0 || !query_is_about_code(query))
         return;
     int equal = tokens_find(source, statement->first, statement->last, "=");
     struct site site = site_on(&kind_copy, statement, statement->first, statement->last);
     if (equal == NO_TOKEN || token_is(source, equal + 1, "{") ||
         tokens_find(source, equal + 2, statement->last, "( ,") != NO_TOKEN)
         return;
-    bool large = is_large(survey, &site, equal - 1, statement->parent->last);
+    bool large = is_large(query, &site, equal - 1, statement->parent->last);
     /* With auto the size is unknown, but a plain copy that makes this much code can only be a large one. */
     if (!large && !(site.detail && token_is(source, equal - 2, "auto") && statement->own_weight > 4 * LARGE_BYTES))
         return;
-    site.share = fmin(1, fmax(statement->weight, site.share * COPY_INSTRUCTIONS_PER_BYTE) / survey->total_weight);
+    site.share = fmin(1, fmax(statement->weight, site.share * COPY_INSTRUCTIONS_PER_BYTE) / query->total_weight);
     add_site(site, statement->parent->last, sites);
 }
 

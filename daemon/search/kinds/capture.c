@@ -1,7 +1,7 @@
 /* A lambda that captures a large object by value, so that each copy of the lambda copies it. */
 #include "search/site.h"
-#include "search/source/constants.h"
-#include "search/source/program.h"
+#include "source/constants.h"
+#include "source/program.h"
 
 #include <math.h>
 
@@ -42,13 +42,13 @@ static bool copies_much(const struct program *program, const struct node *statem
     return is_large_variable(program, function, at, open);
 }
 
-static void find(const struct survey *survey, struct node *statement, site_list *sites)
+static void find(const struct site_query *query, struct node *statement, site_list *sites)
 {
     const struct source *source = statement->source;
     const struct node *function = node_enclosing(statement, NODE_FUNCTION);
 
     if (statement->kind != NODE_STATEMENT || !statement->child || !function || function->weight <= 0 ||
-        !survey_is_about_code(survey) || !program_is_device_code(survey->program, function))
+        !query_is_about_code(query) || !program_is_device_code(query->program, function))
         return;
     int open = statement->child->first;
     while (open > statement->first && !(token_is(source, open, "[") && token_is(source, open - 1, "= ( , return")))
@@ -56,10 +56,10 @@ static void find(const struct survey *survey, struct node *statement, site_list 
     for (int at = open + 1; token_is(source, open, "[") && at < token_at(source, open)->partner; at++) {
         struct site site = site_on(&kind_capture, statement, open, token_at(source, open)->partner);
 
-        if (!token_is(source, at - 1, "[ ,") || !copies_much(survey->program, statement, open, at))
+        if (!token_is(source, at - 1, "[ ,") || !copies_much(query->program, statement, open, at))
             continue;
         site.detail = at;
-        site.share = fmin(1, function->weight / survey->total_weight);
+        site.share = fmin(1, function->weight / query->total_weight);
         site.preference = 1.1;
         /* A reference is the same only while the lambda changes nothing, and the object neither changes nor dies.
          */

@@ -1,7 +1,7 @@
 /* A file that is included in the middle of a function: generated statements, or the list of an X-macro. */
 #include "base/path.h"
 #include "search/site.h"
-#include "search/source/program.h"
+#include "source/program.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,13 +26,13 @@ static const struct source *included_on(const struct program *program, const str
     return NULL;
 }
 
-static void add_site(const struct survey *survey, const struct node *function, int line, const struct source *list,
-                     site_list *sites)
+static void add_site(const struct site_query *query, const struct node *function, int line,
+                     const struct source *list, site_list *sites)
 {
     struct site site = {0};
     double weight = 0;
 
-    VEC_EACH (entry, &survey->program->nodes) {
+    VEC_EACH (entry, &query->program->nodes) {
         struct node *node = *entry;
 
         if (node->source != list || node->parent || node->kind == NODE_MACRO)
@@ -47,25 +47,25 @@ static void add_site(const struct survey *survey, const struct node *function, i
     site.includer = function;
     site.detail = line;
     /* Without PTX, nothing has weighed a file that no function holds. */
-    site.share = weight > 0 || survey->has_profile ? fmin(1, weight / survey->total_weight)
+    site.share = weight > 0 || query->has_code_map ? fmin(1, weight / query->total_weight)
                                                    : UNWEIGHED_SHARE * (list->code_count >= LONG_LIST_TOKENS);
     site.keep = 0;
     site.preference = 0.6; /* It has no patch, so a function that it calls comes first. */
     VEC_PUSH(sites, site);
 }
 
-static void find(const struct survey *survey, struct node *function, site_list *sites)
+static void find(const struct site_query *query, struct node *function, site_list *sites)
 {
     const struct source *source = function->source;
 
-    if (function->kind != NODE_FUNCTION || !survey_is_about_code(survey) ||
-        !program_is_device_code(survey->program, function))
+    if (function->kind != NODE_FUNCTION || !query_is_about_code(query) ||
+        !program_is_device_code(query->program, function))
         return;
     for (int line = token_at(source, function->body)->line; line < token_at(source, function->last)->line; line++) {
-        const struct source *list = included_on(survey->program, source, line);
+        const struct source *list = included_on(query->program, source, line);
 
         if (list && list != source)
-            add_site(survey, function, line, list, sites);
+            add_site(query, function, line, list, sites);
     }
 }
 

@@ -8,12 +8,12 @@ enum { LEAST_VALUES = 128 };
 /* What parsing one value of a global costs, in instructions. */
 #define GLOBAL_VALUE_WEIGHT 0.05
 
-static void find(const struct survey *survey, struct node *node, site_list *sites)
+static void find(const struct site_query *query, struct node *node, site_list *sites)
 {
     const struct source *source = node->source;
 
     if ((node->kind != NODE_STATEMENT && node->kind != NODE_DECLARATION) || node->child ||
-        !survey_is_about_code(survey))
+        !query_is_about_code(query))
         return;
     int brace = tokens_find(source, node->first, node->last, "{");
     if (brace == NO_TOKEN || token_at(source, brace)->partner + 1 < node->last ||
@@ -29,7 +29,7 @@ static void find(const struct survey *survey, struct node *node, site_list *site
     site.detail = brace;
     site.is_fix = on_stack;
     site.share =
-        fmin(1, fmax(node->weight, site.amount * (on_stack ? 0.5 : GLOBAL_VALUE_WEIGHT)) / survey->total_weight);
+        fmin(1, fmax(node->weight, site.amount * (on_stack ? 0.5 : GLOBAL_VALUE_WEIGHT)) / query->total_weight);
     site.preference = on_stack ? 1.1 : 0.7;
     VEC_PUSH(sites, site);
     if (on_stack) { /* For when it can't be made constant. */

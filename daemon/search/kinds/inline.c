@@ -1,8 +1,8 @@
 /* Device functions that are inlined many times over. */
 #include "search/site.h"
-#include "search/source/macros.h"
-#include "search/source/program.h"
 #include "search/templates.h"
+#include "source/macros.h"
+#include "source/program.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,12 +19,12 @@ static int find_mention(const struct program *program, const struct node *functi
     return NO_TOKEN;
 }
 
-static void find(const struct survey *survey, struct node *function, site_list *sites)
+static void find(const struct site_query *query, struct node *function, site_list *sites)
 {
-    const struct program *program = survey->program;
+    const struct program *program = query->program;
 
     if (function->kind != NODE_FUNCTION || function->copies < 1 || function->weight <= 0 ||
-        !survey_is_about_code(survey) || program_is_kernel(program, function) ||
+        !query_is_about_code(query) || program_is_kernel(program, function) ||
         find_mention(program, function, "__noinline__") != NO_TOKEN)
         return;
     const struct source *source = function->source;
@@ -44,7 +44,7 @@ static void find(const struct survey *survey, struct node *function, site_list *
     /* Of a tree that one template makes, a function or two stays for each level. */
     if (copies > 1 && templates_is_recursive(function))
         site.keep = fmin(site.keep, 2 * log2(copies) / copies);
-    site.share = fmin(1, function->weight / survey->total_weight) * (1 - site.keep);
+    site.share = fmin(1, function->weight / query->total_weight) * (1 - site.keep);
     site.preference = 0.85;
     if (site.share > 0)
         VEC_PUSH(sites, site);

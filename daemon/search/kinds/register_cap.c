@@ -1,13 +1,13 @@
 /* -maxrregcount on the command line. The place is the kernel that suffers from it. */
 #include "search/site.h"
-#include "search/source/program.h"
+#include "source/program.h"
 
-static void find(const struct survey *survey, struct node *kernel, site_list *sites)
+static void find(const struct site_query *query, struct node *kernel, site_list *sites)
 {
-    bool pressed = survey->metric == METRIC_SPILLS || survey->failure == FAILURE_REGISTERS;
+    bool pressed = query->metric == METRIC_SPILLS || query->failure == FAILURE_REGISTERS;
 
-    if (!pressed || !survey->has_register_cap || !program_is_kernel(survey->program, kernel) ||
-        kernel->weight < survey->total_weight / 2)
+    if (!pressed || !query->has_register_cap || !program_is_kernel(query->program, kernel) ||
+        kernel->weight < query->total_weight / 2)
         return;
     struct site site = site_on(&kind_register_cap, kernel, kernel->first, node_header_end(kernel));
     site.share = 1;

@@ -1,7 +1,7 @@
 /* An accessor that returns a copy of a large object that it could refer to. Aliases hide its size; its code
  * doesn't. */
 #include "search/site.h"
-#include "search/source/program.h"
+#include "source/program.h"
 
 #include <math.h>
 
@@ -29,14 +29,14 @@ static bool returns_stored_object(const struct node *function, int keyword)
     return token_is_word(source, root) && token_is(source, at, ";") && !is_declared_in(function, root);
 }
 
-static void find(const struct survey *survey, struct node *function, site_list *sites)
+static void find(const struct site_query *query, struct node *function, site_list *sites)
 {
     const struct source *source = function->source;
     int type = function->name - 1, returns = 0;
 
-    if (function->kind != NODE_FUNCTION || function->name == NO_TOKEN || !survey_is_about_code(survey) ||
+    if (function->kind != NODE_FUNCTION || function->name == NO_TOKEN || !query_is_about_code(query) ||
         function->weight < LEAST_COPY_WEIGHT * fmax(1, function->copies) ||
-        !program_is_device_code(survey->program, function))
+        !program_is_device_code(query->program, function))
         return;
     while (token_is(source, type, "::"))
         type -= 2;
@@ -57,7 +57,7 @@ static void find(const struct survey *survey, struct node *function, site_list *
     site.is_fix = true;
     site.preference = 1.1;
     site.share =
-        fmin(1, 4 * weight / survey->total_weight); /* The caller copies it again, and keeps it in memory. */
+        fmin(1, 4 * weight / query->total_weight); /* The caller copies it again, and keeps it in memory. */
     if (returns && weight >= LEAST_COPY_WEIGHT)
         VEC_PUSH(sites, site);
 }

@@ -1,8 +1,8 @@
 /* Variables that fill a scarce memory: shared, constant, or a thread's local memory. */
 #include "base/units.h"
 #include "search/site.h"
-#include "search/source/constants.h"
-#include "search/source/macros.h"
+#include "source/constants.h"
+#include "source/macros.h"
 
 static int name_of(const struct node *node)
 {
@@ -11,7 +11,7 @@ static int name_of(const struct node *node)
     return after == NO_TOKEN ? node->last : after - 1;
 }
 
-static bool is_local_array(const struct survey *survey, const struct node *node)
+static bool is_local_array(const struct site_query *query, const struct node *node)
 {
     const struct source *source = node->source;
     int name = name_of(node);
@@ -20,34 +20,34 @@ static bool is_local_array(const struct survey *survey, const struct node *node)
     return node->kind == NODE_STATEMENT && function && function->weight > 0 && name > node->first &&
            token_is_word(source, node->first) && token_is_word(source, name) &&
            (token_is_word(source, name - 1) || token_is(source, name - 1, ">")) &&
-           macros_find_mention(survey->program, source, node->first, name,
+           macros_find_mention(query->program, source, node->first, name,
                                "static extern __shared__ return else using typedef . -> (") == NO_TOKEN;
 }
 
-static void find(const struct survey *survey, struct node *node, site_list *sites)
+static void find(const struct site_query *query, struct node *node, site_list *sites)
 {
     const struct source *source = node->source;
-    const char *space = survey->failure == FAILURE_SHARED_MEMORY     ? "__shared__"
-                        : survey->failure == FAILURE_CONSTANT_MEMORY ? "__constant__"
-                                                                     : NULL;
+    const char *space = query->failure == FAILURE_SHARED_MEMORY     ? "__shared__"
+                        : query->failure == FAILURE_CONSTANT_MEMORY ? "__constant__"
+                                                                    : NULL;
 
     if ((node->kind != NODE_STATEMENT && node->kind != NODE_DECLARATION) ||
-        (!space && survey->metric != METRIC_SPILLS))
+        (!space && query->metric != METRIC_SPILLS))
         return;
     int name = name_of(node);
     struct site site =
         site_on(&kind_storage, node, node->first,
                 token_at(source, node->last)->line > token_at(source, name)->line + 100 ? node->last : name);
     site.detail = space ? tokens_find(source, node->first, name, space) : NO_TOKEN;
-    if (space && site.detail == NO_TOKEN && !macros_is_complete(survey->program, source, node->first))
-        site.detail = macros_find_mention(survey->program, source, node->first, name - 1, space);
+    if (space && site.detail == NO_TOKEN && !macros_is_complete(query->program, source, node->first))
+        site.detail = macros_find_mention(query->program, source, node->first, name - 1, space);
     if (space ? site.detail == NO_TOKEN || tokens_find(source, node->first, name, "extern") != NO_TOKEN
-              : !is_local_array(survey, node))
+              : !is_local_array(query, node))
         return;
-    struct size_guess size = constants_size(survey->program, source, node->first, node->last - 1);
+    struct size_guess size = constants_size(query->program, source, node->first, node->last - 1);
     site.amount = size.exact ? size.bytes : 0;
     site.share = size.bytes / (size.bytes + (space ? 16.0 * KIB : 128));
-    site.is_fix = survey->failure == FAILURE_CONSTANT_MEMORY && token_is(source, site.detail, space);
+    site.is_fix = query->failure == FAILURE_CONSTANT_MEMORY && token_is(source, site.detail, space);
     site.preference = space ? 1 : 0.95;
     if (space || size.bytes >= 32)
         VEC_PUSH(sites, site);

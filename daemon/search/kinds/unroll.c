@@ -1,30 +1,30 @@
 /* Loops that are unrolled, at the user's request or the compiler's whim. */
-#include "search/estimate.h"
+#include "profile/estimate.h"
 #include "search/site.h"
-#include "search/source/constants.h"
+#include "source/constants.h"
 
 #include <string.h>
 
-static void find(const struct survey *survey, struct node *loop, site_list *sites)
+static void find(const struct site_query *query, struct node *loop, site_list *sites)
 {
-    if (loop->kind != NODE_LOOP || loop->weight <= 0 || !survey_is_about_code(survey) ||
-        estimate_unroll_factor(survey->program, loop) == 1)
+    if (loop->kind != NODE_LOOP || loop->weight <= 0 || !query_is_about_code(query) ||
+        estimate_unroll_factor(query->program, loop) == 1)
         return;
     const struct source *source = loop->source;
     if (token_is(source, loop->name, "do") &&
         token_is(source, loop->last - token_is(source, loop->last, ";") - 1, "0 false"))
         return;
-    bool asked = loop->first != loop->name, has_factor = estimate_unroll_factor(survey->program, loop) > 0;
-    int64_t trips = constants_trip_count(survey->program, loop);
+    bool asked = loop->first != loop->name, has_factor = estimate_unroll_factor(query->program, loop) > 0;
+    int64_t trips = constants_trip_count(query->program, loop);
     struct site site = site_on(&kind_unroll, loop, loop->first,
                                loop->open == NO_TOKEN ? loop->name : token_at(source, loop->open)->partner);
 
-    site.amount = has_factor ? estimate_unrolling(survey->program, loop) : trips > 0 ? (double)trips : 0;
-    site.keep = 1 / (site.amount > 0 ? site.amount : asked ? estimate_unrolling(survey->program, loop) : 8);
+    site.amount = has_factor ? estimate_unrolling(query->program, loop) : trips > 0 ? (double)trips : 0;
+    site.keep = 1 / (site.amount > 0 ? site.amount : asked ? estimate_unrolling(query->program, loop) : 8);
     /* A loop that is still a loop in the PTX was unrolled a few times at most, though ptxas may do more. */
     if (loop->stays_rolled && !has_factor)
         site.keep = 0.6;
-    site.share = loop->weight / survey->total_weight * (1 - site.keep);
+    site.share = loop->weight / query->total_weight * (1 - site.keep);
     site.preference = asked ? 1 : 0.9;
     site.is_fix = true;
     VEC_PUSH(sites, site);

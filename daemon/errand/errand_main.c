@@ -1,0 +1,108 @@
+#include "errand/errand_main.h"
+
+#include "base/units.h"
+#include "errand/doctor.h"
+#include "errand/errand_search.h"
+#include "insight/baseline.h"
+#include "insight/check.h"
+#include "insight/diff.h"
+#include "insight/metrics.h"
+#include "insight/report.h"
+#include "insight/timeline.h"
+#include "protocol/channel.h"
+#include "protocol/rpc.h"
+#include "protocol/settings.h"
+#include "store/answers.h"
+#include "store/exchange.h"
+#include "store/listing.h"
+#include "store/retention.h"
+#include "store/summaries.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+
+enum { BACKGROUND_NICENESS = 19, PATIENCE_MS = 30000 };
+#define USUAL_HISTORY_BYTES (4 * GIB)
+
+static struct home home;
+
+static json_t *prune(struct store *store, const json_t *params, struct error *err)
+{
+    AUTO_SETTINGS struct settings settings;
+
+    if (settings_load_with(&settings, home.config, json_object_get(params, "options"), err) < 0)
+        return NULL;
+    return retention_apply(store, &home, settings.history_age_s,
+                           settings.history_bytes ? settings.history_bytes : USUAL_HISTORY_BYTES, err);
+}
+
+static json_t *diff(struct store *store, const json_t *params, struct error *err)
+{
+    return diff_answer(store, home.snapshots, params, err);
+}
+
+static json_t *check(struct store *store, const json_t *params, struct error *err)
+{
+    return check_baseline(store, home.snapshots, params, err);
+}
+
+#define SUBJECT_KEYS "job argv cwd env limits options progress budget_s"
+
+static const struct errand_kind kinds[] = {
+    {"why", SUBJECT_KEYS " metric match repro verify", .answer = errand_search_why, .save = answers_save_search},
+    {"tune", SUBJECT_KEYS " launch exhaustive", .answer = errand_search_tune, .save = answers_save_tuning},
+    {"run", "job file cwd env options progress launch dump time_s", .answer = errand_search_run,
+     .save = answers_save_runs},
+    {"doctor", "env", .answer = doctor_examine},
+    {"history", LISTING_KEYS, .query = listing_jobs},
+    {"builds", "limit", .query = summaries_builds},
+    {"build", "build", .query = timeline_summary},
+    {"trace", "build", .query = timeline_trace},
+    {"diff", "old new builds", .query = diff},
+    {"baseline", "folder previous since", .query = baseline_write},
+    {"check", "folder baseline name tolerances since", .query = check},
+    {"report", "build", .query = report_html},
+    {"metrics", "", .query = metrics_text},
+    {"export", "file since", .query = exchange_export},
+    {"import", "file", .query = exchange_import, .writes = true},
+    {"prune", "options", .query = prune, .writes = true},
+};
+
+const struct errand_kind *errand_kind_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT(kinds); i++)
+        if (equals(kinds[i].name, name))
+            return &kinds[i];
+    return NULL;
+}
+
+static json_t *query(const struct errand_kind *kind, const json_t *params, struct error *err)
+{
+    struct store *store =
+        kind->writes ? store_open(home.database, PATIENCE_MS, err) : store_open_read_only(home.database, err);
+    json_t *result = store ? kind->query(store, params, err) : NULL;
+
+    store_close(store);
+    return result;
+}
+
+int errand_main(const char *name)
+{
+    const struct errand_kind *kind = errand_kind_named(name);
+    struct channel daemon = {.fd = WORKER_FD};
+    struct error err;
+    json_auto_t *task = kind ? channel_receive(&daemon, CHANNEL_FOREVER, &err) : NULL;
+
+    if (!task)
+        return 1;
+    fcntl(WORKER_FD, F_SETFD, FD_CLOEXEC);
+    home_init_from(&home, json_object_get(task, "home"));
+    if (json_get_bool(task, "background"))
+        setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
+    json_t *result = kind->query ? query(kind, json_object_get(task, "params"), &err) : kind->answer(task, &err);
+    channel_send(&daemon, rpc_answer(NULL, result, &err), &err);
+    channel_close(&daemon);
+    home_fini(&home);
+    return 0;
+}

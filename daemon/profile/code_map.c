@@ -1,0 +1,262 @@
+#include "profile/code_map.h"
+
+#include "nvcc/ptx.h"
+#include "profile/estimate.h"
+#include "source/macros.h"
+#include "source/program.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_FILES = 65536, MACRO_ROUNDS = 4 };
+
+struct frame_key {
+    int parent, function;
+    struct ptx_position position;
+};
+
+struct reader {
+    struct code_map *map;
+    VEC(const struct source *) files;
+    struct table frames, newest; /* by frame_key and by position; a value is an index + 1 */
+    int frame;
+};
+
+static void *as_value(int index)
+{
+    return (void *)(intptr_t)(index + 1); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static int as_index(const void *value)
+{
+    return (int)(intptr_t)value - 1;
+}
+
+static void read_files(struct reader *reader, const struct program *program, const char *ptx)
+{
+    struct ptx_reader items = {.at = ptx};
+    struct ptx_item item;
+    int number;
+
+    while (ptx_next(&items, &item)) {
+        AUTO_FREE char *path = ptx_read_file(&item, &number);
+
+        if (!path || number < 0 || number >= MOST_FILES)
+            continue;
+        while (reader->files.count <= (size_t)number)
+            VEC_PUSH(&reader->files, NULL);
+        reader->files.at[number] = program_find(program, path);
+    }
+}
+
+static int add_frame(struct code_map *map, int parent, const struct source *source, int token)
+{
+    VEC_PUSH(&map->frames,
+             (struct frame){parent, (int)map->functions.count - 1, source ? token_at(source, token)->owner : NULL,
+                            source ? token_at(source, token)->line : 0, 0});
+    return (int)map->frames.count - 1;
+}
+
+/* "inlined_at" names a position only; it means the newest .loc at that position. */
+static void enter_position(struct reader *reader, struct ptx_position position, struct ptx_position inlined_at)
+{
+    int parent = inlined_at.file ? as_index(table_get(&reader->newest, &inlined_at, sizeof(inlined_at))) : -1;
+    struct frame_key key = {parent, (int)reader->map->functions.count - 1, position};
+    const struct source *source =
+        position.file >= 0 && (size_t)position.file < reader->files.count ? reader->files.at[position.file] : NULL;
+
+    if (position.line == 0) /* Code that the optimiser merged stays with what came before. */
+        return;
+    reader->frame = as_index(table_get(&reader->frames, &key, sizeof(key)));
+    if (reader->frame < 0) {
+        reader->frame = add_frame(reader->map, parent, source,
+                                  source ? token_near(source, position.line, position.column) : NO_TOKEN);
+        table_set(&reader->frames, &key, sizeof(key), as_value(reader->frame));
+    }
+    table_set(&reader->newest, &position, sizeof(position), as_value(reader->frame));
+}
+
+static void count_instruction(struct reader *reader, const struct ptx_item *item)
+{
+    struct code_map *map = reader->map;
+
+    if (reader->frame < 0)
+        reader->frame = add_frame(map, -1, NULL, NO_TOKEN);
+    struct frame *frame = &map->frames.at[reader->frame];
+    frame->weight += ptx_cost(item);
+    map->functions.at[frame->function].weight += ptx_cost(item);
+    if (frame->node && frame->node->kind == NODE_LOOP && starts_with(ptx_opcode(item), "bra"))
+        frame->node->stays_rolled = true;
+}
+
+void code_map_read(struct code_map *map, const struct program *program, const char *ptx, const struct source *own)
+{
+    struct reader reader = {.map = map, .frame = -1};
+    struct ptx_reader items = {.at = ptx};
+    struct ptx_position position, inlined_at;
+    struct ptx_item item;
+    double heaviest = 1;
+
+    if (!own)
+        read_files(&reader, program, ptx);
+    for (int token = 0; ptx_next(&items, &item); token++) {
+        if (item.kind == PTX_FUNCTION) {
+            VEC_PUSH(&map->functions, (struct ptx_function){ptx_function_name(&item), ptx_is_entry(&item), 0, 1});
+            reader.frame = -1;
+        } else if (item.kind == PTX_INSTRUCTION) {
+            reader.frame = own ? add_frame(map, -1, own, token) : reader.frame;
+            count_instruction(&reader, &item);
+        } else if (!own && items.in_function && ptx_read_loc(&item, &position, &inlined_at)) {
+            enter_position(&reader, position, inlined_at);
+        }
+    }
+    /* Compile time grows faster than a function's size, so an instruction counts for more in a large one. */
+    VEC_EACH (function, &map->functions)
+        heaviest = fmax(heaviest, function->weight);
+    VEC_EACH (function, &map->functions)
+        function->scale = sqrt(function->weight / heaviest);
+    free(reader.files.at);
+    table_fini(&reader.frames);
+    table_fini(&reader.newest);
+}
+
+void code_map_focus(struct code_map *map, const char *symbol)
+{
+    bool known = false;
+
+    VEC_EACH (function, &map->functions)
+        known |= equals(function->symbol, symbol);
+    VEC_EACH (function, &map->functions)
+        if (known)
+            function->scale = !function->is_kernel || equals(function->symbol, symbol);
+}
+
+static const struct frame *parent_of(const struct code_map *map, const struct frame *frame)
+{
+    return frame->parent < 0 ? NULL : &map->frames.at[frame->parent];
+}
+
+/* A stamp marks the nodes already met on this chain, so that a recursive template counts once. */
+static double weigh_frame(const struct code_map *map, const struct frame *leaf, size_t *stamp)
+{
+    double weight = leaf->weight * map->functions.at[leaf->function].scale;
+    bool owned = false;
+
+    ++*stamp;
+    for (const struct frame *frame = leaf; frame; frame = parent_of(map, frame))
+        for (struct node *node = frame->node; node && node->stamp != *stamp; node = node->parent) {
+            node->stamp = *stamp;
+            weight *= node->keep;
+        }
+    ++*stamp;
+    for (const struct frame *frame = leaf; frame; frame = parent_of(map, frame)) {
+        for (struct node *node = frame->node; node && node->stamp != *stamp; node = node->parent) {
+            node->stamp = *stamp;
+            node->weight += weight;
+            node->own_weight += owned ? 0 : weight;
+        }
+        owned |= frame->node != NULL;
+    }
+    return weight;
+}
+
+/* A function has one copy for each distinct chain of calls that inlines it into the same PTX function. */
+static void count_copies(const struct code_map *map)
+{
+    struct table seen = {0}, counts = {0};
+
+    VEC_EACH (frame, &map->frames) {
+        struct node *function = node_enclosing(frame->node, NODE_FUNCTION);
+        intptr_t call[] = {(intptr_t)function, frame->parent}, host[] = {(intptr_t)function, frame->function};
+        const struct frame *caller = parent_of(map, frame);
+        bool in_own_lambda = caller && caller->node != frame->node && frame->node &&
+                             node_enclosing(frame->node->parent, NODE_STATEMENT);
+
+        if (!function || !caller || in_own_lambda || table_get(&seen, call, sizeof(call)))
+            continue;
+        table_set(&seen, call, sizeof(call), function);
+        int copies = as_index(table_get(&counts, host, sizeof(host))) + 1;
+        table_set(&counts, host, sizeof(host), as_value(copies));
+        function->copies = fmax(function->copies, copies + 1);
+    }
+    table_fini(&seen);
+    table_fini(&counts);
+}
+
+/* Line info stops at a macro's use, so all of a macro's text gets the weight of the statements that use it. */
+static void weigh_macros(struct program *program, double total)
+{
+    for (int round = 0; round < MACRO_ROUNDS; round++) {
+        VEC_EACH (entry, &program->sources) {
+            const struct source *source = *entry;
+
+            for (int at = round ? source->code_count : 0;
+                 at < (round ? (int)source->tokens.count : source->code_count); at++) {
+                const struct node *owner = token_at(source, at)->owner;
+                struct node *macro =
+                    owner && (round || owner->weight > 0) ? macros_find(program, source, at) : NULL;
+
+                if (macro && round)
+                    macro->weight = fmax(macro->weight, node_enclosing(owner, NODE_MACRO)->weight);
+                else if (macro)
+                    macro->weight = fmin(total, macro->weight + owner->weight);
+            }
+        }
+    }
+    VEC_EACH (node, &program->nodes)
+        if ((*node)->parent && node_enclosing(*node, NODE_MACRO))
+            (*node)->weight = (*node)->parent->weight;
+}
+
+double code_map_weigh(const struct code_map *map, struct program *program)
+{
+    double total = 0;
+    size_t stamp = 0;
+
+    VEC_EACH (node, &program->nodes) {
+        (*node)->weight = (*node)->own_weight = (*node)->copies = 0;
+        (*node)->stamp = 0;
+    }
+    if (!map->frames.count)
+        return estimate_weigh(program);
+    VEC_EACH (frame, &map->frames)
+        if (frame->weight > 0)
+            total += weigh_frame(map, frame, &stamp);
+    count_copies(map);
+    weigh_macros(program, total);
+    return total;
+}
+
+const struct frame *code_map_heaviest_frame(const struct code_map *map, const struct node *first,
+                                            const struct node *last)
+{
+    AUTO_FREE double *inclusive = xcalloc(map->frames.count, sizeof(double));
+    const struct frame *best = NULL;
+    double best_weight = 0;
+
+    for (size_t i = map->frames.count; i-- > 0;) { /* Children come after their parents. */
+        const struct frame *frame = &map->frames.at[i];
+        const struct ptx_function *function = &map->functions.at[frame->function];
+        const struct node *node = frame->node;
+
+        inclusive[i] += frame->weight;
+        if (frame->parent >= 0)
+            inclusive[frame->parent] += inclusive[i];
+        double weight = inclusive[i] * function->scale * function->weight;
+        if (node && node->source == first->source && node->first >= first->first && node->last <= last->last &&
+            weight >= best_weight) {
+            best = frame;
+            best_weight = weight;
+        }
+    }
+    return best;
+}
+
+void code_map_fini(struct code_map *map)
+{
+    VEC_EACH (function, &map->functions)
+        free(function->symbol);
+    free(map->functions.at);
+    free(map->frames.at);
+    *map = (struct code_map){0};
+}

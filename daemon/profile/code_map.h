@@ -1,0 +1,37 @@
+/* Which nodes expand into the most code. It says where to probe first, and is never the proof. */
+#pragma once
+
+#include "source/source.h"
+
+/* One place in a chain of inlined calls. */
+struct frame {
+    int parent; /* the call, or -1 */
+    int function;
+    struct node *node; /* NULL outside the user's files */
+    int line;
+    double weight; /* of the instructions right here */
+};
+
+struct ptx_function {
+    char *symbol;
+    bool is_kernel;
+    double weight;
+    double scale; /* how much its instructions count */
+};
+
+/* Empty when zeroed; an empty map weighs by estimate, from the source alone. */
+struct code_map {
+    VEC(struct frame) frames;
+    VEC(struct ptx_function) functions;
+};
+
+/* Reads PTX that has line info, or that is itself the program's source `own`. */
+void code_map_read(struct code_map *map, const struct program *program, const char *ptx, const struct source *own);
+/* Counts only the kernel with this symbol, and the functions that any kernel calls. */
+void code_map_focus(struct code_map *map, const char *symbol);
+/* Sets the weight and copies of every node, with each `keep` applied, and returns the total. */
+double code_map_weigh(const struct code_map *map, struct program *program);
+/* The frame in nodes `first` to `last` that lies on the heaviest chain, or NULL. */
+const struct frame *code_map_heaviest_frame(const struct code_map *map, const struct node *first,
+                                            const struct node *last);
+void code_map_fini(struct code_map *map);

@@ -1,0 +1,19 @@
+/* Guesses at constant values, trip counts and sizes. They rank and explain; no verdict rests on them. */
+#pragma once
+
+#include "source/source.h"
+
+#define UNKNOWN_COUNT (-1)
+
+void constants_collect(struct program *program);
+/* The value of an integer expression of literals, macros and named constants, or UNKNOWN_COUNT. */
+int64_t constants_evaluate(const struct program *program, const struct source *source, int first, int last);
+int64_t constants_trip_count(const struct program *program, const struct node *loop);
+
+/* The bytes that a declaration or parameter takes, with a guess for any extent or type that isn't known. */
+struct size_guess {
+    double bytes;
+    bool exact;
+};
+
+struct size_guess constants_size(const struct program *program, const struct source *source, int first, int last);

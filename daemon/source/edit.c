@@ -1,0 +1,98 @@
+#include "source/edit.h"
+
+#include <string.h>
+
+void edits_add(edit_list *edits, const struct source *source, uint32_t offset, uint32_t length, char *text)
+{
+    VEC_PUSH(edits, (struct edit){source, offset, length, text, edits->count});
+}
+
+static uint32_t end_of(const struct source *source, int token)
+{
+    return token_at(source, token)->offset + token_at(source, token)->length;
+}
+
+void edits_replace(edit_list *edits, const struct source *source, int first, int last, const char *text)
+{
+    uint32_t offset = token_at(source, first)->offset;
+
+    edits_add(edits, source, offset, end_of(source, last) - offset, xstrdup(text));
+}
+
+void edits_insert_before(edit_list *edits, const struct source *source, int token, const char *text)
+{
+    edits_add(edits, source, token_at(source, token)->offset, 0, xstrdup(text));
+}
+
+void edits_insert_after(edit_list *edits, const struct source *source, int token, const char *text)
+{
+    edits_add(edits, source, end_of(source, token), 0, xstrdup(text));
+}
+
+void edits_erase(edit_list *edits, const struct source *source, int first, int last)
+{
+    uint32_t offset = token_at(source, first)->offset;
+    char *text = xstrndup(source->text + offset, end_of(source, last) - offset);
+
+    for (int at = first; at <= last; at++)
+        for (uint32_t i = token_at(source, at)->offset; i < end_of(source, at); i++)
+            if (text[i - offset] != '\n')
+                text[i - offset] = ' ';
+    edits_add(edits, source, offset, end_of(source, last) - offset, text);
+}
+
+void edits_copy(edit_list *to, const edit_list *from)
+{
+    VEC_EACH (edit, from)
+        edits_add(to, edit->source, edit->offset, edit->length, xstrdup(edit->text));
+}
+
+static int by_place(const void *first, const void *second)
+{
+    const struct edit *a = first, *b = second;
+
+    if (a->source != b->source)
+        return strcmp(a->source->path, b->source->path);
+    if (a->offset != b->offset)
+        return a->offset < b->offset ? -1 : 1;
+    if (!a->length != !b->length) /* An insertion goes before what is replaced at the same place. */
+        return a->length ? 1 : -1;
+    return a->order < b->order ? -1 : 1;
+}
+
+void edits_settle(edit_list *edits)
+{
+    size_t kept = 0;
+
+    VEC_SORT(edits, by_place);
+    VEC_EACH (edit, edits) {
+        const struct edit *before = kept ? &edits->at[kept - 1] : NULL;
+
+        if (before && before->source == edit->source && before->offset + before->length > edit->offset)
+            free(edit->text);
+        else
+            edits->at[kept++] = *edit;
+    }
+    edits->count = kept;
+}
+
+void edits_apply(const edit_list *edits, const struct source *source, size_t from, size_t to, struct text *out)
+{
+    VEC_EACH (edit, edits) {
+        if (edit->source != source || edit->offset < from || edit->offset + edit->length > to ||
+            (edit->offset == to && to < source->length))
+            continue;
+        text_add(out, source->text + from, edit->offset - from);
+        text_puts(out, edit->text);
+        from = edit->offset + edit->length;
+    }
+    text_add(out, source->text + from, to - from);
+}
+
+void edits_fini(edit_list *edits)
+{
+    VEC_EACH (edit, edits)
+        free(edit->text);
+    free(edits->at);
+    *edits = (edit_list){0};
+}

@@ -1,0 +1,124 @@
+/*
+ * The user's files as tokens and a tree of nodes. No parser reads all real CUDA, so this one goes by brackets and
+ * keywords, never fails, and leaves it to the compiler to judge what is made of its guesses.
+ */
+#pragma once
+
+#include "base/table.h"
+#include "base/text.h"
+
+#define NO_TOKEN (-1)
+
+enum token_kind {
+    TOKEN_END,
+    TOKEN_WORD,
+    TOKEN_NUMBER,
+    TOKEN_LITERAL,
+    TOKEN_MARK,
+    TOKEN_UNROLL /* a whole #pragma unroll */
+};
+
+/* In PTX, a token is a whole instruction or directive. */
+struct token {
+    uint32_t offset, length;
+    int line;
+    int partner; /* the matching bracket; any other token is its own */
+    enum token_kind kind;
+    struct node *owner; /* the innermost node, or NULL */
+};
+
+enum node_kind {
+    NODE_DECLARATION, /* outside functions */
+    NODE_CLASS,
+    NODE_FUNCTION, /* its one child is its body */
+    NODE_MACRO,
+    NODE_BLOCK,
+    NODE_LOOP,      /* `first` is its unroll pragma, if it has one; `name` is its keyword */
+    NODE_BRANCH,    /* if or switch */
+    NODE_STATEMENT, /* its children are the bodies of its lambdas */
+};
+
+struct node {
+    enum node_kind kind;
+    struct source *source;
+    int first, last; /* tokens */
+    int name, open;  /* its name, and the parenthesis that follows; or NO_TOKEN */
+    int body;        /* where a macro's text or a class's braces begin */
+    struct node *parent, *child, *last_child, *next;
+    struct node *namesake; /* the next function, class or macro of this name */
+
+    /* Filled in by weighing (see profile/code_map.h). Weights are in instructions, and count every copy. */
+    double weight, own_weight, copies;
+    bool stays_rolled; /* a loop that is still one in the PTX */
+    double keep;       /* an input of weighing: the share of its weight that a planned edit would leave */
+    size_t stamp;
+};
+
+#define NODE_EACH_CHILD(item, parent) \
+    for (struct node *item = (parent)->child; item; item = item->next) /* NOLINT(bugprone-macro-parentheses) */
+
+/* Borrows its file, and the path and text of that. */
+struct source {
+    const struct snapshot_file *file;
+    const char *path, *text;
+    size_t length;
+    bool is_ptx;
+    VEC(struct token) tokens; /* the code, a TOKEN_END, then each macro followed by a TOKEN_END */
+    int code_count;
+    VEC(int) macros;      /* the name of each */
+    VEC(uint32_t) lines;  /* where each begins; the first is line 1 */
+    uint32_t *line_order; /* by line: its place in the preprocessed unit, or 0 if left out; NULL when unknown */
+};
+
+/* The tokens of an alias's type, or of a constant's expression and the rest of its declaration. */
+struct constant {
+    const struct source *source;
+    int first, last;
+    bool ambiguous;
+};
+
+/* Owns its sources and nodes. */
+struct program {
+    VEC(struct source *) sources;
+    VEC(struct node *) nodes; /* parents first */
+    struct table macros, functions, classes, constants, aliases;
+    VEC(struct constant *) owned_constants;
+};
+
+/* Out of range gives a TOKEN_END. */
+const struct token *token_at(const struct source *source, int index);
+const char *token_text(const struct source *source, int index);
+/* Whether the token is one of the space-separated `words`. */
+bool token_is(const struct source *source, int index, const char *words);
+bool token_is_word(const struct source *source, int index);
+bool tokens_equal(const struct source *source, int index, const struct source *other_source, int other);
+/* The next token at the same depth of brackets. */
+int token_after(const struct source *source, int index);
+/* The '>' that closes the '<' at `index`, or NO_TOKEN. */
+int token_angle_end(const struct source *source, int index);
+/* That '>' where there is one, and else `index`. */
+int token_skip_angles(const struct source *source, int index);
+/* The first of `words` from `first` to `last`, outside brackets or at any depth; or NO_TOKEN. */
+int tokens_find(const struct source *source, int first, int last, const char *words);
+int tokens_find_deep(const struct source *source, int first, int last, const char *words);
+/* The tokens on one line, with no comments. The caller frees it. */
+char *tokens_text(const struct source *source, int first, int last);
+int token_column(const struct source *source, int index);
+int token_last_line(const struct source *source, int index);
+/* The code token at or nearest before that place on the line, else the line's first; or NO_TOKEN. */
+int token_near(const struct source *source, int line, int column);
+/* The entry of one of the program's tables that this token names. */
+void *token_lookup(const struct table *table, const struct source *source, int index);
+
+/* A line's bytes, without its line end. */
+const char *source_line(const struct source *source, int line, size_t *length);
+int source_line_at(const struct source *source, size_t offset);
+const char *source_line_end(const struct source *source, int line);
+
+/* The node itself or its nearest ancestor of that kind, or NULL. */
+struct node *node_enclosing(const struct node *node, enum node_kind kind);
+bool node_contains(const struct node *outer, const struct node *inner);
+/* Where a function's header ends, or a node without children does. */
+int node_header_end(const struct node *node);
+/* The caller frees it. */
+char *node_name(const struct node *node);
