@@ -1,0 +1,7 @@
+#pragma once
+
+struct zone_arrays {
+    float *celsius, *vapour_kpa;
+    const float *opening;
+    int count;
+};

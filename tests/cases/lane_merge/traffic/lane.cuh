@@ -1,0 +1,11 @@
+#pragma once
+
+namespace traffic {
+
+struct lane {
+    float *position, *speed;
+    float length;
+    int count;
+};
+
+}

@@ -1,0 +1,6 @@
+// Everything in the traffic library.
+#pragma once
+
+#include "driver.cuh"
+#include "lane.cuh"
+#include "reorder.cuh"
