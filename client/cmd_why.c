@@ -15,7 +15,7 @@ static void render_answer(const json_t *answer)
 
 static void render_patch(const json_t *answer)
 {
-    const json_t *fix = json_get_present(json_array_get(json_object_get(answer, "causes"), 0), "fix");
+    const json_t *fix = render_best_fix(answer);
 
     if (!fix)
         terminal_complain("there is no patch; the verdict is %s, and `ptxwatch why` without --patch tells more",

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "render.h"
+#include "render_profile.h"
 
 #include <string.h>
 
@@ -104,6 +105,8 @@ static void print_fix(const json_t *fix, const char *heading)
     add_figures(&grid, "before", json_object_get(fix, "before"));
     add_figures(&grid, "after", json_object_get(fix, "after"));
     grid_print(&grid, "lrrrrrr", 4);
+    if (json_get_bool(fix, "same_code"))
+        render_paragraph(4, "Every kernel that is left has the machine code that it had.");
     if (json_get_string(fix, "warning"))
         render_paragraph(4, json_get_string(fix, "warning"));
     if (json_get_present(fix, "verify"))
@@ -112,9 +115,9 @@ static void print_fix(const json_t *fix, const char *heading)
         render_paragraph(4, "Even so it doesn't fit the job's limits, which must be raised too.");
 }
 
-static void print_cause(const json_t *cause, const char *folder, bool is_best)
+static void print_cause(const json_t *cause, const char *folder, const char *role)
 {
-    AUTO_FREE char *label = xformat("%s: %s", is_best ? "cause" : "or", render_text(cause, "kind"));
+    AUTO_FREE char *label = xformat("%s: %s", role, render_text(cause, "kind"));
     AUTO_FREE char *explanation = json_get_bytes(cause, "explanation");
     size_t index;
     json_t *item;
@@ -123,7 +126,7 @@ static void print_cause(const json_t *cause, const char *folder, bool is_best)
     json_array_foreach (json_object_get(cause, "places"), index, item)
         print_place(item, folder, label);
     render_paragraph(2, explanation);
-    json_array_foreach (is_best ? json_object_get(cause, "chain") : NULL, index, item) {
+    json_array_foreach (equals(role, "or") ? NULL : json_object_get(cause, "chain"), index, item) {
         fputs("  ", stdout);
         print_position(item, "line", folder, render_text(item, "note"));
         putchar('\n');
@@ -160,7 +163,8 @@ static void print_heading(const json_t *answer)
         terminal_print(stdout, "  stage   %s %s\n", render_text(answer, "stage"),
                        json_get_string(answer, "arch") ? json_get_string(answer, "arch") : "");
     if (json_get_string(answer, "kernel"))
-        terminal_print(stdout, "  kernel  %.300s\n", render_text(answer, "kernel"));
+        terminal_print(stdout, "  kernel  %.300s\n",
+                       render_text(answer, json_get_string(answer, "short_kernel") ? "short_kernel" : "kernel"));
 }
 
 static void add_word(struct text *line, const char *lead, const json_t *value)
@@ -173,9 +177,20 @@ static void add_word(struct text *line, const char *lead, const json_t *value)
     }
 }
 
+const json_t *render_best_fix(const json_t *answer)
+{
+    JSON_EACH (cause, json_object_get(answer, "causes"))
+        if (json_get_present(cause, "fix"))
+            return json_object_get(cause, "fix");
+    JSON_EACH (advice, json_object_get(answer, "advice"))
+        if (json_get_present(advice, "fix"))
+            return json_object_get(advice, "fix");
+    return NULL;
+}
+
 static void print_how_to_apply(const json_t *answer, const json_t *options)
 {
-    const json_t *fix = json_object_get(json_array_get(json_object_get(answer, "causes"), 0), "fix");
+    const json_t *fix = render_best_fix(answer);
     AUTO_FREE char *folder = json_get_bytes(fix, "patch_dir"), *here = path_current();
     AUTO_TEXT struct text line = {0};
 
@@ -200,7 +215,13 @@ void render_why(const json_t *answer, const json_t *options)
 
     print_heading(answer);
     json_array_foreach (causes, index, item)
-        print_cause(item, folder, index == 0);
+        print_cause(item, folder, index ? "or" : "cause");
+    if (json_get_present(answer, "profile")) {
+        putchar('\n');
+        render_profile_rows(json_object_get(answer, "profile"));
+    }
+    JSON_EACH (advice, json_object_get(answer, "advice"))
+        print_cause(advice, folder, "advice");
     print_costliest(json_object_get(answer, "costliest"), folder);
     if (sink) {
         putchar('\n');

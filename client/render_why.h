@@ -9,3 +9,5 @@ void render_why(const json_t *answer, const json_t *options);
 void render_patch_alone(const json_t *fix, const char *job_folder);
 /* A fix's patch and flags, for reading. */
 void render_change(const json_t *fix);
+/* The first fix of a cause, or else of the advice; or NULL. */
+const json_t *render_best_fix(const json_t *answer);

@@ -28,7 +28,7 @@ def overlap(place, label, folder):
     return max(0, min(place["last"], label["last"]) - max(place["first"], label["first"]) + 1)
 
 
-def matches(places, labels, folder):
+def matches(places, labels, allowed, folder):
     """Every label is covered closely, and nothing else is named."""
     for label in labels:
         length = label["last"] - label["first"] + 1
@@ -40,7 +40,7 @@ def matches(places, labels, folder):
             overlap(place, label, folder)
             and place["first"] >= label["first"] - SLACK_LINES
             and place["last"] <= label["last"] + SLACK_LINES
-            for label in labels
+            for label in labels + allowed
         )
         for place in places
     )
@@ -52,13 +52,30 @@ def places_are_right(case, causes, folder):
         for count in (1, 2) if len(labels) > 1 else (1,):
             places = [place for cause in causes[:count] for place in cause]
             blames_decoy = any(overlap(place, decoy, folder) for place in places for decoy in case["decoys"])
-            if places and matches(places, labels, folder) and not blames_decoy:
+            if places and matches(places, labels, case.get("allowed", []), folder) and not blames_decoy:
                 return True
     return False
+
+
+def is_wanted(wanted, cause):
+    fix = cause["fix"] or {}
+    given = {
+        "kind": cause["kind"],
+        "count": cause.get("count"),
+        "same_code": fix.get("same_code"),
+        "optimises_less": "optimises less" in (fix.get("warning") or "") if fix else None,
+    }
+    return all(given[key] == value for key, value in wanted.items())
 
 
 def is_right(case, answer, folder):
     if case["symptom"] == "none":
         return answer["verdict"] in case["verdict"]
     causes = [cause["places"] for cause in answer["causes"]]
-    return answer["verdict"] == "found" and answer["stage"] == case["stage"] and places_are_right(case, causes, folder)
+    is_stage_right = case["stage"] in (None, answer["stage"])
+    return (
+        answer["verdict"] == "found"
+        and is_stage_right
+        and places_are_right(case, causes, folder)
+        and is_wanted(case.get("wanted", {}), answer["causes"][0])
+    )

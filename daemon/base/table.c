@@ -48,6 +48,16 @@ void table_set(struct table *table, const void *key, size_t length, void *value)
     entry->value = value;
 }
 
+int table_get_index(const struct table *table, const void *key, size_t length)
+{
+    return (int)(intptr_t)table_get(table, key, length) - 1;
+}
+
+void table_set_index(struct table *table, const void *key, size_t length, int index)
+{
+    table_set(table, key, length, (void *)(intptr_t)(index + 1)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 void table_fini(struct table *table)
 {
     for (size_t i = 0; i < table->capacity; i++)

@@ -11,4 +11,7 @@ struct table {
 
 void *table_get(const struct table *table, const void *key, size_t length);
 void table_set(struct table *table, const void *key, size_t length, void *value);
+/* The same with an index as the value; -1 stands for none. */
+int table_get_index(const struct table *table, const void *key, size_t length);
+void table_set_index(struct table *table, const void *key, size_t length, int index);
 void table_fini(struct table *table);

@@ -6,6 +6,7 @@
 #include "insight/baseline.h"
 #include "insight/check.h"
 #include "insight/diff.h"
+#include "insight/flame.h"
 #include "insight/metrics.h"
 #include "insight/report.h"
 #include "insight/timeline.h"
@@ -47,10 +48,19 @@ static json_t *check(struct store *store, const json_t *params, struct error *er
     return check_baseline(store, home.snapshots, params, err);
 }
 
+static json_t *draw_flame(const json_t *task, struct error *err)
+{
+    return flame_html(json_object_get(json_object_get(task, "params"), "profile"), err);
+}
+
 #define SUBJECT_KEYS "job argv cwd env limits options progress budget_s"
 
 static const struct errand_kind kinds[] = {
-    {"why", SUBJECT_KEYS " metric match repro verify", .answer = errand_search_why, .save = answers_save_search},
+    {"why", SUBJECT_KEYS " metric match repro verify", .answer = errand_search_why, .save = answers_save_search,
+     .recall = answers_recall_search},
+    {"profile", SUBJECT_KEYS, .answer = errand_search_profile, .save = answers_save_profile,
+     .recall = answers_recall_profile},
+    {"flame", "profile", .answer = draw_flame},
     {"tune", SUBJECT_KEYS " launch exhaustive", .answer = errand_search_tune, .save = answers_save_tuning},
     {"run", "job file cwd env options progress launch dump time_s", .answer = errand_search_run,
      .save = answers_save_runs},

@@ -13,7 +13,8 @@ struct errand_kind {
     store_task *query;
     bool writes;
     json_t *(*answer)(const json_t *task, struct error *err);
-    store_task *save; /* run by the daemon on the answer; those that have it are about a job */
+    store_task *save;   /* run by the daemon on the answer; those that have it are about a job */
+    store_task *recall; /* gives the job, and an answer that was saved for it; NULL when none is used again */
 };
 
 const struct errand_kind *errand_kind_named(const char *name);

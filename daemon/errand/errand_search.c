@@ -3,6 +3,7 @@
 #include "gpu/remote.h"
 #include "keeper/record.h"
 #include "nvcc/compile_commands.h"
+#include "profile/profile_answer.h"
 #include "protocol/channel.h"
 #include "protocol/rpc.h"
 #include "store/answers.h"
@@ -46,15 +47,36 @@ static json_t *read_history(store_task *task, json_t *input)
     return result;
 }
 
-static json_t *earlier_jobs(const char *source, int64_t before_id)
+static void add_job(job_list *jobs, const json_t *json)
 {
-    return read_history(lookup_earlier, json_pack("{s:o,s:o}", "source", json_of_string(source), "before",
-                                                  json_of_known(before_id ? before_id : -1)));
+    struct error err;
+    struct job job;
+
+    job_read(&job, json, &err);
+    VEC_PUSH(jobs, job);
 }
 
-static json_t *producer_of(const char *output)
+static void earlier_jobs(const char *source, int64_t before_id, job_list *jobs)
+{
+    json_auto_t *rows =
+        read_history(lookup_earlier, json_pack("{s:o,s:o}", "source", json_of_string(source), "before",
+                                               json_of_known(before_id ? before_id : -1)));
+
+    JSON_EACH (row, rows)
+        add_job(jobs, row);
+}
+
+static json_t *find_producer(const char *output)
 {
     return read_history(lookup_producer, json_pack("{s:o}", "output", json_of_string(output)));
+}
+
+static void producer_of(const char *output, job_list *jobs)
+{
+    json_auto_t *row = find_producer(output);
+
+    if (row)
+        add_job(jobs, row);
 }
 
 static json_t *last_launch(const char *symbol)
@@ -151,9 +173,17 @@ static json_t *search(const json_t *task, json_t *(*answer)(const struct questio
     AUTO_FREE char *folder = json_get_bytes(task, "folder");
     AUTO_SETTINGS struct settings settings;
     json_t *params = json_object_get(task, "params"), *result = NULL;
+    const json_t *recorded = json_get_present(task, "job");
+    AUTO_FREE char *match = json_get_bytes(params, "match"), *repro = json_get_bytes(params, "repro");
+    struct job job = {0};
     struct question question = {
-        .params = params,
-        .job = json_get_present(task, "job"),
+        .job = &job,
+        .metric = json_get_string(params, "metric"),
+        .match = match,
+        .repro = repro,
+        .launch = json_get_present(params, json_get_present(params, "verify") ? "verify" : "launch"),
+        .exhaustive = json_get_bool(params, "exhaustive"),
+        .open_executor = executor_open,
         .home = &home,
         .folder = folder,
         .background = json_get_bool(task, "background"),
@@ -165,7 +195,7 @@ static json_t *search(const json_t *task, json_t *(*answer)(const struct questio
         .last_launch = last_launch,
     };
 
-    int rc = begin_errand(task, question.job, &settings, &question.gpu, err);
+    int rc = begin_errand(task, recorded, &settings, &question.gpu, err);
     question.budget_s = settings.why_budget_s;
     question.slurm = settings.slurm.probes ? &settings.slurm : NULL;
     question.slots = (int)(settings.probe_slots ? settings.probe_slots
@@ -173,12 +203,14 @@ static json_t *search(const json_t *task, json_t *(*answer)(const struct questio
                                                 : json_get_integer(task, "slots"));
     if (!question.background)
         setpriority(PRIO_PROCESS, 0, PROBE_NICENESS);
-    if (rc == 0 && json_get_bool(question.job, "imported"))
+    if (rc == 0 && json_get_bool(recorded, "imported"))
         error_set(err, -EINVAL, "job %lld was imported without its sources; ask on %s, where it ran",
-                  (long long)json_get_integer(question.job, "id"), json_get_string(question.job, "host"));
+                  (long long)json_get_integer(recorded, "id"), json_get_string(recorded, "host"));
     else if (rc == 0 && read_seconds(params, "budget_s", &question.budget_s, err) == 0 &&
-             (question.job || complete_command(params, &settings, err) == 0))
+             (recorded || complete_command(params, &settings, err) == 0) &&
+             job_read(&job, recorded ? recorded : params, err) == 0)
         result = answer(&question, err);
+    job_fini(&job);
     end_errand(question.gpu);
     return result;
 }
@@ -186,6 +218,11 @@ static json_t *search(const json_t *task, json_t *(*answer)(const struct questio
 json_t *errand_search_why(const json_t *task, struct error *err)
 {
     return search(task, verify_answer, err);
+}
+
+json_t *errand_search_profile(const json_t *task, struct error *err)
+{
+    return search(task, profile_answer, err);
 }
 
 json_t *errand_search_tune(const json_t *task, struct error *err)
@@ -198,7 +235,7 @@ static char *output_of_job(const json_t *job, struct error *err)
 {
     long long id = json_get_integer(job, "id");
     AUTO_FREE char *output = json_get_bytes(job, "output");
-    json_auto_t *producer = output ? producer_of(output) : NULL;
+    json_auto_t *producer = output ? find_producer(output) : NULL;
 
     if (!equals(json_get_string(job, "outcome"), "ok") || !output)
         error_set(err, -EINVAL, "job %lld left no device code to run; name a compile that succeeded, or a file",
@@ -224,7 +261,7 @@ static json_t *run(const json_t *params, const json_t *job, struct executor *gpu
     }
     json_t *result =
         file && read_seconds(params, "time_s", &plan.time_s, err) == 0 ? remote_run(gpu, &home, &plan, err) : NULL;
-    json_auto_t *producer = result && !job ? producer_of(file) : NULL;
+    json_auto_t *producer = result && !job ? find_producer(file) : NULL;
     json_t *id = json_object_get(job ? job : producer, "id");
     json_object_set(result, "job_id", id ? id : json_null());
     return result;

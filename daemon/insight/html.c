@@ -37,6 +37,19 @@ void html_add(struct text *page, const char *format, ...)
     text_puts(page, format);
 }
 
+void html_begin_page(struct text *page, const char *title)
+{
+    extern const char *const report_styles[];
+
+    text_printf(
+        page,
+        "<!doctype html><html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>"
+        "<meta name=color-scheme content='light dark'>"
+        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">"
+        "<title>%s</title><style>%s</style><body><main>",
+        title, report_styles[0]);
+}
+
 struct figure html_figure(enum quantity quantity, double value)
 {
     struct figure figure;

@@ -7,6 +7,9 @@
 /* As text_printf, except that every %s is escaped, and NULL is "". It knows %s, %d, %f (one decimal) and %%. */
 void html_add(struct text *page, const char *format, ...);
 
+/* Up to and with <main>. The page may hold no script, and fetch nothing. */
+void html_begin_page(struct text *page, const char *title);
+
 enum quantity { AS_COUNT, AS_BYTES, AS_SECONDS, AS_MICROSECONDS };
 
 struct figure html_figure(enum quantity quantity, double value);

@@ -14,8 +14,6 @@
 enum { MOST_ROWS = 12, MOST_TRENDS = 40, MOST_ARTICLES = 50, MOST_WHOLE_NAME_BYTES = 60 };
 
 /* report.css, built into the program. */
-extern const char *const report_styles[];
-
 static void add_heading(struct text *page, const struct timeline *timeline)
 {
     const json_t *first = json_array_get(timeline->jobs, 0),
@@ -218,13 +216,7 @@ json_t *report_html(struct store *store, const json_t *input, struct error *err)
     json_auto_t *unexplained = read_rows(store, summaries_unexplained, MOST_ARTICLES, &rc, err);
     json_auto_t *tunings = read_rows(store, summaries_tunings, MOST_ROWS, &rc, err);
 
-    text_printf(
-        &page,
-        "<!doctype html><html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>"
-        "<meta name=color-scheme content='light dark'>"
-        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">"
-        "<title>ptxwatch report</title><style>%s</style><body><main>",
-        report_styles[0]);
+    html_begin_page(&page, "ptxwatch report");
     add_heading(&page, &timeline);
     timeline_fini(&timeline);
     if (json_array_size(files))

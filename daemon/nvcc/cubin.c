@@ -124,7 +124,7 @@ static void read_code(struct kernel *kernel, const Elf_Data *data)
     if (!data || !data->d_buf)
         return;
     kernel->code_bytes = (int64_t)data->d_size;
-    kernel->code_hash = XXH3_64bits(data->d_buf, data->d_size);
+    kernel->code_hash = XXH3_64bits(data->d_buf, data->d_size) >> 17; /* exact in any reader of JSON */
 }
 
 static void read_section(struct reader *reader, Elf_Scn *section)
@@ -303,11 +303,12 @@ json_t *cubin_kernels_json(const kernel_list *kernels)
         AUTO_FREE char *name = demangle(kernel->symbol);
 
         json_array_append_new(
-            array, json_pack("{s:o,s:o,s:s,s:o,s:o,s:o,s:o,s:o}", "name", json_of_string(name), "symbol",
+            array, json_pack("{s:o,s:o,s:s,s:o,s:o,s:o,s:o,s:o,s:I}", "name", json_of_string(name), "symbol",
                              json_of_string(kernel->symbol), "arch", kernel->arch, "registers",
                              json_of_known(kernel->registers), "spill_count", json_of_known(kernel->spill_count),
                              "stack_bytes", json_of_known(kernel->stack_bytes), "shared_bytes",
-                             json_of_known(kernel->shared_bytes), "code_bytes", json_of_known(kernel->code_bytes)));
+                             json_of_known(kernel->shared_bytes), "code_bytes", json_of_known(kernel->code_bytes),
+                             "code_hash", (json_int_t)kernel->code_hash));
     }
     return array;
 }

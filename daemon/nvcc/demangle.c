@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
+
+enum { SHORT_NAME_BYTES = 90 };
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ runtime's, which has no C header. */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
@@ -59,4 +62,68 @@ char *demangle_plain_name(const char *name)
     qualified[before_group(qualified, strlen(qualified), '<', '>')] = '\0';
     const char *colon = strrchr(qualified, ':');
     return xstrdup(colon ? colon + 1 : qualified);
+}
+
+static bool is_version(const char *word, size_t length)
+{
+    bool is_numbered = starts_with(word, "__") && length > 2 && strspn(word + 2, "0123456789") == length - 2;
+
+    return is_numbered || bytes_among(word, length, "__cxx11") || memmem(word, length, "_SM_", 4) ||
+           (starts_with(word, "_V_") && isdigit((unsigned char)word[3]));
+}
+
+char *demangle_unversioned(const char *name)
+{
+    static const char *const nameless[] = {"(anonymous namespace)::", "<unnamed>::"};
+    struct text plain = {0};
+
+    while (*name) {
+        size_t length = 0, skipped = 0;
+
+        while (isalnum((unsigned char)name[length]) || name[length] == '_')
+            length++;
+        if (starts_with(name + length, "::") && is_version(name, length))
+            skipped = length + 2;
+        for (size_t i = 0; i < COUNT(nameless); i++)
+            skipped = starts_with(name, nameless[i]) ? strlen(nameless[i]) : skipped;
+        length += !length;
+        text_add(&plain, name, skipped ? 0 : length);
+        name += skipped ? skipped : length;
+    }
+    return text_take(&plain);
+}
+
+char *demangle_comparable(const char *symbol)
+{
+    AUTO_FREE char *name = demangle(symbol);
+
+    return demangle_unversioned(name);
+}
+
+static char *fold_below(const char *name, int kept_depth)
+{
+    struct text folded = {0};
+
+    for (int depth = 0; *name; name++) {
+        depth -= *name == '>' && depth > 0;
+        if (depth <= kept_depth)
+            text_add(&folded, name, 1);
+        if (*name == '<' && depth++ == kept_depth)
+            text_puts(&folded, "...");
+    }
+    return text_take(&folded);
+}
+
+char *demangle_short(const char *name)
+{
+    AUTO_FREE char *bare = demangle_without_signature(name);
+    AUTO_FREE char *plain = demangle_unversioned(bare);
+
+    for (int depth = 3;; depth--) {
+        char *folded = fold_below(plain, depth);
+
+        if (strlen(folded) <= SHORT_NAME_BYTES || depth == 0)
+            return folded;
+        free(folded);
+    }
 }

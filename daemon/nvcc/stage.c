@@ -26,3 +26,9 @@ char *stage_arch(char *const *argv)
     }
     return NULL;
 }
+
+bool stage_same_number(const char *arch, const char *other)
+{
+    return starts_with(arch, "sm_") && starts_with(other, "sm_") &&
+           strtol(arch + strlen("sm_"), NULL, 10) == strtol(other + strlen("sm_"), NULL, 10);
+}

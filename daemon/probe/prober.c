@@ -9,286 +9,348 @@
 
 #include <poll.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MOST_OUTPUT_BYTES (512 * MIB)
-enum { PROGRESS_INTERVAL_MS = 250, MOST_TRACED_EDITS = 6 };
+enum { PROGRESS_INTERVAL_MS = 250, MOST_LOGGED_EDITS = 6, MOST_LOGGED_BYTES = 20 };
 
 struct slot {
-    struct prober *prober;
     struct mirror mirror;
     struct probe *probe;
-    bool busy; /* even after its probe was abandoned */
-    char *output;
+    bool busy; /* even after its probe was stopped */
+    struct replay replay;
 };
 
 int prober_init(struct prober *prober, const struct prober_plan *plan, struct error *err)
 {
+    const struct question *question = plan->question;
+
     *prober = (struct prober){.plan = *plan, .started_at = clock_steady_s(), .activity = "starting"};
-    if (files_make_folders(plan->folder, 0700, err) < 0)
+    if (files_make_folders(question->folder, 0700, err) < 0)
         return err->code;
-    prober->folder = realpath(plan->folder, NULL);
+    prober->folder = realpath(question->folder, NULL);
     if (!prober->folder)
-        return error_from_errno(err, "cannot use %s", plan->folder);
-    prober->executor = executor_open(&(struct executor_plan){.slurm = plan->slurm,
-                                                             .slots = plan->slots,
-                                                             .slot_bytes = plan->slot_bytes,
-                                                             .time_s = plan->budget_s,
-                                                             .shared_folder = prober->folder});
-    prober->slots = xcalloc((size_t)plan->slots, sizeof(struct slot));
-    for (int i = 0; i < plan->slots; i++)
-        prober->slots[i] = (struct slot){.prober = prober, .mirror.folder = xformat("%s/%d", prober->folder, i)};
-    cache_expire(plan->cache);
+        return error_from_errno(err, "cannot use %s", question->folder);
+    prober->slot_count = question->slots < 1 ? 1 : question->slots;
+    prober->executor = question->open_executor(&(struct executor_plan){.slurm = question->slurm,
+                                                                       .slots = prober->slot_count,
+                                                                       .slot_bytes = plan->slot_bytes,
+                                                                       .time_s = question->budget_s,
+                                                                       .shared_folder = prober->folder});
+    prober->slots = xcalloc((size_t)prober->slot_count, sizeof(struct slot));
+    for (int i = 0; i < prober->slot_count; i++)
+        prober->slots[i].mirror.folder = xformat("%s/%d", prober->folder, i);
+    cache_expire(question->home->cache);
     return 0;
 }
 
-static struct digest key_of(const struct prober *prober, const struct variant *variant)
+static void replay_probe(const struct prober *prober, const struct probe *probe, const char *folder,
+                         struct replay *replay)
 {
-    AUTO_STRINGS struct strings argv = {0};
-    AUTO_TEXT struct text all = {0};
+    struct recipe recipe = *prober->plan.recipe;
 
-    free(recipe_command(prober->plan.command, prober->arch, variant, "", &argv));
-    text_printf(&all, "%s %d", prober->plan.identity.hex, variant->wants_output);
-    VEC_EACH (word, &argv)
+    recipe.target = probe->target;
+    recipe_replay(&recipe, &probe->variant, folder, replay);
+}
+
+static struct digest key_of(const struct prober *prober, const struct probe *probe)
+{
+    const struct variant *variant = &probe->variant;
+    AUTO_TEXT struct text all = {0};
+    struct replay replay;
+
+    replay_probe(prober, probe, "", &replay);
+    text_printf(&all, "%s %d %s", prober->plan.identity.hex, variant->wants_output,
+                variant->unit ? blobs_digest(variant->unit->data, variant->unit->length).hex : "");
+    VEC_EACH (word, &replay.argv)
         text_add(&all, *word, strlen(*word) + 1);
     VEC_EACH (edit, &variant->edits)
         text_printf(&all, "%s:%u+%u=%zu:%s", edit->source->path, edit->offset, edit->length, strlen(edit->text),
                     edit->text);
+    replay_fini(&replay);
     return blobs_digest(all.data, all.length);
 }
 
-static enum probe_state state_of(const json_t *record)
+/* A compile that was stopped says nothing about a higher cap. */
+static bool answers(const struct measurement *measured, int64_t its_memory_bytes, const struct limits *limits)
 {
-    const char *outcome = json_get_string(record, "outcome");
-
-    if (among(outcome, "time_limit cpu_limit"))
-        return PROBE_OVER_TIME;
-    if (among(outcome, "error crashed"))
-        return PROBE_FAILED;
-    return equals(outcome, "ok")             ? PROBE_COMPILED
-           : equals(outcome, "memory_limit") ? PROBE_OVER_MEMORY
-                                             : PROBE_ABANDONED;
+    if (measured->result == RESULT_OVER_TIME)
+        return limits->cpu_s > 0 && measured->cpu_s >= limits->cpu_s;
+    if (measured->result == RESULT_OVER_MEMORY)
+        return its_memory_bytes >= limits->memory_bytes;
+    return measured->result != RESULT_UNKNOWN;
 }
 
-static void settle(struct probe *probe, json_t *record)
+static struct probe *find_known(const struct prober *prober, const struct probe *asked)
 {
-    probe->record = record;
-    probe->state = state_of(record);
-    probe->messages = json_get_bytes(record, "messages");
+    VEC_EACH (entry, &prober->probes) {
+        struct probe *probe = *entry;
+        bool has_same_limits =
+            probe->limits.cpu_s == asked->limits.cpu_s && probe->limits.memory_bytes == asked->limits.memory_bytes;
+
+        if (equals(probe->key.hex, asked->key.hex) &&
+            (has_same_limits || answers(&probe->measured, probe->limits.memory_bytes, &asked->limits)))
+            return probe;
+    }
+    return NULL;
 }
 
-/* A probe that was stopped says nothing about a higher cap. */
-static bool answers(const json_t *record, const struct limits *limits)
+static void recall(const struct prober *prober, struct probe *probe)
 {
-    const json_t *used = json_object_get(record, "limits");
+    json_auto_t *record = cache_get(prober->plan.question->home->cache, &probe->key, &probe->output);
 
-    if (state_of(record) == PROBE_OVER_TIME)
-        return limits->cpu_s > 0 && json_get_number(record, "cpu_s") >= limits->cpu_s;
-    if (state_of(record) == PROBE_OVER_MEMORY)
-        return json_get_integer(used, "memory_bytes") >= limits->memory_bytes;
-    return state_of(record) != PROBE_ABANDONED && json_get_string(record, "messages");
+    measurement_read(&probe->measured, record);
+    probe->has_ended = answers(&probe->measured,
+                               json_get_integer(json_object_get(record, "limits"), "memory_bytes"), &probe->limits);
+    if (!probe->has_ended)
+        probe->measured.result = RESULT_UNKNOWN;
 }
 
-/* With PTXWATCH_TRACE set, the daemon's log tells what the search asks for, waits for and drops, and how each ends.
- */
-static void trace_step(const char *step, const struct probe *probe)
+struct probe *prober_ask(struct prober *prober, struct variant variant, struct limits limits)
 {
-    if (getenv("PTXWATCH_TRACE"))
-        terminal_complain("%s #%zu", step, probe->number);
-}
+    struct probe asked = {.variant = variant,
+                          .limits = limits,
+                          .target = prober->plan.recipe->target,
+                          .number = prober->probes.count};
 
-struct probe *prober_submit(struct prober *prober, struct variant variant, struct limits limits)
-{
-    struct probe *probe = xcalloc(1, sizeof(*probe));
-
-    *probe = (struct probe){
-        .variant = variant, .limits = limits, .key = key_of(prober, &variant), .number = prober->probes.count};
-    json_auto_t *known = cache_get(prober->plan.cache, &probe->key, &probe->output);
-    VEC_EACH (earlier, &prober->probes)
-        if (!known && (*earlier)->state == PROBE_FAILED && equals((*earlier)->key.hex, probe->key.hex))
-            known = json_incref((*earlier)->record);
-    VEC_PUSH(&prober->probes, probe);
-    if (answers(known, &limits))
-        settle(probe, json_incref(known));
-    else if (prober->halted)
-        probe->state = PROBE_ABANDONED;
-    else
-        trace_step("asks for", probe);
+    asked.key = key_of(prober, &asked);
+    struct probe *probe = find_known(prober, &asked);
+    if (probe) {
+        edits_fini(&variant.edits);
+    } else {
+        probe = memcpy(xcalloc(1, sizeof(*probe)), &asked, sizeof(*probe));
+        probe->variant.flags = variant.flags ? xstrdup(variant.flags) : NULL;
+        VEC_PUSH(&prober->probes, probe);
+        recall(prober, probe);
+    }
+    probe->has_ended |= prober->halted;
+    probe->turn = probe->turn ? probe->turn : ++prober->turns;
     return probe;
 }
 
-void prober_abandon(struct probe *probe)
+void prober_unwant(struct probe *probe)
 {
-    trace_step("drops", probe);
-    if (probe->state > PROBE_RUNNING)
-        return;
-    if (probe->slot) {
-        struct prober *prober = probe->slot->prober;
+    probe->turn = 0;
+}
 
-        prober->executor->cancel(prober->executor, (int)(probe->slot - prober->slots));
-        probe->slot->probe = NULL;
-        probe->slot = NULL;
-    }
-    probe->state = PROBE_ABANDONED;
+void prober_unwant_all(struct prober *prober)
+{
+    VEC_EACH (probe, &prober->probes)
+        prober_unwant(*probe);
+}
+
+int prober_wanted_count(const struct prober *prober)
+{
+    int count = 0;
+
+    VEC_EACH (probe, &prober->probes)
+        count += (*probe)->turn && !(*probe)->has_ended;
+    return count;
+}
+
+static void stop(struct prober *prober, struct probe *probe)
+{
+    if (!probe->slot)
+        return;
+    prober->executor->cancel(prober->executor, (int)(probe->slot - prober->slots));
+    probe->slot->probe = NULL;
+    probe->slot = NULL;
 }
 
 static void halt(struct prober *prober)
 {
     prober->halted = true;
-    VEC_EACH (probe, &prober->probes)
-        prober_abandon(*probe);
+    VEC_EACH (probe, &prober->probes) {
+        stop(prober, *probe);
+        (*probe)->has_ended = true;
+    }
+}
+
+static int prepare(struct prober *prober, struct slot *slot, const struct probe *probe, struct error *err)
+{
+    const struct text *unit = probe->variant.unit;
+    AUTO_FREE char *unit_path = xformat("%s/out/" RECIPE_UNIT, slot->mirror.folder);
+
+    if (mirror_update(&slot->mirror, prober->plan.program, &probe->variant.edits, err) < 0)
+        return err->code;
+    replay_fini(&slot->replay);
+    replay_probe(prober, probe, slot->mirror.folder, &slot->replay);
+    VEC_EACH (folder, &slot->replay.folders)
+        if (files_make_folders(*folder, 0777, err) < 0)
+            return err->code;
+    return unit ? files_write(unit_path, unit->data, unit->length, err) : 0;
 }
 
 static void start(struct prober *prober, struct slot *slot, struct probe *probe)
 {
-    const struct command *command = prober->plan.command;
-    struct order order = {.kind = ORDER_PROBE, .limits = probe->limits, .background = prober->plan.background};
-    AUTO_STRINGS struct strings argv = {0};
-    struct stat status;
+    struct order order = {
+        .kind = ORDER_PROBE, .limits = probe->limits, .background = prober->plan.question->background};
 
-    int rc = mirror_update(&slot->mirror, prober->plan.program, &probe->variant.edits, &prober->fault);
-    free(slot->output);
-    slot->output = recipe_command(command, prober->arch, &probe->variant, slot->mirror.folder, &argv);
-    const char *cwd = stat(command->cwd, &status) == 0 ? command->cwd : slot->mirror.folder;
-    if (rc < 0 || prober->executor->start(prober->executor, (int)(slot - prober->slots), &order, argv.at, cwd,
-                                          &prober->fault) < 0) {
+    if (prepare(prober, slot, probe, &prober->fault) < 0 ||
+        prober->executor->start(prober->executor, (int)(slot - prober->slots), &order, slot->replay.argv.at,
+                                slot->replay.cwd, &prober->fault) < 0) {
         halt(prober);
         return;
     }
-    probe->key =
-        key_of(prober, &probe->variant); /* The architecture may have been chosen since it was submitted. */
-    probe->state = PROBE_RUNNING;
     probe->slot = slot;
     slot->probe = probe;
     slot->busy = true;
     prober->compiled_count++;
 }
 
-static void start_waiting(struct prober *prober)
+static struct probe *next_to_start(const struct prober *prober)
 {
-    int free_slot = 0;
+    struct probe *next = NULL;
 
-    VEC_EACH (probe, &prober->probes) {
-        while (free_slot < prober->plan.slots && prober->slots[free_slot].busy)
-            free_slot++;
-        if ((*probe)->state == PROBE_WAITING && free_slot < prober->plan.slots)
-            start(prober, &prober->slots[free_slot], *probe);
-    }
+    VEC_EACH (probe, &prober->probes)
+        if ((*probe)->turn && !(*probe)->has_ended && !(*probe)->slot && (!next || (*probe)->turn < next->turn))
+            next = *probe;
+    return next;
 }
 
-static void trace(const struct prober *prober, const struct probe *probe)
+/* Returns whether anything is left to wait for. */
+static bool fill_slots(struct prober *prober)
+{
+    VEC_EACH (probe, &prober->probes)
+        if (!(*probe)->turn)
+            stop(prober, *probe);
+    for (struct slot *slot = prober->slots; slot < prober->slots + prober->slot_count; slot++) {
+        struct probe *next = slot->busy ? NULL : next_to_start(prober);
+
+        if (next)
+            start(prober, slot, next);
+    }
+    return prober_wanted_count(prober) > 0;
+}
+
+static void log_end(const struct prober *prober, const struct probe *probe, const char *outcome)
 {
     AUTO_TEXT struct text line = {0};
-    const char *error = probe->state == PROBE_FAILED ? strstr(probe->messages, "error") : NULL;
+    const char *error = probe->measured.result == RESULT_FAILED ? strstr(probe->measured.messages, "error") : NULL;
 
-    text_printf(&line, "ends #%zu at %.3f s after %.3f s, %.3f s of CPU: %s, depth %d: %s, %s %s", probe->number,
-                clock_steady_s() - prober->started_at, json_get_number(probe->record, "wall_s"),
-                json_get_number(probe->record, "cpu_s"), prober->activity, probe->variant.depth,
-                json_get_string(probe->record, "outcome"),
-                units_size(json_get_integer(probe->record, "peak_bytes")).text,
+    text_printf(&line, "probe %zu ends at %.1f s, %s, depth %d: %s, %.2f s of CPU, %s %s", probe->number,
+                prober_elapsed_s(prober), prober->activity, probe->variant.depth, outcome, probe->measured.cpu_s,
+                units_size((int64_t)probe->measured.peak_bytes).text,
                 probe->variant.flags ? probe->variant.flags : "");
-    for (size_t i = 0; i < probe->variant.edits.count && i < MOST_TRACED_EDITS; i++) {
+    for (size_t i = 0; i < probe->variant.edits.count && i < MOST_LOGGED_EDITS; i++) {
         const struct edit *edit = &probe->variant.edits.at[i];
+        size_t length = strcspn(edit->text, "\n");
 
-        text_printf(
-            &line, " [%s:%d %.*s]", path_base(edit->source->path), source_line_at(edit->source, edit->offset),
-            (int)strnlen(edit->text, strcspn(edit->text, "\n") < 20 ? strcspn(edit->text, "\n") : 20), edit->text);
+        text_printf(&line, " [%s:%d %.*s]", path_base(edit->source->path),
+                    source_line_at(edit->source, edit->offset),
+                    length < MOST_LOGGED_BYTES ? (int)length : MOST_LOGGED_BYTES, edit->text);
     }
     terminal_complain("%s %.*s", line.data, error ? (int)strcspn(error, "\n") : 0, error ? error : "");
 }
 
-static void take_record(struct prober *prober, struct slot *slot, json_t *record)
+/* What is kept of a keeper's record, with the user's paths in it. */
+static json_t *condense(const struct slot *slot, const json_t *record)
 {
-    struct probe *probe = slot->probe;
     AUTO_FREE char *errors = json_get_bytes(record, "stderr");
     AUTO_FREE char *out = json_get_bytes(record, "stdout");
+    AUTO_FREE char *messages_path = xformat("%s/out/" RECIPE_MESSAGES, slot->mirror.folder);
+    AUTO_FREE char *trace_path = xformat("%s/out/" RECIPE_TRACE ".json", slot->mirror.folder);
     AUTO_TEXT struct text messages = {0};
     json_t *kept = json_object();
     struct error err;
 
     text_printf(&messages, "%s%s", errors ? errors : "", out ? out : "");
+    if (slot->probe->variant.unit) {
+        files_read(messages_path, MOST_OUTPUT_BYTES, &messages, &err);
+        json_object_set_new(kept, "trace", trace_condense(trace_path));
+    }
     mirror_restore_paths(&slot->mirror, &messages);
-    json_copy_keys(kept, record,
-                   "outcome exit_code wall_s cpu_s peak_bytes limits stages kernels stopped_tool stopped_arch");
+    json_copy_keys(kept, record, "outcome cpu_s peak_bytes limits stages kernels");
     json_object_set_new(kept, "messages", json_of_string(messages.data));
-    settle(probe, kept);
-    if (record && getenv("PTXWATCH_TRACE"))
-        trace(prober, probe);
+    return kept;
+}
+
+static void take_record(struct prober *prober, struct slot *slot, const json_t *record)
+{
+    struct probe *probe = slot->probe;
+    json_auto_t *kept = condense(slot, record);
+    struct error err;
+
+    measurement_fini(&probe->measured);
+    measurement_read(&probe->measured, kept);
+    probe->has_ended = true;
     probe->slot = NULL;
+    if (record && getenv("PTXWATCH_TRACE"))
+        log_end(prober, probe, json_get_string(record, "outcome"));
     text_fini(&probe->output);
-    bool has_output = probe->variant.wants_output && probe->state == PROBE_COMPILED &&
-                      files_read(slot->output, MOST_OUTPUT_BYTES, &probe->output, &err) == 0;
+    bool has_output = probe->variant.wants_output && probe_compiled(probe) &&
+                      files_read(slot->replay.output, MOST_OUTPUT_BYTES, &probe->output, &err) == 0;
     if (has_output && probe->variant.depth < DEPTH_CUBIN)
         mirror_restore_paths(&slot->mirror, &probe->output);
     /* A failure may be the machine's, such as a full disk, so only this search believes it. */
-    if (probe->state != PROBE_ABANDONED && probe->state != PROBE_FAILED)
-        cache_put(prober->plan.cache, &probe->key, kept, has_output ? &probe->output : NULL);
+    if (probe->measured.result != RESULT_UNKNOWN && probe->measured.result != RESULT_FAILED)
+        cache_put(prober->plan.question->home->cache, &probe->key, kept, has_output ? &probe->output : NULL);
 }
 
-static void collect(struct prober *prober, int timeout_ms)
+/* Returns whether a probe ended. */
+static bool collect(struct prober *prober, int timeout_ms)
 {
     json_auto_t *record = NULL;
     struct error err;
-    int index = prober->executor->wait(prober->executor, prober->plan.cancel_fd, timeout_ms, &record, &err);
+    int index =
+        prober->executor->wait(prober->executor, prober->plan.question->cancel_fd, timeout_ms, &record, &err);
 
-    if (index >= 0) {
-        struct slot *slot = &prober->slots[index];
-
-        if (slot->probe)
-            take_record(prober, slot, record);
-        slot->probe = NULL;
-        slot->busy = false;
-    } else if (index != EXECUTOR_NOTHING_YET) {
+    if (index < 0 && index != EXECUTOR_NOTHING_YET) {
         prober->fault = err;
         halt(prober);
     }
+    if (index < 0)
+        return false;
+    struct slot *slot = &prober->slots[index];
+    bool was_wanted = slot->probe;
+    if (was_wanted)
+        take_record(prober, slot, record);
+    slot->probe = NULL;
+    slot->busy = false;
+    return was_wanted;
+}
+
+double prober_elapsed_s(const struct prober *prober)
+{
+    return clock_steady_s() - prober->started_at;
 }
 
 bool prober_is_over(struct prober *prober)
 {
-    if (clock_steady_s() - prober->started_at >= prober->plan.budget_s ||
-        poll(&(struct pollfd){prober->plan.cancel_fd, POLLIN, 0}, 1, 0) > 0)
+    const struct question *question = prober->plan.question;
+
+    if (prober_elapsed_s(prober) >= question->budget_s ||
+        poll(&(struct pollfd){question->cancel_fd, POLLIN, 0}, 1, 0) > 0)
         halt(prober);
     return prober->halted;
 }
 
-static void pump(struct prober *prober)
+void prober_wait_for_next(struct prober *prober)
 {
-    const struct prober_plan *plan = &prober->plan;
-    double elapsed_s = clock_steady_s() - prober->started_at, left_ms = (plan->budget_s - elapsed_s) * 1000;
-    AUTO_FREE char *line = xformat("%s (%d probe%s, %.0f s)", prober->activity, prober->compiled_count,
-                                   plural(prober->compiled_count), elapsed_s);
+    const struct question *question = prober->plan.question;
 
-    plan->progress(line);
-    collect(prober, left_ms <= 0 ? 0 : left_ms < PROGRESS_INTERVAL_MS ? (int)left_ms + 1 : PROGRESS_INTERVAL_MS);
-    prober_is_over(prober);
+    for (bool has_ended = false; !has_ended && fill_slots(prober); prober_is_over(prober)) {
+        double left_ms = (question->budget_s - prober_elapsed_s(prober)) * 1000;
+        AUTO_FREE char *line = xformat("%s (%d probe%s, %.0f s)", prober->activity, prober->compiled_count,
+                                       plural(prober->compiled_count), prober_elapsed_s(prober));
+
+        question->progress(line);
+        has_ended = collect(prober, left_ms <= 0                     ? 0
+                                    : left_ms < PROGRESS_INTERVAL_MS ? (int)left_ms + 1
+                                                                     : PROGRESS_INTERVAL_MS);
+    }
 }
 
 struct probe *prober_wait(struct prober *prober, struct probe *probe)
 {
-    trace_step("waits for", probe);
-    while (probe->state <= PROBE_RUNNING) {
-        start_waiting(prober);
-        pump(prober);
-    }
+    probe->turn = probe->turn ? probe->turn : ++prober->turns;
+    while (!probe->has_ended)
+        prober_wait_for_next(prober);
     return probe;
 }
 
-struct probe *prober_wait_for_any(struct prober *prober, struct probe **probes, size_t count)
+bool probe_compiled(const struct probe *probe)
 {
-    for (;;) {
-        bool pending = false;
-
-        for (size_t i = 0; i < count; i++) {
-            if (probes[i]->state == PROBE_COMPILED)
-                return prober_wait(prober, probes[i]);
-            pending |= probes[i]->state <= PROBE_RUNNING;
-        }
-        if (!pending)
-            return NULL;
-        start_waiting(prober);
-        pump(prober);
-    }
+    return probe && probe->measured.result == RESULT_OK;
 }
 
 void prober_fini(struct prober *prober)
@@ -296,15 +358,15 @@ void prober_fini(struct prober *prober)
     halt(prober);
     if (prober->executor)
         prober->executor->close(prober->executor);
-    for (int i = 0; prober->slots && i < prober->plan.slots; i++) {
+    for (int i = 0; i < prober->slot_count; i++) {
         mirror_fini(&prober->slots[i].mirror);
-        free(prober->slots[i].output);
+        replay_fini(&prober->slots[i].replay);
     }
     VEC_EACH (probe, &prober->probes) {
-        json_decref((*probe)->record);
-        free((*probe)->messages);
+        measurement_fini(&(*probe)->measured);
         text_fini(&(*probe)->output);
         edits_fini(&(*probe)->variant.edits);
+        free((char *)(*probe)->variant.flags);
         free(*probe);
     }
     if (prober->folder)

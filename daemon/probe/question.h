@@ -1,16 +1,21 @@
-/* What a search is asked, and what it may use. All of it is borrowed. */
+/* What `why`, `profile` or `tune` is asked, and what it may use. All of it is borrowed. */
 #pragma once
 
 #include "executor/executor.h"
+#include "probe/job.h"
 #include "protocol/home.h"
 
 struct question {
-    const json_t *params; /* of the socket's method */
-    const json_t *job;    /* from the history; NULL when `params` holds a command */
+    const struct job *job;
+    const char *metric, *match, *repro; /* each may be NULL */
+    const json_t *launch;               /* as daemon/gpu reads it, or NULL */
+    bool exhaustive;
+
     const struct home *home;
     const char *folder;                 /* for the search to make, and to remove */
     const struct slurm_settings *slurm; /* where probes compile; NULL for this machine */
     struct executor *gpu;               /* where kernels run; likewise */
+    struct executor *(*open_executor)(const struct executor_plan *plan); /* for the probes */
     double budget_s;
     int slots;
     bool background;
@@ -18,8 +23,8 @@ struct question {
     void (*progress)(const char *text);
     void (*keep_run)(json_t *run); /* takes the reference */
 
-    /* The history's answers, as new references or NULL. */
-    json_t *(*earlier_jobs)(const char *source, int64_t before_id);
-    json_t *(*producer_of)(const char *output);
+    /* The history's answers. The first two append to `jobs`, newest first; the last gives a new reference. */
+    void (*earlier_jobs)(const char *source, int64_t before_id, job_list *jobs);
+    void (*producer_of)(const char *output, job_list *jobs);
     json_t *(*last_launch)(const char *symbol);
 };

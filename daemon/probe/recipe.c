@@ -2,12 +2,46 @@
 
 #include "base/files.h"
 #include "base/path.h"
+#include "probe/confine.h"
 
-#include <ctype.h>
 #include <string.h>
 
-bool recipe_can_narrow(const struct command *command)
+static void take_variable(const char *name, struct strings *words)
 {
+    command_split_options(getenv(name) ? getenv(name) : "", words);
+    unsetenv(name);
+}
+
+void recipe_init(struct recipe *recipe, const struct strings *words, const char *cwd, const char *toolkit)
+{
+    AUTO_STRINGS struct strings all = {0};
+    char *rest = "";
+    long major = toolkit ? strtol(toolkit, &rest, 10) : 0, minor = *rest ? strtol(rest + 1, NULL, 10) : 0;
+
+    *recipe = (struct recipe){0};
+    command_parse(&recipe->command, words->at, cwd);
+    if (recipe->command.compiler == COMPILER_NVCC || recipe->command.compiler == COMPILER_WRAPPER) {
+        for (size_t i = 0; i < words->count; i++) {
+            strings_add(&all, words->at[i]);
+            if (i == recipe->command.compiler_word)
+                take_variable("NVCC_PREPEND_FLAGS", &all);
+        }
+        take_variable("NVCC_APPEND_FLAGS", &all);
+        command_fini(&recipe->command);
+        command_parse(&recipe->command, all.at, cwd);
+    }
+    recipe->can_trace = recipe->command.compiler == COMPILER_NVCC && major * 100 + minor >= 1208;
+    recipe->target = targets_find(&recipe->command, NULL);
+}
+
+void recipe_fini(struct recipe *recipe)
+{
+    command_fini(&recipe->command);
+}
+
+bool recipe_can_narrow(const struct recipe *recipe)
+{
+    const struct command *command = &recipe->command;
     const struct argument *language = command_find(command, "-x");
     bool is_cuda = command->sources.count == 1 &&
                    (ends_with(command->sources.at[0], ".cu") || (language && equals(language->value, "cu")));
@@ -18,72 +52,58 @@ bool recipe_can_narrow(const struct command *command)
     return is_cuda && !links && (command->compiler == COMPILER_NVCC || command->compiler == COMPILER_WRAPPER);
 }
 
-static bool names_arch(const char *value, const char *prefix, const char *arch)
+enum depth recipe_narrow_depth(const struct recipe *recipe)
 {
-    AUTO_FREE char *name = xformat("%s%s", prefix, arch + strlen("sm_"));
+    bool stops_at_ptx = among(recipe->command.mode, "-ptx -optix-ir -ltoir") ||
+                        command_find(&recipe->command, "-dlto") ||
+                        (recipe->target.virtual[0] && !recipe->target.real[0]);
 
-    for (const char *at = value; (at = strstr(at, name)); at++)
-        if (!isalnum((unsigned char)at[strlen(name)]))
-            return true;
-    return false;
+    return stops_at_ptx ? DEPTH_PTX : DEPTH_CUBIN;
 }
 
-enum depth recipe_narrow_depth(const struct command *command, const char *arch)
-{
-    bool is_chosen = false, is_real = false;
+/* A probe's command in the making. */
+struct writer {
+    const struct command *command;
+    const struct variant *variant;
+    struct confinement confinement;
+    struct strings *argv;
+};
 
-    if (among(command->mode, "-ptx -optix-ir -ltoir") || command_find(command, "-dlto"))
-        return DEPTH_PTX;
-    VEC_EACH (argument, &command->arguments) {
-        if (argument->role != ROLE_ARCH)
-            continue;
-        is_chosen = true;
-        is_real |= among(argument->value, "all all-major native") ||
-                   (arch ? names_arch(argument->value, "sm_", arch) : !!strstr(argument->value, "sm_"));
-    }
-    return is_real || !is_chosen ? DEPTH_CUBIN : DEPTH_PTX;
+static void add_target(const struct target *target, enum depth depth, struct strings *argv)
+{
+    const char *number = target->virtual + strlen("sm_");
+    bool is_real = depth == DEPTH_CUBIN && target->real[0];
+
+    if (target->virtual[0])
+        strings_add_owned(argv, xformat("-gencode=arch=compute_%s,code=%s%s", number, is_real ? "" : "compute_",
+                                        is_real ? target->real : number));
 }
 
-/* With no architecture to narrow to, the user's first one serves. */
-static void add_one_arch(const struct command *command, const char *arch, struct strings *argv)
+/* To nvcc a comma separates the paths of a list. */
+static void add_listed_path(struct writer *writer, const char *option, const char *path)
 {
-    const struct argument *chosen = NULL;
-    size_t count = 0;
+    struct text escaped = {0};
 
-    VEC_EACH (argument, &command->arguments) {
-        count += argument->role == ROLE_ARCH;
-        if (argument->role == ROLE_ARCH && (!chosen || (arch && names_arch(argument->value, "sm_", arch))))
-            chosen = argument;
-    }
-    if (!chosen)
-        return;
-    const char *virtual = strstr(chosen->value, "compute_"), *real = strstr(chosen->value, "sm_");
-    if (count == 1 && equals(chosen->name, "-arch") && (virtual || real)) {
-        command_copy_argument(command, chosen, argv);
-    } else if (arch && virtual && names_arch(chosen->value, "sm_", arch)) {
-        strings_add_owned(argv, xformat("-gencode=arch=%.*s,code=%s", (int)strcspn(virtual, ","), virtual, arch));
-    } else if (arch || virtual) {
-        const char *number = arch ? arch + strlen("sm_") : virtual + strlen("compute_");
-
-        strings_add_owned(argv, xformat("-arch=sm_%.*s", (int)strcspn(number, ",]\""), number));
-    }
+    text_add_replacing(&escaped, path, ",", writer->command->compiler == COMPILER_CLANG ? "," : "\\,");
+    strings_add(writer->argv, option);
+    strings_add_owned(writer->argv, text_take(&escaped));
 }
 
-static void add_mirrored(const struct command *command, const struct argument *argument, const char *folder,
-                         struct strings *argv)
+static void add_mirrored(struct writer *writer, const struct argument *argument)
 {
     AUTO_STRINGS struct strings paths = {0}, given = {0};
 
-    command_resolve_paths(command, argument, &paths);
+    command_resolve_paths(writer->command, argument, &paths);
     strings_add_split(&given, argument->value, ',');
     for (size_t i = 0; i < paths.count; i++) {
-        AUTO_FREE char *mirrored = xformat("%s/tree%s", folder, paths.at[i]);
+        AUTO_FREE char *mirrored = xformat("%s%s", writer->confinement.tree, paths.at[i]);
+        /* A pre-included header may also be one that is found through -I. */
+        bool is_searched = argument->role == ROLE_PRE_INCLUDE && !files_is_regular(mirrored);
 
         if (argument->name)
-            strings_add(argv, argument->name);
-        /* A pre-included header may also be one that is found through -I. */
-        strings_add(argv,
-                    argument->role == ROLE_PRE_INCLUDE && !files_is_regular(mirrored) ? given.at[i] : mirrored);
+            add_listed_path(writer, argument->name, is_searched ? given.at[i] : mirrored);
+        else
+            strings_add(writer->argv, mirrored);
     }
 }
 
@@ -101,88 +121,134 @@ static bool is_overridden(const struct command *command, const struct argument *
     return false;
 }
 
-static void add_arguments(const struct command *command, const struct variant *variant, const char *folder,
-                          struct strings *argv)
+static bool is_left_out(const struct writer *writer, const struct argument *argument)
+{
+    const char *word = writer->command->words.at[argument->first];
+    enum role role = argument->role;
+    bool writes =
+        role == ROLE_OUTPUT || role == ROLE_OUTPUT_FOLDER || role == ROLE_DEPFILE || role == ROLE_SIDE_OUTPUT;
+    bool widens =
+        role == ROLE_MODE || role == ROLE_ARCH || role == ROLE_OBJECT || among(argument->name, "-dlto -Werror");
+    bool is_in_unit = role == ROLE_SOURCE || role == ROLE_PRE_INCLUDE;
+    bool hides_warnings = among(word, "-w --disable-warnings -brief-diag=true --brief-diagnostics=true");
+
+    return writes || (writer->variant->depth != DEPTH_WHOLE && widens) ||
+           (writer->variant->unit && (is_in_unit || hides_warnings));
+}
+
+static void add_argument(struct writer *writer, const struct argument *argument)
+{
+    const struct command *command = writer->command;
+    enum role role = argument->role;
+
+    if (role == ROLE_SOURCE || role == ROLE_INCLUDE_FOLDER || role == ROLE_SYSTEM_FOLDER ||
+        role == ROLE_PRE_INCLUDE)
+        add_mirrored(writer, argument);
+    else if (role == ROLE_OBJECT)
+        command_resolve_paths(command, argument, writer->argv);
+    else if (role == ROLE_OTHER)
+        for (size_t i = 0; i < argument->count; i++)
+            strings_add_owned(writer->argv,
+                              confine_word(&writer->confinement, command->words.at[argument->first + i]));
+    else
+        command_copy_argument(command, argument, writer->argv);
+}
+
+static void add_arguments(struct writer *writer)
 {
     AUTO_STRINGS struct strings flags = {0};
-    bool narrow = variant->depth != DEPTH_WHOLE;
 
-    strings_add_split(&flags, variant->flags ? variant->flags : "", ' ');
-    VEC_EACH (argument, &command->arguments) {
-        enum role role = argument->role;
-        bool writes =
-            role == ROLE_OUTPUT || role == ROLE_OUTPUT_FOLDER || role == ROLE_DEPFILE || role == ROLE_SIDE_OUTPUT;
-        bool widens =
-            role == ROLE_MODE || role == ROLE_ARCH || role == ROLE_OBJECT || among(argument->name, "-dlto -Werror");
-
-        if (role == ROLE_SOURCE || role == ROLE_INCLUDE_FOLDER || role == ROLE_SYSTEM_FOLDER ||
-            role == ROLE_PRE_INCLUDE)
-            add_mirrored(command, argument, folder, argv);
-        else if (narrow && equals(argument->name, "-dc"))
-            strings_add(argv, "-rdc=true");
-        else if (!writes && !(narrow && widens) && !is_overridden(command, argument, &flags))
-            command_copy_argument(command, argument, argv);
+    strings_add_split(&flags, writer->variant->flags ? writer->variant->flags : "", ' ');
+    VEC_EACH (argument, &writer->command->arguments) {
+        if (writer->variant->depth != DEPTH_WHOLE && equals(argument->name, "-dc"))
+            strings_add(writer->argv, "-rdc=true");
+        else if (!is_left_out(writer, argument) && !is_overridden(writer->command, argument, &flags))
+            add_argument(writer, argument);
     }
-    strings_add_all(argv, flags.at);
+    strings_add_all(writer->argv, flags.at);
 }
 
 /* A header that the snapshot lacks, such as one of the toolkit, is read where it lives. */
-static void add_live_folders(const struct command *command, struct strings *argv)
+static void add_live_folders(struct writer *writer)
 {
+    const struct command *command = writer->command;
+
     if (command->compiler == COMPILER_PTXAS || command->compiler == COMPILER_NVLINK)
         return;
     VEC_EACH (folder, &command->include_folders)
-        strings_add_owned(argv, xformat("-I%s", *folder));
+        add_listed_path(writer, "-I", *folder);
     VEC_EACH (folder, &command->system_folders)
-        strings_add_all(argv, (char *[]){"-isystem", *folder, NULL});
+        add_listed_path(writer, "-isystem", *folder);
     VEC_EACH (source, &command->sources) {
         AUTO_FREE char *folder = path_folder(*source);
         AUTO_FREE char *for_host = xformat("-Xcompiler=-idirafter,'%s'", folder);
 
         /* Last of all, or a string.h beside the source would hide the system's. */
         if (command->compiler == COMPILER_CLANG)
-            strings_add_all(argv, (char *[]){"-idirafter", folder, NULL});
+            strings_add_all(writer->argv, (char *[]){"-idirafter", folder, NULL});
         else if (!strpbrk(folder, ",'\"\\"))
-            strings_add(argv, for_host);
+            strings_add(writer->argv, for_host);
     }
 }
 
-/* Of two such options the host compiler obeys the last, so these keep it from writing among the user's files. */
-static void divert_host_outputs(const struct command *command, struct strings *argv)
+static void add_program(struct writer *writer)
 {
-    AUTO_FREE char *options = command_host_options(command);
+    const struct command *command = writer->command;
+    const char *program = command->words.at[command->compiler_word];
 
-    if (strstr(options, " -MF"))
-        strings_add(argv, "-Xcompiler=-MF,/dev/null");
-    if (strstr(options, "-save-temps"))
-        strings_add(argv, "-Xcompiler=-save-temps=obj");
+    /* A cache in front of the compiler would answer instead of it. */
+    for (size_t i = 0; equals(path_base(command->words.at[0]), "env") && i < command->compiler_word; i++)
+        strings_add(writer->argv, command->words.at[i]);
+    strings_add_owned(writer->argv, strchr(program, '/') ? path_absolute(command->cwd, program) : xstrdup(program));
 }
 
-char *recipe_command(const struct command *command, const char *arch, const struct variant *variant,
-                     const char *folder, struct strings *argv)
+/* Its warnings go to a file, as they may be many megabytes. */
+static void add_unit(const struct recipe *recipe, struct strings *argv)
+{
+    strings_add_all(argv, (char *[]){RECIPE_UNIT, "-Xcompiler=-fpreprocessed", "-Xcicc=--context_limit=0", NULL});
+    strings_add(argv, "-Xcicc=--diag_warning=1215,--error_output=" RECIPE_MESSAGES);
+    if (recipe->can_trace)
+        strings_add(argv, "--fdevice-time-trace=" RECIPE_TRACE);
+}
+
+void recipe_replay(const struct recipe *recipe, const struct variant *variant, const char *folder,
+                   struct replay *replay)
 {
     static const char *const modes[][2] = {
         [DEPTH_PREPROCESS] = {"-E", ".ii"}, [DEPTH_PTX] = {"-ptx", ".ptx"}, [DEPTH_CUBIN] = {"-cubin", ".cubin"}};
+    const struct command *command = &recipe->command;
     bool narrow = variant->depth != DEPTH_WHOLE;
     const char *suffix = narrow                   ? modes[variant->depth][1]
                          : command->outputs.count ? path_suffix(command->outputs.at[0])
                                                   : "";
-    char *output = xformat("%s/out/probe%s", folder, suffix);
+    AUTO_FREE char *tree = xformat("%s/tree", folder);
+    struct writer writer = {command, variant, {.cwd = command->cwd, .tree = tree}, &replay->argv};
 
-    /* A cache in front of the compiler would answer instead of it. */
-    for (size_t i = equals(path_base(command->words.at[0]), "env") ? 0 : command->compiler_word;
-         i <= command->compiler_word; i++)
-        strings_add(argv, command->words.at[i]);
-    add_arguments(command, variant, folder, argv);
-    add_live_folders(command, argv);
-    divert_host_outputs(command, argv);
+    *replay =
+        (struct replay){.cwd = variant->unit ? xformat("%s/out", folder) : xformat("%s%s", tree, command->cwd),
+                        .output = xformat("%s/out/probe%s", folder, suffix)};
+    add_program(&writer);
+    add_arguments(&writer);
+    add_live_folders(&writer);
+    if (variant->unit)
+        add_unit(recipe, writer.argv);
     if (narrow) {
-        add_one_arch(command, arch, argv);
-        strings_add(argv, modes[variant->depth][0]);
+        add_target(&recipe->target, variant->depth, writer.argv);
+        strings_add(writer.argv, modes[variant->depth][0]);
     }
     bool has_many_outputs = command->sources.count > 1 && command->mode && !equals(command->mode, "-lib") &&
                             !command_find(command, "-dlink");
-    strings_add(argv, has_many_outputs ? "-odir" : "-o");
-    strings_add_owned(argv, has_many_outputs ? path_folder(output) : xstrdup(output));
-    return output;
+    strings_add(writer.argv, has_many_outputs ? "-odir" : "-o");
+    strings_add_owned(writer.argv, has_many_outputs ? path_folder(replay->output) : xstrdup(replay->output));
+    replay->folders = writer.confinement.folders;
+    strings_add(&replay->folders, replay->cwd);
+}
+
+void replay_fini(struct replay *replay)
+{
+    strings_fini(&replay->argv);
+    strings_fini(&replay->folders);
+    free(replay->cwd);
+    free(replay->output);
+    *replay = (struct replay){0};
 }

@@ -19,15 +19,16 @@ static void add_compile_options(const struct command *compile, struct strings *w
 static bool add_source_of(const char *object, struct snapshot *link, struct strings *words,
                           const struct question *question)
 {
-    json_auto_t *job = question->producer_of(object);
-    AUTO_FREE char *cwd = json_get_bytes(job, "cwd");
+    job_list jobs = {0};
     struct snapshot sources = {0};
     struct command compile = {0};
     struct error err;
 
-    if (json_get_string(job, "snapshot") &&
-        snapshot_load(&sources, question->home->snapshots, json_get_string(job, "snapshot"), &err) == 0)
-        command_parse(&compile, sources.words.at, cwd);
+    question->producer_of(object, &jobs);
+    if (jobs.count && jobs.at->snapshot &&
+        snapshot_load(&sources, question->home->snapshots, jobs.at->snapshot, &err) == 0)
+        command_parse(&compile, sources.words.at, jobs.at->cwd);
+    job_free_list(&jobs);
     bool usable =
         compile.compiler == COMPILER_NVCC && compile.sources.count == 1 && ends_with(compile.sources.at[0], ".cu");
     if (usable) {

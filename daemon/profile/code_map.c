@@ -1,13 +1,16 @@
 #include "profile/code_map.h"
 
 #include "nvcc/ptx.h"
+#include "profile/copies.h"
 #include "profile/estimate.h"
 #include "source/macros.h"
 #include "source/program.h"
 
 #include <math.h>
 #include <string.h>
+#include <xxhash.h>
 
+#define NAME_LABEL "$L__info_string"
 enum { MOST_FILES = 65536, MACRO_ROUNDS = 4 };
 
 struct frame_key {
@@ -18,62 +21,99 @@ struct frame_key {
 struct reader {
     struct code_map *map;
     VEC(const struct source *) files;
-    struct table frames, newest; /* by frame_key and by position; a value is an index + 1 */
+    struct table frames, newest; /* by frame_key and by position */
+    struct table opcodes;
     int frame;
 };
 
-static void *as_value(int index)
+/* A name is a label such as $L__info_string7, and then its bytes as numbers. */
+static void read_names(struct code_map *map, const char *ptx)
 {
-    return (void *)(intptr_t)(index + 1); /* NOLINT(performance-no-int-to-ptr) */
-}
+    for (const char *at = strstr(ptx, ".debug_str"); at && (at = strstr(at, "\n" NAME_LABEL));) {
+        char *rest;
+        size_t number = strtoul(at + 1 + strlen(NAME_LABEL), &rest, 10);
+        struct text name = {0};
 
-static int as_index(const void *value)
-{
-    return (int)(intptr_t)value - 1;
+        for (long byte = 1; byte && (rest = strpbrk(rest, " ,$}")) && strchr(" ,", *rest);) {
+            byte = strtol(rest + 1, &rest, 10);
+            text_add(&name, &(char){(char)byte}, byte != 0);
+        }
+        if (number == map->names.count)
+            strings_add(&map->names, text_string(&name));
+        text_fini(&name);
+        at = rest;
+    }
 }
 
 static void read_files(struct reader *reader, const struct program *program, const char *ptx)
 {
-    struct ptx_reader items = {.at = ptx};
-    struct ptx_item item;
+    struct strings *paths = &reader->map->files;
     int number;
 
-    while (ptx_next(&items, &item)) {
-        AUTO_FREE char *path = ptx_read_file(&item, &number);
+    for (const char *at = ptx; (at = strstr(at, ".file")); at++) {
+        char *path = ptx_read_file(&(struct ptx_item){PTX_LINE, at, strcspn(at, "\n"), 0}, &number);
 
-        if (!path || number < 0 || number >= MOST_FILES)
+        if (!path || number < 0 || number >= MOST_FILES) {
+            free(path);
             continue;
-        while (reader->files.count <= (size_t)number)
+        }
+        while (reader->files.count <= (size_t)number) {
             VEC_PUSH(&reader->files, NULL);
+            strings_add(paths, "");
+        }
         reader->files.at[number] = program_find(program, path);
+        free(paths->at[number]);
+        paths->at[number] = path;
     }
 }
 
 static int add_frame(struct code_map *map, int parent, const struct source *source, int token)
 {
-    VEC_PUSH(&map->frames,
-             (struct frame){parent, (int)map->functions.count - 1, source ? token_at(source, token)->owner : NULL,
-                            source ? token_at(source, token)->line : 0, 0});
+    VEC_PUSH(&map->frames, (struct frame){.parent = parent,
+                                          .function = (int)map->functions.count - 1,
+                                          .node = source ? token_at(source, token)->owner : NULL,
+                                          .line = source ? token_at(source, token)->line : 0,
+                                          .name = -1});
     return (int)map->frames.count - 1;
 }
 
 /* "inlined_at" names a position only; it means the newest .loc at that position. */
-static void enter_position(struct reader *reader, struct ptx_position position, struct ptx_position inlined_at)
+static void enter_position(struct reader *reader, const struct ptx_item *item, struct ptx_position position,
+                           struct ptx_position inlined_at)
 {
-    int parent = inlined_at.file ? as_index(table_get(&reader->newest, &inlined_at, sizeof(inlined_at))) : -1;
-    struct frame_key key = {parent, (int)reader->map->functions.count - 1, position};
+    struct code_map *map = reader->map;
+    int parent = inlined_at.file ? table_get_index(&reader->newest, &inlined_at, sizeof(inlined_at)) : -1;
+    struct frame_key key = {parent, (int)map->functions.count - 1, position};
     const struct source *source =
         position.file >= 0 && (size_t)position.file < reader->files.count ? reader->files.at[position.file] : NULL;
 
     if (position.line == 0) /* Code that the optimiser merged stays with what came before. */
         return;
-    reader->frame = as_index(table_get(&reader->frames, &key, sizeof(key)));
+    reader->frame = table_get_index(&reader->frames, &key, sizeof(key));
     if (reader->frame < 0) {
-        reader->frame = add_frame(reader->map, parent, source,
-                                  source ? token_near(source, position.line, position.column) : NO_TOKEN);
-        table_set(&reader->frames, &key, sizeof(key), as_value(reader->frame));
+        const char *label = memmem(item->text, item->length, NAME_LABEL, strlen(NAME_LABEL));
+        size_t name = label ? strtoul(label + strlen(NAME_LABEL), NULL, 10) : SIZE_MAX;
+
+        reader->frame =
+            add_frame(map, parent, source, source ? token_near(source, position.line, position.column) : NO_TOKEN);
+        map->frames.at[reader->frame].position = position;
+        map->frames.at[reader->frame].name = name < map->names.count ? (int)name : -1;
+        table_set_index(&reader->frames, &key, sizeof(key), reader->frame);
     }
-    table_set(&reader->newest, &position, sizeof(position), as_value(reader->frame));
+    table_set_index(&reader->newest, &position, sizeof(position), reader->frame);
+}
+
+static void count_opcode(struct reader *reader, const char *opcode)
+{
+    uint64_t key[] = {(uint64_t)reader->frame, XXH3_64bits(opcode, strcspn(opcode, " \t\r\n;"))};
+    int index = table_get_index(&reader->opcodes, key, sizeof(key));
+
+    if (index >= 0) {
+        reader->map->opcodes.at[index].count++;
+        return;
+    }
+    table_set_index(&reader->opcodes, key, sizeof(key), (int)reader->map->opcodes.count);
+    VEC_PUSH(&reader->map->opcodes, (struct opcode_count){reader->frame, 1, key[1]});
 }
 
 static void count_instruction(struct reader *reader, const struct ptx_item *item)
@@ -87,6 +127,8 @@ static void count_instruction(struct reader *reader, const struct ptx_item *item
     map->functions.at[frame->function].weight += ptx_cost(item);
     if (frame->node && frame->node->kind == NODE_LOOP && starts_with(ptx_opcode(item), "bra"))
         frame->node->stays_rolled = true;
+    if (frame->position.line && !starts_with(ptx_opcode(item), "mov"))
+        count_opcode(reader, ptx_opcode(item));
 }
 
 void code_map_read(struct code_map *map, const struct program *program, const char *ptx, const struct source *own)
@@ -97,8 +139,10 @@ void code_map_read(struct code_map *map, const struct program *program, const ch
     struct ptx_item item;
     double heaviest = 1;
 
-    if (!own)
+    if (!own) {
         read_files(&reader, program, ptx);
+        read_names(map, ptx);
+    }
     for (int token = 0; ptx_next(&items, &item); token++) {
         if (item.kind == PTX_FUNCTION) {
             VEC_PUSH(&map->functions, (struct ptx_function){ptx_function_name(&item), ptx_is_entry(&item), 0, 1});
@@ -107,7 +151,7 @@ void code_map_read(struct code_map *map, const struct program *program, const ch
             reader.frame = own ? add_frame(map, -1, own, token) : reader.frame;
             count_instruction(&reader, &item);
         } else if (!own && items.in_function && ptx_read_loc(&item, &position, &inlined_at)) {
-            enter_position(&reader, position, inlined_at);
+            enter_position(&reader, &item, position, inlined_at);
         }
     }
     /* Compile time grows faster than a function's size, so an instruction counts for more in a large one. */
@@ -118,6 +162,8 @@ void code_map_read(struct code_map *map, const struct program *program, const ch
     free(reader.files.at);
     table_fini(&reader.frames);
     table_fini(&reader.newest);
+    table_fini(&reader.opcodes);
+    copies_count(map);
 }
 
 void code_map_focus(struct code_map *map, const char *symbol)
@@ -131,7 +177,7 @@ void code_map_focus(struct code_map *map, const char *symbol)
             function->scale = !function->is_kernel || equals(function->symbol, symbol);
 }
 
-static const struct frame *parent_of(const struct code_map *map, const struct frame *frame)
+const struct frame *code_map_parent(const struct code_map *map, const struct frame *frame)
 {
     return frame->parent < 0 ? NULL : &map->frames.at[frame->parent];
 }
@@ -143,13 +189,13 @@ static double weigh_frame(const struct code_map *map, const struct frame *leaf, 
     bool owned = false;
 
     ++*stamp;
-    for (const struct frame *frame = leaf; frame; frame = parent_of(map, frame))
+    for (const struct frame *frame = leaf; frame; frame = code_map_parent(map, frame))
         for (struct node *node = frame->node; node && node->stamp != *stamp; node = node->parent) {
             node->stamp = *stamp;
             weight *= node->keep;
         }
     ++*stamp;
-    for (const struct frame *frame = leaf; frame; frame = parent_of(map, frame)) {
+    for (const struct frame *frame = leaf; frame; frame = code_map_parent(map, frame)) {
         for (struct node *node = frame->node; node && node->stamp != *stamp; node = node->parent) {
             node->stamp = *stamp;
             node->weight += weight;
@@ -158,29 +204,6 @@ static double weigh_frame(const struct code_map *map, const struct frame *leaf, 
         owned |= frame->node != NULL;
     }
     return weight;
-}
-
-/* A function has one copy for each distinct chain of calls that inlines it into the same PTX function. */
-static void count_copies(const struct code_map *map)
-{
-    struct table seen = {0}, counts = {0};
-
-    VEC_EACH (frame, &map->frames) {
-        struct node *function = node_enclosing(frame->node, NODE_FUNCTION);
-        intptr_t call[] = {(intptr_t)function, frame->parent}, host[] = {(intptr_t)function, frame->function};
-        const struct frame *caller = parent_of(map, frame);
-        bool in_own_lambda = caller && caller->node != frame->node && frame->node &&
-                             node_enclosing(frame->node->parent, NODE_STATEMENT);
-
-        if (!function || !caller || in_own_lambda || table_get(&seen, call, sizeof(call)))
-            continue;
-        table_set(&seen, call, sizeof(call), function);
-        int copies = as_index(table_get(&counts, host, sizeof(host))) + 1;
-        table_set(&counts, host, sizeof(host), as_value(copies));
-        function->copies = fmax(function->copies, copies + 1);
-    }
-    table_fini(&seen);
-    table_fini(&counts);
 }
 
 /* Line info stops at a macro's use, so all of a macro's text gets the weight of the statements that use it. */
@@ -214,7 +237,8 @@ double code_map_weigh(const struct code_map *map, struct program *program)
     size_t stamp = 0;
 
     VEC_EACH (node, &program->nodes) {
-        (*node)->weight = (*node)->own_weight = (*node)->copies = 0;
+        (*node)->weight = (*node)->own_weight = 0;
+        (*node)->copies = map->frames.count ? (*node)->most_copies : 0;
         (*node)->stamp = 0;
     }
     if (!map->frames.count)
@@ -222,7 +246,6 @@ double code_map_weigh(const struct code_map *map, struct program *program)
     VEC_EACH (frame, &map->frames)
         if (frame->weight > 0)
             total += weigh_frame(map, frame, &stamp);
-    count_copies(map);
     weigh_macros(program, total);
     return total;
 }
@@ -258,5 +281,8 @@ void code_map_fini(struct code_map *map)
         free(function->symbol);
     free(map->functions.at);
     free(map->frames.at);
+    free(map->opcodes.at);
+    strings_fini(&map->names);
+    strings_fini(&map->files);
     *map = (struct code_map){0};
 }

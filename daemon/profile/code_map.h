@@ -1,6 +1,7 @@
 /* Which nodes expand into the most code. It says where to probe first, and is never the proof. */
 #pragma once
 
+#include "nvcc/ptx.h"
 #include "source/source.h"
 
 /* One place in a chain of inlined calls. */
@@ -10,6 +11,14 @@ struct frame {
     struct node *node; /* NULL outside the user's files */
     int line;
     double weight; /* of the instructions right here */
+    struct ptx_position position;
+    int name; /* of the inlined function that this place is in: an index of `names`, or -1 */
+};
+
+/* How often one opcode comes at one frame. */
+struct opcode_count {
+    int frame, count;
+    uint64_t opcode;
 };
 
 struct ptx_function {
@@ -23,6 +32,9 @@ struct ptx_function {
 struct code_map {
     VEC(struct frame) frames;
     VEC(struct ptx_function) functions;
+    VEC(struct opcode_count) opcodes;
+    struct strings names; /* symbols */
+    struct strings files; /* by their numbers; "" for none */
 };
 
 /* Reads PTX that has line info, or that is itself the program's source `own`. */
@@ -34,4 +46,5 @@ double code_map_weigh(const struct code_map *map, struct program *program);
 /* The frame in nodes `first` to `last` that lies on the heaviest chain, or NULL. */
 const struct frame *code_map_heaviest_frame(const struct code_map *map, const struct node *first,
                                             const struct node *last);
+const struct frame *code_map_parent(const struct code_map *map, const struct frame *frame);
 void code_map_fini(struct code_map *map);

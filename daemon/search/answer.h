@@ -3,9 +3,9 @@
 
 #include "search/search.h"
 
-/* The whole answer but for its sink and trigger. */
+/* The whole answer but for its trigger. */
 json_t *answer_build(struct search *search, const char *verdict, const char *summary);
-/* The figures of a record that a fix is judged by. */
-json_t *answer_figures(const json_t *record);
+/* {"file", "first", "last", "column", "lines"}: the lines are its text, or the start of it. */
+json_t *answer_place(const struct subject *subject, struct place place);
 /* Adds "patch", "patch_dir" and "flags" for a variant. */
 void answer_add_change(const struct subject *subject, const struct variant *variant, json_t *object);

@@ -1,11 +1,15 @@
-/* Measuring the blown compile, and narrowing to the stage, architecture and kernel that pay. */
+/* Measuring the blown compile, narrowing to the stage, architecture and kernel that pay, and profiling it. */
 #pragma once
 
 #include "search/search.h"
 
 /* Takes the job's own figures where they say enough, and compiles it, under a cap, where they don't. */
 void baseline_measure(struct search *search);
-/* Compiles a baseline that was stopped again, with a higher cap. Returns false when that would not help. */
-bool baseline_extend(struct search *search);
 /* Whether there is enough of the symptom to search for. */
 bool baseline_is_ill(const struct search *search);
+/* Reads the sources, and builds the profile. */
+void baseline_profile(struct search *search);
+/* Goes on with the profile of a compile that didn't get as far as PTX. */
+void baseline_profile_front_end(struct search *search);
+/* Compiles a baseline that was stopped again, with a higher cap. Returns false when that would not help. */
+bool baseline_extend(struct search *search);

@@ -3,7 +3,7 @@
 enum { MOST_CUTS = 16 };
 
 struct bisection {
-    struct search *search;
+    struct trial *trial;
     const site_list *ranked;
     site_list needed;
     double threshold;
@@ -18,7 +18,7 @@ static struct probe *try_prefix(struct bisection *bisection, size_t length)
         VEC_PUSH(&set, bisection->ranked->at[i]);
     VEC_EACH (site, &bisection->needed)
         VEC_PUSH(&set, *site);
-    struct probe *probe = search_try(bisection->search, set.at, set.count, bisection->threshold);
+    struct probe *probe = trial_try(bisection->trial, set.at, set.count, bisection->threshold);
     free(set.at);
     return probe;
 }
@@ -26,10 +26,10 @@ static struct probe *try_prefix(struct bisection *bisection, size_t length)
 /* The shortest prefix that cures along with the needed sites. Those below `low` don't, and `high` does. */
 static size_t shortest_prefix(struct bisection *bisection, size_t low, size_t high)
 {
-    int planned = bisection->search->subject.prober.plan.slots;
-    size_t slots = planned < 1 ? 1 : planned < MOST_CUTS ? (size_t)planned : MOST_CUTS;
+    int planned = bisection->trial->search->subject.prober.slot_count;
+    size_t slots = planned < MOST_CUTS ? (size_t)planned : MOST_CUTS;
 
-    for (bool first_round = true; low < high; first_round = false) {
+    for (bool first_round = true; low < high && !bisection->trial->waiting; first_round = false) {
         size_t count = high - low < slots ? high - low : slots, cuts[MOST_CUTS] = {0};
         struct probe *probes[MOST_CUTS];
 
@@ -40,7 +40,7 @@ static size_t shortest_prefix(struct bisection *bisection, size_t low, size_t hi
             cuts[i] = first_round && count > 1 && near_front < even ? near_front : even;
             probes[i] = try_prefix(bisection, cuts[i]);
         }
-        int cured = search_first_cure(bisection->search, probes, count, bisection->threshold);
+        int cured = trial_first_cure(bisection->trial, probes, count, bisection->threshold);
         if (cured >= 0) {
             high = cuts[cured];
             bisection->cure = probes[cured];
@@ -51,9 +51,9 @@ static size_t shortest_prefix(struct bisection *bisection, size_t low, size_t hi
     return high;
 }
 
-bool bisect_minimise(struct search *search, site_list *sites, struct probe **cure)
+bool bisect_minimise(struct trial *trial, site_list *sites, struct probe **cure)
 {
-    struct bisection bisection = {search, sites, {0}, search_near(search, *cure), *cure};
+    struct bisection bisection = {trial, sites, {0}, search_near(trial->search, *cure), *cure};
     size_t length = shortest_prefix(&bisection, 1, sites->count);
 
     /* The last site of the shortest prefix is needed; the search goes on among those before it. */
@@ -61,7 +61,7 @@ bool bisect_minimise(struct search *search, site_list *sites, struct probe **cur
         VEC_PUSH(&bisection.needed, sites->at[length - 1]);
         length = shortest_prefix(&bisection, 0, length - 1);
     }
-    bool minimal = length == 0 && !search->subject.prober.halted;
+    bool minimal = length == 0 && !trial->waiting && !trial->search->subject.prober.halted;
     if (minimal) {
         for (sites->count = 0; bisection.needed.count > 0;)
             sites->at[sites->count++] = bisection.needed.at[--bisection.needed.count];

@@ -1,227 +1,215 @@
 #include "search/fix.h"
 
-#include "nvcc/registers.h"
-#include "nvcc/traits.h"
+#include "search/flags.h"
+#include "search/origin.h"
+#include "search/sink.h"
 
+#include <math.h>
 #include <string.h>
 
-#define FAST_MATH_WARNING \
-    "This changes the numerics: division, roots and math functions become approximate, and denormals become zero."
-#define LESS_OPTIMISED "This optimises less, so the kernel may be slower."
-
-/* Mildest first. */
-static const struct remedy {
-    const char *flags;
-    const char *stages, *compilers;
-    bool for_math;
-    const char *warning;
-} remedies[] = {
-    {"--prec-div=false", "ptxas", "nvcc", true,
-     "This changes the numerics: single-precision division is off by up to 2 ulp."},
-    {"--use_fast_math", "cicc ptxas", "nvcc", true, FAST_MATH_WARNING},
-    {"-Xptxas=-O1", "ptxas", "nvcc", false, LESS_OPTIMISED},
-    {"-Xcicc=-O1", "cicc", "nvcc", false, LESS_OPTIMISED},
-    {"-Ofc=max", "cicc ptxas nvlink", "nvcc", false, LESS_OPTIMISED},
-    {"-Ofc=max -Xptxas=-O0", "cicc ptxas nvlink", "nvcc", false, LESS_OPTIMISED},
-    {"-O1", "ptxas", "ptxas", false, LESS_OPTIMISED},
-    {"-O0", "ptxas", "ptxas", false, "This turns optimisation off, so the kernel will be slower."},
-};
-
-static const struct remedy *remedy_of(const char *flags)
+struct fix *fix_propose(struct trial *trial, struct finding *finding, struct variant variant, const char *warning)
 {
-    for (size_t i = 0; i < COUNT(remedies); i++)
-        if (equals(remedies[i].flags, flags))
-            return &remedies[i];
-    return NULL;
+    VEC_PUSH(&finding->fixes, (struct fix){.probe = trial_try_whole(trial, variant), .warning = warning});
+    return &finding->fixes.at[finding->fixes.count - 1];
 }
 
-/* The largest block that the hungriest of the record's kernels can have; of `symbol`'s alone, if that is among
- * them. */
-static int largest_block(const json_t *record, const char *symbol)
+static bool keeps_behaviour(const struct finding *finding)
 {
-    int64_t any = 0, named = 0;
+    bool keeps = true;
 
-    JSON_EACH (kernel, json_object_get(record, "kernels")) {
-        int64_t registers = json_get_integer(kernel, "registers");
+    VEC_EACH (site, &finding->sites)
+        keeps &= site->is_fix;
+    return keeps;
+}
 
-        any = registers > any ? registers : any;
-        named = registers > named && equals(json_get_string(kernel, "symbol"), symbol) ? registers : named;
+static void propose_sites(struct trial *trial, struct finding *finding)
+{
+    struct variant variant = {.flags = sites_flags(finding->sites.at, finding->sites.count)};
+
+    sites_edit(&trial->search->subject.program, finding->sites.at, finding->sites.count, &variant.edits);
+    fix_propose(trial, finding, variant, NULL);
+}
+
+/* Returns whether any site has such a form. */
+static bool set_mildness(struct finding *finding, enum mildness mildness)
+{
+    bool is_milder = false;
+
+    VEC_EACH (site, &finding->sites)
+        is_milder |= site->kind->soften && site->kind->soften(site, mildness);
+    return is_milder;
+}
+
+static struct probe *try_mildness(struct trial *trial, struct finding *finding, enum mildness mildness,
+                                  double threshold)
+{
+    return set_mildness(finding, mildness) || mildness == MILDNESS_NONE
+               ? trial_try(trial, finding->sites.at, finding->sites.count, threshold)
+               : NULL;
+}
+
+/* A milder edit keeps more of the kernel's speed. With a GPU to choose, every form that works is a fix of its own.
+ */
+static void propose_mildest(struct trial *trial, struct finding *finding)
+{
+    const struct search *search = trial->search;
+    double threshold = (search_near(search, finding->cure) + trial_cost(trial, finding->cure)) / 2;
+    struct probe *probes[MILDNESS_MOST + 1] = {0};
+    enum mildness chosen = MILDNESS_NONE;
+
+    for (enum mildness form = MILDNESS_MORE; form > MILDNESS_NONE; form--)
+        probes[form] = try_mildness(trial, finding, form, threshold);
+    for (enum mildness form = MILDNESS_MORE; form > MILDNESS_NONE; form--) {
+        if (probes[form] && chosen)
+            prober_unwant(probes[form]);
+        else if (probes[form] && trial_is_cured(trial, probes[form], threshold) &&
+                 fix_harm(search, &probes[form]->measured, search->narrow.arch) <=
+                     fix_harm(search, &finding->cure->measured, search->narrow.arch) + HARMLESS_BYTES)
+            chosen = form;
     }
-    return WARP_THREADS * registers_most_warps(named ? named : any, MOST_BLOCK_THREADS / WARP_THREADS);
+    set_mildness(finding, chosen);
+    propose_sites(trial, finding);
+    for (int form = MILDNESS_MOST; search->keeps_outputs && form >= 0; form--)
+        probes[form] = form == (int)chosen ? NULL : try_mildness(trial, finding, form, search_works(search));
+    for (int form = MILDNESS_MOST; search->keeps_outputs && form >= 0; form--) {
+        set_mildness(finding, form);
+        if (probes[form] && trial_is_cured(trial, probes[form], search_works(search)))
+            propose_sites(trial, finding);
+    }
+    set_mildness(finding, chosen);
+}
+
+struct local_memory {
+    double spills, stack_bytes, most_stack_bytes;
+};
+
+static struct local_memory local_memory_of(const struct measurement *compile, const char *arch)
+{
+    struct local_memory used = {0};
+
+    VEC_EACH (kernel, &compile->kernels) {
+        if (measurement_is_for(kernel, arch)) {
+            used.spills += fmax(0, (double)kernel->spill_count);
+            used.stack_bytes += fmax(0, (double)kernel->stack_bytes);
+            used.most_stack_bytes = fmax(used.most_stack_bytes, (double)kernel->stack_bytes);
+        }
+    }
+    return used;
+}
+
+double fix_harm(const struct search *search, const struct measurement *after, const char *arch)
+{
+    double added =
+        symptom_figure(METRIC_SPILLS, after, arch) - symptom_figure(METRIC_SPILLS, search->baseline, arch);
+
+    return fmax(0, added);
+}
+
+/* Empty when it adds neither spills nor stack. */
+static void say_harm(const struct search *search, const struct fix *fix, struct text *warning)
+{
+    struct local_memory before = local_memory_of(search->baseline, NULL),
+                        after = local_memory_of(&fix->probe->measured, NULL);
+    bool is_known = search->baseline->result == RESULT_OK;
+
+    if (after.spills > before.spills && is_known)
+        text_printf(warning, "It takes the spill instructions from %.0f to %.0f. ", before.spills, after.spills);
+    else if (after.spills > before.spills)
+        text_printf(warning, "The kernels then have %.0f spill instructions. ", after.spills);
+    if (after.stack_bytes > before.stack_bytes && is_known)
+        text_printf(warning, "It takes the kernels' stacks from %s to %s in all, and the largest to %s. ",
+                    units_size((int64_t)before.stack_bytes).text, units_size((int64_t)after.stack_bytes).text,
+                    units_size((int64_t)after.most_stack_bytes).text);
+    else if (after.stack_bytes > before.stack_bytes)
+        text_printf(warning, "A kernel then has %s of stack. ", units_size((int64_t)after.most_stack_bytes).text);
+    if (warning->length)
+        text_puts(warning, "Local memory is slow, so time it with --verify. ");
 }
 
 char *fix_warning(const struct search *search, const struct finding *finding, const struct fix *fix)
 {
-    const struct remedy *remedy = remedy_of(fix->probe->variant.flags);
-    int threads = largest_block(fix->probe->record, search->kernel);
+    struct text warning = {0};
 
-    if (remedy)
-        return xstrdup(remedy->warning);
-    VEC_EACH (site, &finding->sites)
-        if ((site->kind == &kind_register_cap || (site->kind == &kind_bounds && !site->factor)) &&
-            threads < largest_block(search->baseline, search->kernel))
-            return xformat(
-                "With its new registers the kernel no longer launches with more than %d threads in a block.",
-                threads);
-    return NULL;
+    if (fix->risk == RISK_EDIT)
+        say_harm(search, fix, &warning);
+    if (fix->warning)
+        text_printf(&warning, "%s ", fix->warning);
+    for (size_t i = 0; i < finding->sites.count && fix->risk != RISK_FLAGS; i++) {
+        const struct site *site = &finding->sites.at[i];
+        AUTO_FREE char *own = site->kind->warn ? site->kind->warn(site, &search->baseline->kernels,
+                                                                  &fix->probe->measured.kernels, finding->kernel)
+                                               : NULL;
+
+        if (own && !strstr(text_string(&warning), own))
+            text_printf(&warning, "%s ", own);
+    }
+    if (warning.length)
+        warning.data[warning.length - 1] = '\0';
+    return warning.data;
 }
 
-bool fix_changes_numerics(const char *flags)
+/* Against a baseline that was stopped, the narrow probe has shown all that can be shown. */
+static void judge(struct trial *trial, const struct finding *finding, struct fix *fix)
 {
-    return remedy_of(flags) && remedy_of(flags)->for_math;
+    const struct search *search = trial->search;
+    const struct measurement *after = trial_result(trial, fix->probe);
+    AUTO_TEXT struct text harm = {0};
+    double saving = search_saving(&search->whole, symptom_cost(&search->symptom, after, NULL));
+
+    fix->saving = after->result != RESULT_OK         ? 0
+                  : search->stopped && finding->cure ? fmax(saving, finding->saving)
+                                                     : saving;
+    say_harm(search, fix, &harm);
+    if (fix->risk != RISK_FLAGS)
+        fix->risk = search->baseline->result == RESULT_OK &&
+                            recipe_narrow_depth(&search->subject.recipe) == DEPTH_CUBIN &&
+                            measurement_same_code(search->baseline, after)
+                        ? RISK_SAME_CODE
+                    : harm.length ? RISK_EDIT
+                                  : RISK_HARMLESS_EDIT;
 }
 
-static bool is_fix(const struct finding *finding)
+static void judge_all(struct trial *trial, struct finding *finding)
 {
-    bool keeps_behaviour = finding->sites.count > 0;
+    /* An edit that keeps behaviour is itself the finding, so the whole command has the last word on it. */
+    bool is_the_edit = finding->sites.count ? keeps_behaviour(finding) : finding->saving == 0;
+    bool is_judged = false;
+    double most = 0;
+    size_t kept = 0;
 
-    VEC_EACH (site, &finding->sites)
-        keeps_behaviour &= site->is_fix;
-    return keeps_behaviour;
+    VEC_EACH (fix, &finding->fixes) {
+        judge(trial, finding, fix);
+        is_judged |= probe_compiled(fix->probe);
+        most = fmax(most, fix->saving);
+        if (fix->saving >= ADVICE_SHARE)
+            finding->fixes.at[kept++] = *fix;
+    }
+    finding->fixes.count = kept;
+    if (is_the_edit && is_judged && symptom_is_cost(&trial->search->symptom))
+        finding->saving = most;
+    else
+        finding->saving = fmax(finding->saving, most);
 }
 
-static bool set_factor(struct finding *finding, int factor)
+void fix_complete(struct trial *trial)
 {
-    bool changed = false;
+    struct search *search = trial->search;
+    struct probe *without_sink = NULL;
 
-    VEC_EACH (site, &finding->sites) {
-        if (site->kind != &kind_unroll)
+    VEC_EACH (finding, &trial->findings) {
+        if (!finding->sites.count)
             continue;
-        site->factor = site->amount == 0 || site->amount >= 3 * factor ? factor : 0;
-        changed |= site->factor > 0;
+        origin_describe(search, finding);
+        if (finding->cure && keeps_behaviour(finding))
+            propose_mildest(trial, finding);
+        else if (finding->cure && symptom_is_cost(&search->symptom) && finding->saving >= CAUSE_SHARE &&
+                 !finding->fixes.count)
+            flags_propose(trial, finding);
     }
-    return changed;
-}
-
-/* A partial unroll keeps more of the kernel's speed than none. */
-static void soften(struct search *search, struct finding *finding)
-{
-    static const int factors[] = {4, 2};
-    double threshold = (search_near(search, finding->cure) + search_cost(search, finding->cure)) / 2;
-    struct probe *probes[COUNT(factors)];
-    int tried[COUNT(factors)];
-    size_t count = 0;
-
-    for (size_t i = 0; i < COUNT(factors); i++) {
-        if (set_factor(finding, factors[i])) {
-            tried[count] = factors[i];
-            probes[count++] = search_try(search, finding->sites.at, finding->sites.count, threshold);
-        }
-    }
-    int cured = search_first_cure(search, probes, count, threshold);
-    set_factor(finding, cured < 0 ? 0 : tried[cured]);
-    finding->cure = cured < 0 ? finding->cure : probes[cured];
-}
-
-static void submit_fix(struct search *search, struct finding *finding, const char *flags)
-{
-    struct subject *subject = &search->subject;
-    struct variant variant = {.depth = DEPTH_WHOLE, .flags = flags, .wants_output = search->keeps_outputs};
-    /* The whole command may have many more architectures than a stopped baseline reached. */
-    double cpu_s =
-        search->stopped ? subject->question->budget_s / 4 : 10 + 2 * json_get_number(search->baseline, "cpu_s");
-
-    if (!flags) {
-        sites_edit(&subject->program, finding->sites.at, finding->sites.count, &variant.edits);
-        variant.flags = sites_flags(finding->sites.at, finding->sites.count);
-    }
-    VEC_PUSH(&finding->fixes,
-             (struct fix){prober_submit(&subject->prober, variant, subject_limits(subject, cpu_s)), NULL});
-}
-
-static bool holds_float_math(const struct finding *finding)
-{
-    VEC_EACH (site, &finding->sites)
-        if (site->kind == &kind_region && equals(site->kind->label(site), "expensive_math") &&
-            tokens_find_deep(site->node->source, node_enclosing(site->node, NODE_FUNCTION)->first, site->last,
-                             "float float2 float3 float4") != NO_TOKEN)
-            return true;
-    return false;
-}
-
-static void find_flags(struct search *search, struct finding *finding)
-{
-    const struct command *command = &search->subject.command;
-    const char *compiler = command->compiler == COMPILER_PTXAS  ? "ptxas"
-                           : command->compiler == COMPILER_NVCC ? "nvcc"
-                                                                : "";
-    bool has_math = holds_float_math(finding) && !command_find(command, "-use_fast_math");
-    const struct remedy *tried[COUNT(remedies)];
-    struct probe *probes[COUNT(remedies)];
-    size_t count = 0;
-
-    for (const struct remedy *remedy = remedies; remedy < remedies + COUNT(remedies); remedy++) {
-        bool suits_level = !starts_with(remedy->flags, "-Ofc") ||
-                           traits_sets_ptxas_level(command) == (strstr(remedy->flags, "-Xptxas") != NULL);
-
-        if (suits_level && among(search->stage, remedy->stages) && among(compiler, remedy->compilers) &&
-            (has_math || !remedy->for_math)) {
-            tried[count] = remedy;
-            probes[count++] = search_try_variant(
-                search, (struct variant){.depth = search->depth, .flags = remedy->flags}, search_works(search));
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (finding->fixes.count && !search->keeps_outputs) {
-            prober_abandon(probes[i]);
-        } else if (search_is_cured(search, probes[i], search_works(search))) {
-            /* The next one ran beside it, and wins if it is already done and much cheaper. */
-            bool is_beaten = i + 1 < count && !search->keeps_outputs && probes[i + 1]->state == PROBE_COMPILED &&
-                             search_cost(search, probes[i]) > search_near(search, probes[i + 1]);
-
-            if (!is_beaten)
-                submit_fix(search, finding, tried[i]->flags);
-        }
-    }
-}
-
-/* Every unroll factor that works is a fix of its own, for the GPU to choose from. */
-static void submit_other_factors(struct search *search, struct finding *finding)
-{
-    static const int factors[] = {8, 4, 2, 0};
-    struct probe *probes[COUNT(factors)] = {0};
-    int chosen = 0;
-
-    VEC_EACH (site, &finding->sites)
-        chosen = site->kind == &kind_unroll && site->factor > chosen ? site->factor : chosen;
-    for (size_t i = 0; i < COUNT(factors); i++)
-        if (factors[i] != chosen && (set_factor(finding, factors[i]) || factors[i] == 0))
-            probes[i] = search_try(search, finding->sites.at, finding->sites.count, search_works(search));
-    for (size_t i = 0; i < COUNT(factors); i++) {
-        set_factor(finding, factors[i]);
-        if (probes[i] && search_is_cured(search, probes[i], search_works(search)))
-            submit_fix(search, finding, NULL);
-    }
-    set_factor(finding, chosen);
-}
-
-void fix_prepare(struct search *search)
-{
-    struct finding *best = &search->findings.at[0];
-    enum metric metric = search->symptom.metric;
-
-    search->subject.prober.activity = "looking for the mildest fix";
-    if (is_fix(best))
-        soften(search, best);
-    else if (!search->is_front_end && (metric == METRIC_TIME || metric == METRIC_MEMORY))
-        find_flags(search, best);
-    VEC_EACH (finding, &search->findings)
-        if (is_fix(finding))
-            submit_fix(search, finding, NULL);
-    if (search->keeps_outputs && is_fix(best))
-        submit_other_factors(search, best);
-}
-
-void fix_confirm(struct search *search)
-{
-    search->subject.prober.activity = "compiling the fix with your command";
-    VEC_EACH (finding, &search->findings) {
-        size_t kept = 0;
-
-        VEC_EACH (fix, &finding->fixes)
-            if (prober_wait(&search->subject.prober, fix->probe)->state == PROBE_COMPILED &&
-                !(search->symptom.metric == METRIC_ERROR && symptom_shows(&search->symptom, fix->probe->messages)))
-                finding->fixes.at[kept++] = *fix;
-        finding->fixes.count = kept;
-    }
+    if (trial->findings.count)
+        without_sink = sink_try(trial, trial->findings.at);
+    VEC_EACH (finding, &trial->findings)
+        judge_all(trial, finding);
+    if (without_sink && !trial_is_cured(trial, without_sink, search_cures(search)))
+        trial->findings.at->sink = NULL;
 }

@@ -1,13 +1,17 @@
-/* From a cause to a fix that was compiled with the user's own command. */
+/* From findings to fixes that were compiled with the user's own command. */
 #pragma once
 
-#include "search/search.h"
+#include "search/trial.h"
 
-/* Softens the best finding's edits, or looks for flags when they keep no behaviour, and submits each confirmation.
+/* Asks for the whole compile of a change. Takes the variant's edits. `warning` is borrowed, and may be NULL. */
+struct fix *fix_propose(struct trial *trial, struct finding *finding, struct variant variant, const char *warning);
+/*
+ * The last step of every strategy. For a finding of sites it proposes the mildest form of their edits, or flags
+ * where those keep no behaviour, and fills in the places and the explanation. Then it judges every fix by its
+ * compile, and drops those that don't help.
  */
-void fix_prepare(struct search *search);
-/* Waits for the confirmations, and drops a fix that didn't hold. */
-void fix_confirm(struct search *search);
+void fix_complete(struct trial *trial);
 /* What the fix does to a kernel's results, speed or launches; or NULL. The caller frees it. */
 char *fix_warning(const struct search *search, const struct finding *finding, const struct fix *fix);
-bool fix_changes_numerics(const char *flags);
+/* How much more local memory the kernels use than they did, in bytes. */
+double fix_harm(const struct search *search, const struct measurement *after, const char *arch);

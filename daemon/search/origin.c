@@ -1,35 +1,11 @@
 #include "search/origin.h"
 
 #include "nvcc/demangle.h"
-#include "nvcc/ptx.h"
-#include "protocol/rpc.h"
 #include "source/program.h"
 
 #include <string.h>
 
-enum { MOST_SHOWN_LINES = 4, MOST_CHAIN = 12 };
-
-json_t *origin_place_of_lines(const struct search *search, const struct source *source, int first_line,
-                              int last_line, int column)
-{
-    json_t *lines = json_array();
-
-    for (int line = first_line; line <= last_line && line < first_line + MOST_SHOWN_LINES; line++) {
-        size_t length;
-        const char *text = source_line(source, line, &length);
-
-        json_array_append_new(lines,
-                              json_of_bytes(text, length < RPC_MOST_QUOTED_BYTES ? length : RPC_MOST_QUOTED_BYTES));
-    }
-    return json_pack("{s:o,s:i,s:i,s:i,s:o}", "file", json_of_string(subject_path(&search->subject, source->path)),
-                     "first", first_line, "last", last_line, "column", column, "lines", lines);
-}
-
-json_t *origin_place(const struct search *search, const struct source *source, int first, int last)
-{
-    return origin_place_of_lines(search, source, token_at(source, first)->line, token_last_line(source, last),
-                                 token_column(source, first));
-}
+enum { MOST_LINKS = 12 };
 
 static const struct ptx_function *heaviest_kernel(const struct code_map *map)
 {
@@ -41,62 +17,41 @@ static const struct ptx_function *heaviest_kernel(const struct code_map *map)
     return heaviest;
 }
 
-struct node *origin_definition_of(const struct program *program, const char *symbol)
-{
-    AUTO_FREE char *full = demangle(symbol);
-    AUTO_FREE char *name = demangle_plain_name(full);
-    struct node *heaviest = NULL;
-
-    for (struct node *function = table_get(&program->functions, name, strlen(name)); function;
-         function = function->namesake)
-        if (program_is_kernel(program, function) && (!heaviest || function->weight > heaviest->weight))
-            heaviest = function;
-    return heaviest;
-}
-
 /* Without PTX, the kernel is the heaviest by estimate, and its symbol is in any compile that finished. */
 static char *symbol_by_estimate(const struct search *search, const struct finding *finding)
 {
     const struct program *program = &search->subject.program;
-    const json_t *kernels = json_object_get(finding->cure ? finding->cure->record : search->baseline, "kernels");
-    const struct node *own = finding->sites.at ? node_enclosing(finding->sites.at->node, NODE_FUNCTION) : NULL,
-                      *heaviest = NULL;
+    const struct measurement *compile = finding->cure ? &finding->cure->measured : search->baseline;
+    const struct node *own = node_enclosing(finding->sites.at->node, NODE_FUNCTION), *heaviest = NULL;
+    const struct kernel *largest = symptom_worst_kernel(METRIC_CODE, compile);
 
     VEC_EACH (node, &program->nodes)
         if (program_is_kernel(program, *node) && (!heaviest || (*node)->weight > heaviest->weight))
             heaviest = *node;
     if (own && program_is_kernel(program, own))
         heaviest = own;
-    for (size_t i = 0; heaviest && i < json_array_size(kernels); i++)
-        if (origin_definition_of(program, json_get_string(json_array_get(kernels, i), "symbol")) == heaviest)
-            return json_get_bytes(json_array_get(kernels, i), "symbol");
-    return heaviest ? node_name(heaviest) : NULL;
+    VEC_EACH (kernel, &compile->kernels)
+        if (heaviest && program_find_kernel(program, kernel->symbol) == heaviest)
+            return xstrdup(kernel->symbol);
+    if (heaviest && heaviest->name != NO_TOKEN && !token_lookup(&program->macros, heaviest->source, heaviest->name))
+        return node_name(heaviest);
+    return largest ? xstrdup(largest->symbol) : NULL;
 }
 
-struct node *origin_find_kernel(struct search *search)
+static char *find_kernel(const struct search *search, const struct finding *finding, const struct frame *frame)
 {
-    const struct code_map *map = &search->subject.code_map;
-    const struct finding *finding = &search->findings.at[0];
-    const struct site *site = finding->sites.at;
-    const struct frame *frame = site ? code_map_heaviest_frame(map, site->node, site->last_node) : NULL;
+    const struct code_map *map = &search->evidence.code_map;
     const struct ptx_function *function = frame ? &map->functions.at[frame->function] : NULL;
 
+    if (search->kernel)
+        return xstrdup(search->kernel);
     if (!function || !function->is_kernel)
-        function = search->is_front_end || search->symptom.metric == METRIC_ERROR ? NULL : heaviest_kernel(map);
-    if (!search->kernel)
-        search->kernel = function ? xstrdup(function->symbol) : symbol_by_estimate(search, finding);
-    return search->kernel ? origin_definition_of(&search->subject.program, search->kernel) : NULL;
-}
-
-static void add_link(json_t *chain, const char *file, int line, int column, char *note)
-{
-    json_array_append_new(chain, json_pack("{s:o,s:i,s:i,s:o}", "file", json_of_string(file), "line", line,
-                                           "column", column, "note", json_of_string(note)));
-    free(note);
+        function = !finding->cure || search->symptom.metric == METRIC_ERROR ? NULL : heaviest_kernel(map);
+    return function ? xstrdup(function->symbol) : symbol_by_estimate(search, finding);
 }
 
 /* The source line that most of a run of PTX came from, if it has .loc lines. */
-static void add_ptx_origin(const struct site *site, json_t *chain)
+static void add_ptx_origin(const struct site *site, struct finding *finding)
 {
     const struct source *source = site->node->source;
     struct ptx_position position = {0}, inlined_at, commonest = {0};
@@ -123,28 +78,108 @@ static void add_ptx_origin(const struct site *site, json_t *chain)
             &(struct ptx_item){PTX_LINE, token_text(source, at), token_at(source, at)->length, 0}, &number);
 
         if (path && number == commonest.file)
-            add_link(chain, path, commonest.line, commonest.column ? commonest.column : 1,
-                     xstrdup("most of this PTX was generated from here"));
+            VEC_PUSH(&finding->chain,
+                     (struct link){{NULL, commonest.line, commonest.line, commonest.column ? commonest.column : 1},
+                                   xstrdup("most of this PTX was generated from here"),
+                                   xstrdup(path)});
     }
     table_fini(&counts);
 }
 
-json_t *origin_chain(const struct search *search, const struct site *site)
+static bool is_own(const struct frame *frame)
 {
-    const struct code_map *map = &search->subject.code_map;
-    const struct frame *frame = code_map_heaviest_frame(map, site->node, site->last_node);
-    json_t *chain = json_array();
+    return frame->node && !frame->node->source->is_library;
+}
 
-    if (site->node->source->is_ptx && site->node->parent)
-        add_ptx_origin(site, chain);
-    while (frame && frame->parent >= 0 && json_array_size(chain) < MOST_CHAIN) {
-        frame = &map->frames.at[frame->parent];
-        if (!frame->node)
+/* A stretch of a library's calls is told as one. */
+static void add_inlining(const struct code_map *map, const struct frame *frame, struct finding *finding)
+{
+    const struct frame *library = NULL;
+
+    while ((frame = code_map_parent(map, frame)) && finding->chain.count < MOST_LINKS) {
+        if (!is_own(frame)) {
+            library = frame;
             continue;
+        }
         const struct source *source = frame->node->source;
-        AUTO_FREE char *caller = node_name(node_enclosing(frame->node, NODE_FUNCTION));
-        add_link(chain, subject_path(&search->subject, source->path), frame->line,
-                 token_column(source, token_near(source, frame->line, 1)), xformat("inlined into %s", caller));
+        int token = token_near(source, frame->line, 1);
+        AUTO_FREE char *caller = node_title(frame->node);
+        AUTO_FREE char *through = library && library->name >= 0 ? demangle(map->names.at[library->name]) : NULL;
+        AUTO_FREE char *name = through ? demangle_short(through) : NULL;
+
+        finding_add_link(finding, node_place(source, token, token),
+                         name ? xformat("inlined through %s into %s", name, caller)
+                              : xformat("inlined into %s", caller));
+        library = NULL;
     }
-    return chain;
+}
+
+void origin_add_steps(struct finding *finding, const struct chain *chain)
+{
+    for (size_t i = chain ? chain->steps.count : 0; i-- > 0 && finding->chain.count < MOST_LINKS;)
+        finding_add_link(finding, chain->steps.at[i].place, xformat("instantiates %s", chain->steps.at[i].callee));
+}
+
+static const struct chain *chain_of(const struct search *search, const char *symbol)
+{
+    VEC_EACH (chain, &search->evidence.chains)
+        if (equals(chain->symbol, symbol))
+            return chain;
+    return NULL;
+}
+
+void origin_name_instantiation(const struct search *search, struct finding *finding)
+{
+    const struct chain *chain = chain_of(search, finding->kernel);
+
+    VEC_EACH (entry, &search->profile.rows.all) {
+        const struct row *row = *entry;
+        const struct part *costliest = row->parts.at;
+
+        if (chain && row->kind == ROW_KERNELS && !row->is_library && row->parts.count > 2 &&
+            costliest->chain == chain && costliest->cpu_s >= ONE_OF_MANY_SHARE * row->cpu_s)
+            finding_say(finding,
+                        "Of the %zu instantiations of %s, %s is the costly one, with %.0f%% of their time.",
+                        row->count, row->name, costliest->name, 100 * costliest->cpu_s / row->cpu_s);
+    }
+}
+
+static void name_library_call(struct finding *finding, const struct chain *chain, const struct subject *subject)
+{
+    const struct step *call = chain && chain->steps.count ? &chain->steps.at[chain->steps.count - 1] : NULL;
+
+    if (call && !chain->definition.source)
+        finding_say(finding, "It is compiled into the kernels that %s makes, which %s:%d calls.", call->callee,
+                    subject_path(subject, call->place.source->path), call->place.first);
+}
+
+void origin_describe(const struct search *search, struct finding *finding)
+{
+    const struct code_map *map = &search->evidence.code_map;
+    const struct site *first = finding->sites.at;
+    const struct frame *frame = code_map_heaviest_frame(map, first->node, first->last_node);
+    AUTO_FREE char *more = finding->explanation;
+
+    finding->explanation = NULL;
+    finding->kernel = find_kernel(search, finding, frame);
+    VEC_EACH (site, &finding->sites) {
+        AUTO_FREE char *sentence = site->kind->explain(&search->subject.program, site);
+
+        VEC_PUSH(&finding->places, node_place(site->node->source, site->first, site->last));
+        finding_say(finding, "%s", sentence);
+    }
+    if (finding->sites.count > 1)
+        finding_say(finding, "%s needed: changing fewer leaves much of the cost.",
+                    finding->sites.count == 2 ? "Both places are" : "All of these places are");
+    if (more)
+        finding_say(finding, "%s", more);
+    if (first->node->source->is_ptx && first->node->parent)
+        add_ptx_origin(first, finding);
+    if (!frame || !finding->cure)
+        return;
+    const struct chain *chain = chain_of(search, finding->kernel);
+    name_library_call(finding, chain, &search->subject);
+    origin_name_instantiation(search, finding);
+    add_inlining(map, frame, finding);
+    origin_add_steps(finding, chain);
 }

@@ -31,7 +31,7 @@ static char *common_folder(const struct subject *subject)
     VEC_EACH (source, &subject->program.sources)
         edits_add(&all, *source, 0, 0, NULL);
     AUTO_FREE char *start =
-        subject->main_source ? path_folder(subject->main_source->path) : xstrdup(subject->command.cwd);
+        subject->main_source ? path_folder(subject->main_source->path) : xstrdup(subject->command->cwd);
     return patch_folder(&all, start, NAMES_AS_GIVEN);
 }
 
@@ -60,7 +60,7 @@ static void add_pre_included(struct text *script, const struct subject *subject,
     AUTO_STRINGS struct strings names = {0}, paths = {0};
 
     strings_add_split(&names, argument->value, ',');
-    command_resolve_paths(&subject->command, argument, &paths);
+    command_resolve_paths(subject->command, argument, &paths);
     for (size_t i = 0; i < paths.count; i++) {
         if (snapshot_find(&subject->snapshot, paths.at[i])) {
             add_path(script, "-include ", root, paths.at[i]);
@@ -82,7 +82,7 @@ static void add_variable(struct text *script, const char *name)
 
 static void write_script(const struct subject *subject, const char *root, struct text *script)
 {
-    const struct command *command = &subject->command;
+    const struct command *command = subject->command;
     bool has_detours = false;
 
     text_puts(script, "#!/bin/sh\n# This compile may take very long, or very much memory.\ncd \"$(dirname "
@@ -148,7 +148,7 @@ int repro_write(struct search *search, const json_t *answer, const char *folder,
 {
     const struct subject *subject = &search->subject;
     const struct probe *fix =
-        search->findings.count && search->findings.at->fixes.count ? search->findings.at->fixes.at->probe : NULL;
+        search->causes.count && search->causes.at->fixes.count ? search->causes.at->fixes.at->probe : NULL;
     AUTO_FREE char *root = common_folder(subject);
     AUTO_FREE char *script_path = xformat("%s/build.sh", folder);
     AUTO_FREE char *patch =

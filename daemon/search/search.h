@@ -1,65 +1,55 @@
-/* The state that the steps of `why` share, and the judging of probes against the blown compile. */
+/* What the steps of `why` share: the blown compile, its profile, and the scales on which probes are judged. */
 #pragma once
 
-#include "search/subject.h"
+#include "profile/profile.h"
+#include "search/finding.h"
 #include "search/symptom.h"
+#include "search/thresholds.h"
 
-/* More places than this are no longer "a few lines". */
-#define MOST_PLACES 4
-
-/* A change that compiled with the user's whole command. Owns `verification`, which is NULL unless it was run. */
-struct fix {
-    struct probe *probe;
-    json_t *verification;
-};
-
-/* Sites that remove the cost together, and the probe that showed it. */
-struct finding {
-    site_list sites;
-    struct probe *cure;    /* NULL when the compiler itself named the place */
-    VEC(struct fix) fixes; /* best first */
+/* The metric's figures for probes of one depth. */
+struct gauge {
+    enum depth depth;
+    const char *arch; /* whose kernels count; NULL for all */
+    double before;
+    double empty; /* an empty file's */
+    double least; /* what no edit of device code can remove; at least `empty` */
 };
 
 struct search {
     struct subject subject;
     struct symptom symptom;
-    json_t *baseline; /* the blown compile's record */
-    enum depth depth; /* of ordinary probes */
+    const struct measurement *baseline; /* the blown compile; the job's or a probe's */
+    struct evidence evidence;
+    struct profile profile; /* of time and memory; empty for other metrics */
+    struct gauge narrow, whole;
     const char *stage;
     double stage_peak_bytes;
-    char *kernel; /* the symbol of the one that pays, or NULL */
+    const char *kernel; /* the symbol of the one that the symptom names, or NULL */
 
-    /* Figures of the metric, for ordinary probes. */
-    double before;
-    double empty;      /* an empty file's */
-    double front_end;  /* what no edit of the code can remove; at least `empty` */
-    bool stopped;      /* `before` is a lower bound */
-    bool is_front_end; /* parsing and instantiating take half of it or more */
-    bool is_last_try;  /* no longer baseline will follow, so a partial cure counts */
-
-    bool keeps_outputs; /* the fixes will be run, so all that work are wanted, with their device code */
-    double total_weight;
-    VEC(struct finding) findings; /* best first */
+    bool stopped;                /* the figures before are lower bounds */
+    bool is_last_try;            /* no longer baseline will follow, so a partial cure counts */
+    bool keeps_outputs;          /* the fixes will be run, so all that work are wanted, with their device code */
+    finding_list causes, advice; /* best first */
 };
 
-/* The highest cost that still counts as a cure: about half of the excess gone, or nearly all of it. */
+/* The highest cost that still counts: as a help, as a cause, and as a cure of nearly all that code can cure. */
+double search_helps(const struct search *search);
 double search_works(const struct search *search);
 double search_cures(const struct search *search);
-/* The highest cost that comes near that of the probe `cheapest`. */
+/* The highest cost that comes near that of the narrow probe `cheapest`. */
 double search_near(const struct search *search, const struct probe *cheapest);
+/* The share of the gauge's cost that a compile of this cost has saved. */
+double search_saving(const struct gauge *gauge, double cost);
 
-/* Submits a probe that is stopped as soon as it has clearly passed `threshold`. Takes the variant's edits. */
-struct probe *search_try_variant(struct search *search, struct variant variant, double threshold);
-struct probe *search_try(struct search *search, const struct site *sites, size_t count, double threshold);
-/* Both wait for the probe. */
-double search_cost(struct search *search, struct probe *probe);
-bool search_is_cured(struct search *search, struct probe *probe, double threshold);
-/* The index of the first that cures, or -1. The rest are abandoned. */
-int search_first_cure(struct search *search, struct probe **probes, size_t count, double threshold);
+/* By the profile: the share of the cost in a row, in the rows of a kind, and in compiling device code. */
+double search_share(const struct search *search, const struct row *row);
+double search_share_of(const struct search *search, enum row_kind kind);
+double search_code_share(const struct search *search);
 
-/* Weighs the nodes, from the PTX if there is any and `by_estimate` isn't set, and gives what the kinds look at. */
-struct site_query search_weigh(struct search *search, bool by_estimate);
-/* Copies the sites. */
-void search_add_finding(struct search *search, const struct site *sites, size_t count, struct probe *cure);
+enum basis { BY_PTX, BY_SOURCE };
+/* Weighs the nodes, by the source also when there is no PTX, and gives what the kinds look at. */
+struct site_query search_weigh(struct search *search, enum basis basis);
 /* Whether the code is spread over many kernels, none of them large. */
 bool search_is_spread(const struct search *search);
+/* Whether the source may hold much code that cicc works on and then folds away, so that the PTX misleads. */
+bool search_may_fold(const struct search *search);

@@ -1,6 +1,6 @@
 #include "search/sink.h"
 
-#include "search/origin.h"
+#include "source/program.h"
 
 static bool stores_through_parameter(const struct node *kernel, const struct node *statement)
 {
@@ -39,27 +39,25 @@ static const struct node *last_ptx_store(const struct site *site)
     return last;
 }
 
-json_t *sink_find(struct search *search, const struct node *kernel)
+struct probe *sink_try(struct trial *trial, struct finding *finding)
 {
-    const struct finding *finding = &search->findings.at[0];
+    const struct search *search = trial->search;
     bool is_ptx = finding->sites.count && finding->sites.at->node->source->is_ptx;
+    const struct node *kernel =
+        finding->kernel ? program_find_kernel(&search->subject.program, finding->kernel) : NULL;
     const struct node *store = is_ptx   ? last_ptx_store(finding->sites.at)
                                : kernel ? last_store(kernel, kernel)
                                         : NULL;
-    struct variant variant = {.depth = search->depth};
+    struct variant variant = {0};
 
-    if (!store || !finding->cure || search->symptom.metric == METRIC_ERROR)
-        return json_null();
+    /* With many kernels, nobody takes one store for the cause. */
+    if (!store || !finding->cure || finding->saving < CAUSE_SHARE || search->symptom.metric == METRIC_ERROR ||
+        search_is_spread(search))
+        return NULL;
     VEC_EACH (site, &finding->sites)
         if (site->node->source == store->source && site->first <= store->last && store->first <= site->last)
-            return json_null();
+            return NULL;
+    finding->sink = store;
     edits_replace(&variant.edits, store->source, store->first, store->last, is_ptx ? "" : ";");
-    if (!search_is_cured(search, search_try_variant(search, variant, search_cures(search)), search_cures(search)))
-        return json_null();
-    json_t *sink = origin_place(search, store->source, store->first, store->last);
-    json_object_set_new(
-        sink, "explanation",
-        json_sprintf("Removing line %d looks like a cure only because it makes the kernel dead code.",
-                     token_at(store->source, store->first)->line));
-    return sink;
+    return trial_try_variant(trial, variant, search_cures(search));
 }

@@ -1,8 +1,7 @@
 /* The line that people blame by mistake: the kernel's last store, without which the cause is dead code. */
 #pragma once
 
-#include "search/search.h"
+#include "search/trial.h"
 
-/* {"file", "first", "last", "column", "lines", "explanation"} if removing that store really looks like a cure; else
- * null. */
-json_t *sink_find(struct search *search, const struct node *kernel);
+/* Sets the finding's sink, and gives the probe that shows whether removing it looks like a cure; or NULL. */
+struct probe *sink_try(struct trial *trial, struct finding *finding);

@@ -1,5 +1,7 @@
 #include "search/site.h"
 
+#include "search/thresholds.h"
+
 static const struct kind *const kinds[] = {
     &kind_unroll, &kind_inline,       &kind_by_value, &kind_copy,        &kind_returned, &kind_static_for,
     &kind_bounds, &kind_register_cap, &kind_storage,  &kind_initialiser, &kind_capture,  &kind_included,
@@ -20,9 +22,15 @@ void sites_rank(site_list *sites)
 
 void sites_find(const struct site_query *query, site_list *sites)
 {
-    VEC_EACH (node, &query->program->nodes)
-        for (size_t i = 0; i < COUNT(kinds) && !(*node)->source->is_ptx; i++)
-            kinds[i]->find(query, *node, sites);
+    VEC_EACH (entry, &query->program->nodes) {
+        struct node *node = *entry;
+        bool is_unused = node->source->is_library && node->weight <= 0 && query_is_about_code(query);
+
+        for (size_t i = 0; i < COUNT(kinds) && !node->source->is_ptx && !is_unused; i++)
+            kinds[i]->find(query, node, sites);
+    }
+    VEC_EACH (site, sites)
+        site->preference *= site->node->source->is_library ? LIBRARY_PREFERENCE : 1;
     sites_rank(sites);
 }
 
@@ -46,6 +54,17 @@ struct site site_on(const struct kind *kind, struct node *node, int first, int l
 {
     return (struct site){
         .kind = kind, .node = node, .last_node = node, .first = first, .last = last, .keep = 1, .preference = 1};
+}
+
+const char *site_label(const struct site *site)
+{
+    return site->kind->label ? site->kind->label(site) : site->kind->name;
+}
+
+bool site_always(const struct site *site)
+{
+    (void)site;
+    return true;
 }
 
 int site_lines(const struct site *site)

@@ -1,6 +1,7 @@
 /* A site is a place in the source with an edit to try there. Each kind of edit is one file in kinds/. */
 #pragma once
 
+#include "nvcc/cubin.h"
 #include "nvcc/diagnostics.h"
 #include "source/edit.h"
 
@@ -36,6 +37,9 @@ struct site_query {
     bool has_code_map;     /* the weights are the PTX's, and no estimate */
 };
 
+/* The forms of an edit, from the full one to the one that keeps most of the kernel as it was. */
+enum mildness { MILDNESS_NONE, MILDNESS_SOME, MILDNESS_MORE, MILDNESS_MOST };
+
 struct kind {
     const char *name;
     void (*find)(const struct site_query *query, struct node *node, site_list *sites);
@@ -44,6 +48,12 @@ struct kind {
     char *(*explain)(const struct program *program, const struct site *site);
     /* Names the site's kind more exactly than `name`. May be NULL. */
     const char *(*label)(const struct site *site);
+    /* Gives the site that form, and returns whether it has one milder than the full one. May be NULL. */
+    bool (*soften)(struct site *site, enum mildness mildness);
+    /* What the edit did to the kernel with this symbol, which the caller frees; or NULL. May be NULL. */
+    char *(*warn)(const struct site *site, const kernel_list *before, const kernel_list *after, const char *symbol);
+    /* Whether the edit can't make things worse, so that it may be tried at every site at once. May be NULL. */
+    bool (*is_benign)(const struct site *site);
     const char *flags; /* for a kind that changes the command instead of the source */
 };
 
@@ -63,6 +73,11 @@ void sites_edit(const struct program *program, const struct site *sites, size_t 
 const char *sites_flags(const struct site *sites, size_t count);
 /* A site on one node, with nothing expected of it yet. */
 struct site site_on(const struct kind *kind, struct node *node, int first, int last);
+const char *site_label(const struct site *site);
+/* For a kind's `is_benign`. */
+bool site_always(const struct site *site);
+/* The warning of a kind that lifts a cap on registers. */
+char *bounds_warn(const struct site *site, const kernel_list *before, const kernel_list *after, const char *symbol);
 int site_lines(const struct site *site);
 /* Whether the symptom comes with the amount of code, as opposed to one resource that ran out. */
 bool query_is_about_code(const struct site_query *query);

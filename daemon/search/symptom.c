@@ -1,13 +1,11 @@
 #include "search/symptom.h"
 
-#include "base/units.h"
+#include "search/thresholds.h"
 
 #include <errno.h>
 #include <math.h>
 #include <string.h>
 
-#define NOTABLE_MEMORY_BYTES GIB
-#define NOTABLE_CPU_S 3.0
 #define BYTES_PER_SPILL 4
 
 static const char *const metric_names[] = {
@@ -20,15 +18,13 @@ const char *symptom_metric_name(enum metric metric)
     return metric_names[metric];
 }
 
-int symptom_init(struct symptom *symptom, const json_t *params, struct error *err)
+int symptom_init(struct symptom *symptom, const char *metric, const char *pattern, struct error *err)
 {
-    const json_t *metric = json_get_present(params, "metric");
-    AUTO_FREE char *pattern = json_get_bytes(params, "match");
     char reason[128];
 
     *symptom = (struct symptom){0};
     for (size_t i = 0; i < COUNT(metric_names); i++)
-        if (equals(metric_names[i], json_string_value(metric)))
+        if (equals(metric_names[i], metric))
             symptom->metric = (enum metric)i;
     if (metric && symptom->metric == METRIC_NONE)
         return error_set(err, -EINVAL, "--metric is one of time, memory, spills, registers, code and error");
@@ -63,40 +59,49 @@ static void find_failure(const struct symptom *symptom, const char *messages, st
 }
 
 /* Where the toolkit doesn't mark spills, any use of the stack may be one. */
-static bool has_spills(const json_t *record)
+static bool has_spills(const struct measurement *compile)
 {
-    JSON_EACH (kernel, json_object_get(record, "kernels"))
-        if (json_get_integer(kernel, json_get_present(kernel, "spill_count") ? "spill_count" : "stack_bytes") > 0)
+    VEC_EACH (kernel, &compile->kernels)
+        if ((kernel->spill_count >= 0 ? kernel->spill_count : kernel->stack_bytes) > 0)
             return true;
     return false;
 }
 
-void symptom_diagnose(struct symptom *symptom, const json_t *record, const char *messages)
+/* A probe isn't held to the job's limits, but passing them is still the symptom. */
+static enum metric choose_metric(const struct measurement *compile, const struct limits *limits)
 {
-    const char *outcome = json_get_string(record, "outcome");
-    bool failed = among(outcome, "error crashed");
+    if (compile->result == RESULT_OVER_MEMORY ||
+        (limits->memory_bytes && compile->peak_bytes > (double)limits->memory_bytes))
+        return METRIC_MEMORY;
+    if (compile->cpu_s > limits_time_s(limits))
+        return METRIC_TIME;
+    if (compile->peak_bytes > NOTABLE_MEMORY_BYTES)
+        return METRIC_MEMORY;
+    if (compile->cpu_s > NOTABLE_CPU_S || compile->result == RESULT_OVER_TIME)
+        return METRIC_TIME;
+    return has_spills(compile) ? METRIC_SPILLS : METRIC_NONE;
+}
+
+void symptom_diagnose(struct symptom *symptom, const struct measurement *compile, const struct limits *job_limits)
+{
+    bool failed = compile->result == RESULT_FAILED;
 
     diagnostics_fini(&symptom->failure);
-    find_failure(symptom, messages, &symptom->failure);
+    find_failure(symptom, compile->messages, &symptom->failure);
     if (!symptom->has_pattern && !failed && symptom->failure.kind != FAILURE_OLIMIT)
         diagnostics_fini(&symptom->failure);
-    if (!symptom->has_pattern && failed &&
-        symptom->failure.kind == FAILURE_NONE) { /* It died without a word that we know. */
-        diagnostics_read_line(messages, strcspn(messages, "\n"), &symptom->failure);
+    if (!symptom->has_pattern && failed && symptom->failure.kind == FAILURE_NONE) {
+        /* It died without a word that we know. */
+        diagnostics_read_line(compile->messages, strcspn(compile->messages, "\n"), &symptom->failure);
         symptom->failure.kind = FAILURE_CRASH;
     }
-    if (symptom->metric != METRIC_NONE)
-        return;
-    if (symptom->failure.kind != FAILURE_NONE)
-        symptom->metric = METRIC_ERROR;
-    else if (outcome_is_limit(outcome) && !json_get_bool(record, "stopped_by_search"))
-        symptom->metric = equals(outcome, "memory_limit") ? METRIC_MEMORY : METRIC_TIME;
-    else if (json_get_integer(record, "peak_bytes") > NOTABLE_MEMORY_BYTES || equals(outcome, "memory_limit"))
-        symptom->metric = METRIC_MEMORY;
-    else if (json_get_number(record, "cpu_s") > NOTABLE_CPU_S || outcome_is_limit(outcome))
-        symptom->metric = METRIC_TIME;
-    else if (has_spills(record))
-        symptom->metric = METRIC_SPILLS;
+    if (symptom->metric == METRIC_NONE)
+        symptom->metric = symptom->failure.kind != FAILURE_NONE ? METRIC_ERROR : choose_metric(compile, job_limits);
+}
+
+bool symptom_is_cost(const struct symptom *symptom)
+{
+    return symptom->metric == METRIC_TIME || symptom->metric == METRIC_MEMORY;
 }
 
 bool symptom_shows(const struct symptom *symptom, const char *messages)
@@ -111,52 +116,50 @@ bool symptom_shows(const struct symptom *symptom, const char *messages)
 }
 
 /* Moving an array from registers to the stack ends its spills and cures nothing, so both count. */
-static double kernel_figure(enum metric metric, const json_t *kernel)
+static double kernel_figure(enum metric metric, const struct kernel *kernel)
 {
     if (metric == METRIC_SPILLS)
-        return json_get_number(kernel, "stack_bytes") + BYTES_PER_SPILL * json_get_number(kernel, "spill_count");
-    return json_get_number(kernel, metric == METRIC_REGISTERS ? "registers" : "code_bytes");
+        return fmax(0, (double)kernel->stack_bytes) + BYTES_PER_SPILL * fmax(0, (double)kernel->spill_count);
+    return fmax(0, (double)(metric == METRIC_REGISTERS ? kernel->registers : kernel->code_bytes));
 }
 
-double symptom_figure(enum metric metric, const json_t *record, const char *arch)
+double symptom_figure(enum metric metric, const struct measurement *compile, const char *arch)
 {
-    const json_t *kernels = json_object_get(record, "kernels");
     double figure = 0;
 
     if (metric == METRIC_TIME || metric == METRIC_MEMORY)
-        return json_get_number(record, metric == METRIC_TIME ? "cpu_s" : "peak_bytes");
-    for (size_t i = 0; i < json_array_size(kernels); i++) {
-        const json_t *kernel = json_array_get(kernels, i);
-
-        if (!arch || equals(arch, json_get_string(kernel, "arch")))
+        return metric == METRIC_TIME ? compile->cpu_s : compile->peak_bytes;
+    if (metric == METRIC_ERROR)
+        return 1;
+    VEC_EACH (kernel, &compile->kernels)
+        if (measurement_is_for(kernel, arch))
             figure = metric == METRIC_REGISTERS ? fmax(figure, kernel_figure(metric, kernel))
                                                 : figure + kernel_figure(metric, kernel);
-    }
     return figure;
 }
 
-const json_t *symptom_worst_kernel(enum metric metric, const json_t *record)
+const struct kernel *symptom_worst_kernel(enum metric metric, const struct measurement *compile)
 {
-    const json_t *kernels = json_object_get(record, "kernels"), *worst = NULL;
+    const struct kernel *worst = NULL;
 
-    for (size_t i = 0; i < json_array_size(kernels); i++)
-        if (!worst || kernel_figure(metric, json_array_get(kernels, i)) > kernel_figure(metric, worst))
-            worst = json_array_get(kernels, i);
+    VEC_EACH (kernel, &compile->kernels)
+        if (!worst || kernel_figure(metric, kernel) > kernel_figure(metric, worst))
+            worst = kernel;
     return worst;
 }
 
-double symptom_cost(const struct symptom *symptom, const struct probe *probe, const char *arch)
+double symptom_cost(const struct symptom *symptom, const struct measurement *compile, const char *arch)
 {
     enum metric metric = symptom->metric;
 
-    if (metric == METRIC_ERROR && probe->messages && symptom_shows(symptom, probe->messages))
+    if (metric == METRIC_ERROR && compile->result != RESULT_UNKNOWN && symptom_shows(symptom, compile->messages))
         return 1;
-    if ((metric == METRIC_TIME && probe->state == PROBE_OVER_TIME) ||
-        (metric == METRIC_MEMORY && probe->state == PROBE_OVER_MEMORY))
+    if ((metric == METRIC_TIME && compile->result == RESULT_OVER_TIME) ||
+        (metric == METRIC_MEMORY && compile->result == RESULT_OVER_MEMORY))
         return INFINITY;
-    if (probe->state != PROBE_COMPILED)
+    if (compile->result != RESULT_OK)
         return NAN;
-    return metric == METRIC_ERROR ? 0 : symptom_figure(metric, probe->record, arch);
+    return metric == METRIC_ERROR ? 0 : symptom_figure(metric, compile, arch);
 }
 
 void symptom_fini(struct symptom *symptom)

@@ -32,7 +32,7 @@ static struct node *declaration_named(const struct program *program, const struc
 {
     VEC_EACH (entry, &program->nodes) {
         struct node *node = *entry;
-        int equal = node->kind == NODE_DECLARATION && !node->parent
+        int equal = node->kind == NODE_DECLARATION && !node->parent && !node->source->is_library
                         ? tokens_find(node->source, node->first, node->last, "=")
                         : NO_TOKEN;
 
@@ -54,7 +54,7 @@ static void add_named(const struct program *program, const struct node *node, no
             for (struct node *definition = token_lookup(tables[i], source, at); definition;
                  definition = definition->namesake) {
                 known = true;
-                if (definition != node &&
+                if (definition != node && !definition->source->is_library &&
                     (definition->kind != NODE_FUNCTION || is_template(definition) || is_constexpr(definition)))
                     add_once(named, definition);
             }
@@ -144,17 +144,14 @@ static char *explain_use(const struct program *program, const struct site *site)
     struct text sentence = {0};
     size_t evaluating = 0;
 
-    if (site->amount == 0)
-        return xstrdup("The compile is cheap up to this declaration, and costly with it.");
     templates_find_engines(program, site->node, &engines);
     VEC_EACH (engine, &engines)
         evaluating += is_constexpr(*engine);
     text_puts(&sentence, evaluating && evaluating == engines.count
                              ? "This makes the compiler evaluate a long constexpr computation, step by step. "
                                "Compute it at run time, or make it smaller."
-                             : "The front end stalls on what is instantiated here: the compile is cheap up to this "
-                               "line, and costly with it.");
-    for (size_t i = 0; engines.count > 1 && engines.count <= MOST_NAMED && i < engines.count; i++) {
+                             : "The front end spends its time on the templates that this line instantiates.");
+    for (size_t i = 0; engines.count <= MOST_NAMED && i < engines.count; i++) {
         AUTO_FREE char *name = node_name(engines.at[i]);
 
         text_printf(&sentence, "%s%s%s", i ? ", " : " The recursions and loops behind it are in ", name,
@@ -173,6 +170,11 @@ static char *explain_definition(const struct program *program, const struct site
         return xformat("The front end stalls while it evaluates the constexpr function %s, step by step and with "
                        "no memory of earlier calls. Compute it at run time, or make it cheaper.",
                        name);
+    if (!templates_is_recursive(site->node))
+        return xformat(
+            "The front end spends its time on instantiating %s. Each distinct list of arguments is a new "
+            "instantiation, so give it fewer, or move what doesn't depend on them out of it.",
+            name);
     return xformat("The front end stalls while it instantiates %s, which instantiates itself. Each distinct list "
                    "of arguments is a new instantiation, so pass fewer of them or recurse less.",
                    name);

@@ -6,7 +6,6 @@
 extern const struct kind kind_instantiation, kind_recursion;
 
 /* The user's templates and constexpr functions that the node names, directly or through aliases and constants. */
-typedef VEC(struct node *) node_list;
 void templates_named_by(const struct program *program, const struct node *node, node_list *named);
 /* Of all that the node leads to, those that call for themselves, or that loop at compile time. */
 void templates_find_engines(const struct program *program, const struct node *node, node_list *engines);

@@ -145,8 +145,7 @@ static void on_looked_up(void *data, json_t *found, const struct error *err)
 {
     struct errand *errand = data;
     json_t *answer = json_get_present(found, "answer");
-    bool reusable = is(errand, "why") && !json_get_present(errand->params, "repro") &&
-                    !json_get_present(errand->params, "verify");
+    bool reusable = !json_get_present(errand->params, "repro") && !json_get_present(errand->params, "verify");
     /* A source that no job compiled may be in a compile_commands.json. */
     bool may_go_on = !found && err->code == -ENOENT && errand->lane == IN_FOREGROUND && !is(errand, "run") &&
                      starts_with(json_get_string(errand->params, "job"), "/");
@@ -180,7 +179,7 @@ static void begin(struct errand *errand)
     else if (json_object_get(params, "argv") || json_object_get(params, "file") || !errand->kind->save)
         start(errand);
     else
-        archive_read(archive, answers_recall_search,
+        archive_read(archive, errand->kind->recall ? errand->kind->recall : answers_recall_job,
                      json_pack("{s:O?,s:O}", "job", json_object_get(params, "job"), "question", errand->question),
                      on_looked_up, errand);
 }

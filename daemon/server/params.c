@@ -14,7 +14,7 @@ static const char *expected_of(const char *key, const json_t *value)
         return "a string";
     if (among(key, "limit offset newest") && !json_is_integer(value))
         return "a whole number";
-    if (among(key, "env limits options tolerances launch verify") && !json_is_object(value))
+    if (among(key, "env limits options tolerances launch verify profile") && !json_is_object(value))
         return "an object";
     return among(key, "builds exhaustive progress") && !json_is_boolean(value) ? "true or false" : NULL;
 }

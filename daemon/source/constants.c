@@ -160,6 +160,32 @@ int64_t constants_trip_count(const struct program *program, const struct node *l
     return as_count(ceil((fabs(end - start) + token_is(source, compare, "<= >=")) / step));
 }
 
+struct place constants_origin(const struct program *program, const struct node *node, int token)
+{
+    const struct source *source = node->source;
+    const struct node *macro = macros_find(program, source, token);
+    const struct constant *constant = token_lookup(&program->constants, source, token);
+
+    if (!token_is_word(source, token))
+        return (struct place){0};
+    for (; node; node = node->parent) {
+        int end = token_is(source, node->first, "template") ? token_angle_end(source, node->first + 1) : NO_TOKEN;
+
+        for (int at = node->first + 2; at < end; at++)
+            if (tokens_equal(source, at, source, token) && token_is(source, at + 1, ", > ="))
+                return node_place(source, at, at);
+        NODE_EACH_CHILD (earlier, node)
+            for (int at = earlier->first; !earlier->child && at < earlier->last && at < token; at++)
+                if (tokens_equal(source, at, source, token) && token_is(source, at + 1, "=") &&
+                    tokens_find(source, earlier->first, at, "constexpr") != NO_TOKEN)
+                    return node_place(source, at, at);
+    }
+    if (macro)
+        return node_place(macro->source, macro->name, macro->name);
+    return constant && !constant->ambiguous ? node_place(constant->source, constant->first, constant->first)
+                                            : (struct place){0};
+}
+
 static struct size_guess size_of(const struct program *program, const struct source *source, int first, int last,
                                  int depth);
 

@@ -10,6 +10,9 @@ void constants_collect(struct program *program);
 int64_t constants_evaluate(const struct program *program, const struct source *source, int first, int last);
 int64_t constants_trip_count(const struct program *program, const struct node *loop);
 
+/* Where the name at a token of the node gets its value: as a parameter of a template around it, a macro or a
+ * constant. */
+struct place constants_origin(const struct program *program, const struct node *node, int token);
 /* The bytes that a declaration or parameter takes, with a guess for any extent or type that isn't known. */
 struct size_guess {
     double bytes;

@@ -41,6 +41,23 @@ void edits_erase(edit_list *edits, const struct source *source, int first, int l
     edits_add(edits, source, offset, end_of(source, last) - offset, text);
 }
 
+void edits_add_line(edit_list *edits, const struct source *source, int line, const char *text)
+{
+    bool is_past_end = (size_t)line > source->lines.count;
+    const char *end = source_line_end(source, is_past_end ? 1 : line);
+
+    edits_add(edits, source, is_past_end ? (uint32_t)source->length : source->lines.at[line - 1], 0,
+              xformat("%s%s%s", is_past_end ? end : "", text, end));
+}
+
+void edits_remove_line(edit_list *edits, const struct source *source, int line)
+{
+    uint32_t start = source->lines.at[line - 1];
+    uint32_t end = (size_t)line < source->lines.count ? source->lines.at[line] : (uint32_t)source->length;
+
+    edits_add(edits, source, start, end - start, xstrdup(""));
+}
+
 void edits_copy(edit_list *to, const edit_list *from)
 {
     VEC_EACH (edit, from)

@@ -20,6 +20,10 @@ void edits_insert_before(edit_list *edits, const struct source *source, int toke
 void edits_insert_after(edit_list *edits, const struct source *source, int token, const char *text);
 /* Blanks the tokens, and keeps the lines and any directives between them. */
 void edits_erase(edit_list *edits, const struct source *source, int first, int last);
+/* Puts `text` before a line, as a line of its own with the file's line end. */
+void edits_add_line(edit_list *edits, const struct source *source, int line, const char *text);
+/* Takes a line out, with its end. */
+void edits_remove_line(edit_list *edits, const struct source *source, int line);
 void edits_copy(edit_list *to, const edit_list *from);
 /* Sorts them by file and offset, and drops any that overlaps an earlier one. */
 void edits_settle(edit_list *edits);

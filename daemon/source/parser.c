@@ -3,6 +3,8 @@
 #include "nvcc/ptx.h"
 #include "source/macros.h"
 
+#include <string.h>
+
 enum { MOST_DEPTH = 200 };
 
 /* Words that may stand before a parenthesis in a declaration without being a function's name. */
@@ -304,11 +306,11 @@ void parser_declare_macros(struct program *program, struct source *source)
     }
 }
 
-static void assign_owners(const struct program *program, const struct source *source)
+static void assign_owners(const struct program *program, size_t from, size_t to)
 {
-    VEC_EACH (node, &program->nodes)
-        for (int at = (*node)->first; (*node)->source == source && at <= (*node)->last; at++)
-            source->tokens.at[at].owner = *node;
+    for (size_t i = from; i < to; i++)
+        for (int at = program->nodes.at[i]->first; at <= program->nodes.at[i]->last; at++)
+            program->nodes.at[i]->source->tokens.at[at].owner = program->nodes.at[i];
 }
 
 void parser_run(struct program *program, struct source *source)
@@ -320,10 +322,12 @@ void parser_run(struct program *program, struct source *source)
     for (size_t i = 0; i < known && program->nodes.at[i]->kind == NODE_MACRO; i++) {
         struct node *macro = program->nodes.at[i];
 
-        if (macro->source == source)
+        if (macro->source == source) {
+            assign_owners(program, i, i + 1);
             parse_statements(&parser, macro, macro->body, macro->last);
+        }
     }
-    assign_owners(program, source);
+    assign_owners(program, known, program->nodes.count);
 }
 
 void parser_run_ptx(struct program *program, struct source *source)
@@ -331,23 +335,28 @@ void parser_run_ptx(struct program *program, struct source *source)
     struct parser parser = {program, source, 0};
     struct ptx_reader reader = {.at = source->text};
     struct node *body = NULL;
+    size_t known = program->nodes.count;
     struct ptx_item item;
 
     for (int at = 0; ptx_next(&reader, &item); at++) {
         VEC_PUSH(&source->tokens,
                  (struct token){(uint32_t)(item.text - source->text), (uint32_t)item.length, item.line, at,
                                 item.kind == PTX_INSTRUCTION ? TOKEN_WORD : TOKEN_MARK, NULL});
-        if (item.kind == PTX_FUNCTION)
+        if (item.kind == PTX_FUNCTION) {
+            AUTO_FREE char *symbol = ptx_function_name(&item);
+
             body = add_node(&parser, NODE_BLOCK, add_node(&parser, NODE_FUNCTION, NULL, at, at), at, at);
-        else if (item.kind == PTX_INSTRUCTION && body)
+            table_set(&program->entries, symbol, strlen(symbol), body->parent);
+        } else if (item.kind == PTX_INSTRUCTION && body) {
             add_node(&parser, NODE_STATEMENT, body, at, at);
-        else if (item.kind == PTX_DECLARATION)
+        } else if (item.kind == PTX_DECLARATION) {
             add_node(&parser, NODE_DECLARATION, NULL, at, at);
+        }
         if (body)
             body->last = body->parent->last = at;
         if (item.kind == PTX_FUNCTION_END)
             body = NULL;
     }
     source->code_count = (int)source->tokens.count;
-    assign_owners(program, source);
+    assign_owners(program, known, program->nodes.count);
 }

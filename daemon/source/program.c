@@ -1,6 +1,7 @@
 #include "source/program.h"
 
 #include "base/path.h"
+#include "nvcc/demangle.h"
 #include "source/constants.h"
 #include "source/lexer.h"
 #include "source/macros.h"
@@ -27,6 +28,7 @@ void program_init(struct program *program, const struct snapshot *snapshot)
         for (const char *at = text; (at = strchr(at, '\n')); at++)
             VEC_PUSH(&source->lines, (uint32_t)(at + 1 - text));
         VEC_PUSH(&program->sources, source);
+        table_set(&program->paths, source->path, strlen(source->path), source);
     }
 }
 
@@ -42,10 +44,10 @@ struct source *program_find(const struct program *program, const char *path)
 {
     AUTO_FREE char *clean = path_absolute("/", path);
 
-    VEC_EACH (source, &program->sources)
-        if (is_spelled((*source)->path, clean))
-            return *source;
-    return NULL;
+    for (size_t i = 0; strchr(clean, '?') && i < program->sources.count; i++)
+        if (is_spelled(program->sources.at[i]->path, clean))
+            return program->sources.at[i];
+    return table_get(&program->paths, clean, strlen(clean));
 }
 
 /* Follows the preprocessor's line markers: # 12 "file". Returns whether any of our files was seen. */
@@ -118,6 +120,8 @@ void program_fini(struct program *program)
     free(program->sources.at);
     free(program->nodes.at);
     free(program->owned_constants.at);
+    table_fini(&program->paths);
+    table_fini(&program->entries);
     table_fini(&program->macros);
     table_fini(&program->functions);
     table_fini(&program->classes);
@@ -139,6 +143,19 @@ bool program_is_kernel(const struct program *program, const struct node *functio
         return memmem(token_text(function->source, function->first),
                       token_at(function->source, function->first)->length, ".entry", 6);
     return header_says(program, function, "__global__");
+}
+
+struct node *program_find_kernel(const struct program *program, const char *symbol)
+{
+    AUTO_FREE char *full = demangle(symbol);
+    AUTO_FREE char *name = demangle_plain_name(full);
+    struct node *heaviest = NULL;
+
+    for (struct node *function = table_get(&program->functions, name, strlen(name)); function;
+         function = function->namesake)
+        if (program_is_kernel(program, function) && (!heaviest || function->weight > heaviest->weight))
+            heaviest = function;
+    return heaviest ? heaviest : table_get(&program->entries, symbol, strlen(symbol));
 }
 
 bool program_is_device_code(const struct program *program, const struct node *node)

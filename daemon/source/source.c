@@ -183,3 +183,39 @@ char *node_name(const struct node *node)
     return tokens_text(node->source, node->name,
                        token_is(node->source, node->name, "operator") ? node->open - 1 : node->name);
 }
+
+char *node_title(const struct node *node)
+{
+    const struct node *macro = node_enclosing(node, NODE_MACRO);
+    const struct node *named = macro ? macro : node_enclosing(node, NODE_FUNCTION);
+    const struct node *class = node_enclosing(named, NODE_CLASS);
+
+    if (!named)
+        return node_name(node);
+    AUTO_FREE char *name = node_name(named);
+    int owner = class ? class->name : token_is(named->source, named->name - 1, "::") ? named->name - 2 : NO_TOKEN;
+    while (!class && owner > named->first && !token_is_word(named->source, owner)) /* Box<T>::get */
+        for (owner--; owner > named->first && !token_is(named->source, owner + 1, "<");)
+            owner--;
+    if (!token_is_word(named->source, owner))
+        return xstrdup(name);
+    return xformat("%.*s::%s", (int)token_at(named->source, owner)->length, token_text(named->source, owner), name);
+}
+
+struct node *node_outermost(const struct node *node)
+{
+    while (node && node->parent)
+        node = node->parent;
+    return (struct node *)node;
+}
+
+struct node *node_on_line(const struct source *source, int line)
+{
+    return token_at(source, token_near(source, line, 1))->owner;
+}
+
+struct place node_place(const struct source *source, int first_token, int last_token)
+{
+    return (struct place){source, token_at(source, first_token)->line, token_last_line(source, last_token),
+                          token_column(source, first_token)};
+}

@@ -49,10 +49,13 @@ struct node {
 
     /* Filled in by weighing (see profile/code_map.h). Weights are in instructions, and count every copy. */
     double weight, own_weight, copies;
-    bool stays_rolled; /* a loop that is still one in the PTX */
-    double keep;       /* an input of weighing: the share of its weight that a planned edit would leave */
+    double most_copies, all_copies; /* of a function or a loop's body in the PTX: in one kernel, and in all */
+    bool stays_rolled;              /* a loop that is still one in the PTX */
+    double keep; /* an input of weighing: the share of its weight that a planned edit would leave */
     size_t stamp;
 };
+
+typedef VEC(struct node *) node_list;
 
 #define NODE_EACH_CHILD(item, parent) \
     for (struct node *item = (parent)->child; item; item = item->next) /* NOLINT(bugprone-macro-parentheses) */
@@ -63,6 +66,7 @@ struct source {
     const char *path, *text;
     size_t length;
     bool is_ptx;
+    bool is_library; /* someone else's, so a cost in it is told by the line of the user's that leads there */
     VEC(struct token) tokens; /* the code, a TOKEN_END, then each macro followed by a TOKEN_END */
     int code_count;
     VEC(int) macros;      /* the name of each */
@@ -81,8 +85,15 @@ struct constant {
 struct program {
     VEC(struct source *) sources;
     VEC(struct node *) nodes; /* parents first */
-    struct table macros, functions, classes, constants, aliases;
+    struct table paths, macros, functions, classes, constants, aliases;
+    struct table entries; /* the functions of PTX, by symbol */
     VEC(struct constant *) owned_constants;
+};
+
+/* Lines of a file. `source` is NULL for no place. */
+struct place {
+    const struct source *source;
+    int first, last, column;
 };
 
 /* Out of range gives a TOKEN_END. */
@@ -120,5 +131,11 @@ struct node *node_enclosing(const struct node *node, enum node_kind kind);
 bool node_contains(const struct node *outer, const struct node *inner);
 /* Where a function's header ends, or a node without children does. */
 int node_header_end(const struct node *node);
-/* The caller frees it. */
+/* The caller frees these. A title is that of the function or macro around the node, with a method's class. */
 char *node_name(const struct node *node);
+char *node_title(const struct node *node);
+/* The declaration, outside all others, that holds the node. */
+struct node *node_outermost(const struct node *node);
+/* The innermost node at the start of a line, or NULL. */
+struct node *node_on_line(const struct source *source, int line);
+struct place node_place(const struct source *source, int first_token, int last_token);

@@ -47,18 +47,51 @@ json_t *answers_save_search(struct store *store, const json_t *input, struct err
     return json_incref(search);
 }
 
-json_t *answers_recall_search(struct store *store, const json_t *input, struct error *err)
+/* `sql` selects the answer by the job's :id and the :question, and may be NULL. */
+static json_t *recall(struct store *store, const char *sql, const json_t *input, struct error *err)
 {
-    static const char recall[] =
-        "SELECT answer FROM searches WHERE job_id = :id AND question = :question AND complete";
     json_t *job = lookup_job(store, input, err);
 
     if (!job)
         return NULL;
     json_auto_t *values =
         json_pack("{s:O,s:O?}", "id", json_object_get(job, "id"), "question", json_object_get(input, "question"));
-    json_auto_t *row = store_query_one(store, recall, values, err);
+    json_auto_t *row = sql ? store_query_one(store, sql, values, err) : NULL;
     return json_pack("{s:o,s:O?}", "job", job, "answer", json_object_get(row, "answer"));
+}
+
+json_t *answers_recall_job(struct store *store, const json_t *input, struct error *err)
+{
+    return recall(store, NULL, input, err);
+}
+
+json_t *answers_recall_search(struct store *store, const json_t *input, struct error *err)
+{
+    return recall(store, "SELECT answer FROM searches WHERE job_id = :id AND question = :question AND complete",
+                  input, err);
+}
+
+json_t *answers_recall_profile(struct store *store, const json_t *input, struct error *err)
+{
+    return recall(store, "SELECT answer FROM profiles WHERE job_id = :id AND complete", input, err);
+}
+
+json_t *answers_save_profile(struct store *store, const json_t *input, struct error *err)
+{
+    static const char add_profile[] =
+        "INSERT INTO profiles VALUES (NULL, :host, :job_id, :finished_at, :source, :cpu_s,"
+        " :complete, :answer) RETURNING id, job_id";
+    static const char add_row[] =
+        "INSERT INTO profile_rows VALUES (:id, :position, :job_id, :kind, :name, :file, :line,"
+        " :count, :cpu_s, :peak_bytes, :code_bytes)";
+    const json_t *answer = json_object_get(input, "answer");
+    json_auto_t *values = with_identity(input, answer);
+
+    if (store_run(store, "DELETE FROM profiles WHERE job_id = :job_id", values, err) < 0)
+        return NULL;
+    json_auto_t *ids = store_query_one(store, add_profile, values, err);
+    return ids && store_run_each(store, add_row, json_object_get(answer, "rows"), ids, err) == 0 ? json_incref(ids)
+                                                                                                 : NULL;
 }
 
 json_t *answers_save_runs(struct store *store, const json_t *input, struct error *err)

@@ -8,7 +8,11 @@
 
 /* Stores "answer" for "job_id" and "question", in place of an earlier one. */
 store_task answers_save_search;
-/* Gives {"job", "answer"} for "job" (see lookup_job): the answer is the complete one to "question", or null. */
+/* Gives {"job"} for "job" (see lookup_job). */
+store_task answers_recall_job;
+/* Stores the profile in "answer" for "job_id", in place of an earlier one; and gives it back as the next does. */
+store_task answers_save_profile, answers_recall_profile;
+/* Gives {"job", "answer"} for "job": the answer is the complete one to "question", or null. */
 store_task answers_recall_search;
 /* Stores each of "runs", which are answers of `run`. */
 store_task answers_save_runs;

@@ -82,7 +82,7 @@ static int add_kernels(struct store *store, const json_t *kernels, const json_t 
     static const char add_name[] = "INSERT INTO kernel_names VALUES (NULL, :symbol, :name) ON CONFLICT DO NOTHING";
     static const char add_kernel[] =
         "INSERT INTO kernel_records VALUES (:id, :position, (SELECT id FROM kernel_names WHERE symbol = :symbol),"
-        " :arch, :registers, :spill_count, :stack_bytes, :shared_bytes, :code_bytes)";
+        " :arch, :registers, :spill_count, :stack_bytes, :shared_bytes, :code_bytes, :code_hash)";
 
     return store_run_each(store, add_name, kernels, id, err) < 0
                ? err->code

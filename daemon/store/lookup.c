@@ -7,7 +7,7 @@ static int complete(struct store *store, json_t *job, struct error *err)
     static const char stages[] =
         "SELECT tool, arch, start_s, wall_s, cpu_s, peak_bytes FROM stages WHERE job_id = :id ORDER BY position";
     static const char kernels[] = "SELECT name, symbol, arch, registers, spill_count, stack_bytes, shared_bytes,"
-                                  " code_bytes FROM kernels WHERE job_id = :id ORDER BY position";
+                                  " code_bytes, code_hash FROM kernels WHERE job_id = :id ORDER BY position";
     static const char *const switches[] = {"git_dirty", "cached", "imported"};
 
     for (size_t i = 0; i < COUNT(switches); i++)

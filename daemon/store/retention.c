@@ -42,6 +42,7 @@ static int64_t remove_before(struct store *store, const char *timestamp, struct 
         DELETE_SOME("searches",
                     "finished_at < :before AND NOT EXISTS (SELECT 1 FROM causes WHERE search_id = searches.id)"),
         DELETE_SOME("runs", "started_at < :before"),
+        DELETE_SOME("profiles", "finished_at < :before"),
         DELETE_SOME("tunings", "finished_at < :before"),
         DELETE_SOME("commands", "NOT EXISTS (SELECT 1 FROM job_records WHERE command_id = commands.id)"),
         DELETE_SOME("targets", "NOT EXISTS (SELECT 1 FROM job_records WHERE target_id = targets.id)"),

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "nvcc/traits.h"
-#include "search/origin.h"
 #include "source/macros.h"
+#include "source/program.h"
 
 #include <math.h>
 
@@ -48,15 +48,15 @@ static void add_unrolling(struct space *space, const struct program *program, st
     end_axis(space);
 }
 
-static void add_source_axes(struct space *space, struct subject *subject, const char *symbol)
+static void add_source_axes(struct space *space, struct subject *subject, struct code_map *map, const char *symbol)
 {
     struct program *program = &subject->program;
     site_list sites = {0};
     int loops = 0;
 
-    code_map_focus(&subject->code_map, symbol);
-    sites_find(&(struct site_query){program, fmax(1, code_map_weigh(&subject->code_map, program)), METRIC_CODE,
-                                    FAILURE_NONE, false, subject->code_map.frames.count > 0},
+    code_map_focus(map, symbol);
+    sites_find(&(struct site_query){program, fmax(1, code_map_weigh(map, program)), METRIC_CODE, FAILURE_NONE,
+                                    false, map->frames.count > 0},
                &sites);
     VEC_EACH (site, &sites)
         if (site->kind == &kind_unroll && site->share >= LEAST_SHARE && loops++ < MOST_LOOPS)
@@ -78,7 +78,7 @@ static void add_register_axis(struct space *space, struct subject *subject, cons
                               int threads)
 {
     static const int caps[] = {168, 128, 96, 80, 64, 48, 40, 32};
-    struct node *kernel = origin_definition_of(&subject->program, symbol);
+    struct node *kernel = program_find_kernel(&subject->program, symbol);
     bool has_bounds = kernel && macros_find_mention(&subject->program, kernel->source, kernel->first, kernel->name,
                                                     "__launch_bounds__ __maxnreg__") != NO_TOKEN;
     struct axis *axis = begin_axis(space);
@@ -119,12 +119,13 @@ static void add_speed_axis(struct space *space, const struct command *command)
     end_axis(space);
 }
 
-void space_init(struct space *space, struct subject *subject, const char *symbol, int registers, int threads)
+void space_init(struct space *space, struct subject *subject, struct code_map *map, const char *symbol,
+                int registers, int threads)
 {
     *space = (struct space){0};
-    add_source_axes(space, subject, symbol);
+    add_source_axes(space, subject, map, symbol);
     add_register_axis(space, subject, symbol, registers, threads);
-    add_speed_axis(space, &subject->command);
+    add_speed_axis(space, subject->command);
 }
 
 void space_fini(struct space *space)

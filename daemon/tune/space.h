@@ -1,8 +1,9 @@
 /* The choices that `tune` sweeps: a few axes, each with the original as its choice 0. */
 #pragma once
 
+#include "probe/subject.h"
+#include "profile/code_map.h"
 #include "search/site.h"
-#include "search/subject.h"
 
 enum { MOST_AXES = 6, MOST_CHOICES = 16 };
 
@@ -30,7 +31,8 @@ struct point {
 };
 
 /* `registers` is what the original uses, and `threads` the block size; either is 0 if unknown. */
-void space_init(struct space *space, struct subject *subject, const char *symbol, int registers, int threads);
+void space_init(struct space *space, struct subject *subject, struct code_map *map, const char *symbol,
+                int registers, int threads);
 void space_fini(struct space *space);
 /* Appends the point's edits and flags, and what they are in words. Returns its most_threads. */
 int space_describe(const struct space *space, const struct point *point, edit_list *edits, struct text *flags,

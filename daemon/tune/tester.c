@@ -67,8 +67,8 @@ static json_t *run_into(struct tester *tester, const struct probe *probe, const 
     json_t *run = remote_run(question->gpu, question->home, &plan, err);
     if (!run)
         return NULL;
-    json_object_update_new(run, json_pack("{s:n,s:O?,s:o}", "file", "job_id", json_object_get(question->job, "id"),
-                                          "variant", describe_variant(&probe->variant, tester->reference != NULL)));
+    json_object_update_new(run, json_pack("{s:n,s:o,s:o}", "file", "job_id", job_id_json(question->job), "variant",
+                                          describe_variant(&probe->variant, tester->reference != NULL)));
     question->keep_run(json_incref(run));
     return run;
 }
@@ -82,14 +82,23 @@ static struct probe *compile_barely_optimised(struct tester *tester)
     size_t count = 0;
 
     subject->prober.activity = "compiling the original with low optimisation";
-    for (const char *const *flags = subject->command.compiler == COMPILER_PTXAS ? for_ptxas : for_nvcc; *flags;
+    for (const char *const *flags = subject->command->compiler == COMPILER_PTXAS ? for_ptxas : for_nvcc; *flags;
          flags++)
         probes[count++] =
-            prober_submit(&subject->prober, (struct variant){DEPTH_WHOLE, .flags = *flags, .wants_output = true},
-                          subject_limits(subject, LOW_OPTIMISATION_CPU_S));
-    struct probe *compiled = prober_wait_for_any(&subject->prober, probes, count);
+            prober_ask(&subject->prober, (struct variant){DEPTH_WHOLE, .flags = *flags, .wants_output = true},
+                       subject_limits(subject, LOW_OPTIMISATION_CPU_S));
+    struct probe *compiled = NULL;
+    for (bool is_pending = true; is_pending && !compiled;) {
+        is_pending = false;
+        for (size_t i = count; i-- > 0;) {
+            compiled = probe_compiled(probes[i]) ? probes[i] : compiled;
+            is_pending |= !probes[i]->has_ended;
+        }
+        if (!compiled)
+            prober_wait_for_next(&subject->prober);
+    }
     for (size_t i = 0; i < count; i++)
-        prober_abandon(probes[i]);
+        prober_unwant(probes[i]);
     return compiled;
 }
 
@@ -99,11 +108,11 @@ bool tester_set_reference(struct tester *tester, struct probe *original)
     const struct question *question = subject->question;
 
     /* Nothing is compiled for a GPU that isn't there. */
-    if ((!original || original->state != PROBE_COMPILED) &&
+    if (!probe_compiled(original) &&
         !remote_run(question->gpu, question->home, &(struct run_plan){.cancel_fd = question->cancel_fd},
                     &tester->trouble))
         return false;
-    if (!original || prober_wait(&subject->prober, original)->state != PROBE_COMPILED)
+    if (!original || !probe_compiled(prober_wait(&subject->prober, original)))
         original = compile_barely_optimised(tester);
     if (!original) {
         error_set(&tester->trouble, -EAGAIN,

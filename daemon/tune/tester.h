@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/launch.h"
-#include "search/subject.h"
+#include "probe/subject.h"
 
 /* Owns its JSON and strings. */
 struct tester {

@@ -29,6 +29,7 @@ struct build {
 
 struct tuner {
     struct subject subject;
+    struct evidence evidence;
     struct tester tester;
     struct space space;
     struct launch launch;
@@ -41,7 +42,7 @@ struct tuner {
 
 static struct limits variant_limits(const struct tuner *tuner)
 {
-    const struct limits *job = &tuner->subject.job_limits;
+    const struct limits *job = &tuner->subject.question->job->limits;
     struct limits limits =
         subject_limits(&tuner->subject, fmin(tuner->cpu_cap_s, fmin(job->cpu_s > 0 ? job->cpu_s : INFINITY,
                                                                     job->wall_s > 0 ? job->wall_s : INFINITY)));
@@ -64,7 +65,7 @@ static struct build *build_at(struct tuner *tuner, struct point point)
     build->most_threads = space_describe(&tuner->space, &point, &variant.edits, &flags, &label);
     variant.flags = build->flags = flags.data;
     build->label = label.data;
-    build->probe = prober_submit(&tuner->subject.prober, variant, variant_limits(tuner));
+    build->probe = prober_ask(&tuner->subject.prober, variant, variant_limits(tuner));
     VEC_PUSH(&tuner->builds, build);
     return build;
 }
@@ -116,11 +117,11 @@ static const char *compile_trouble(const struct tuner *tuner, const struct probe
     struct limits limits = variant_limits(tuner);
 
     /* A cached build may have had higher limits than these. */
-    if (probe->state == PROBE_OVER_MEMORY || json_get_integer(probe->record, "peak_bytes") > limits.memory_bytes)
+    if (probe->measured.result == RESULT_OVER_MEMORY || (int64_t)probe->measured.peak_bytes > limits.memory_bytes)
         return "it passes the memory limit";
-    if (probe->state == PROBE_OVER_TIME || json_get_number(probe->record, "cpu_s") > limits.cpu_s)
+    if (probe->measured.result == RESULT_OVER_TIME || probe->measured.cpu_s > limits.cpu_s)
         return "it compiles too slowly";
-    return probe->state == PROBE_COMPILED ? NULL : "it doesn't compile";
+    return probe_compiled(probe) ? NULL : "it doesn't compile";
 }
 
 static json_t *make_row(struct tuner *tuner, const struct build *build, unsigned block)
@@ -144,7 +145,8 @@ static json_t *make_row(struct tuner *tuner, const struct build *build, unsigned
             ? json_sprintf("With these bounds the kernel no longer launches with more than %d threads in a block.",
                            build->most_threads)
             : json_null());
-    json_copy_keys(row, probe->record, "cpu_s peak_bytes");
+    json_object_set_new(row, "cpu_s", json_of_seconds(probe->measured.cpu_s));
+    json_object_set_new(row, "peak_bytes", json_integer((json_int_t)probe->measured.peak_bytes));
     tester_read_kernels(probe, &kernels);
     const struct kernel *kernel = find_kernel(tuner, &kernels, &code_hash);
     if (kernel)
@@ -167,7 +169,7 @@ static double evaluate(struct tuner *tuner, const struct build *build, unsigned 
     json_t *row = NULL, *known;
     size_t index;
 
-    if (prober_wait(prober, build->probe)->state == PROBE_ABANDONED || prober_is_over(prober) ||
+    if (prober_wait(prober, build->probe)->measured.result == RESULT_UNKNOWN || prober_is_over(prober) ||
         (build->most_threads && block > tuner->launch.block[0]))
         return INFINITY;
     json_array_foreach (tuner->rows, index, known)
@@ -275,7 +277,7 @@ static int choose_kernel(struct tuner *tuner, const struct probe *original, stru
 
     tester_read_kernels(original, &kernels);
     bool has_parameters = kernels.count > 0;
-    VEC_EACH (function, &tuner->subject.code_map.functions)
+    VEC_EACH (function, &tuner->evidence.code_map.functions)
         if (function->is_kernel && !has_parameters)
             VEC_PUSH(&kernels,
                      (struct kernel){.symbol = xstrdup(function->symbol), .code_bytes = (int64_t)function->weight});
@@ -293,8 +295,8 @@ static int choose_kernel(struct tuner *tuner, const struct probe *original, stru
     if (chosen) {
         tuner->kernel = demangle(chosen->symbol);
         json_object_set_new(tuner->tester.launch, "kernel", json_of_string(tuner->kernel));
-        space_init(&tuner->space, &tuner->subject, chosen->symbol, (int)chosen->registers,
-                   known_block_threads(tuner, chosen));
+        space_init(&tuner->space, &tuner->subject, &tuner->evidence.code_map, chosen->symbol,
+                   (int)chosen->registers, known_block_threads(tuner, chosen));
         tuner->most_threads = chosen->most_threads > 0 ? (int)chosen->most_threads : MOST_BLOCK_THREADS;
     }
     cubin_free_kernels(&kernels);
@@ -305,20 +307,20 @@ static int prepare(struct tuner *tuner, struct error *err)
 {
     struct subject *subject = &tuner->subject;
 
-    tuner->cpu_cap_s = fmin(fmax(ORIGINAL_CPU_S, 2 * json_get_number(subject->question->job, "cpu_s")),
-                            subject->question->budget_s / 4);
+    tuner->cpu_cap_s =
+        fmin(fmax(ORIGINAL_CPU_S, 2 * subject->question->job->measured.cpu_s), subject->question->budget_s / 4);
     subject->prober.activity = "compiling the original";
     struct probe *original = build_at(tuner, (struct point){0})->probe;
-    subject_start_reading(subject, tuner->cpu_cap_s);
-    if (prober_wait(&subject->prober, original)->state == PROBE_FAILED)
+    evidence_ask(&tuner->evidence, subject, tuner->cpu_cap_s);
+    if (prober_wait(&subject->prober, original)->measured.result == RESULT_FAILED)
         return error_set(err, -EINVAL,
                          "the command fails, so there is nothing to tune; `ptxwatch why` explains it:\n%s",
-                         original->messages);
-    subject_read(subject);
+                         original->measured.messages);
+    evidence_collect(&tuner->evidence, subject, tuner->cpu_cap_s);
     if (choose_kernel(tuner, original, err) < 0)
         return err->code;
-    if (original->state == PROBE_COMPILED) /* A variant may cost more than the original, but not without end. */
-        tuner->cpu_cap_s = 10 + 3 * json_get_number(original->record, "cpu_s");
+    if (probe_compiled(original)) /* A variant may cost more than the original, but not without end. */
+        tuner->cpu_cap_s = 10 + 3 * original->measured.cpu_s;
     if (tester_set_reference(&tuner->tester, original)) {
         launch_fini(&tuner->launch);
         return launch_parse(&tuner->launch, tuner->tester.launch, err);
@@ -340,14 +342,14 @@ static json_t *conclude(struct tuner *tuner)
                      json_of_string(tester->reference ? NULL : tester->trouble.message), "reference_flags",
                      tester->reference_flags, "run", tester->reference_flags ? NULL : tester->reference, "compiles",
                      (json_int_t)tuner->builds.count, "runs", (json_int_t)json_object_size(tuner->runs), "cwd",
-                     json_of_string(subject->command.cwd), "elapsed_s",
+                     json_of_string(subject->command->cwd), "elapsed_s",
                      json_of_seconds(clock_steady_s() - subject->prober.started_at), "complete",
                      !subject->prober.halted);
 }
 
 json_t *tune_answer(const struct question *question, struct error *err)
 {
-    const json_t *launch = json_get_present(question->params, "launch");
+    const json_t *launch = question->launch;
     struct tuner tuner = {.rows = json_array(), .runs = json_object()};
     json_t *answer = NULL;
 
@@ -355,9 +357,10 @@ json_t *tune_answer(const struct question *question, struct error *err)
         launch_parse(&tuner.launch, launch, err) == 0 && subject_init(&tuner.subject, question, err) == 0 &&
         prepare(&tuner, err) == 0) {
         tuner.subject.prober.activity = "compiling variants";
-        (json_get_bool(question->params, "exhaustive") ? sweep_everything : descend)(&tuner);
+        (question->exhaustive ? sweep_everything : descend)(&tuner);
         answer = conclude(&tuner);
     }
+    evidence_fini(&tuner.evidence);
     subject_fini(&tuner.subject);
     VEC_EACH (build, &tuner.builds) {
         free((*build)->flags);

@@ -26,8 +26,7 @@ static json_t *verification_of(struct search *search, struct tester *tester, con
     }
     json_t *verification = json_copy(json_object_get(run, "check"));
     double ratio = json_get_number(run, "median_us") / fmax(1e-9, json_get_number(tester->reference, "median_us"));
-    double compile_share =
-        json_get_number(fix->record, "cpu_s") / fmax(1e-9, json_get_number(search->baseline, "cpu_s"));
+    double compile_share = fix->measured.cpu_s / fmax(1e-9, search->baseline->cpu_s);
     bool is_original = !tester->reference_flags; /* The speed of a barely optimised build says nothing. */
 
     json_copy_keys(verification, run, "median_us spread occupancy device");
@@ -60,7 +59,7 @@ static double finding_rank(const struct finding *finding)
 /* Insertion sorts: the lists are tiny, and ties must keep the mildest first. */
 static void rank(struct search *search)
 {
-    VEC_EACH (finding, &search->findings) {
+    VEC_EACH (finding, &search->causes) {
         VEC_EACH (next, &finding->fixes) {
             for (struct fix *fix = next; fix > finding->fixes.at && rank_of(fix) < rank_of(fix - 1); fix--) {
                 struct fix moved = fix[-1];
@@ -70,13 +69,13 @@ static void rank(struct search *search)
             }
         }
     }
-    for (size_t i = 1; i < search->findings.count; i++) {
-        if (finding_rank(&search->findings.at[i]) < finding_rank(&search->findings.at[0]) &&
-            search->findings.at[i].fixes.count) {
-            struct finding moved = search->findings.at[0];
+    for (size_t i = 1; i < search->causes.count; i++) {
+        if (finding_rank(&search->causes.at[i]) < finding_rank(&search->causes.at[0]) &&
+            search->causes.at[i].fixes.count) {
+            struct finding moved = search->causes.at[0];
 
-            search->findings.at[0] = search->findings.at[i];
-            search->findings.at[i] = moved;
+            search->causes.at[0] = search->causes.at[i];
+            search->causes.at[i] = moved;
         }
     }
 }
@@ -86,16 +85,17 @@ static void rank(struct search *search)
 static struct probe *submit_original(struct search *search)
 {
     struct subject *subject = &search->subject;
-    const char *outcome = json_get_string(search->baseline, "outcome");
-    double spent_s = json_get_number(search->baseline, "cpu_s"), cpu_s = 10 + 2 * spent_s;
+    enum result result = search->baseline->result;
+    double spent_s = search->baseline->cpu_s, cpu_s = 10 + 2 * spent_s;
 
-    if (!equals(outcome, "ok"))
-        cpu_s = fmin(fmin(PATIENT_CPU_S, subject->question->budget_s / 4), limits_time_s(&subject->job_limits));
-    if (!among(outcome, "ok time_limit cpu_limit") || cpu_s < 1.5 * spent_s)
+    if (result != RESULT_OK)
+        cpu_s = fmin(fmin(PATIENT_CPU_S, subject->question->budget_s / 4),
+                     limits_time_s(&subject->question->job->limits));
+    if ((result != RESULT_OK && result != RESULT_OVER_TIME) || cpu_s < 1.5 * spent_s)
         return NULL;
     subject->prober.activity = "compiling the original";
-    return prober_submit(&subject->prober, (struct variant){DEPTH_WHOLE, .wants_output = true},
-                         subject_limits(subject, cpu_s));
+    return prober_ask(&subject->prober, (struct variant){DEPTH_WHOLE, .wants_output = true},
+                      subject_limits(subject, cpu_s));
 }
 
 /* A source that fails to compile has no original to run, and its fix is left unverified. */
@@ -105,17 +105,17 @@ static json_t *judge(struct search *search)
     struct error err;
     bool has_fix = false;
 
-    VEC_EACH (finding, &search->findings)
+    VEC_EACH (finding, &search->causes)
         has_fix |= finding->fixes.count > 0;
-    tester_init(&tester, &search->subject, json_object_get(search->subject.question->params, "verify"), &err);
-    if (!json_object_get(tester.launch, "kernel") && search->kernel) {
-        AUTO_FREE char *name = demangle(search->kernel);
+    tester_init(&tester, &search->subject, search->subject.question->launch, &err);
+    if (!json_object_get(tester.launch, "kernel") && search->causes.at->kernel) {
+        AUTO_FREE char *name = demangle(search->causes.at->kernel);
 
         json_object_set_new(tester.launch, "kernel", json_of_string(name));
     }
     if (has_fix)
         tester_set_reference(&tester, submit_original(search));
-    VEC_EACH (finding, &search->findings)
+    VEC_EACH (finding, &search->causes)
         VEC_EACH (fix, &finding->fixes)
             fix->verification = verification_of(search, &tester, fix->probe);
     rank(search);
@@ -126,7 +126,7 @@ static json_t *judge(struct search *search)
 
 json_t *verify_answer(const struct question *question, struct error *err)
 {
-    const json_t *launch = json_get_present(question->params, "verify");
+    const json_t *launch = question->launch;
     struct tester checked;
     int rc = tester_init(&checked, NULL, launch, err);
 

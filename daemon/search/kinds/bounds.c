@@ -1,4 +1,5 @@
 /* __launch_bounds__ and __maxnreg__, which cap a kernel's registers. */
+#include "nvcc/registers.h"
 #include "search/site.h"
 #include "source/macros.h"
 
@@ -112,4 +113,27 @@ static char *explain(const struct program *program, const struct site *site)
                    text, kernel);
 }
 
-const struct kind kind_bounds = {.name = "launch_bounds", .find = find, .edit = edit, .explain = explain};
+/* The largest block that the hungriest kernel can have; `symbol`'s alone, if that is among them. */
+static int largest_block(const kernel_list *kernels, const char *symbol)
+{
+    int64_t any = 0, named = 0;
+
+    VEC_EACH (kernel, kernels) {
+        any = kernel->registers > any ? kernel->registers : any;
+        named = kernel->registers > named && equals(kernel->symbol, symbol) ? kernel->registers : named;
+    }
+    return WARP_THREADS * registers_most_warps(named ? named : any, MOST_BLOCK_THREADS / WARP_THREADS);
+}
+
+char *bounds_warn(const struct site *site, const kernel_list *before, const kernel_list *after, const char *symbol)
+{
+    int threads = largest_block(after, symbol);
+
+    if (site->factor || threads >= largest_block(before, symbol))
+        return NULL;
+    return xformat("With its new registers the kernel no longer launches with more than %d threads in a block.",
+                   threads);
+}
+
+const struct kind kind_bounds = {
+    .name = "launch_bounds", .find = find, .edit = edit, .explain = explain, .warn = bounds_warn};

@@ -255,7 +255,7 @@ static void edit(const struct program *program, const struct site *site, edit_li
 static char *explain(const struct program *program, const struct site *site)
 {
     AUTO_FREE char *name = tokens_text(site->node->source, site->detail, site->detail);
-    AUTO_FREE char *function = site->node->kind == NODE_FUNCTION ? node_name(site->node) : xstrdup("The lambda");
+    AUTO_FREE char *function = site->node->kind == NODE_FUNCTION ? node_title(site->node) : xstrdup("The lambda");
     AUTO_FREE char *size =
         site->amount > 0 ? xformat("about %s", units_size((int64_t)site->amount).text) : xstrdup("a large object");
     const char *advice =
@@ -270,5 +270,6 @@ static char *explain(const struct program *program, const struct site *site)
                    advice);
 }
 
-const struct kind kind_by_value = {.name = "by_value", .find = find_parameters, .edit = edit, .explain = explain};
+const struct kind kind_by_value = {
+    .name = "by_value", .find = find_parameters, .edit = edit, .explain = explain, .is_benign = site_always};
 const struct kind kind_copy = {.name = "by_value", .find = find_copy, .edit = edit, .explain = explain};

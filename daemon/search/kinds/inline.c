@@ -39,7 +39,6 @@ static void find(const struct site_query *query, struct node *function, site_lis
         return;
     site.amount = copies;
     site.is_fix = true;
-    /* Line info can't tell the copies that an unrolled loop makes, so one call may stand for many. */
     site.keep = copies > 1 ? fmin(1, 1 / copies + copies * CALL_INSTRUCTIONS / function->weight) : 0.95;
     /* Of a tree that one template makes, a function or two stays for each level. */
     if (copies > 1 && templates_is_recursive(function))
@@ -90,13 +89,19 @@ static void edit(const struct program *program, const struct site *site, edit_li
 
 static char *explain(const struct program *program, const struct site *site)
 {
-    AUTO_FREE char *name = node_name(site->node);
-    AUTO_FREE char *times = site->amount > 1 ? xformat("about %.0f times", site->amount) : xstrdup("at each call");
+    const struct node *function = site->node;
+    AUTO_FREE char *name = node_title(function);
+    AUTO_TEXT struct text times = {0};
 
+    if (function->all_copies > function->most_copies)
+        text_printf(&times, "about %.0f times, up to %.0f in one kernel", function->all_copies,
+                    function->most_copies);
+    else if (site->amount > 1)
+        text_printf(&times, "about %.0f times", site->amount);
     return xformat("%s is %s %s, with everything that it calls. One real call at this level cuts the tree.", name,
-                   find_mention(program, site->node, FORCING) == NO_TOKEN ? "inlined by the compiler's choice"
-                                                                          : "inlined by force",
-                   times);
+                   find_mention(program, function, FORCING) == NO_TOKEN ? "inlined by the compiler's choice"
+                                                                        : "inlined by force",
+                   times.length ? times.data : "at each call");
 }
 
 const struct kind kind_inline = {.name = "inline", .find = find, .edit = edit, .explain = explain};

@@ -174,7 +174,7 @@ static const char *label(const struct site *site)
 
 static char *explain(const struct program *program, const struct site *site)
 {
-    AUTO_FREE char *function = node_name(node_enclosing(site->node, NODE_FUNCTION));
+    AUTO_FREE char *function = node_title(site->node);
     int lines = site_lines(site);
     AUTO_FREE char *subject = lines == 1 ? xformat("This line of %s holds", function)
                                          : xformat("These %d lines of %s hold", lines, function);

@@ -27,4 +27,4 @@ static char *explain(const struct program *program, const struct site *site)
 }
 
 const struct kind kind_register_cap = {
-    .name = "register_cap", .find = find, .explain = explain, .flags = "-maxrregcount=255"};
+    .name = "register_cap", .find = find, .explain = explain, .warn = bounds_warn, .flags = "-maxrregcount=255"};

@@ -73,7 +73,7 @@ static void edit(const struct program *program, const struct site *site, edit_li
 
 static char *explain(const struct program *program, const struct site *site)
 {
-    AUTO_FREE char *function = node_name(site->node);
+    AUTO_FREE char *function = node_title(site->node);
 
     (void)program;
     return xformat("%s returns a large object by value, so each call copies it word by word.", function);

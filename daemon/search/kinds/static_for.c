@@ -1,10 +1,11 @@
 /* A loop made of templates, such as static_for<N>(lambda): its body is compiled once for each index. */
 #include "search/site.h"
+#include "search/thresholds.h"
 #include "source/constants.h"
 
 #include <math.h>
 
-enum { LEAST_COPIES = 16, MOST_SHOWN_LINES = 25 };
+enum { LEAST_COPIES = 16 };
 
 /* The largest constant among the template arguments that come before the lambda, or UNKNOWN_COUNT. */
 static int64_t count_of_copies(const struct program *program, const struct node *statement)
@@ -54,8 +55,8 @@ static char *explain(const struct program *program, const struct site *site)
 {
     (void)program;
     return xformat(
-        "Templates stamp out this lambda about %.0f times, as a fully unrolled loop would. Make it a plain "
-        "for loop if its index needn't be a constant, or stamp out fewer steps inside one.",
+        "Templates make about %.0f copies of this lambda, as a fully unrolled loop would. Make it a plain "
+        "for loop if its index needn't be a constant, or make fewer steps inside one.",
         site->amount);
 }
 

@@ -4,6 +4,9 @@
 #include "source/constants.h"
 #include "source/macros.h"
 
+/* A site's factor. The first is for an object, or an array that is passed on. */
+enum { NOT_VOLATILE = 1, IN_CONSTANT };
+
 static int name_of(const struct node *node)
 {
     int after = tokens_find(node->source, node->first, node->last, "[ = { ;");
@@ -49,9 +52,10 @@ static void find(const struct site_query *query, struct node *node, site_list *s
     site.share = size.bytes / (size.bytes + (space ? 16.0 * KIB : 128));
     site.is_fix = query->failure == FAILURE_CONSTANT_MEMORY && token_is(source, site.detail, space);
     site.preference = space ? 1 : 0.95;
+    site.factor = query->failure == FAILURE_CONSTANT_MEMORY ? IN_CONSTANT : 0;
     if (space || size.bytes >= 32)
         VEC_PUSH(sites, site);
-    site.factor = 1; /* Not volatile, for an object or an array that is passed on. */
+    site.factor = NOT_VOLATILE;
     site.preference = 0.6;
     if (!space && size.bytes >= 32)
         VEC_PUSH(sites, site);
@@ -82,7 +86,9 @@ static void edit(const struct program *program, const struct site *site, edit_li
 
 static const char *label(const struct site *site)
 {
-    return site->detail == NO_TOKEN ? "local_array" : site->is_fix ? "constant_memory" : "shared_memory";
+    return site->detail == NO_TOKEN      ? "local_array"
+           : site->factor == IN_CONSTANT ? "constant_memory"
+                                         : "shared_memory";
 }
 
 static char *explain(const struct program *program, const struct site *site)
@@ -92,11 +98,12 @@ static char *explain(const struct program *program, const struct site *site)
     AUTO_FREE char *size =
         site->amount > 0 ? xformat(" (%s)", units_size((int64_t)site->amount).text) : xstrdup("");
 
+    (void)program;
     if (site->detail == NO_TOKEN)
         return xformat("%s%s doesn't fit in registers, because it is too large or is indexed at run time, so each "
                        "thread keeps it in local memory.",
                        name, size);
-    if (macros_mention(program, source, site->detail, "__constant__"))
+    if (site->factor == IN_CONSTANT)
         return xformat("%s%s takes the file past the 64 KiB of constant memory. As a __device__ variable it fits, "
                        "and is read through the ordinary cache.",
                        name, size);
@@ -106,5 +113,10 @@ static char *explain(const struct program *program, const struct site *site)
                    name, size);
 }
 
+static bool is_benign(const struct site *site)
+{
+    return site->detail != NO_TOKEN;
+}
+
 const struct kind kind_storage = {
-    .name = "storage", .find = find, .edit = edit, .explain = explain, .label = label};
+    .name = "storage", .find = find, .edit = edit, .explain = explain, .label = label, .is_benign = is_benign};

@@ -1,8 +1,10 @@
 /* Loops that are unrolled, at the user's request or the compiler's whim. */
+#include "base/path.h"
 #include "profile/estimate.h"
 #include "search/site.h"
 #include "source/constants.h"
 
+#include <math.h>
 #include <string.h>
 
 static void find(const struct site_query *query, struct node *loop, site_list *sites)
@@ -68,17 +70,65 @@ static void edit(const struct program *program, const struct site *site, edit_li
         edits_add(edits, source, token_at(source, loop->name)->offset, 0, xformat("%s ", pragma));
 }
 
-static char *explain(const struct program *program, const struct site *site)
+/* A partial unroll keeps more of the kernel's speed than none. */
+static bool soften(struct site *site, enum mildness mildness)
 {
-    const struct node *loop = site->node, *macro = node_enclosing(loop, NODE_MACRO);
-    AUTO_FREE char *owner = node_name(macro ? macro : node_enclosing(loop, NODE_FUNCTION));
-    AUTO_FREE char *copies =
-        site->amount > 0 && !loop->stays_rolled ? xformat("%.0f copies", site->amount) : xstrdup("many copies");
+    int factor = mildness ? 1 << mildness : 0;
 
-    (void)program;
-    if (loop->first == loop->name)
-        return xformat("The compiler unrolls this loop in %s by itself, into %s of its body.", owner, copies);
-    return xformat("The unroll pragma turns this loop in %s into %s of its body.", owner, copies);
+    site->factor = site->amount == 0 || site->amount >= 3 * factor ? factor : 0;
+    return site->factor > 0;
 }
 
-const struct kind kind_unroll = {.name = "unroll", .find = find, .edit = edit, .explain = explain};
+/* In the PTX: the body's copies over those of the code around the loop. */
+static double counted_trips(const struct node *loop)
+{
+    const struct node *outer = loop->parent;
+
+    while (outer && outer->kind != NODE_FUNCTION && (outer->kind != NODE_LOOP || outer->most_copies < 1))
+        outer = outer->parent;
+    return round(loop->most_copies / (outer ? fmax(1, outer->most_copies) : 1));
+}
+
+/* Where the first name in the loop's condition gets its value. */
+static void say_bound(const struct program *program, const struct node *loop, struct text *sentence)
+{
+    const struct source *source = loop->source;
+    int close = token_at(source, loop->open)->partner, start = tokens_find(source, loop->open + 1, close, ";");
+    int end = start == NO_TOKEN ? NO_TOKEN : tokens_find(source, start + 1, close, ";");
+
+    for (int at = start + 3; at < end; at++) {
+        struct place origin = constants_origin(program, loop, at);
+        int64_t value = constants_evaluate(program, source, at, at);
+        AUTO_FREE char *name = tokens_text(source, at, at);
+
+        if (!origin.source)
+            continue;
+        text_printf(sentence, " Its bound comes from %s", name);
+        if (value != UNKNOWN_COUNT)
+            text_printf(sentence, ", which is %lld", (long long)value);
+        text_printf(sentence, " (%s:%d).", path_base(origin.source->path), origin.first);
+        return;
+    }
+}
+
+static char *explain(const struct program *program, const struct site *site)
+{
+    const struct node *loop = site->node;
+    AUTO_FREE char *owner = node_title(loop);
+    double trips = loop->stays_rolled ? 0 : site->amount, counted = loop->stays_rolled ? 0 : counted_trips(loop);
+    AUTO_FREE char *copies = trips > 0     ? xformat("%.0f copies", trips)
+                             : counted > 1 ? xformat("about %.0f copies", counted)
+                                           : xstrdup("many copies");
+    struct text sentence = {0};
+
+    text_printf(&sentence,
+                loop->first == loop->name ? "The compiler unrolls this loop in %s by itself, into %s of its body."
+                                          : "The unroll pragma turns this loop in %s into %s of its body.",
+                owner, copies);
+    if (loop->open != NO_TOKEN)
+        say_bound(program, loop, &sentence);
+    return text_take(&sentence);
+}
+
+const struct kind kind_unroll = {
+    .name = "unroll", .find = find, .edit = edit, .explain = explain, .soften = soften, .is_benign = site_always};

@@ -3,37 +3,32 @@
 
 #include "nvcc/snapshot.h"
 #include "probe/prober.h"
-#include "probe/question.h"
-#include "profile/code_map.h"
 
-/* Owns everything but the question. */
+/* Owns everything but the question, and never moves. */
 struct subject {
     const struct question *question;
     struct snapshot snapshot;
-    struct command command;
+    struct recipe recipe;
+    const struct command *command; /* the recipe's */
     struct program program;
     struct source *main_source; /* NULL for a link of objects alone */
-    struct code_map code_map;
     struct prober prober;
-    struct limits job_limits;
     int64_t memory_cap; /* of any one probe */
     bool is_relinked;   /* a link whose objects were replaced by their sources */
     char *toolkit;      /* its release, or NULL */
-    char *arch;
-
-    struct probe *preprocessed, *line_info; /* NULL until subject_start_reading, or if they can't be had */
-    bool is_parsed;
+    char *arch;         /* of narrow probes, or NULL until one is chosen */
 };
 
 /* Needs subject_fini even when it fails. */
 int subject_init(struct subject *subject, const struct question *question, struct error *err);
 void subject_fini(struct subject *subject);
-/* Chooses the architecture of narrow probes; `arch` may be NULL. */
+/* Chooses the architecture of narrow probes; `arch` may be NULL or "". */
 void subject_narrow_to(struct subject *subject, const char *arch);
-/* Submits the probes that subject_read needs. `cpu_s` caps the one for PTX. */
-void subject_start_reading(struct subject *subject, double cpu_s);
-/* Parses the sources, and reads the PTX into the profile if it came in time. */
-void subject_read(struct subject *subject);
 struct limits subject_limits(const struct subject *subject, double cpu_s);
+/* As prober_ask, under the usual limits. */
+struct probe *subject_ask(struct subject *subject, struct variant variant, double cpu_s);
+/* The same command on sources with nothing in them. */
+struct probe *subject_ask_empty(struct subject *subject, enum depth depth);
+double subject_budget_left_s(const struct subject *subject);
 /* A path as answers give it: relative to the job's folder when it lies below it. Points into `path`. */
 const char *subject_path(const struct subject *subject, const char *path);

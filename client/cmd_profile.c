@@ -1,0 +1,44 @@
+#include "ask.h"
+#include "render_profile.h"
+#include "slurm_options.h"
+
+static int write_page(json_t *profile, const json_t *path)
+{
+    int status;
+    json_auto_t *page = ask_daemon("flame", json_pack("{s:O}", "profile", profile), &status);
+    AUTO_FREE char *html = json_get_bytes(page, "html");
+
+    return html ? write_output(path, html) : status;
+}
+
+static int run(const struct invocation *invocation)
+{
+    const json_t *page = json_object_get(invocation->options, "output");
+    json_auto_t *params = json_object();
+    struct error err;
+    int status;
+
+    add_subject(invocation, params);
+    if (add_duration(invocation, "budget", params, "budget_s", &err) < 0)
+        return refuse(&err);
+    json_auto_t *profile = ask_daemon("profile", json_incref(params), &status);
+    if (profile && !equals(json_string_value(page), "-"))
+        (invocation->json ? print_json : render_profile)(profile);
+    return profile && page ? write_page(profile, page) : status;
+}
+
+const struct cli_command cmd_profile = {
+    .name = "profile",
+    .synopsis = "[--budget DUR] [-o FILE.html] [JOB | -- COMMAND ARG...]",
+    .summary = "tell where a compile's time goes, by your includes, templates and kernels",
+    .help = "  JOB              an id, `last` (the default), or a source: its newest job, or else its entry in\n"
+            "                   compile_commands.json\n"
+            "  --budget DUR     give what is known after this long (default: 10m); so does Ctrl-C\n"
+            "  -o, --output FILE  also write a page with a flame graph\n" PROBE_HELP SLURM_HELP,
+    .options =
+        (const struct option_spec[]){
+            {"budget", OPTION_VALUE}, {"output", OPTION_VALUE}, PROBE_OPTIONS, SLURM_OPTIONS, {0}},
+    .most_operands = 1,
+    .takes_command = COMMAND_OR_JOB,
+    .run = run,
+};

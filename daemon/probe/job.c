@@ -1,0 +1,39 @@
+#include "probe/job.h"
+
+int job_read(struct job *job, const json_t *json, struct error *err)
+{
+    *job = (struct job){.id = json_get_integer(json, "id"),
+                        .cwd = json_get_bytes(json, "cwd"),
+                        .source = json_get_bytes(json, "source"),
+                        .snapshot = json_get_bytes(json, "snapshot"),
+                        .toolkit = json_get_bytes(json, "toolkit"),
+                        .was_retried = json_get_present(json, "retry_flags"),
+                        .discards_output = equals(json_get_string(json, "output"), "/dev/null"),
+                        .has_olimit = json_get_present(json, "olimit")};
+    json_to_strings(json_object_get(json, "argv"), &job->argv);
+    measurement_read(&job->measured, json);
+    return limits_read(&job->limits, json_get_present(json, "limits"), err);
+}
+
+void job_fini(struct job *job)
+{
+    strings_fini(&job->argv);
+    free(job->cwd);
+    free(job->source);
+    free(job->snapshot);
+    free(job->toolkit);
+    measurement_fini(&job->measured);
+}
+
+void job_free_list(job_list *jobs)
+{
+    VEC_EACH (job, jobs)
+        job_fini(job);
+    free(jobs->at);
+    *jobs = (job_list){0};
+}
+
+json_t *job_id_json(const struct job *job)
+{
+    return json_of_known(job->id ? job->id : -1);
+}

@@ -1,0 +1,42 @@
+/* How a compile ended and what it cost, whether it was a job or a probe. */
+#pragma once
+
+#include "nvcc/cubin.h"
+#include "nvcc/trace.h"
+
+enum result {
+    RESULT_UNKNOWN,
+    RESULT_OK,
+    RESULT_FAILED,    /* the compiler refused it, or crashed */
+    RESULT_OVER_TIME, /* stopped at a limit, so its figures are lower bounds */
+    RESULT_OVER_MEMORY,
+};
+
+/* One program of the compile. `arch` is "" when it works for all of them. */
+struct stage_cost {
+    char tool[32], arch[16];
+    double cpu_s, peak_bytes;
+};
+
+/* Empty when zeroed. Owns everything in it. */
+struct measurement {
+    enum result result;
+    double cpu_s, peak_bytes;
+    VEC(struct stage_cost) stages; /* in the order of their starts */
+    kernel_list kernels;           /* a code_hash is 0 when it wasn't recorded */
+    char *messages;                /* what it printed, as far as that was kept */
+    span_list trace;               /* only of a traced probe */
+};
+
+/* Reads a keeper's record, or a job of the history. */
+void measurement_read(struct measurement *measured, const json_t *record);
+void measurement_fini(struct measurement *measured);
+bool measurement_was_stopped(const struct measurement *measured);
+/* Whether a compiler really ran, and no cache answered for it. */
+bool measurement_is_of_compiler(const struct measurement *measured);
+/* The stages of one tool added up, for one architecture or with NULL for all: their seconds, and highest peak. */
+struct stage_cost measurement_of_tool(const struct measurement *measured, const char *tool, const char *arch);
+/* Whether a kernel was built for `arch`, or that is NULL. */
+bool measurement_is_for(const struct kernel *kernel, const char *arch);
+/* Whether `after` has kernels, and each has the bytes that it had `before`. */
+bool measurement_same_code(const struct measurement *before, const struct measurement *after);

@@ -1,0 +1,169 @@
+#include "probe/subject.h"
+
+#include "base/machine.h"
+#include "base/path.h"
+#include "base/units.h"
+#include "nvcc/toolkit.h"
+#include "probe/relink.h"
+#include "source/libraries.h"
+#include "source/program.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A probe may pass a very low limit, since even an empty file needs about 200 MiB, and never takes the machine. */
+#define LEAST_MEMORY_CAP (512 * MIB)
+#define USUAL_MEMORY_CAP (4 * GIB)
+#define EMPTY_CPU_S 30
+
+static int load_snapshot(struct subject *subject, struct error *err)
+{
+    const struct job *job = subject->question->job;
+    struct command given;
+
+    if (job->snapshot)
+        return snapshot_load(&subject->snapshot, subject->question->home->snapshots, job->snapshot, err);
+    command_parse(&given, job->argv.at, job->cwd);
+    snapshot_take(&subject->snapshot, &given);
+    command_fini(&given);
+    return 0;
+}
+
+static int check_command(const struct subject *subject, struct error *err)
+{
+    const struct command *command = subject->command;
+    const char *program = command->words.at[command->compiler_word];
+    AUTO_FREE char *found = path_find_program(program, getenv("PATH"), command->cwd);
+
+    if (command->compiler == COMPILER_NONE || !(command->sources.count + command->objects.count))
+        return error_set(err, -EINVAL,
+                         "`%s` isn't a compile of a source or a link of objects; give an nvcc or ptxas command, or "
+                         "a job that was one",
+                         program);
+    if (!found)
+        return error_set(err, -ENOENT, "cannot find %s; check the name, or add its folder to PATH", program);
+    VEC_EACH (source, &command->sources)
+        if (!snapshot_find(&subject->snapshot, *source))
+            return error_set(err, -ENOENT, "cannot read %s; check the path", *source);
+    return 0;
+}
+
+static int64_t choose_memory_cap(const struct question *question)
+{
+    const struct job *job = question->job;
+    double allowed = job->limits.memory_bytes ? fmax((double)job->limits.memory_bytes, LEAST_MEMORY_CAP) : INFINITY;
+    double cap = fmin(USUAL_MEMORY_CAP, (double)machine_memory_bytes() * 0.4);
+
+    if (job->measured.result == RESULT_OK) /* It is known to fit. */
+        cap = fmax(cap, job->measured.peak_bytes * 1.25);
+    return (int64_t)fmin(allowed, question->slurm ? (double)executor_slot_bytes(question->slurm) : cap);
+}
+
+/* Cached probes are valid for the same sources, compiler, objects and compile variables. */
+static struct digest identity_of(const struct subject *subject)
+{
+    static const char *const variables[] = {"PATH", "CPATH", "CPLUS_INCLUDE_PATH", "NVCC_CCBIN", "PTXAS_FLAGS"};
+    AUTO_FREE char *program = path_find_program(subject->command->words.at[subject->command->compiler_word],
+                                                getenv("PATH"), subject->command->cwd);
+    AUTO_STRINGS struct strings files = {0};
+    AUTO_TEXT struct text all = {0};
+    struct stat status;
+
+    text_printf(&all, "%s %s %s", snapshot_digest(&subject->snapshot).hex, subject->command->cwd,
+                subject->toolkit ? subject->toolkit : "");
+    for (size_t i = 0; i < COUNT(variables); i++)
+        text_printf(&all, "\n%s", getenv(variables[i]) ? getenv(variables[i]) : "");
+    strings_add(&files, program ? program : "");
+    strings_add_all(&files, subject->command->objects.at);
+    VEC_EACH (file, &files)
+        if (stat(*file, &status) == 0)
+            text_printf(&all, "\n%lld %lld.%ld", (long long)status.st_size, (long long)status.st_mtim.tv_sec,
+                        status.st_mtim.tv_nsec);
+    return blobs_digest(all.data, all.length);
+}
+
+int subject_init(struct subject *subject, const struct question *question, struct error *err)
+{
+    const struct job *job = question->job;
+
+    *subject = (struct subject){.question = question, .command = &subject->recipe.command};
+    if (load_snapshot(subject, err) < 0)
+        return err->code;
+    subject->is_relinked = relink_from_sources(&subject->snapshot, job->cwd, question);
+    subject->toolkit =
+        job->toolkit ? xstrdup(job->toolkit) : toolkit_version(subject->snapshot.compiler, question->home->cache);
+    recipe_init(&subject->recipe, &subject->snapshot.words, job->cwd, subject->toolkit);
+    if (check_command(subject, err) < 0)
+        return err->code;
+    program_init(&subject->program, &subject->snapshot);
+    subject->main_source =
+        subject->command->sources.count ? program_find(&subject->program, subject->command->sources.at[0]) : NULL;
+    if (subject->main_source)
+        libraries_mark(&subject->program, subject->command);
+    subject->memory_cap = choose_memory_cap(question);
+    struct prober_plan plan = {question, &subject->program, &subject->recipe, identity_of(subject),
+                               subject->memory_cap};
+    return prober_init(&subject->prober, &plan, err);
+}
+
+void subject_fini(struct subject *subject)
+{
+    prober_fini(&subject->prober);
+    program_fini(&subject->program);
+    recipe_fini(&subject->recipe);
+    snapshot_fini(&subject->snapshot);
+    free(subject->toolkit);
+    free(subject->arch);
+}
+
+void subject_narrow_to(struct subject *subject, const char *arch)
+{
+    struct target target = targets_find(subject->command, arch && arch[0] ? arch : NULL);
+    char *chosen = arch && arch[0] ? xstrdup(target.real[0] ? target.real : arch) : NULL;
+
+    free(subject->arch);
+    subject->arch = chosen;
+    subject->recipe.target = target;
+}
+
+struct probe *subject_ask(struct subject *subject, struct variant variant, double cpu_s)
+{
+    return prober_ask(&subject->prober, variant, subject_limits(subject, cpu_s));
+}
+
+struct limits subject_limits(const struct subject *subject, double cpu_s)
+{
+    /* The wall limit is only for a compiler that sleeps; a probe at low priority may wait long for a core. */
+    return (struct limits){.memory_bytes = subject->memory_cap, .cpu_s = cpu_s, .wall_s = 60 + 20 * cpu_s};
+}
+
+struct probe *subject_ask_empty(struct subject *subject, enum depth depth)
+{
+    const struct command *command = subject->command;
+    struct variant variant = {.depth = depth};
+
+    VEC_EACH (path, &command->sources) {
+        const struct source *source = program_find(&subject->program, *path);
+        const char *header_end = source->is_ptx ? strstr(source->text, ".address_size") : NULL;
+        size_t kept = header_end ? (size_t)(header_end - source->text) + strcspn(header_end, "\n") : 0;
+        bool needs_main =
+            !command->mode && !command_find(command, "-dlink") && !source->is_ptx && path == command->sources.at;
+
+        edits_add(&variant.edits, source, (uint32_t)kept, (uint32_t)(source->length - kept),
+                  xstrdup(needs_main ? "int main() {}\n" : "\n"));
+    }
+    edits_settle(&variant.edits);
+    return subject_ask(subject, variant, EMPTY_CPU_S);
+}
+
+double subject_budget_left_s(const struct subject *subject)
+{
+    return subject->question->budget_s - prober_elapsed_s(&subject->prober);
+}
+
+const char *subject_path(const struct subject *subject, const char *path)
+{
+    return equals(subject->command->cwd, "/") ? path : path_below(subject->command->cwd, path);
+}

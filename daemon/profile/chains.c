@@ -1,0 +1,229 @@
+#include "profile/chains.h"
+
+#include "nvcc/demangle.h"
+#include "nvcc/ptx.h"
+#include "source/program.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <xxhash.h>
+
+#define MARK "ptxwatch_kernel"
+#define IN_PTX "// ptxwatch "
+enum { MOST_DEFINITIONS = 65536, MOST_OWN_TYPES = 2 };
+
+/* What -dD and -dI added is left out, but for its lines. */
+static void add_code(struct text *marked, const char *from, const char *to)
+{
+    while (from < to) {
+        const char *end = memchr(from, '\n', (size_t)(to - from));
+        size_t length = (size_t)((end ? end : to) - from);
+        bool is_added =
+            starts_with(from, "#define ") || starts_with(from, "#undef ") || starts_with(from, "#include");
+        bool silences = starts_with(from, "#pragma") &&
+                        (memmem(from, length, "1215", 4) || memmem(from, length, "deprecated", 10));
+
+        text_add(marked, from, is_added || silences ? 0 : length);
+        text_add(marked, "\n", end != NULL);
+        from += length + 1;
+    }
+}
+
+/* The call stands in a file of its own, since a system header gives no warnings. */
+static void add_mark(struct text *marked, const struct unit_kernel *kernel, size_t number)
+{
+    size_t length = strcspn(kernel->marker, "\n");
+    const char *open = memchr(kernel->marker, '"', length), *close = memrchr(kernel->marker, '"', length);
+    bool is_system = memchr(close, '3', (size_t)(kernel->marker + length - close));
+
+    text_printf(marked,
+                "\n# 1 \"" MARK "\"\n::" MARK "<sizeof(__PRETTY_FUNCTION__) * %dul + %zu>();\n# %d %.*s%s\n%*s",
+                MOST_DEFINITIONS, number, kernel->line, (int)(close + 1 - open), open, is_system ? " 3" : "",
+                (int)kernel->column, "");
+}
+
+void chains_mark(const struct unit *unit, struct text *marked)
+{
+    const char *at = unit->text + strcspn(unit->text, "\n"); /* The first marker names the source. */
+
+    text_printf(
+        marked,
+        "%.*s\ntemplate <unsigned long N> __attribute__((device, deprecated, always_inline)) inline void " MARK
+        "() { asm volatile(\"" IN_PTX "%%0\" ::\"n\"(N)); }",
+        (int)(at - unit->text), unit->text);
+    for (size_t i = 0; i < unit->kernels.count && i < MOST_DEFINITIONS; i++) {
+        add_code(marked, at, unit->text + unit->kernels.at[i].offset);
+        add_mark(marked, &unit->kernels.at[i], i);
+        at = unit->text + unit->kernels.at[i].offset;
+    }
+    add_code(marked, at, at + strlen(at));
+}
+
+/* From `R ns::Class<T>::name<U>(T) const`, "ns::Class::name". */
+static char *name_in(const char *signature, size_t length)
+{
+    AUTO_TEXT struct text outer = {0};
+    int depth = 0;
+
+    for (const char *at = signature; at < signature + length; at++) {
+        bool closes = *at == ')' || (*at == '>' && at[-1] != '-');
+
+        if (!depth && *at == '(' && outer.length && outer.data[outer.length - 1] != ' ' &&
+            !ends_with(outer.data, "decltype"))
+            break;
+        depth += *at == '(' || *at == '<';
+        text_add(&outer, at, !depth);
+        depth -= closes && depth;
+    }
+    const char *name = text_string(&outer) + outer.length;
+    while (name > text_string(&outer) && !strchr(" *&", name[-1]))
+        name--;
+    return demangle_unversioned(name);
+}
+
+static char *own_types_in(const struct program *program, const char *arguments)
+{
+    AUTO_STRINGS struct strings found = {0};
+    struct text types = {0};
+
+    for (const char *at = arguments; *at && found.count < MOST_OWN_TYPES; at += *at != '\0') {
+        size_t length = 0;
+
+        while (isalnum((unsigned char)at[length]) || at[length] == '_')
+            length++;
+        const struct node *class = at[length] == '=' ? NULL : table_get(&program->classes, at, length);
+        AUTO_FREE char *word = xstrndup(at, length);
+        if (((class && !class->source->is_library) || equals(word, "lambda")) && !strings_contain(&found, word)) {
+            text_printf(&types, "%s%s", found.count ? ", " : "", word);
+            strings_add(&found, word);
+        }
+        at += length;
+    }
+    return text_take(&types);
+}
+
+static void split_parameters(const char *list, struct strings *parameters)
+{
+    int depth = 0;
+
+    for (const char *at = list; *at; at++) {
+        depth += (strchr("<([{", *at) != NULL) - (strchr(">)]}", *at) && at[-1] != '-');
+        if (depth > 0 || (depth == 0 && *at != ','))
+            continue;
+        AUTO_FREE char *parameter = xstrndup(list, (size_t)(at - list));
+        strings_add_owned(parameters, demangle_unversioned(parameter));
+        if (depth < 0)
+            return;
+        list = at + 1 + (at[1] == ' ');
+    }
+}
+
+/* `instantiation of "SIGNATURE [with A=1]" at line 12 of FILE`. They come innermost first. */
+static void read_context(struct chain *chain, const struct program *program, const char *line, uint64_t *holder,
+                         bool is_first)
+{
+    const char *open = strchr(line, '"'), *where = NULL;
+
+    for (const char *at = open; at && (at = strstr(at, " at line ")); at++)
+        where = at;
+    if (!where)
+        return;
+    char *rest;
+    int number = (int)strtol(where + strlen(" at line "), &rest, 10);
+    const struct source *source = starts_with(rest, " of ") ? program_find(program, rest + strlen(" of ")) : NULL;
+    AUTO_FREE char *what = xstrndup(open + 1, (size_t)(where - open - 1));
+    const char *with = strstr(what, " [with ");
+    size_t length = with ? (size_t)(with - what) : strcspn(what, "\"");
+    uint64_t identity = XXH3_64bits(what, strlen(what));
+
+    if (is_first && with)
+        split_parameters(with + strlen(" [with "), &chain->parameters);
+    *holder = *holder || !chain->steps.count ? *holder : identity;
+    if (!source || source->is_library || number < 1 || (size_t)number > source->lines.count)
+        return;
+    VEC_PUSH(&chain->steps, (struct step){{source, number, number, 1},
+                                          name_in(what, length),
+                                          own_types_in(program, with ? with : ""),
+                                          *holder ? *holder : identity,
+                                          starts_with(what, "function \"lambda") || starts_with(what, "lambda") ||
+                                              memmem(what, length, "lambda [", 8)});
+    *holder = 0;
+}
+
+static void reverse_steps(struct chain *chain)
+{
+    for (size_t i = 0; i < chain->steps.count / 2; i++) {
+        struct step outer = chain->steps.at[chain->steps.count - 1 - i];
+
+        chain->steps.at[chain->steps.count - 1 - i] = chain->steps.at[i];
+        chain->steps.at[i] = outer;
+    }
+}
+
+static void read_warning(struct chain *chain, const struct program *program, const char *line)
+{
+    uint64_t holder = 0;
+    bool is_first = true;
+
+    for (line = strchrnul(line, '\n'); line[0] && line[1] && line[1] != '\n'; line = strchrnul(line + 1, '\n')) {
+        AUTO_FREE char *text = xstrndup(line + 1, strcspn(line + 1, "\n"));
+
+        if (text[0] == ' ' && strstr(text, " at line ")) {
+            read_context(chain, program, text, &holder, is_first);
+            is_first = false;
+        }
+    }
+    reverse_steps(chain);
+}
+
+static struct place definition_of(const struct unit *unit, unsigned long long mark)
+{
+    size_t number = mark % MOST_DEFINITIONS;
+    const struct unit_kernel *kernel = number < unit->kernels.count ? &unit->kernels.at[number] : NULL;
+    const struct unit_file *file = kernel && kernel->file != NO_FILE ? &unit->files.at[kernel->file] : NULL;
+
+    return file && file->is_own ? (struct place){file->source, kernel->line, kernel->line, 1} : (struct place){0};
+}
+
+/* A mark's number may repeat; kernels that share one come in the PTX in the order of their warnings. */
+void chains_read(chain_list *chains, const struct unit *unit, const struct program *program, const char *messages,
+                 const char *ptx)
+{
+    struct table next_warning = {0};
+
+    for (const char *entry = strstr(ptx, ".entry "), *next; entry; entry = next) {
+        next = strstr(entry + 1, ".entry ");
+        const char *name = entry + strlen(".entry ");
+        const char *comment = memmem(entry, next ? (size_t)(next - entry) : strlen(entry), IN_PTX, strlen(IN_PTX));
+        if (!comment)
+            continue;
+        unsigned long long mark = strtoull(comment + strlen(IN_PTX), NULL, 10);
+        AUTO_FREE char *sign = xformat(MARK "<N>() [with N=%lluUL]\" was", mark);
+        const char *from = table_get(&next_warning, &mark, sizeof(mark));
+        const char *warning = strstr(from ? from : messages, sign);
+        struct chain chain = {.symbol = xstrndup(name, ptx_name_length(name)),
+                              .definition = definition_of(unit, mark)};
+
+        if (warning) {
+            table_set(&next_warning, &mark, sizeof(mark), (char *)warning + 1);
+            read_warning(&chain, program, warning);
+        }
+        VEC_PUSH(chains, chain);
+    }
+    table_fini(&next_warning);
+}
+
+void chains_fini(chain_list *chains)
+{
+    VEC_EACH (chain, chains) {
+        VEC_EACH (step, &chain->steps) {
+            free(step->callee);
+            free(step->own_types);
+        }
+        free(chain->steps.at);
+        free(chain->symbol);
+        strings_fini(&chain->parameters);
+    }
+    free(chains->at);
+    *chains = (chain_list){0};
+}

@@ -1,0 +1,131 @@
+#include "profile/evidence.h"
+
+#include "source/program.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define PREPROCESS_CPU_S 60
+
+/* After a #line, markers and line info would speak of lines that aren't the file's. */
+static edit_list without_renumbering(const struct program *program)
+{
+    edit_list edits = {0};
+
+    VEC_EACH (source, &program->sources) {
+        VEC_EACH (start, &(*source)->lines) {
+            const char *line = (*source)->text + *start, *mark = line + strspn(line, " \t");
+            const char *word = *mark == '#' ? mark + 1 + strspn(mark + 1, " \t") : "";
+
+            if (isdigit((unsigned char)*word) || (starts_with(word, "line") && isblank((unsigned char)word[4])))
+                edits_add(&edits, *source, *start, (uint32_t)strcspn(line, "\r\n"), xstrdup(""));
+        }
+    }
+    edits_settle(&edits);
+    return edits;
+}
+
+void evidence_start(struct evidence *evidence, struct subject *subject)
+{
+    if (!evidence->preprocessed && recipe_can_narrow(&subject->recipe))
+        evidence->preprocessed =
+            subject_ask(subject,
+                        (struct variant){DEPTH_PREPROCESS, without_renumbering(&subject->program),
+                                         .flags = "-Xcompiler=-dD,-dI", .wants_output = true},
+                        PREPROCESS_CPU_S);
+}
+
+static void parse(struct evidence *evidence, struct subject *subject)
+{
+    if (evidence->is_parsed)
+        return;
+    evidence_start(evidence, subject);
+    const char *text =
+        evidence->preprocessed && probe_compiled(prober_wait(&subject->prober, evidence->preprocessed))
+            ? evidence->preprocessed->output.data
+            : NULL;
+    program_parse(&subject->program, text);
+    evidence->is_parsed = true;
+    if (!text)
+        return;
+    unit_read(&evidence->unit, &subject->program, text);
+    if (subject->command->compiler == COMPILER_NVCC)
+        chains_mark(&evidence->unit, &evidence->marked);
+}
+
+static struct probe *ask_for_ptx(struct evidence *evidence, struct subject *subject, double cpu_s)
+{
+    struct variant variant = {DEPTH_PTX, .flags = "-lineinfo", .wants_output = true};
+
+    if (evidence->marked.length)
+        variant.unit = &evidence->marked;
+    else
+        variant.edits = without_renumbering(&subject->program);
+    return subject_ask(subject, variant, cpu_s);
+}
+
+void evidence_ask(struct evidence *evidence, struct subject *subject, double cpu_s)
+{
+    struct probe *known = evidence->compiled;
+
+    parse(evidence, subject);
+    if (recipe_can_narrow(&subject->recipe) && cpu_s > 0 &&
+        (!known || (known->measured.result == RESULT_OVER_TIME && cpu_s > known->limits.cpu_s)))
+        evidence->compiled = ask_for_ptx(evidence, subject, cpu_s);
+}
+
+void evidence_collect(struct evidence *evidence, struct subject *subject, double cpu_s)
+{
+    const struct source *source = subject->main_source;
+
+    subject->prober.activity = "profiling the compile";
+    evidence_ask(evidence, subject, cpu_s);
+    if (evidence->code_map.functions.count)
+        return;
+    if (source && source->is_ptx)
+        code_map_read(&evidence->code_map, &subject->program, source->text, source);
+    if (!evidence->compiled)
+        return;
+    /* Not every host compiler takes a source that is preprocessed already. */
+    if (prober_wait(&subject->prober, evidence->compiled)->measured.result == RESULT_FAILED &&
+        evidence->compiled->variant.unit) {
+        evidence->marked.length = 0;
+        evidence->compiled = prober_wait(&subject->prober, ask_for_ptx(evidence, subject, cpu_s));
+    }
+    if (!probe_compiled(evidence->compiled))
+        return;
+    const char *ptx = text_string(&evidence->compiled->output);
+    code_map_read(&evidence->code_map, &subject->program, ptx, NULL);
+    chains_read(&evidence->chains, &evidence->unit, &subject->program, evidence->compiled->measured.messages, ptx);
+}
+
+void evidence_collect_front_end(struct evidence *evidence, struct subject *subject, double cpu_s)
+{
+    struct variant variant = {DEPTH_PTX, .flags = "-fdevice-syntax-only", .unit = &evidence->marked};
+
+    subject->prober.activity = "profiling the front end";
+    parse(evidence, subject);
+    if (evidence->marked.length && subject->recipe.can_trace && !probe_compiled(evidence->compiled))
+        evidence->front_end = prober_wait(&subject->prober, subject_ask(subject, variant, cpu_s));
+}
+
+double evidence_cap_s(const struct measurement *compile)
+{
+    /* Line info and the trace can double cicc's time, and nvcc then copies the trace. */
+    return 10 + 4 * measurement_of_tool(compile, "cicc", NULL).cpu_s;
+}
+
+const span_list *evidence_trace(const struct evidence *evidence)
+{
+    const struct probe *probe = probe_compiled(evidence->compiled) ? evidence->compiled : evidence->front_end;
+
+    return probe_compiled(probe) && probe->measured.trace.count ? &probe->measured.trace : NULL;
+}
+
+void evidence_fini(struct evidence *evidence)
+{
+    unit_fini(&evidence->unit);
+    code_map_fini(&evidence->code_map);
+    chains_fini(&evidence->chains);
+    text_fini(&evidence->marked);
+}

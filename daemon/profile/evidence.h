@@ -1,0 +1,32 @@
+/* What two probes of the unchanged sources tell: one preprocesses them, and one makes traced PTX with line info. */
+#pragma once
+
+#include "probe/subject.h"
+#include "profile/chains.h"
+#include "profile/code_map.h"
+
+/* Empty when zeroed, and any part may stay so. Borrows from its subject. */
+struct evidence {
+    struct unit unit;
+    struct code_map code_map;
+    chain_list chains;
+    struct probe *preprocessed;
+    struct probe *compiled;  /* to PTX */
+    struct probe *front_end; /* through the front end alone, where the PTX didn't come */
+    struct text marked;
+    bool is_parsed;
+};
+
+/* Asks for the first probe, so that it can run beside others. The subject's architecture must be settled. */
+void evidence_start(struct evidence *evidence, struct subject *subject);
+/* Parses the sources, and asks for the PTX within `cpu_s`, unless that is 0. */
+void evidence_ask(struct evidence *evidence, struct subject *subject, double cpu_s);
+/* The same, and then waits for it and reads it. */
+void evidence_collect(struct evidence *evidence, struct subject *subject, double cpu_s);
+/* For a compile that doesn't get as far as PTX. */
+void evidence_collect_front_end(struct evidence *evidence, struct subject *subject, double cpu_s);
+/* A cap under which the PTX comes if it came in that compile. */
+double evidence_cap_s(const struct measurement *compile);
+/* The spans of whichever probe has them; NULL when there are none. */
+const span_list *evidence_trace(const struct evidence *evidence);
+void evidence_fini(struct evidence *evidence);

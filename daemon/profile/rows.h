@@ -1,0 +1,63 @@
+/* The rows of a profile. Collectors make them and weigh them; profile.c turns the weights into the job's seconds.
+ */
+#pragma once
+
+#include "profile/evidence.h"
+
+enum row_kind { ROW_INCLUDE, ROW_TEMPLATE, ROW_KERNELS, ROW_HOST, ROW_FLOOR, ROW_OTHER };
+enum phase { PHASE_PREPROCESS, PHASE_CUDAFE, PHASE_CICC, PHASE_PTXAS, PHASE_HOST, PHASE_REST, PHASE_COUNT };
+
+typedef VEC(struct place) place_list;
+
+/* Shares of the phases, each in a unit of its own. */
+struct weights {
+    double text_bytes;      /* of the preprocessed unit */
+    double front_s, back_s; /* in the traced cicc */
+    double code;            /* machine code, or else PTX */
+};
+
+/* A header within an include, or one kernel of several. */
+struct part {
+    char *name;
+    char *symbol;              /* NULL for a header */
+    const struct chain *chain; /* or NULL */
+    struct weights weights;
+    double cpu_s, code_bytes;
+};
+
+struct row {
+    enum row_kind kind;
+    char *name;
+    struct place place;
+    bool is_library; /* what it names is a library's, and the place is the user's line that asks for it */
+    size_t count;
+    place_list chain;       /* the user's lines that lead to the place, innermost first */
+    place_list shared_with; /* other #includes that bring in the same headers */
+    VEC(struct part) parts; /* costliest first */
+    struct weights weights;
+    double cpu_s, phase_s[PHASE_COUNT], peak_bytes, code_bytes;
+};
+
+/* Empty when zeroed. Owns the rows, which never move. */
+struct rows {
+    VEC(struct row *) all;
+    struct table by_key;
+};
+
+/* The row with this kind, name and line, which is made if it is new. */
+struct row *rows_get(struct rows *rows, enum row_kind kind, const char *name, struct place place);
+void rows_add_weights(struct weights *to, const struct weights *more);
+void rows_fini(struct rows *rows);
+
+/* The collectors, in the order in which they run. */
+
+/* rows_includes.c: a row for each #include of the user's that is the first to bring something in, by its bytes. */
+void rows_collect_includes(struct rows *rows, const struct unit *unit);
+/* Adds to the row, and the part, that a file of the unit is counted in. Nothing is added for the floor's. */
+void rows_weigh_file(struct rows *rows, const struct unit *unit, int file, const struct weights *weights);
+/* rows_front_end.c: the trace's seconds, on those rows and on rows for templates. */
+void rows_collect_front_end(struct rows *rows, const struct unit *unit, const struct program *program,
+                            const span_list *trace);
+/* rows_kernels.c: the kernels, which share `back_s` between them. */
+void rows_collect_kernels(struct rows *rows, const struct evidence *evidence, struct program *program,
+                          const struct measurement *job, double back_s);

@@ -1,0 +1,129 @@
+#include "nvcc/demangle.h"
+#include "profile/rows.h"
+#include "source/program.h"
+
+#include <string.h>
+
+/* Kernels by name, since their symbols differ between the job and a probe. */
+struct collector {
+    VEC(struct part) kernels;
+    struct table by_name, by_symbol;
+};
+
+static struct part *kernel_named(struct collector *collector, const char *symbol)
+{
+    AUTO_FREE char *full = demangle(symbol);
+    AUTO_FREE char *name = demangle_comparable(symbol);
+    int index = table_get_index(&collector->by_name, name, strlen(name));
+
+    if (index < 0) {
+        index = (int)collector->kernels.count;
+        table_set_index(&collector->by_name, name, strlen(name), index);
+        VEC_PUSH(&collector->kernels, (struct part){.name = demangle_short(full), .symbol = xstrdup(symbol)});
+    }
+    table_set_index(&collector->by_symbol, symbol, strlen(symbol), index);
+    return &collector->kernels.at[index];
+}
+
+static void weigh_by_ptx(struct collector *collector, const struct code_map *map)
+{
+    bool has_kernel = false;
+
+    VEC_EACH (function, &map->functions)
+        has_kernel |= function->is_kernel;
+    VEC_EACH (function, &map->functions)
+        if (function->is_kernel || !has_kernel)
+            kernel_named(collector, function->symbol)->weights.code += function->weight;
+}
+
+static void weigh_by_estimate(struct collector *collector, struct program *program)
+{
+    code_map_weigh(&(struct code_map){0}, program);
+    VEC_EACH (node, &program->nodes) {
+        AUTO_FREE char *name =
+            program_is_kernel(program, *node) && !(*node)->source->is_library ? node_name(*node) : NULL;
+
+        if (name)
+            kernel_named(collector, name)->weights.code += (*node)->weight;
+    }
+}
+
+/* By the trace's time for each where there is one, and else by size. */
+static void share_back_end(struct collector *collector, const span_list *trace, double back_s)
+{
+    double traced_s = 0, code = 0;
+
+    for (size_t i = 0; trace && i < trace->count; i++) {
+        const struct span *span = &trace->at[i];
+        int index = span->kind == SPAN_FUNCTION
+                        ? table_get_index(&collector->by_symbol, span->name, strlen(span->name))
+                        : -1;
+
+        if (index >= 0) {
+            collector->kernels.at[index].weights.back_s += span->own_s;
+            traced_s += span->own_s;
+        }
+    }
+    VEC_EACH (kernel, &collector->kernels)
+        code += kernel->weights.code;
+    VEC_EACH (kernel, &collector->kernels)
+        if (back_s > traced_s)
+            kernel->weights.back_s += (back_s - traced_s) * (code > 0 ? kernel->weights.code / code : 0);
+}
+
+static struct row *row_of(struct rows *rows, const struct program *program, const struct part *kernel)
+{
+    const struct chain *chain = kernel->chain;
+    const struct step *call = chain && chain->steps.count ? &chain->steps.at[chain->steps.count - 1] : NULL;
+    const struct node *definition = program_find_kernel(program, kernel->symbol);
+    struct place place = chain ? chain->definition : (struct place){0};
+    AUTO_FREE char *template = xstrndup(kernel->name, strcspn(kernel->name, "<"));
+
+    if (definition && !definition->source->is_library && (!chain || place.source == definition->source)) {
+        const struct node *marked =
+            chain ? node_enclosing(node_on_line(place.source, place.first), NODE_FUNCTION) : NULL;
+        int token = (marked ? marked : definition)->name;
+
+        token = token == NO_TOKEN ? definition->first : token;
+        place = node_place(definition->source, token, token);
+    }
+    if (place.source)
+        return rows_get(rows, ROW_KERNELS, template, place);
+    if (!call)
+        return rows_get(rows, ROW_OTHER, "kernels that no line of yours is known to make", place);
+    AUTO_FREE char *name = xformat(call->own_types[0] ? "%s<%s>" : "%s%s", call->callee, call->own_types);
+    struct row *row = rows_get(rows, ROW_KERNELS, name, call->place);
+    row->is_library = true;
+    for (const struct step *step = call; !row->count && step > chain->steps.at;)
+        VEC_PUSH(&row->chain, (--step)->place);
+    return row;
+}
+
+void rows_collect_kernels(struct rows *rows, const struct evidence *evidence, struct program *program,
+                          const struct measurement *job, double back_s)
+{
+    struct collector collector = {0};
+
+    VEC_EACH (kernel, &job->kernels)
+        kernel_named(&collector, kernel->symbol)->code_bytes +=
+            (double)(kernel->code_bytes > 0 ? kernel->code_bytes : 0);
+    weigh_by_ptx(&collector, &evidence->code_map);
+    if (!collector.kernels.count && !probe_compiled(evidence->compiled))
+        weigh_by_estimate(&collector, program);
+    VEC_EACH (chain, &evidence->chains)
+        kernel_named(&collector, chain->symbol)->chain = chain;
+    VEC_EACH (kernel, &collector.kernels)
+        kernel->weights.code = job->kernels.count ? kernel->code_bytes : kernel->weights.code;
+    share_back_end(&collector, evidence_trace(evidence), back_s);
+    VEC_EACH (kernel, &collector.kernels) {
+        struct row *row = row_of(rows, program, kernel);
+
+        row->count++;
+        row->code_bytes += kernel->code_bytes;
+        rows_add_weights(&row->weights, &kernel->weights);
+        VEC_PUSH(&row->parts, *kernel);
+    }
+    free(collector.kernels.at);
+    table_fini(&collector.by_name);
+    table_fini(&collector.by_symbol);
+}

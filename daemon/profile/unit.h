@@ -1,0 +1,52 @@
+/* The preprocessed unit, from -E -dD -dI: which file includes which, what the libraries define, and the kernels. */
+#pragma once
+
+#include "source/source.h"
+
+#define NO_FILE (-1)
+
+struct unit_file {
+    char *path;
+    const struct source *source; /* NULL outside the snapshot */
+    bool is_own;                 /* the user's, and no library's */
+    int entered_by;              /* the #include that first brought it in; -1 for the source and the floor */
+    bool is_floor;               /* an empty source has it too */
+    double bytes;
+    VEC(int) includes; /* those that it holds */
+};
+
+/* An #include, also one that a guard made needless. */
+struct unit_include {
+    int from, line, to; /* `to` may be NO_FILE */
+    char *spelling;     /* with its quotes or brackets */
+};
+
+/* Just inside the brace of a __global__ function. */
+struct unit_kernel {
+    size_t offset, column;
+    int line, file;
+    const char *marker; /* points into the text: the line marker in force */
+};
+
+/* Empty when zeroed. Owns everything but the text and the sources. */
+struct unit {
+    const char *text;
+    VEC(struct unit_file) files;
+    VEC(struct unit_include) includes;
+    VEC(struct unit_kernel) kernels;
+    struct table by_path, definitions, namespaces;
+};
+
+void unit_read(struct unit *unit, const struct program *program, const char *text);
+void unit_fini(struct unit *unit);
+int unit_find_file(const struct unit *unit, const char *path);
+/* The library's file that defines a macro, or a name such as "cub::BlockScan"; or NO_FILE. */
+int unit_find_definition(const struct unit *unit, const char *name);
+/* The same for the last part of a name alone, in any namespace. */
+int unit_guess_definition(const struct unit *unit, const char *name);
+bool unit_is_library_namespace(const struct unit *unit, const char *name, size_t length);
+/* Sets `reached`, which has an element for each file, for this file and all that it includes. */
+void unit_reach(const struct unit *unit, int file, bool *reached);
+/* The innermost #include of the user's that first brought the file in, or NULL. */
+const struct unit_include *unit_own_include(const struct unit *unit, int file);
+struct place unit_place(const struct unit *unit, const struct unit_include *include);

@@ -1,0 +1,71 @@
+#include "search/finding.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void finding_add_link(struct finding *finding, struct place place, char *note)
+{
+    const struct place *last = finding->chain.count ? &finding->chain.at[finding->chain.count - 1].place : NULL;
+
+    if (!place.source || (last && last->source == place.source && last->first == place.first))
+        free(note);
+    else
+        VEC_PUSH(&finding->chain, (struct link){place, note, NULL});
+}
+
+void finding_say(struct finding *finding, const char *format, ...)
+{
+    AUTO_FREE char *sentence = NULL;
+    char *said = finding->explanation;
+    va_list arguments;
+
+    va_start(arguments, format);
+    if (vasprintf(&sentence, format, arguments) < 0)
+        abort();
+    va_end(arguments);
+    if (said && strstr(said, sentence))
+        return;
+    finding->explanation = xformat("%s%s%s", said ? said : "", said ? " " : "", sentence);
+    free(said);
+}
+
+struct finding finding_copy(const struct finding *finding)
+{
+    struct finding copy = {.kind = finding->kind,
+                           .explanation = xstrdup(finding->explanation),
+                           .kernel = finding->kernel ? xstrdup(finding->kernel) : NULL,
+                           .details = json_incref(finding->details),
+                           .saving = finding->saving};
+
+    VEC_EACH (place, &finding->places)
+        VEC_PUSH(&copy.places, *place);
+    VEC_EACH (link, &finding->chain)
+        finding_add_link(&copy, link->place, xstrdup(link->note));
+    return copy;
+}
+
+void finding_fini(struct finding *finding)
+{
+    VEC_EACH (link, &finding->chain) {
+        free(link->note);
+        free(link->path);
+    }
+    VEC_EACH (fix, &finding->fixes)
+        json_decref(fix->verification);
+    free(finding->places.at);
+    free(finding->explanation);
+    free(finding->chain.at);
+    free(finding->kernel);
+    json_decref(finding->details);
+    free(finding->fixes.at);
+    free(finding->sites.at);
+}
+
+void findings_fini(finding_list *findings)
+{
+    VEC_EACH (finding, findings)
+        finding_fini(finding);
+    free(findings->at);
+    *findings = (finding_list){0};
+}

@@ -1,0 +1,55 @@
+/* What a strategy has shown: places, why they cost, how much, and the changes that cure it. */
+#pragma once
+
+#include "probe/prober.h"
+#include "search/site.h"
+
+/* How likely a fix is to slow a kernel, least first. */
+enum risk { RISK_SAME_CODE, RISK_HARMLESS_EDIT, RISK_EDIT, RISK_FLAGS };
+
+/* A change, and its compile with the user's whole command. Owns `verification`, which is NULL unless it was run. */
+struct fix {
+    struct probe *probe;
+    const char *warning; /* of the change itself, whatever its figures; or NULL */
+    bool changes_numerics;
+    double saving; /* this and the risk are set by fix_complete */
+    enum risk risk;
+    json_t *verification;
+};
+
+/* A line on the way to a cause. Owns its strings. */
+struct link {
+    struct place place;
+    char *note;
+    char *path; /* for a place outside the sources; else NULL */
+};
+
+/* Owns its lists and strings. */
+struct finding {
+    const char *kind;
+    VEC(struct place) places;
+    char *explanation;
+    VEC(struct link) chain;
+    char *kernel;    /* the symbol of the one that pays, or NULL */
+    json_t *details; /* more keys for the answer, or NULL */
+
+    double saving; /* the share of the whole command's cost that it carries */
+    enum { PRECEDENCE_LOW = -1, PRECEDENCE_USUAL, PRECEDENCE_HIGH } precedence;
+    VEC(struct fix) fixes; /* best first */
+
+    /* From edits at sites, fix_complete works out the rest, the fixes too. */
+    site_list sites;
+    struct probe *cure;
+    const struct node *sink;
+};
+
+typedef VEC(struct finding) finding_list;
+
+/* Takes `note`. A place that is the last link's, or no place, is passed over. */
+void finding_add_link(struct finding *finding, struct place place, char *note);
+/* Appends a sentence to the explanation, unless it is there already. */
+void finding_say(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
+/* A copy that has no fixes. */
+struct finding finding_copy(const struct finding *finding);
+void finding_fini(struct finding *finding);
+void findings_fini(finding_list *findings);

@@ -1,0 +1,75 @@
+#include "search/flags.h"
+
+#include "nvcc/traits.h"
+#include "search/fix.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FAST_MATH_WARNING \
+    "This changes the numerics: division, roots and math functions become approximate, and denormals become zero."
+#define LESS_OPTIMISED "This optimises less, so the kernel may be slower."
+
+/* Mildest first. */
+static const struct remedy {
+    const char *flags;
+    const char *stages, *compilers;
+    bool for_math;
+    const char *warning;
+} remedies[] = {
+    {"--prec-div=false", "ptxas", "nvcc", true,
+     "This changes the numerics: single-precision division is off by up to 2 ulp."},
+    {"--use_fast_math", "cicc ptxas", "nvcc", true, FAST_MATH_WARNING},
+    {"-Xptxas=-O1", "ptxas", "nvcc", false, LESS_OPTIMISED},
+    {"-Xcicc=-O1", "cicc", "nvcc", false, LESS_OPTIMISED},
+    {"-Ofc=max", "cicc ptxas nvlink", "nvcc", false, LESS_OPTIMISED},
+    {"-Ofc=max -Xptxas=-O0", "cicc ptxas nvlink", "nvcc", false, LESS_OPTIMISED},
+    {"-O1", "ptxas", "ptxas", false, LESS_OPTIMISED},
+    {"-O0", "ptxas", "ptxas", false, "This turns optimisation off, so the kernel will be slower."},
+};
+
+static bool holds_float_math(const struct finding *finding)
+{
+    VEC_EACH (site, &finding->sites)
+        if (equals(site_label(site), "expensive_math") &&
+            tokens_find_deep(site->node->source, node_outermost(site->node)->first, site->last,
+                             "float float2 float3 float4") != NO_TOKEN)
+            return true;
+    return false;
+}
+
+static bool suits(const struct remedy *remedy, const struct search *search, const struct finding *finding)
+{
+    const struct command *command = search->subject.command;
+    const char *compiler = command->compiler == COMPILER_PTXAS  ? "ptxas"
+                           : command->compiler == COMPILER_NVCC ? "nvcc"
+                                                                : "";
+    bool suits_level = !starts_with(remedy->flags, "-Ofc") ||
+                       traits_sets_ptxas_level(command) == (strstr(remedy->flags, "-Xptxas") != NULL);
+
+    return suits_level && among(search->stage, remedy->stages) && among(compiler, remedy->compilers) &&
+           (!remedy->for_math || (holds_float_math(finding) && !command_find(command, "-use_fast_math")));
+}
+
+void flags_propose(struct trial *trial, struct finding *finding)
+{
+    const struct search *search = trial->search;
+    /* A cure leaves at most half of what the cause carries. */
+    double threshold = fmin(search_works(search), (search->narrow.before + trial_cost(trial, finding->cure)) / 2);
+    struct probe *probes[COUNT(remedies)] = {0};
+
+    for (size_t i = 0; i < COUNT(remedies); i++)
+        if (suits(&remedies[i], search, finding))
+            probes[i] = trial_try_variant(trial, (struct variant){.flags = remedies[i].flags}, threshold);
+    for (size_t i = 0; i < COUNT(remedies); i++) {
+        if (probes[i] && finding->fixes.count && !search->keeps_outputs) {
+            prober_unwant(probes[i]);
+        } else if (probes[i] && trial_is_cured(trial, probes[i], threshold)) {
+            struct fix *fix =
+                fix_propose(trial, finding, (struct variant){.flags = remedies[i].flags}, remedies[i].warning);
+
+            fix->risk = RISK_FLAGS;
+            fix->changes_numerics = remedies[i].for_math;
+        }
+    }
+}

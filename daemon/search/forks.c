@@ -1,0 +1,241 @@
+#include "search/forks.h"
+
+#include "search/thresholds.h"
+#include "source/macros.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_MACRO_DEPTH = 4 };
+
+/* The steps from one function of the user's to one template, over all kernels. */
+struct group {
+    const struct source *source;
+    const char *callee;
+    int first_line, last_line, depth;
+    struct table callers, pairs;
+    part_list kernels;
+    double cpu_s;
+};
+
+struct finder {
+    VEC(struct group) groups;
+    struct table by_key;
+};
+
+static void add_step(struct finder *finder, const struct part *kernel, size_t index)
+{
+    const struct step *steps = kernel->chain->steps.at;
+    /* A helper that calls a lambda once for each value is the same everywhere; the call of it is what multiplies.
+     */
+    const struct step *at = steps[index].calls_lambda && index > 0 ? &steps[index - 1] : &steps[index];
+    uint64_t pair[] = {index ? steps[index - 1].reaches : 0, steps[index].reaches};
+    const struct node *owner = node_outermost(node_on_line(at->place.source, at->place.first));
+    bool is_list = !owner || owner->kind == NODE_DECLARATION;
+    AUTO_FREE char *key =
+        xformat("%p %p %d %s", (const void *)at->place.source, is_list ? NULL : (const void *)owner,
+                at == &steps[index] ? 0 : at->place.first, at->callee);
+    int known = table_get_index(&finder->by_key, key, strlen(key));
+
+    if (known < 0) {
+        known = (int)finder->groups.count;
+        table_set_index(&finder->by_key, key, strlen(key), known);
+        VEC_PUSH(&finder->groups, (struct group){.source = at->place.source,
+                                                 .callee = at->callee,
+                                                 .first_line = at->place.first,
+                                                 .depth = (int)index});
+    }
+    struct group *group = &finder->groups.at[known];
+    group->first_line = at->place.first < group->first_line ? at->place.first : group->first_line;
+    group->last_line = at->place.first > group->last_line ? at->place.first : group->last_line;
+    table_set(&group->callers, pair, sizeof(pair[0]), group);
+    table_set(&group->pairs, pair, sizeof(pair), group);
+    if (!group->kernels.count || group->kernels.at[group->kernels.count - 1] != kernel) {
+        VEC_PUSH(&group->kernels, kernel);
+        group->cpu_s += kernel->cpu_s;
+    }
+}
+
+static double factor_of(const struct group *group)
+{
+    return (double)group->pairs.count / (double)group->callers.count;
+}
+
+/* Whether the macro's text branches or repeats: it has a parameter, or another such macro, more than once. */
+static bool multiplies(const struct program *program, const struct node *macro, int depth)
+{
+    const struct source *source = macro->source;
+
+    for (int at = macro->body; at <= macro->last && depth < MOST_MACRO_DEPTH; at++) {
+        const struct node *inner = macros_find(program, source, at);
+        bool is_called = token_is_word(source, at) && token_is(source, at + 1, "( <") &&
+                         !token_is(source, at, "if while sizeof");
+
+        for (int later = at + 1; (is_called || token_is(source, at, "__VA_ARGS__ case")) && later <= macro->last;
+             later++)
+            if (tokens_equal(source, at, source, later))
+                return true;
+        if (inner && inner != macro && inner->open != NO_TOKEN && multiplies(program, inner, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+/* All that a macro's call holds is on its first line, for the compiler. So nested ones are found by their text. */
+static struct place macro_calls_in(const struct program *program, const struct node *statement)
+{
+    struct place place = {0};
+
+    for (int at = statement->first; at <= statement->last; at++) {
+        const struct node *macro = macros_find(program, statement->source, at);
+
+        if (macro && macro->open != NO_TOKEN && multiplies(program, macro, 0)) {
+            place = place.source ? place : node_place(statement->source, at, at);
+            place.last = token_at(statement->source, at)->line;
+        }
+    }
+    return place;
+}
+
+static const struct node *statement_on(const struct source *source, int line)
+{
+    const struct node *node = node_on_line(source, line);
+
+    /* A line may begin with the label of a case, or with a brace. */
+    while (node && node->kind == NODE_BLOCK && node->parent && node->parent->kind == NODE_STATEMENT)
+        node = node->parent;
+    return node;
+}
+
+static struct place place_of(const struct program *program, const struct group *group)
+{
+    const struct node *first = statement_on(group->source, group->first_line),
+                      *last = statement_on(group->source, group->last_line), *branch = NULL;
+    struct place span = {group->source, group->first_line, group->last_line, 1};
+
+    if (!first || !last)
+        return span;
+    struct place macros = first == last && !node_enclosing(first, NODE_MACRO) &&
+                                  (first->kind == NODE_STATEMENT || first->kind == NODE_DECLARATION)
+                              ? macro_calls_in(program, first)
+                              : (struct place){0};
+    if (macros.source)
+        return macros;
+    for (const struct node *node = first; node && !branch && group->first_line < group->last_line;
+         node = node->parent) {
+        if (node->kind == NODE_BRANCH && node_contains(node, last))
+            branch = node;
+        else if (node->kind == NODE_BRANCH) /* if (a) return f<1>(); return f<2>(); */
+            span.first = token_at(node->source, node->first)->line;
+    }
+    return branch ? node_place(branch->source, branch->first, branch->last) : span;
+}
+
+static void add_fork(struct family *family, const struct program *program, const struct group *group)
+{
+    struct fork fork = {place_of(program, group), group->callee, factor_of(group), group->depth};
+
+    VEC_EACH (known, &family->forks) {
+        if (known->place.source == fork.place.source && known->place.first <= fork.place.last &&
+            fork.place.first <= known->place.last) {
+            known->place.first = fork.place.first < known->place.first ? fork.place.first : known->place.first;
+            known->place.last = fork.place.last > known->place.last ? fork.place.last : known->place.last;
+            known->factor =
+                known->depth == fork.depth ? fmax(known->factor, fork.factor) : known->factor * fork.factor;
+            return;
+        }
+    }
+    VEC_PUSH(&family->forks, fork);
+}
+
+static int by_depth(const void *first, const void *second)
+{
+    const struct fork *a = first, *b = second;
+
+    return a->depth != b->depth ? a->depth - b->depth : a->place.first - b->place.first;
+}
+
+static int by_cost(const void *first, const void *second)
+{
+    const struct part *a = *(const struct part *const *)first, *b = *(const struct part *const *)second;
+
+    return (a->cpu_s < b->cpu_s) - (a->cpu_s > b->cpu_s);
+}
+
+static void count_variants(struct family *family)
+{
+    AUTO_FREE double *costs = xcalloc(family->kernels.count, sizeof(double));
+    struct table variants = {0};
+
+    for (size_t i = 0; i < family->kernels.count; i++) {
+        const struct part *kernel = family->kernels.at[i];
+        const uint64_t *variant = &kernel->chain->steps.at[kernel->chain->steps.count - 1].reaches;
+
+        if (!table_get(&variants, variant, sizeof(*variant)))
+            table_set(&variants, variant, sizeof(*variant), &costs[i]);
+        double *cost = table_get(&variants, variant, sizeof(*variant));
+        *cost += kernel->cpu_s;
+        family->costliest_share = fmax(family->costliest_share, *cost / family->cpu_s);
+        family->code_bytes += kernel->code_bytes;
+    }
+    family->variants = variants.count;
+    table_fini(&variants);
+}
+
+/* The family of the costliest fork, with every other fork that a good part of its kernels pass. */
+static void gather(struct family *family, struct finder *finder, const struct group *first,
+                   const struct program *program)
+{
+    struct table members = {0};
+
+    VEC_EACH (kernel, &first->kernels)
+        table_set(&members, kernel, sizeof(*kernel), family);
+    VEC_EACH (group, &finder->groups) {
+        double shared_s = 0;
+
+        VEC_EACH (kernel, &group->kernels)
+            shared_s += table_get(&members, kernel, sizeof(*kernel)) ? (*kernel)->cpu_s : 0;
+        if (factor_of(group) > 1 && shared_s >= FORK_SHARE * first->cpu_s)
+            add_fork(family, program, group);
+    }
+    VEC_EACH (kernel, &first->kernels)
+        VEC_PUSH(&family->kernels, *kernel);
+    family->cpu_s = first->cpu_s;
+    VEC_SORT(&family->forks, by_depth);
+    VEC_SORT(&family->kernels, by_cost);
+    count_variants(family);
+    table_fini(&members);
+}
+
+void forks_find_family(struct family *family, const struct profile *profile, const struct program *program)
+{
+    struct finder finder = {0};
+    const struct group *costliest = NULL;
+
+    *family = (struct family){0};
+    VEC_EACH (row, &profile->rows.all)
+        VEC_EACH (kernel, &(*row)->parts)
+            for (size_t i = 0; kernel->chain && i < kernel->chain->steps.count; i++)
+                add_step(&finder, kernel, i);
+    VEC_EACH (group, &finder.groups)
+        if (factor_of(group) > 1 && group->cpu_s > (costliest ? costliest->cpu_s : 0))
+            costliest = group;
+    if (costliest)
+        gather(family, &finder, costliest, program);
+    VEC_EACH (row, &profile->rows.all)
+        VEC_EACH (kernel, &(*row)->parts)
+            family->row = family->kernels.count && family->kernels.at[0] == kernel ? *row : family->row;
+    VEC_EACH (group, &finder.groups) {
+        table_fini(&group->callers);
+        table_fini(&group->pairs);
+        free(group->kernels.at);
+    }
+    free(finder.groups.at);
+    table_fini(&finder.by_key);
+}
+
+void family_fini(struct family *family)
+{
+    free(family->kernels.at);
+    free(family->forks.at);
+}

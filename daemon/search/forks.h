@@ -1,0 +1,27 @@
+/* The branches, switches, macro calls and lists at which one template becomes many instantiations. */
+#pragma once
+
+#include "profile/profile.h"
+
+typedef VEC(const struct part *) part_list;
+
+struct fork {
+    struct place place;
+    const char *callee; /* borrowed from a chain */
+    double factor;      /* instantiations after it, for each one before */
+    int depth;          /* outer ones are lower */
+};
+
+/* The costliest set of kernels that come through one fork. Owns its lists. */
+struct family {
+    part_list kernels;     /* costliest first */
+    const struct row *row; /* that of the costliest */
+    size_t variants;       /* instantiations of the user's making: a library may make several kernels of each */
+    double cpu_s, code_bytes;
+    double costliest_share; /* of one variant */
+    VEC(struct fork) forks; /* outermost first */
+};
+
+/* It has no kernels when nothing forks. */
+void forks_find_family(struct family *family, const struct profile *profile, const struct program *program);
+void family_fini(struct family *family);

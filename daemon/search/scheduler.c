@@ -1,0 +1,172 @@
+#include "search/scheduler.h"
+
+#include "search/fix.h"
+#include "search/ranking.h"
+
+/* Cheap and likely ones come first. */
+static const struct strategy *const strategies[] = {
+    &strategy_message,
+    &strategy_link,
+    &strategy_failing_statement,
+    &strategy_dispatch,
+    &strategy_includes,
+    &strategy_library_templates,
+    &strategy_front_end,
+    &strategy_edits,
+    &strategy_library_call,
+    &strategy_generated_code,
+    &strategy_library_kernels,
+    &strategy_edits_by_source,
+    &strategy_generated_by_source,
+    &strategy_late_message,
+    &strategy_all_edits,
+    &strategy_statements,
+    &strategy_one_instantiation,
+    &strategy_variables,
+    &strategy_helpful_edits,
+};
+
+struct attempt {
+    const struct strategy *strategy;
+    unsigned yields_to;
+    void *plan;
+    bool is_planned, is_done;
+    finding_list findings;
+};
+
+typedef VEC(struct attempt) attempt_list;
+
+/* Those that can give only advice go last, and give way to any cause. */
+static void choose(const struct search *search, attempt_list *attempts)
+{
+    double gains[COUNT(strategies)];
+
+    for (size_t i = 0; i < COUNT(strategies); i++) {
+        gains[i] = strategies[i]->gain(search);
+        if (gains[i] >= CAUSE_SHARE - ADVICE_SHARE)
+            VEC_PUSH(attempts, (struct attempt){.strategy = strategies[i], .yields_to = strategies[i]->yields_to});
+    }
+    for (size_t i = 0; i < COUNT(strategies) && search->is_last_try; i++)
+        if (gains[i] >= ADVICE_SHARE && gains[i] < CAUSE_SHARE - ADVICE_SHARE)
+            VEC_PUSH(attempts, (struct attempt){.strategy = strategies[i], .yields_to = COST_ANY});
+}
+
+static bool has_cause(const struct attempt *attempt)
+{
+    VEC_EACH (finding, &attempt->findings)
+        if (finding->saving >= CAUSE_SHARE)
+            return true;
+    return false;
+}
+
+/* No other fix could be safer, or save twice as much. */
+static bool is_unbeatable(const struct attempt *attempt)
+{
+    VEC_EACH (finding, &attempt->findings)
+        if (finding->fixes.count && finding->fixes.at->risk == RISK_SAME_CODE &&
+            finding->fixes.at->saving >= RIVAL_SHARE)
+            return true;
+    return false;
+}
+
+enum need { NEEDED, MAY_BE_NEEDED, NEEDLESS };
+
+/* This goes by the table's order and not by who ends first, so the answer is the same on any number of slots. */
+static enum need need_for(const attempt_list *attempts, const struct attempt *attempt)
+{
+    enum need need = NEEDED;
+
+    for (const struct attempt *earlier = attempts->at; earlier < attempt; earlier++) {
+        if (is_unbeatable(earlier))
+            return NEEDLESS;
+        if (!(attempt->yields_to & earlier->strategy->explains))
+            continue;
+        if (has_cause(earlier))
+            return NEEDLESS;
+        need = earlier->is_done ? need : MAY_BE_NEEDED;
+    }
+    return need;
+}
+
+static void advance(struct search *search, struct attempt *attempt)
+{
+    const struct strategy *strategy = attempt->strategy;
+    struct trial trial = {.search = search};
+
+    if (strategy->plan && !attempt->is_planned) {
+        attempt->plan = strategy->plan(search);
+        attempt->is_planned = true;
+        search_weigh(search, BY_PTX);
+    }
+    if (attempt->plan || !strategy->plan)
+        strategy->run(&trial, attempt->plan);
+    if (!trial.waiting)
+        fix_complete(&trial);
+    attempt->is_done = !trial.waiting;
+    if (attempt->is_done)
+        attempt->findings = trial.findings;
+    else
+        findings_fini(&trial.findings);
+}
+
+/* Returns whether any attempt waits. */
+static bool run_pass(struct search *search, attempt_list *attempts)
+{
+    struct prober *prober = &search->subject.prober;
+    bool is_waiting = false;
+
+    prober_unwant_all(prober);
+    VEC_EACH (attempt, attempts) {
+        enum need need = need_for(attempts, attempt);
+        bool has_room =
+            prober->slot_count >= LEAST_SLOTS_TO_GUESS && prober_wanted_count(prober) < prober->slot_count;
+
+        if (need == NEEDLESS) {
+            findings_fini(&attempt->findings);
+            attempt->is_done = true;
+        }
+        if (!attempt->is_done && (need == NEEDED || has_room))
+            advance(search, attempt);
+        if (!attempt->is_done && !is_waiting)
+            prober->activity = attempt->strategy->activity;
+        is_waiting |= !attempt->is_done;
+    }
+    return is_waiting;
+}
+
+void scheduler_find(struct search *search)
+{
+    attempt_list attempts = {0};
+    finding_list all = {0};
+
+    search_weigh(search, BY_PTX);
+    choose(search, &attempts);
+    while (run_pass(search, &attempts))
+        prober_wait_for_next(&search->subject.prober);
+    prober_unwant_all(&search->subject.prober);
+    VEC_EACH (attempt, &attempts) {
+        VEC_EACH (finding, &attempt->findings)
+            VEC_PUSH(&all, *finding);
+        free(attempt->findings.at);
+        if (attempt->plan)
+            attempt->strategy->free_plan(attempt->plan);
+    }
+    free(attempts.at);
+    findings_fini(&search->causes);
+    findings_fini(&search->advice);
+    ranking_divide(&all, &search->causes, &search->advice);
+}
+
+void scheduler_complete(struct search *search, void (*task)(struct trial *trial, void *data), void *data)
+{
+    for (bool is_waiting = true; is_waiting;) {
+        struct trial trial = {.search = search};
+
+        prober_unwant_all(&search->subject.prober);
+        task(&trial, data);
+        findings_fini(&trial.findings);
+        is_waiting = trial.waiting;
+        if (is_waiting)
+            prober_wait_for_next(&search->subject.prober);
+    }
+}

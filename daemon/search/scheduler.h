@@ -1,0 +1,9 @@
+/* The one place where the search waits: it runs the strategies, and keeps the slots full of what they ask for. */
+#pragma once
+
+#include "search/strategy.h"
+
+/* Runs every strategy that applies, and sets the search's causes and advice. */
+void scheduler_find(struct search *search);
+/* Runs one task in the way of a strategy, until it no longer waits. */
+void scheduler_complete(struct search *search, void (*task)(struct trial *trial, void *data), void *data);

@@ -1,0 +1,306 @@
+/* Edits at the sites of kinds/: first the few that the weights favour, then all together, then down to those
+ * needed. */
+#include "search/bisect.h"
+#include "search/fix.h"
+#include "search/strategy.h"
+
+#include <math.h>
+
+enum { MOST_SEEDS = 2 * MOST_SINGLES, MOST_TOGETHER = 256 };
+
+/* Sites to try in one probe. */
+struct seed {
+    const struct site *sites;
+    size_t count;
+};
+
+struct plan {
+    site_list ranked;
+    site_list cover;                 /* each site the best after those before it */
+    double cover_share[MOST_PLACES]; /* of each prefix of the cover */
+    site_list together;              /* the cover, then every other site that goes with it */
+};
+
+static bool holds_node(const site_list *sites, const struct site *site)
+{
+    VEC_EACH (other, sites)
+        if (other->node == site->node && other->kind == site->kind && other->first == site->first)
+            return true;
+    return false;
+}
+
+static void find_sites(struct search *search, enum basis basis, double least_share, site_list *sites)
+{
+    struct site_query query = search_weigh(search, basis);
+    size_t kept = 0;
+
+    sites->count = 0;
+    sites_find(&query, sites);
+    VEC_EACH (site, sites)
+        if (site->share >= least_share || !query_is_about_code(&query))
+            sites->at[kept++] = *site;
+    sites->count = kept;
+}
+
+/* Weighing again with a site's edit assumed shows what is left for the next one, through any nesting or inlining.
+ */
+static void plan_cover(struct search *search, enum basis basis, struct plan *plan)
+{
+    site_list next = {0};
+    double left = 1;
+
+    while (plan->cover.count < MOST_PLACES && left > 0.05) {
+        const struct site *best = NULL;
+
+        find_sites(search, basis, LEAST_SITE_SHARE, &next);
+        VEC_EACH (site, &next)
+            if (!best && !holds_node(&plan->cover, site))
+                best = site;
+        if (!best)
+            break;
+        left *= 1 - best->share;
+        plan->cover_share[plan->cover.count] = 1 - left;
+        best->node->keep = best->keep;
+        VEC_PUSH(&plan->cover, *best);
+    }
+    VEC_EACH (site, &plan->cover)
+        site->node->keep = 1;
+    free(next.at);
+}
+
+/* __noinline__ in the wrong place makes things worse, so only the cover's functions join the large set. */
+static void plan_together(struct plan *plan)
+{
+    VEC_EACH (site, &plan->cover)
+        VEC_PUSH(&plan->together, *site);
+    VEC_EACH (site, &plan->ranked)
+        if (site->kind->is_benign && site->kind->is_benign(site) && plan->together.count < MOST_TOGETHER &&
+            !holds_node(&plan->together, site))
+            VEC_PUSH(&plan->together, *site);
+}
+
+static struct plan *plan_with(struct search *search, enum basis basis)
+{
+    struct plan *plan = xcalloc(1, sizeof(*plan));
+
+    find_sites(search, basis, LEAST_SITE_SHARE, &plan->ranked);
+    plan_cover(search, basis, plan);
+    plan_together(plan);
+    return plan;
+}
+
+static void *plan_by_ptx(struct search *search)
+{
+    return plan_with(search, BY_PTX);
+}
+
+static void *plan_by_source(struct search *search)
+{
+    return plan_with(search, BY_SOURCE);
+}
+
+static void *plan_everywhere(struct search *search)
+{
+    struct plan *plan = xcalloc(1, sizeof(*plan));
+
+    find_sites(search, BY_PTX, 0, &plan->ranked);
+    plan_together(plan);
+    return plan;
+}
+
+static void free_plan(void *data)
+{
+    struct plan *plan = data;
+
+    free(plan->ranked.at);
+    free(plan->cover.at);
+    free(plan->together.at);
+    free(plan);
+}
+
+/* What a cure costs the kernel: values pushed into local memory, or the shared memory that it leaves in use. */
+static double harm(const struct search *search, const struct probe *cure)
+{
+    double shared_bytes = 0;
+
+    if (search->symptom.failure.kind != FAILURE_SHARED_MEMORY)
+        return fmax(0, fix_harm(search, &cure->measured, search->narrow.arch) - HARMLESS_BYTES);
+    VEC_EACH (kernel, &cure->measured.kernels)
+        shared_bytes += (double)kernel->shared_bytes;
+    return shared_bytes;
+}
+
+/* Half of them are of other kinds than the chosen edit, since those of one kind tend to do the same harm. */
+static size_t list_rivals(const struct search *search, const struct plan *plan, const site_list *chosen,
+                          const struct site **rivals)
+{
+    size_t count = 0, of_its_kind = 0;
+
+    VEC_EACH (site, &plan->ranked) {
+        bool is_its_kind = site->kind == chosen->at->kind;
+        bool promises = search->symptom.metric == METRIC_ERROR
+                            ? is_its_kind && chosen->count == 1
+                            : site->is_fix && site->share >= (is_its_kind ? PROMISING_SHARE : CAUSE_SHARE);
+
+        if (promises && count < MOST_RIVALS && (chosen->count > 1 || !holds_node(chosen, site)) &&
+            !(is_its_kind && of_its_kind++ > MOST_RIVALS / 2))
+            rivals[count++] = site;
+    }
+    return count;
+}
+
+/* Rolling up an inner loop may cure the compile and ruin the kernel, where an outer one or a real call only cures.
+ */
+static void add_less_harmful(struct trial *trial, const struct plan *plan, const site_list *chosen,
+                             struct probe *cure)
+{
+    const struct search *search = trial->search;
+    double saved = search->narrow.before - trial_cost(trial, cure), least_harm = harm(search, cure);
+    double threshold = fmin(search_works(search), search->narrow.before - RIVAL_SHARE * saved);
+    const struct site *rivals[MOST_RIVALS];
+    struct probe *probes[MOST_RIVALS];
+    size_t count = least_harm > 0 ? list_rivals(search, plan, chosen, rivals) : 0, best = count;
+
+    least_harm *= search->symptom.metric == METRIC_ERROR ? 1 : RIVAL_SHARE;
+    for (size_t i = 0; i < count; i++)
+        probes[i] = trial_try(trial, rivals[i], 1, threshold);
+    for (size_t i = 0; i < count; i++) {
+        if (least_harm == 0) {
+            prober_unwant(probes[i]);
+        } else if (trial_is_cured(trial, probes[i], threshold) && harm(search, probes[i]) < least_harm) {
+            least_harm = harm(search, probes[i]);
+            best = i;
+        }
+    }
+    if (best < count)
+        trial_add_sites(trial, rivals[best], 1, probes[best]);
+}
+
+static bool conclude(struct trial *trial, const struct plan *plan, struct seed seed, struct probe *cure)
+{
+    site_list sites = {0};
+
+    for (size_t i = 0; i < seed.count; i++)
+        VEC_PUSH(&sites, seed.sites[i]);
+    bool found = bisect_minimise(trial, &sites, &cure);
+    if (found) {
+        add_less_harmful(trial, plan, &sites, cure);
+        trial_add_sites(trial, sites.at, sites.count, cure);
+    }
+    free(sites.at);
+    return found;
+}
+
+static bool try_seeds(struct trial *trial, const struct plan *plan, const struct seed *seeds, size_t count,
+                      double threshold)
+{
+    struct probe *probes[MOST_SEEDS];
+
+    for (size_t i = 0; i < count; i++)
+        probes[i] = trial_try(trial, seeds[i].sites, seeds[i].count, threshold);
+    int cured = trial_first_cure(trial, probes, count, threshold);
+    return cured >= 0 && conclude(trial, plan, seeds[cured], probes[cured]);
+}
+
+/* Probes that are stopped early cost little, so everything that promises a full cure is tried under a low cap. */
+static bool try_promising(struct trial *trial, const struct plan *plan)
+{
+    enum metric metric = trial->search->symptom.metric;
+    bool is_exact = metric == METRIC_ERROR || metric == METRIC_SPILLS;
+    struct seed seeds[MOST_SEEDS];
+    size_t count = 0, singles = 0, cover = 0;
+
+    while (cover + 1 < plan->cover.count && plan->cover_share[cover] < COVERED_SHARE)
+        cover++;
+    VEC_EACH (site, &plan->ranked) {
+        if (singles == MOST_SINGLES || (site->share < PROMISING_SHARE && !is_exact))
+            continue;
+        /* The cover goes before singles that promise less than it. */
+        if (cover > 0 && site->share < COVERED_SHARE && !is_exact) {
+            seeds[count++] = (struct seed){plan->cover.at, cover + 1};
+            cover = 0;
+        }
+        seeds[count++] = (struct seed){site, 1};
+        singles++;
+    }
+    if (cover > 0 && plan->cover_share[cover] >= PROMISING_SHARE)
+        seeds[count++] = (struct seed){plan->cover.at, cover + 1};
+    if (count > 0 && plan->together.count > 1)
+        seeds[count++] = (struct seed){plan->together.at, plan->together.count};
+    return try_seeds(trial, plan, seeds, count, search_cures(trial->search));
+}
+
+static void try_partial(struct trial *trial, const struct plan *plan)
+{
+    struct seed seeds[MOST_SEEDS];
+    size_t count = 0;
+
+    if (plan->cover.count && plan->cover_share[plan->cover.count - 1] >= CAUSE_SHARE)
+        seeds[count++] = (struct seed){plan->cover.at, plan->cover.count};
+    if (count > 0 && plan->together.count > plan->cover.count)
+        seeds[count++] = (struct seed){plan->together.at, plan->together.count};
+    VEC_EACH (site, &plan->ranked)
+        if (count < MOST_PLACES && site->share >= PROMISING_SHARE)
+            seeds[count++] = (struct seed){site, 1};
+    try_seeds(trial, plan, seeds, count, search_works(trial->search));
+}
+
+static void run(struct trial *trial, void *plan)
+{
+    if (!try_promising(trial, plan) && trial->search->is_last_try)
+        try_partial(trial, plan);
+}
+
+static void run_everywhere(struct trial *trial, void *data)
+{
+    const struct plan *plan = data;
+
+    try_seeds(trial, plan, &(struct seed){plan->together.at, plan->together.count}, plan->together.count > 0,
+              search_cures(trial->search));
+}
+
+static void run_for_advice(struct trial *trial, void *data)
+{
+    const struct plan *plan = data;
+    const struct site *sites[MOST_HELPERS];
+    struct probe *probes[MOST_HELPERS];
+    double threshold = search_helps(trial->search);
+    size_t count = 0;
+
+    VEC_EACH (site, &plan->cover) {
+        if (site->is_fix && count < MOST_HELPERS &&
+            site->share * search_code_share(trial->search) >= ADVICE_SHARE) {
+            sites[count] = site;
+            probes[count++] = trial_try(trial, site, 1, threshold);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        if (trial_is_cured(trial, probes[i], threshold))
+            trial_add_sites(trial, sites[i], 1, probes[i]);
+}
+
+static double gain_by_source(const struct search *search)
+{
+    return search_may_fold(search) ? search_code_share(search) : 0;
+}
+
+static double gain_for_advice(const struct search *search)
+{
+    return symptom_is_cost(&search->symptom) && search->is_last_try ? search_code_share(search) : 0;
+}
+
+static double gain_everywhere(const struct search *search)
+{
+    return search_is_spread(search) ? 0 : gain_for_advice(search);
+}
+
+#define ACTIVITY "trying edits that keep behaviour"
+
+const struct strategy strategy_edits = {
+    ACTIVITY, COST_CODE, COST_CODE | COST_FRONT_END, search_code_share, plan_by_ptx, free_plan, run};
+const struct strategy strategy_edits_by_source = {ACTIVITY,       COST_CODE, COST_ANY, gain_by_source,
+                                                  plan_by_source, free_plan, run};
+const struct strategy strategy_all_edits = {ACTIVITY,        COST_CODE, COST_ANY,      gain_everywhere,
+                                            plan_everywhere, free_plan, run_everywhere};
+const struct strategy strategy_helpful_edits = {
+    "looking for edits that help", COST_CODE, COST_ANY, gain_for_advice, plan_by_ptx, free_plan, run_for_advice};

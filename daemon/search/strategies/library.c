@@ -1,0 +1,180 @@
+/* Code that a library makes of the user's call: within one of the user's kernels, or as kernels of its own. */
+#include "base/path.h"
+#include "search/expansion.h"
+#include "search/fix.h"
+#include "search/origin.h"
+#include "search/regions.h"
+#include "search/strategy.h"
+
+#include <string.h>
+
+/* The macros by which libraries let their users ask for less code. */
+static const struct library_switch {
+    const char *definition;
+    const char *headers; /* one of these has a part in the code */
+    const char *effect, *warning;
+} switches[] = {
+    {"#define CCCL_AVOID_SORT_UNROLL", "thread_sort.cuh block_merge_sort.cuh",
+     "CCCL_AVOID_SORT_UNROLL tells CUB to keep the loops of its sorts rolled.", NULL},
+    {"#define THRUST_FORCE_64_BIT_OFFSET_TYPE", "thrust/",
+     "Thrust builds each kernel for 32-bit and for 64-bit sizes; THRUST_FORCE_64_BIT_OFFSET_TYPE keeps the second "
+     "alone.",
+     "Small inputs then run the kernels with 64-bit offsets, which may be slower."},
+    {"#define EIGEN_UNROLLING_LIMIT 0", "Eigen/", "EIGEN_UNROLLING_LIMIT tells Eigen to keep its loops rolled.",
+     NULL},
+};
+
+struct plan {
+    struct expansion expansion;
+    const struct row *row; /* of the library's kernels; NULL for a call within the user's own */
+};
+
+static void free_plan(void *data)
+{
+    expansion_fini(&((struct plan *)data)->expansion);
+    free(data);
+}
+
+static bool applies(const struct library_switch *entry, const struct plan *plan)
+{
+    if (equals(entry->headers, "thrust/"))
+        return plan->row && plan->row->count > 1 && starts_with(plan->row->name, "thrust::");
+    VEC_EACH (path, &plan->expansion.headers)
+        if (among(path_base(*path), entry->headers) || strstr(*path, entry->headers))
+            return true;
+    return false;
+}
+
+static struct variant switched(const struct search *search, const struct library_switch *entry)
+{
+    struct variant variant = {0};
+
+    edits_add_line(&variant.edits, search->subject.main_source, 1, entry->definition);
+    return variant;
+}
+
+static void ask_for_switches(struct trial *trial, const struct plan *plan, struct probe **probes)
+{
+    for (size_t i = 0; i < COUNT(switches); i++)
+        probes[i] = applies(&switches[i], plan) ? trial_try_variant(trial, switched(trial->search, &switches[i]),
+                                                                    search_helps(trial->search))
+                                                : NULL;
+}
+
+static void propose_best_switch(struct trial *trial, struct finding *finding, struct probe *const *probes)
+{
+    double threshold = search_helps(trial->search);
+    const struct library_switch *best = NULL;
+
+    for (size_t i = 0; i < COUNT(switches); i++) {
+        if (probes[i] && trial_is_cured(trial, probes[i], threshold)) {
+            threshold = trial_cost(trial, probes[i]);
+            best = &switches[i];
+        }
+    }
+    if (best) {
+        fix_propose(trial, finding, switched(trial->search, best), best->warning);
+        finding_say(finding, "%s", best->effect);
+    }
+}
+
+static void *plan_call(struct search *search)
+{
+    struct plan *plan = xcalloc(1, sizeof(*plan));
+
+    expansion_of_heaviest_call(&plan->expansion, &search->evidence.code_map);
+    if (plan->expansion.call && plan->expansion.share * search_code_share(search) >= CAUSE_SHARE - ADVICE_SHARE)
+        return plan;
+    free_plan(plan);
+    return NULL;
+}
+
+static void run_call(struct trial *trial, void *data)
+{
+    const struct plan *plan = data;
+    const struct search *search = trial->search;
+    const struct expansion *expansion = &plan->expansion;
+    struct site call = regions_site(expansion->call, expansion->call);
+    struct probe *without = trial_try(trial, &call, 1, search_works(search)), *probes[COUNT(switches)];
+
+    ask_for_switches(trial, plan, probes);
+    /* Not every statement can be taken out; then the PTX is the evidence. */
+    bool is_proved = trial_is_cured(trial, without, search_works(search));
+    if (!is_proved && trial_result(trial, without)->result != RESULT_FAILED)
+        return;
+    double share = is_proved ? trial_saving(trial, without) : expansion->share * search_code_share(search);
+    struct finding *finding = trial_add(trial, "library", share);
+    VEC_PUSH(&finding->places, node_place(call.node->source, call.first,
+                                          site_lines(&call) > MOST_SHOWN_LINES ? call.first : call.last));
+    finding->kernel = xstrdup(expansion->kernel);
+    finding_say(finding, "This call of %s becomes %.0f%% of the file's device code.", expansion->callee,
+                100 * expansion->share);
+    expansion_explain(expansion, &search->subject.program, finding);
+    origin_name_instantiation(search, finding);
+    propose_best_switch(trial, finding, probes);
+}
+
+static const struct row *costliest_library_kernels(const struct search *search)
+{
+    VEC_EACH (row, &search->profile.rows.all)
+        if ((*row)->kind == ROW_KERNELS && (*row)->is_library)
+            return *row;
+    return NULL;
+}
+
+/* The kernels, and the templates that the same call instantiates on the way to them. */
+static double gain_kernels(const struct search *search)
+{
+    const struct row *kernels = costliest_library_kernels(search);
+    double share = 0;
+
+    VEC_EACH (row, &search->profile.rows.all)
+        if (kernels && (*row)->kind != ROW_INCLUDE && (*row)->place.source == kernels->place.source &&
+            (*row)->place.first == kernels->place.first)
+            share += search_share(search, *row);
+    return share;
+}
+
+static void *plan_kernels(struct search *search)
+{
+    struct plan *plan = xcalloc(1, sizeof(*plan));
+
+    plan->row = costliest_library_kernels(search);
+    expansion_of_kernels(&plan->expansion, &search->evidence.code_map, plan->row);
+    return plan;
+}
+
+/* The trace has timed each kernel, and the compiler has said which call made it. */
+static void run_kernels(struct trial *trial, void *data)
+{
+    const struct plan *plan = data;
+    const struct row *row = plan->row;
+    const struct part *costliest = row->parts.at;
+    struct probe *probes[COUNT(switches)];
+
+    ask_for_switches(trial, plan, probes);
+    struct finding *finding = trial_add(trial, "library", gain_kernels(trial->search));
+    VEC_PUSH(&finding->places, row->place);
+    finding->kernel = xstrdup(costliest->symbol);
+    finding_say(
+        finding, "This call of %s makes %zu kernel%s, with %s of compiling between them; the costliest is %s.",
+        row->name, row->count, plural((long long)row->count), units_duration(row->cpu_s).text, costliest->name);
+    expansion_explain(&plan->expansion, &trial->search->subject.program, finding);
+    VEC_EACH (place, &row->chain)
+        finding_add_link(finding, *place, xstrdup("instantiates the call"));
+    propose_best_switch(trial, finding, probes);
+}
+
+static double gain_call(const struct search *search)
+{
+    return search->symptom.metric != METRIC_ERROR && search->evidence.code_map.names.count
+               ? search_code_share(search)
+               : 0;
+}
+
+#define ACTIVITY "following a call into its library"
+
+const struct strategy strategy_library_call = {
+    ACTIVITY, COST_CODE, COST_CODE | COST_FRONT_END, gain_call, plan_call, free_plan, run_call};
+const struct strategy strategy_library_kernels = {
+    ACTIVITY, COST_CODE, COST_CODE | COST_NUMBER, gain_kernels, plan_kernels, free_plan, run_kernels};

@@ -1,0 +1,67 @@
+/* Every figure by which the search judges, with its reason. A share is of the cost above an empty file's. */
+#pragma once
+
+#include "base/units.h"
+
+/* What is worth explaining when no metric is asked for. */
+#define NOTABLE_MEMORY_BYTES GIB
+#define NOTABLE_CPU_S 3.0
+
+/* Verdicts. */
+#define CAUSE_SHARE 0.3     /* about a third, less a little for the clock's noise */
+#define ADVICE_SHARE 0.1    /* less than this is lost in that noise */
+#define RIVAL_SHARE 0.5     /* a safer fix wins if it saves this much of what the cheapest saves */
+#define MOST_PLACES 4       /* more are no longer "a few lines" */
+#define MOST_SHOWN_LINES 25 /* a longer place explains nothing, unless its length is the cause */
+
+/* Probes. */
+#define CURES_SHARE \
+    0.2 /* what a full cure leaves of the cost that code can remove; a low cap makes it a cheap test */
+#define NEAR_SHARE 0.15    /* a smaller edit that leaves only this much more is as good */
+#define CLOCK_NOISE_S 0.15 /* between two runs of a short compile */
+#define CAP_MARGIN 1.2     /* a probe is stopped once it has clearly passed its threshold */
+#define ROOM_SHARE 0.75    /* a fix should leave a quarter of the job's limit to spare */
+#define STEADY_CODE_SHARE \
+    0.15 /* seconds vary twofold on a busy machine, so a modest gain must change the code's size... */
+#define STEADY_MEMORY_SHARE 0.8 /* ...or bring the memory below this */
+#define LEAST_SLOTS_TO_GUESS 4  /* with fewer, probes that may prove needless slow those that aren't */
+
+/* The baseline. One that is stopped after 10 to 20 s has shown its stage, and tells a cure from no cure. */
+#define FIRST_CAP_S 20.0
+#define TELLING_CPU_S 10.0
+#define CAP_GROWTH 8
+
+/* Edits, by the share of the code that they are expected to remove. */
+#define LEAST_SITE_SHARE 0.06  /* below it a site can't be one of four that cure */
+#define PROMISING_SHARE 0.6    /* it may cure alone */
+#define COVERED_SHARE 0.85     /* a set that removes this much needs no further site */
+#define SPREAD_SHARE 0.15      /* when no kernel has this much, none has statements to blame */
+#define LIBRARY_PREFERENCE 0.5 /* people would rather change their own files */
+#define HARMLESS_BYTES 64      /* of new local memory; a real call needs about this much */
+#define MOST_SINGLES 6         /* sites tried alone; the ranking is seldom further off */
+#define MOST_RIVALS 4          /* tried in the place of an edit that harms the kernel */
+#define MOST_HELPERS 2         /* tried for advice; each costs nearly a whole compile */
+
+/* Statements. */
+#define LEAST_REGION_SHARE 0.1
+#define WINDOW_SHARE 0.6 /* the parts of a run overlap, so that a cause in its middle stays whole */
+
+/* Cutting the source short, in shares of the cost between its two ends. */
+#define CUT_CAP_SHARE 0.55       /* a cut that costs this much is past the jump, so it can be stopped */
+#define JUMP_SHARE 0.4           /* a jump must be this large, and start this low */
+#define CODE_OVER_FRONT_END 1.5  /* with this much more in the kernels, the front end isn't bisected */
+#define MAIN_TEMPLATE_SHARE 0.12 /* a library's template is named only when it stands out */
+
+/* The number of instantiations. */
+#define LEAST_INSTANTIATIONS 6         /* fewer are a list that a reader takes in at a glance */
+#define LEAST_LIBRARY_INSTANTIATIONS 3 /* each call of a library makes several kernels */
+#define MANY_INSTANTIATIONS 16         /* from here on the number is the cause, even where an edit cures too */
+#define ONE_OF_MANY_SHARE 0.5 /* of its template's cost: then that instantiation is the cause, and not the number \
+                               */
+#define FORK_SHARE 0.3        /* of the kernels' cost must pass a branch for it to be named */
+
+/* Includes. */
+#define LEAST_HEADER_SHARE 0.03 /* a lighter header isn't worth a line of patch */
+#define NARROWER_SHARE 0.8      /* another header takes one's place only if it costs less than this of it */
+#define UNGUARDED_SHARE 0.7     /* a patch with no #ifndef wins if it saves this much of one with */
+#define MOST_INCLUDE_ROUNDS 4   /* of adding what the compiler says is missing */

@@ -1,0 +1,125 @@
+#include "search/trial.h"
+
+#include <math.h>
+
+static struct probe *ask(struct trial *trial, struct variant variant, struct limits limits)
+{
+    static struct probe unknown = {.has_ended = true, .measured.messages = ""};
+
+    if (!trial->waiting)
+        return prober_ask(&trial->search->subject.prober, variant, limits);
+    edits_fini(&variant.edits);
+    return &unknown;
+}
+
+static double patient_cpu_s(const struct search *search)
+{
+    return 10 + 2 * search->baseline->cpu_s;
+}
+
+struct probe *trial_try_variant(struct trial *trial, struct variant variant, double threshold)
+{
+    const struct search *search = trial->search;
+    enum metric metric = search->symptom.metric;
+    struct limits limits =
+        subject_limits(&search->subject, metric == METRIC_TIME ? threshold * CAP_MARGIN : patient_cpu_s(search));
+
+    if (metric == METRIC_MEMORY && threshold < (double)limits.memory_bytes)
+        limits.memory_bytes = (int64_t)threshold;
+    variant.depth = search->narrow.depth;
+    return ask(trial, variant, limits);
+}
+
+struct probe *trial_try(struct trial *trial, const struct site *sites, size_t count, double threshold)
+{
+    struct variant variant = {.flags = sites_flags(sites, count)};
+
+    if (!trial->waiting)
+        sites_edit(&trial->search->subject.program, sites, count, &variant.edits);
+    return trial_try_variant(trial, variant, threshold);
+}
+
+struct probe *trial_try_whole(struct trial *trial, struct variant variant)
+{
+    const struct search *search = trial->search;
+    /* The whole command may have many more architectures than a stopped baseline reached. */
+    double cpu_s = search->stopped ? search->subject.question->budget_s / 4 : patient_cpu_s(search);
+
+    variant.depth = DEPTH_WHOLE;
+    variant.wants_output = search->keeps_outputs;
+    edits_settle(&variant.edits);
+    return ask(trial, variant, subject_limits(&search->subject, cpu_s));
+}
+
+const struct measurement *trial_result(struct trial *trial, const struct probe *probe)
+{
+    static const struct measurement unknown = {.messages = ""};
+
+    trial->waiting |= !probe->has_ended;
+    return trial->waiting ? &unknown : &probe->measured;
+}
+
+double trial_cost(struct trial *trial, const struct probe *probe)
+{
+    return symptom_cost(&trial->search->symptom, trial_result(trial, probe), trial->search->narrow.arch);
+}
+
+static bool is_clock_noise(const struct search *search, const struct probe *probe, double cost)
+{
+    const char *arch = search->narrow.arch;
+    double code_before = symptom_figure(METRIC_CODE, search->baseline, arch);
+
+    return search->symptom.metric == METRIC_TIME && cost > search_cures(search) && code_before > 0 &&
+           !probe->variant.flags &&
+           fabs(symptom_figure(METRIC_CODE, &probe->measured, arch) / code_before - 1) < STEADY_CODE_SHARE &&
+           probe->measured.peak_bytes > STEADY_MEMORY_SHARE * search->stage_peak_bytes;
+}
+
+bool trial_is_cured(struct trial *trial, const struct probe *probe, double threshold)
+{
+    double cost = trial_cost(trial, probe);
+
+    return cost <= threshold && !is_clock_noise(trial->search, probe, cost);
+}
+
+int trial_first_cure(struct trial *trial, struct probe **probes, size_t count, double threshold)
+{
+    int first = -1;
+
+    for (size_t i = 0; i < count; i++) {
+        if (first >= 0)
+            prober_unwant(probes[i]);
+        else if (trial_is_cured(trial, probes[i], threshold))
+            first = (int)i;
+    }
+    return first;
+}
+
+struct finding *trial_add(struct trial *trial, const char *kind, double saving)
+{
+    VEC_PUSH(&trial->findings, (struct finding){.kind = kind, .saving = saving});
+    return &trial->findings.at[trial->findings.count - 1];
+}
+
+/* A narrow probe leaves out the host's side, which an edit of device code doesn't change. */
+double trial_saving(struct trial *trial, const struct probe *cure)
+{
+    const struct search *search = trial->search;
+    double saving = search_saving(&search->narrow, trial_cost(trial, cure));
+
+    if (search->symptom.metric != METRIC_TIME || search->narrow.depth == DEPTH_WHOLE || search->stopped)
+        return saving;
+    double device_s = measurement_of_tool(search->baseline, "cicc", NULL).cpu_s +
+                      measurement_of_tool(search->baseline, "ptxas", NULL).cpu_s;
+    return saving * search_saving(&search->whole, search->whole.before - device_s);
+}
+
+struct finding *trial_add_sites(struct trial *trial, const struct site *sites, size_t count, struct probe *cure)
+{
+    struct finding *finding = trial_add(trial, site_label(sites), cure ? trial_saving(trial, cure) : 1);
+
+    finding->cure = cure;
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(&finding->sites, sites[i]);
+    return finding;
+}

@@ -1,0 +1,36 @@
+/*
+ * One pass of a strategy over the results known so far. It asks for probes and reads their costs as plain
+ * sequential code, but never waits. When it reads a probe that hasn't ended, the pass is `waiting`: from then on
+ * every probe tells nothing, and what the pass concludes is thrown away. The scheduler runs it again when a probe
+ * has ended, and it then gets the same probes for the same questions.
+ */
+#pragma once
+
+#include "search/search.h"
+
+struct trial {
+    struct search *search;
+    bool waiting;
+    finding_list findings;
+};
+
+/* A narrow probe, stopped once it has clearly passed `threshold`. All take the variant's edits. */
+struct probe *trial_try_variant(struct trial *trial, struct variant variant, double threshold);
+struct probe *trial_try(struct trial *trial, const struct site *sites, size_t count, double threshold);
+/* A compile with the user's whole command, with time to finish. */
+struct probe *trial_try_whole(struct trial *trial, struct variant variant);
+
+/* These read a probe. */
+const struct measurement *trial_result(struct trial *trial, const struct probe *probe);
+double trial_cost(struct trial *trial, const struct probe *probe);
+bool trial_is_cured(struct trial *trial, const struct probe *probe, double threshold);
+/* The index of the first that cures, or -1. The rest are no longer wanted. */
+int trial_first_cure(struct trial *trial, struct probe **probes, size_t count, double threshold);
+
+/* The share of the whole command's cost that a narrow probe has saved. */
+double trial_saving(struct trial *trial, const struct probe *cure);
+
+/* Both give the finding, which lasts until the next is added. */
+struct finding *trial_add(struct trial *trial, const char *kind, double saving);
+/* Copies the sites. `cure` is their narrow probe. */
+struct finding *trial_add_sites(struct trial *trial, const struct site *sites, size_t count, struct probe *cure);

@@ -1,0 +1,51 @@
+#include "source/libraries.h"
+
+#include "base/path.h"
+
+#include <string.h>
+
+#define VENDOR_FOLDERS \
+    "third_party third-party thirdparty 3rdparty 3rd_party ThirdParty external externals extern vendor vendored " \
+    "deps _deps dependencies submodules subprojects site-packages dist-packages vcpkg_installed .conan2"
+/* Libraries of templates, as an #include begins. */
+#define LIBRARY_FOLDERS "cutlass cute thrust cub nv Eigen unsupported boost glm ATen c10 torch pybind11"
+
+static bool is_below(const char *folder, const char *path)
+{
+    return path_below(folder, path) != path;
+}
+
+/* Whether one of the folders that `path` doesn't share with `source` is for other people's code. */
+static bool is_vendored(const char *path, const char *source)
+{
+    for (const char *at = path, *end; (end = strchr(at, '/')); at = end + 1)
+        if (strncmp(path, source, (size_t)(end - path) + 1) != 0 &&
+            bytes_among(at, (size_t)(end - at), VENDOR_FOLDERS))
+            return true;
+    return false;
+}
+
+static bool is_library(const struct command *command, const char *path)
+{
+    const char *source = command->sources.at[0];
+
+    VEC_EACH (folder, &command->system_folders)
+        if (is_below(*folder, path) && !is_below(*folder, source))
+            return true;
+    VEC_EACH (folder, &command->include_folders) {
+        const char *name = path_below(*folder, path);
+        size_t top = strcspn(name, "/");
+
+        if (name != path && bytes_among(name, top, LIBRARY_FOLDERS) &&
+            strncmp(path, source, (size_t)(name - path) + top + 1) != 0)
+            return true;
+    }
+    return is_vendored(path, source);
+}
+
+void libraries_mark(struct program *program, const struct command *command)
+{
+    VEC_EACH (source, &program->sources)
+        (*source)->is_library =
+            !strings_contain(&command->sources, (*source)->path) && is_library(command, (*source)->path);
+}

@@ -1,0 +1,36 @@
+-- Equal for equal machine code, so that a fix can be shown to leave a kernel alone. NULL in jobs of format 1.
+ALTER TABLE kernel_records ADD COLUMN code_hash INTEGER;
+
+DROP VIEW kernels;
+CREATE VIEW kernels AS
+SELECT job_id, position, name, symbol, arch, registers, spill_count, stack_bytes, shared_bytes, code_bytes, code_hash
+FROM kernel_records k JOIN kernel_names n ON n.id = k.name_id;
+
+-- One answer of `profile`. It has no job when it was given a command.
+CREATE TABLE profiles (
+    id          INTEGER PRIMARY KEY,
+    host        TEXT,
+    job_id      INTEGER REFERENCES job_records (id) ON DELETE CASCADE,
+    finished_at TEXT NOT NULL,
+    source      TEXT,
+    cpu_s       REAL,
+    complete    INTEGER NOT NULL, -- 0 when the budget or Ctrl-C cut it short
+    answer      JSON_TEXT NOT NULL
+);
+CREATE INDEX profiles_by_job ON profiles (job_id);
+
+CREATE TABLE profile_rows (
+    profile_id INTEGER NOT NULL REFERENCES profiles (id) ON DELETE CASCADE,
+    position   INTEGER NOT NULL, -- 0 is the costliest
+    job_id     INTEGER,
+    kind       TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    file       TEXT,
+    line       INTEGER,
+    count      INTEGER NOT NULL,
+    cpu_s      REAL NOT NULL,
+    peak_bytes INTEGER,
+    code_bytes INTEGER,
+    PRIMARY KEY (profile_id, position)
+) WITHOUT ROWID;
+CREATE INDEX profile_rows_by_job ON profile_rows (job_id);
