@@ -63,7 +63,7 @@ def is_wanted(wanted, cause):
         "kind": cause["kind"],
         "count": cause.get("count"),
         "same_code": fix.get("same_code"),
-        "optimises_less": "optimises less" in (fix.get("warning") or "") if fix else None,
+        "optimises_less": "optimises less" in (fix.get("warning") or ""),
     }
     return all(given[key] == value for key, value in wanted.items())
 

@@ -145,8 +145,7 @@ static void read_context(struct chain *chain, const struct program *program, con
                                           name_in(what, length),
                                           own_types_in(program, with ? with : ""),
                                           *holder ? *holder : identity,
-                                          starts_with(what, "function \"lambda") || starts_with(what, "lambda") ||
-                                              memmem(what, length, "lambda [", 8)});
+                                          with && strstr(with, "lambda [")});
     *holder = 0;
 }
 

@@ -4,6 +4,7 @@
  */
 #include "profile/copies.h"
 
+#include <limits.h>
 #include <math.h>
 #include <xxhash.h>
 
@@ -11,7 +12,7 @@
 struct tally {
     struct node *node;
     int function;
-    int depth; /* in loops within the node, which multiply it further, and in calls */
+    int depth; /* in calls from the node */
     int count;
 };
 
@@ -19,6 +20,17 @@ struct counter {
     VEC(struct tally) tallies;
     struct table known;
 };
+
+static bool is_inlined(const struct node *node, const struct frame *frame)
+{
+    return node->kind == NODE_FUNCTION && frame->parent >= 0;
+}
+
+/* What is around a lambda isn't copied with it. */
+static bool is_lambda(const struct node *node, const struct frame *frame)
+{
+    return node->kind == NODE_BLOCK && node->parent && node->parent->kind == NODE_STATEMENT && frame->parent >= 0;
+}
 
 static void add_tally(struct counter *counter, struct tally tally, uint64_t way)
 {
@@ -35,24 +47,40 @@ static void add_tally(struct counter *counter, struct tally tally, uint64_t way)
 
 static void tally_opcode(struct counter *counter, const struct code_map *map, const struct opcode_count *opcode)
 {
-    enum { LOOP_DEPTH = 1000 };
     const struct frame *leaf = &map->frames.at[opcode->frame];
     uint64_t way = opcode->opcode;
+    bool is_multiplied = false; /* by a loop within */
     int depth = 0;
 
-    for (const struct frame *frame = leaf; frame; frame = code_map_parent(map, frame), depth++) {
+    for (const struct frame *frame = leaf; frame && !is_multiplied; frame = code_map_parent(map, frame), depth++) {
         way = XXH3_64bits_withSeed(&frame->position, sizeof(frame->position), way);
-        for (struct node *node = frame->node; node; node = node->parent) {
-            bool is_lambda = node->kind == NODE_BLOCK && node->parent && node->parent->kind == NODE_STATEMENT;
-            bool is_inlined = node->kind == NODE_FUNCTION && frame->parent >= 0;
-
-            if (is_inlined || (node->kind == NODE_LOOP && node != frame->node))
+        for (struct node *node = frame->node; node && !is_multiplied; node = node->parent) {
+            if (is_inlined(node, frame) || (node->kind == NODE_LOOP && node != frame->node))
                 add_tally(counter, (struct tally){node, leaf->function, depth, opcode->count}, way);
-            depth += LOOP_DEPTH * (node->kind == NODE_LOOP && !node->stays_rolled);
-            if (is_lambda && frame->parent >= 0) /* What is around a lambda isn't copied with it. */
+            is_multiplied = node->kind == NODE_LOOP && !node->stays_rolled;
+            if (is_lambda(node, frame))
                 break;
         }
     }
+}
+
+/* For a function with no code outside its loops: it has a copy for each call at least. */
+static void tally_calls(struct counter *counter, const struct code_map *map)
+{
+    struct table seen = {0};
+
+    VEC_EACH (frame, &map->frames) {
+        struct node *node = frame->node;
+
+        while (node && node->kind != NODE_FUNCTION && !is_lambda(node, frame))
+            node = node->parent;
+        intptr_t call[] = {(intptr_t)node, frame->parent};
+        if (!node || !is_inlined(node, frame) || table_get(&seen, call, sizeof(call)))
+            continue;
+        table_set(&seen, call, sizeof(call), node);
+        add_tally(counter, (struct tally){node, frame->function, INT_MAX, 1}, 0);
+    }
+    table_fini(&seen);
 }
 
 static int by_group(const void *first, const void *second)
@@ -72,10 +100,11 @@ void copies_count(const struct code_map *map)
 
     VEC_EACH (opcode, &map->opcodes)
         tally_opcode(&counter, map, opcode);
+    tally_calls(&counter, map);
     VEC_SORT(&counter.tallies, by_group);
     for (size_t first = 0, end; first < counter.tallies.count; first = end) {
         const struct tally *group = &counter.tallies.at[first];
-        size_t nearest = 0; /* Those that the fewest loops and calls part from the node tell best. */
+        size_t nearest = 0; /* Those that the fewest calls part from the node tell best. */
 
         for (end = first; end < counter.tallies.count && counter.tallies.at[end].node == group->node &&
                           counter.tallies.at[end].function == group->function;

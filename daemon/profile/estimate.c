@@ -52,7 +52,7 @@ struct estimator {
 
 static struct node *callee_at(const struct program *program, const struct source *source, int at)
 {
-    struct node *macro = token_lookup(&program->macros, source, at);
+    struct node *macro = macros_find(program, source, at);
 
     if (macro || !token_is(source, at + 1, "( <"))
         return macro;
@@ -106,7 +106,7 @@ static double cost_of(struct estimator *estimator, struct node *node)
         node->own_weight += token_is(node->source, at, COSTLY_WORDS) ? 15 : 1 / TOKENS_PER_INSTRUCTION;
         for (int i = 0; callee && i < MOST_OVERLOADS; callee = callee->namesake, i++)
             dearest = fmax(dearest, callee_cost(estimator, callee));
-        *(token_lookup(&estimator->program->macros, node->source, at) ? &node->own_weight : &calls) += dearest;
+        *(macros_find(estimator->program, node->source, at) ? &node->own_weight : &calls) += dearest;
     }
     NODE_EACH_CHILD (child, node) {
         inner += cost_of(estimator, child);

@@ -38,12 +38,15 @@ static void split_name(const char *name, struct strings *parts, const char **las
     *owner = parts->count > 1 ? parts->at[parts->count - 2] : NULL;
 }
 
+/* Of several, the class's, or else the longest: the others tend to be a recursion's end. */
 static const struct node *own_among(const struct table *table, const char *name, const struct node *class)
 {
     const struct node *found = NULL;
 
     for (const struct node *node = name ? table_get(table, name, strlen(name)) : NULL; node; node = node->namesake)
-        if (!node->source->is_library && (!found || !class || node_contains(class, node)))
+        if (!node->source->is_library &&
+            (!found ||
+             (class ? node_contains(class, node) : node->last - node->first > found->last - found->first)))
             found = node;
     return found;
 }
@@ -109,9 +112,5 @@ struct place mentions_find(const struct mentions *mentions, const char *name, co
     const char *last, *owner;
 
     split_name(name, &parts, &last, &owner);
-    struct place place =
-        starts_with(last, "operator") ? (struct place){0} : find_word(mentions, last, owner, scope, ordinal);
-    /* A constructor, an operator or a method that the library calls goes by its class. The first part is a
-     * namespace. */
-    return place.source || parts.count < 3 ? place : find_word(mentions, owner, NULL, scope, 0);
+    return starts_with(last, "operator") ? (struct place){0} : find_word(mentions, last, owner, scope, ordinal);
 }

@@ -56,6 +56,24 @@ static struct place find_use(struct collector *collector, int index, const char 
     return mentions_find(&collector->mentions, name, NULL, ordinal);
 }
 
+/* A constructor, an operator or a method that the library calls goes by its class, and __helper by helper. */
+static struct place find_library_use(struct collector *collector, int index, char *name)
+{
+    struct place place = find_use(collector, index, name);
+    char *last = strrchr(name, ':'), *hidden = strstr(name, "::__");
+
+    if (place.source || !last)
+        return place;
+    AUTO_FREE char *shorter =
+        hidden ? xformat("%.*s::%.*s", (int)(hidden - name), name, (int)strcspn(hidden + 4, ":"), hidden + 4)
+               : xstrndup(name, (size_t)(last - 1 - name));
+    if (unit_find_definition(collector->unit, shorter) != NO_FILE)
+        place = find_use(collector, index, shorter);
+    if (place.source)
+        memcpy(name, shorter, strlen(shorter) + 1);
+    return place;
+}
+
 static void begin_row(struct collector *collector, int index, const char *name, struct place place, bool is_library)
 {
     struct row *row = rows_get(collector->rows, ROW_TEMPLATE, name, place);
@@ -88,7 +106,7 @@ static void enter_template(struct collector *collector, int index)
         int token = own->name == NO_TOKEN ? own->first : own->name;
         begin_row(collector, index, name, node_place(own->source, token, token), false);
     } else if (!context->is_in_library && !strstr(name, "lambda")) {
-        struct place place = find_use(collector, index, name);
+        struct place place = find_library_use(collector, index, name);
         const struct node *scope = context->scope;
 
         /* An alias or an operator may hide the name. */

@@ -197,3 +197,10 @@ struct place unit_place(const struct unit *unit, const struct unit_include *incl
 
     return (struct place){exists ? source : NULL, include->line, include->line, 1};
 }
+
+int unit_first_include_line(const struct unit *unit)
+{
+    return unit->files.count && unit->files.at[0].includes.count
+               ? unit->includes.at[unit->files.at[0].includes.at[0]].line
+               : 1;
+}

@@ -49,4 +49,6 @@ bool unit_is_library_namespace(const struct unit *unit, const char *name, size_t
 void unit_reach(const struct unit *unit, int file, bool *reached);
 /* The innermost #include of the user's that first brought the file in, or NULL. */
 const struct unit_include *unit_own_include(const struct unit *unit, int file);
+/* Of the source: before it, a #define reaches every header. */
+int unit_first_include_line(const struct unit *unit);
 struct place unit_place(const struct unit *unit, const struct unit_include *include);

@@ -9,9 +9,10 @@ static bool is_run_time(const struct node *function, int use)
         const struct node *owner = token_at(source, at)->owner;
         bool is_declared = tokens_equal(source, at, source, use) && token_is(source, at + 1, "= ; , ) [ { :") &&
                            (token_is_word(source, at - 1) || token_is(source, at - 1, "* & > &&")) &&
-                           !token_is(source, at - 1, "return case else auto");
+                           !token_is(source, at - 1, "return case else auto using");
 
-        if (is_declared && (owner == function || tokens_find(source, owner->first, at, "constexpr") == NO_TOKEN))
+        if (is_declared &&
+            (owner == function || tokens_find(source, owner->first, at, "constexpr typedef") == NO_TOKEN))
             return true;
     }
     return false;
@@ -24,8 +25,8 @@ static bool looks_constant(const struct node *function, int first, int last)
     bool has_name = false;
 
     for (int at = first; at <= last; at++) {
-        if (token_is(source, at, "-> . = this") ||
-            (token_is_word(source, at) && !token_is(source, at - 1, "::") && is_run_time(function, at)))
+        if (token_is(source, at, "-> = this") ||
+            (token_is_word(source, at) && !token_is(source, at - 1, ":: .") && is_run_time(function, at)))
             return false;
         has_name |= token_is_word(source, at);
     }

@@ -8,7 +8,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_OWN_NAMES = 4, LEAST_TOLD_COPIES = 4 };
+enum { MOST_OWN_NAMES = 4, LEAST_TOLD_COPIES = 32 };
 
 static bool is_own(const struct frame *frame)
 {

@@ -23,12 +23,22 @@ struct finder {
     struct table by_key;
 };
 
+static bool names_callee(const struct step *step)
+{
+    const struct node *node = node_outermost(node_on_line(step->place.source, step->place.first));
+    const char *name = strrchr(step->callee, ':') ? strrchr(step->callee, ':') + 1 : step->callee;
+
+    return node && tokens_find_deep(node->source, node->first, node->last, name) != NO_TOKEN;
+}
+
 static void add_step(struct finder *finder, const struct part *kernel, size_t index)
 {
     const struct step *steps = kernel->chain->steps.at;
     /* A helper that calls a lambda once for each value is the same everywhere; the call of it is what multiplies.
      */
-    const struct step *at = steps[index].calls_lambda && index > 0 ? &steps[index - 1] : &steps[index];
+    const struct step *at = index > 0 && steps[index - 1].passes_lambda && !names_callee(&steps[index])
+                                ? &steps[index - 1]
+                                : &steps[index];
     uint64_t pair[] = {index ? steps[index - 1].reaches : 0, steps[index].reaches};
     const struct node *owner = node_outermost(node_on_line(at->place.source, at->place.first));
     bool is_list = !owner || owner->kind == NODE_DECLARATION;
@@ -81,15 +91,20 @@ static bool multiplies(const struct program *program, const struct node *macro, 
     return false;
 }
 
-/* All that a macro's call holds is on its first line, for the compiler. So nested ones are found by their text. */
-static struct place macro_calls_in(const struct program *program, const struct node *statement)
+/* The compiler gives one line for nested calls of macros, or of functions with generic lambdas. So they go by their
+ * text. */
+static struct place calls_in(const struct program *program, const struct node *statement)
 {
     struct place place = {0};
 
     for (int at = statement->first; at <= statement->last; at++) {
         const struct node *macro = macros_find(program, statement->source, at);
 
-        if (macro && macro->open != NO_TOKEN && multiplies(program, macro, 0)) {
+        bool is_generic_lambda = token_is(statement->source, at, "]") &&
+                                 token_is(statement->source, at + 1, "( <") &&
+                                 tokens_find(statement->source, at + 2, at + 3, "auto class typename") != NO_TOKEN;
+
+        if (is_generic_lambda || (macro && macro->open != NO_TOKEN && multiplies(program, macro, 0))) {
             place = place.source ? place : node_place(statement->source, at, at);
             place.last = token_at(statement->source, at)->line;
         }
@@ -115,12 +130,12 @@ static struct place place_of(const struct program *program, const struct group *
 
     if (!first || !last)
         return span;
-    struct place macros = first == last && !node_enclosing(first, NODE_MACRO) &&
-                                  (first->kind == NODE_STATEMENT || first->kind == NODE_DECLARATION)
-                              ? macro_calls_in(program, first)
-                              : (struct place){0};
-    if (macros.source)
-        return macros;
+    struct place calls = first == last && !node_enclosing(first, NODE_MACRO) &&
+                                 (first->kind == NODE_STATEMENT || first->kind == NODE_DECLARATION)
+                             ? calls_in(program, first)
+                             : (struct place){0};
+    if (calls.source)
+        return calls;
     for (const struct node *node = first; node && !branch && group->first_line < group->last_line;
          node = node->parent) {
         if (node->kind == NODE_BRANCH && node_contains(node, last))

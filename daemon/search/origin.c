@@ -1,6 +1,7 @@
 #include "search/origin.h"
 
 #include "nvcc/demangle.h"
+#include "source/constants.h"
 #include "source/program.h"
 
 #include <string.h>
@@ -153,7 +154,22 @@ static void name_library_call(struct finding *finding, const struct chain *chain
                     subject_path(subject, call->place.source->path), call->place.first);
 }
 
-void origin_describe(const struct search *search, struct finding *finding)
+/* With the figures of the instantiation that has most of its code. */
+static char *explain(struct search *search, const struct site *site)
+{
+    const struct code_map *map = &search->evidence.code_map;
+    const struct frame *frame = code_map_heaviest_frame(map, site->node, site->last_node);
+    AUTO_FREE char *instantiation = !frame ? NULL
+                                           : demangle(frame->name >= 0 ? map->names.at[frame->name]
+                                                                       : map->functions.at[frame->function].symbol);
+
+    constants_bind(&search->subject.program, site->node, instantiation);
+    char *sentence = site->kind->explain(&search->subject.program, site);
+    constants_bind(&search->subject.program, NULL, NULL);
+    return sentence;
+}
+
+void origin_describe(struct search *search, struct finding *finding)
 {
     const struct code_map *map = &search->evidence.code_map;
     const struct site *first = finding->sites.at;
@@ -163,7 +179,7 @@ void origin_describe(const struct search *search, struct finding *finding)
     finding->explanation = NULL;
     finding->kernel = find_kernel(search, finding, frame);
     VEC_EACH (site, &finding->sites) {
-        AUTO_FREE char *sentence = site->kind->explain(&search->subject.program, site);
+        AUTO_FREE char *sentence = explain(search, site);
 
         VEC_PUSH(&finding->places, node_place(site->node->source, site->first, site->last));
         finding_say(finding, "%s", sentence);

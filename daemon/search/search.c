@@ -82,6 +82,15 @@ double search_code_share(const struct search *search)
     return search_share_of(search, ROW_KERNELS) + search_share_of(search, ROW_OTHER);
 }
 
+double search_own_code_share(const struct search *search)
+{
+    double share = search_code_share(search);
+
+    VEC_EACH (row, &search->profile.rows.all)
+        share -= (*row)->kind == ROW_KERNELS && (*row)->is_library ? search_share(search, *row) : 0;
+    return share;
+}
+
 struct site_query search_weigh(struct search *search, enum basis basis)
 {
     const struct code_map *map = basis == BY_PTX ? &search->evidence.code_map : &(struct code_map){0};

@@ -46,6 +46,9 @@ double search_share(const struct search *search, const struct row *row);
 double search_share_of(const struct search *search, enum row_kind kind);
 double search_code_share(const struct search *search);
 
+/* The same without the kernels that are a library's. */
+double search_own_code_share(const struct search *search);
+
 enum basis { BY_PTX, BY_SOURCE };
 /* Weighs the nodes, by the source also when there is no PTX, and gives what the kinds look at. */
 struct site_query search_weigh(struct search *search, enum basis basis);

@@ -33,6 +33,18 @@ void slimming_init_costs(struct header_costs *costs, const struct search *search
 
         costs->share[i] = line ? rates[line - unit->includes.at] * unit->files.at[i].bytes : 0;
     }
+    /* The host compiler turns what a header of the user's instantiates into code, too. */
+    double template_s = profile_total(&search->profile, ROW_TEMPLATE).cpu_s;
+    VEC_EACH (entry, &search->profile.rows.all) {
+        const struct row *row = *entry;
+        const struct source *root =
+            row->chain.count ? row->chain.at[row->chain.count - 1].source : row->place.source;
+        int file = row->kind == ROW_TEMPLATE ? unit_find_file(unit, root->path) : NO_FILE;
+
+        if (file > 0)
+            costs->share[file] +=
+                search_share(search, row) + search_share_of(search, ROW_HOST) * row->cpu_s / (template_s + 1e-9);
+    }
 }
 
 void slimming_fini_costs(struct header_costs *costs)
@@ -145,23 +157,42 @@ bool slimming_drops(const struct slimming *slimming, const struct unit *unit, in
     return !left[file] && !unit->files.at[file].is_floor;
 }
 
+static bool lies_in(const struct unit *unit, const bool *files, const struct node *node)
+{
+    int file = unit_find_file(unit, node->source->path);
+
+    return file != NO_FILE && files[file];
+}
+
+static bool is_mentioned_in(const struct usage *usage, const struct source *source, const struct node *node)
+{
+    VEC_EACH (other, &usage->unused)
+        if ((*other)->source == source && usage_mentions(*other, node))
+            return true;
+    return false;
+}
+
 static void drop_unused_headers(struct slimming *slimming, const struct header_costs *costs,
                                 const struct lessons *lessons)
 {
     const struct unit *unit = costs->unit;
 
-    VEC_EACH (index, &unit->files.at[0].includes) {
-        const struct unit_include *line = &unit->includes.at[*index];
+    VEC_EACH (line, &unit->includes) {
+        if (!unit->files.at[line->from].is_own || !unit_place(unit, line).source ||
+            slimming_drops(slimming, unit, line->from))
+            continue;
         AUTO_FREE bool *reached = new_marks(unit);
         bool is_needless = line->to != NO_FILE && unit->files.at[line->to].is_own && !holds(&lessons->kept, line) &&
                            slimming_share_of(costs, line->to) >= LEAST_HEADER_SHARE;
 
         unit_reach(unit, line->to, reached);
-        for (size_t i = 0; is_needless && i < costs->usage.used.count; i++) {
-            int file = unit_find_file(unit, costs->usage.used.at[i]->source->path);
-
-            is_needless = file == NO_FILE || !reached[file];
-        }
+        for (size_t i = 0; is_needless && i < costs->usage.used.count; i++)
+            is_needless = !lies_in(unit, reached, costs->usage.used.at[i]);
+        /* What stays of the including header must not need it either. */
+        for (size_t i = 0; is_needless && line->from != 0 && i < costs->usage.unused.count; i++)
+            is_needless =
+                !lies_in(unit, reached, costs->usage.unused.at[i]) ||
+                !is_mentioned_in(&costs->usage, unit->files.at[line->from].source, costs->usage.unused.at[i]);
         if (is_needless)
             VEC_PUSH(&slimming->dropped, line);
     }
@@ -208,6 +239,7 @@ static void settle(struct planner *planner)
     VEC_EACH (line, &unit->includes)
         if (is_library_line(unit, line) && !holds(&slimming->removed, line))
             unit_reach(unit, line->to, planner->left);
+    reach_own(slimming, unit, 0, planner->left);
     strings_fini(&slimming->added);
     for (size_t i = 0; i < planner->needs.count; i++) {
         int file = planner->needs.at[i].file, header = planner->headers[i];

@@ -26,7 +26,7 @@ enum scope { ALL_CODE, USED_CODE };
 /* Owns its lists. */
 struct slimming {
     include_list removed; /* the user's lines to libraries, in the unit's order */
-    include_list dropped; /* the source's lines to headers of the user's that it uses nothing of */
+    include_list dropped; /* lines to headers of the user's that the source uses nothing of */
     struct strings added; /* spellings */
     node_list guarded;    /* unused declarations that need what is removed */
     double share;         /* expected to be saved */

@@ -77,12 +77,11 @@ void slimming_edit(const struct slimming *slimming, const struct header_costs *c
         if (!slimming_drops(slimming, unit, (*line)->from) && (!first || *line < first))
             first = *line;
     if (name)
-        edits_add_line(edits, costs->main_source, unit->includes.at[unit->files.at[0].includes.at[0]].line,
-                       definition);
+        edits_add_line(edits, costs->main_source, unit_first_include_line(unit), definition);
     if (first)
         add_replacements(slimming, unit_place(unit, first), edits);
     VEC_EACH (line, &slimming->dropped)
-        edits_remove_line(edits, costs->main_source, (*line)->line);
+        edits_remove_line(edits, unit_place(unit, *line).source, (*line)->line);
     VEC_EACH (line, &slimming->removed) {
         struct place place = unit_place(unit, *line);
 

@@ -51,14 +51,16 @@
 #define JUMP_SHARE 0.4           /* a jump must be this large, and start this low */
 #define CODE_OVER_FRONT_END 1.5  /* with this much more in the kernels, the front end isn't bisected */
 #define MAIN_TEMPLATE_SHARE 0.12 /* a library's template is named only when it stands out */
+#define DATA_ASSEMBLY_SHARE 0.3  /* with less of cicc's time than this in ptxas, the cost may be a variable's */
 
 /* The number of instantiations. */
 #define LEAST_INSTANTIATIONS 6         /* fewer are a list that a reader takes in at a glance */
 #define LEAST_LIBRARY_INSTANTIATIONS 3 /* each call of a library makes several kernels */
 #define MANY_INSTANTIATIONS 16         /* from here on the number is the cause, even where an edit cures too */
-#define ONE_OF_MANY_SHARE 0.5 /* of its template's cost: then that instantiation is the cause, and not the number \
-                               */
-#define FORK_SHARE 0.3        /* of the kernels' cost must pass a branch for it to be named */
+#define ONE_OF_MANY_SHARE \
+    0.5                /* of its template's cost: then that instantiation is the cause, and not the number \
+                        */
+#define FORK_SHARE 0.3 /* of the kernels' cost must pass a branch for it to be named */
 
 /* Includes. */
 #define LEAST_HEADER_SHARE 0.03 /* a lighter header isn't worth a line of patch */

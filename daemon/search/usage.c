@@ -167,7 +167,10 @@ static bool add_qualified(const struct usage *usage, const char *within, const s
             break;
         text_puts(&name, "::");
     }
-    return false;
+    /* A namespace may take its names from another, by `using namespace`. */
+    return !within[0] && strstr(name.data, "::") &&
+           unit_is_library_namespace(usage->unit, name.data, strcspn(name.data, ":")) &&
+           add_need(needs, unit_guess_definition(usage->unit, name.data), name.data);
 }
 
 /* A word that may as well be a variable of the user's is left for the compiler to ask for. */

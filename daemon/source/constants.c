@@ -2,7 +2,9 @@
 
 #include "source/macros.h"
 
+#include <limits.h>
 #include <math.h>
+#include <string.h>
 
 enum { MOST_STEPS = 2000, MOST_TYPE_DEPTH = 6, GUESSED_EXTENT = 64 };
 
@@ -50,6 +52,37 @@ void constants_collect(struct program *program)
     }
 }
 
+/* `list` begins just within the angle bracket of the node's arguments. */
+static void bind_list(struct program *program, const struct node *node, const char *list)
+{
+    const struct source *source = node->source;
+    int end = token_is(source, node->first, "template") ? token_angle_end(source, node->first + 1) : NO_TOKEN;
+
+    for (int at = node->first + 2; at < end && *list; at = token_after(source, token_skip_angles(source, at))) {
+        char *rest;
+        long value = strtol(list + strspn(list, " "), &rest, 10);
+
+        if (token_is(source, at + 1, ", > =") && token_is_word(source, at) && rest > list + strspn(list, " ") &&
+            value <= INT_MAX - 1)
+            table_set_index(&program->arguments, token_text(source, at), token_at(source, at)->length, (int)value);
+        for (int depth = 0; token_is(source, at, ",") && *list && (*list++ != ',' || depth > 0);)
+            depth += (strchr("<(", list[-1]) != NULL) - (strchr(">)", list[-1]) != NULL);
+    }
+}
+
+void constants_bind(struct program *program, const struct node *node, const char *instantiation)
+{
+    table_fini(&program->arguments);
+    for (; node && instantiation; node = node->parent) {
+        AUTO_FREE char *name = node->kind == NODE_FUNCTION || node->kind == NODE_CLASS ? node_name(node) : NULL;
+        AUTO_FREE char *opening = name ? xformat("%s<", name) : NULL;
+        const char *found = opening ? strstr(instantiation, opening) : NULL;
+
+        if (found)
+            bind_list(program, node, found + strlen(opening));
+    }
+}
+
 /* Unknown values are NAN, which spreads by itself. */
 struct evaluator {
     const struct program *program;
@@ -91,6 +124,10 @@ static double read_operand(struct evaluator *evaluator)
     }
     const struct node *macro = macros_find(evaluator->program, source, at);
     const struct constant *constant = token_lookup(&evaluator->program->constants, source, at);
+    int argument =
+        table_get_index(&evaluator->program->arguments, token_text(source, at), token_at(source, at)->length);
+    if (argument >= 0)
+        return argument;
     if (macro && macro->open == NO_TOKEN)
         return evaluate_at(evaluator, macro->source, macro->body, macro->last);
     return constant && !constant->ambiguous

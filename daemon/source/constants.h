@@ -6,6 +6,11 @@
 #define UNKNOWN_COUNT (-1)
 
 void constants_collect(struct program *program);
+/*
+ * Gives the parameters of the templates around the node the values that they have in `instantiation`, a demangled
+ * name of its function, until this is called with NULL.
+ */
+void constants_bind(struct program *program, const struct node *node, const char *instantiation);
 /* The value of an integer expression of literals, macros and named constants, or UNKNOWN_COUNT. */
 int64_t constants_evaluate(const struct program *program, const struct source *source, int first, int last);
 int64_t constants_trip_count(const struct program *program, const struct node *loop);

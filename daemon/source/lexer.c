@@ -138,7 +138,7 @@ static void read_directive(struct lexer *lexer)
 {
     struct token hash = read_token(lexer), name = {0}, first = {0}, token = {0};
     bool has_operand = read_on_line(lexer, &name) && read_on_line(lexer, &first);
-    bool defines = has_operand && spelled(lexer, &name, "define");
+    bool defines = has_operand && spelled(lexer, &name, "define undef");
 
     if (defines)
         VEC_PUSH(&lexer->macro_tokens, first);

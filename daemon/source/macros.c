@@ -5,10 +5,40 @@
 /* Qualifiers and pragmas hide in short macros; these bounds keep REPEAT-style ones from multiplying our work. */
 enum { MOST_DEPTH = 4, MOST_SHORT_TOKENS = 24, MOST_EXPANDED_BYTES = 1024 };
 
+/* A token's place in the preprocessed unit, or 0. The lines of a macro's arguments are one with its first. */
+static uint32_t order_at(const struct source *source, int index)
+{
+    int line = token_at(source, index)->line;
+
+    while (source->line_order && line > 0 && !source->line_order[line])
+        line--;
+    return source->line_order ? source->line_order[line] : 0;
+}
+
+/* The last #define or #undef before the token. Within a macro's text that isn't known, so it is the newest #define.
+ */
+static struct node *in_force(struct node *newest, const struct source *source, int index)
+{
+    uint32_t use = index < source->code_count ? order_at(source, index) : 0, latest = 0;
+    struct node *found = NULL;
+
+    for (struct node *macro = newest; macro; macro = macro->namesake) {
+        uint32_t order = use ? order_at(macro->source, macro->name) : 0;
+
+        if (use ? order <= use && order >= latest : !found && !macro->is_undefinition) {
+            found = macro;
+            latest = order;
+        }
+    }
+    return found && !found->is_undefinition ? found : NULL;
+}
+
 struct node *macros_find(const struct program *program, const struct source *source, int index)
 {
     struct node *macro = token_lookup(&program->macros, source, index);
 
+    if (macro && (macro->namesake || macro->is_undefinition))
+        macro = in_force(macro, source, index);
     return macro && (macro->open == NO_TOKEN || token_is(source, index + 1, "(")) ? macro : NULL;
 }
 

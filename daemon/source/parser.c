@@ -299,6 +299,9 @@ void parser_declare_macros(struct program *program, struct source *source)
         while (token_at(source, macro->last + 1)->kind != TOKEN_END)
             macro->last++;
         macro->name = *name;
+        size_t length;
+        const char *line = source_line(source, token_at(source, *name)->line, &length);
+        macro->is_undefinition = starts_with(line + strspn(line, "# \t"), "undef");
         if (token_text(source, *name)[token_at(source, *name)->length] == '(')
             macro->open = *name + 1;
         macro->body = macro->open == NO_TOKEN ? *name + 1 : token_after(source, macro->open);

@@ -45,6 +45,7 @@ struct node {
     int name, open;  /* its name, and the parenthesis that follows; or NO_TOKEN */
     int body;        /* where a macro's text or a class's braces begin */
     struct node *parent, *child, *last_child, *next;
+    bool is_undefinition;  /* a macro node that stands for an #undef */
     struct node *namesake; /* the next function, class or macro of this name */
 
     /* Filled in by weighing (see profile/code_map.h). Weights are in instructions, and count every copy. */
@@ -86,7 +87,8 @@ struct program {
     VEC(struct source *) sources;
     VEC(struct node *) nodes; /* parents first */
     struct table paths, macros, functions, classes, constants, aliases;
-    struct table entries; /* the functions of PTX, by symbol */
+    struct table arguments; /* while one instantiation is being explained: its template's integers, by name */
+    struct table entries;   /* the functions of PTX, by symbol */
     VEC(struct constant *) owned_constants;
 };
 

@@ -84,8 +84,10 @@ static double counted_trips(const struct node *loop)
 {
     const struct node *outer = loop->parent;
 
-    while (outer && outer->kind != NODE_FUNCTION && (outer->kind != NODE_LOOP || outer->most_copies < 1))
+    while (outer && outer->kind != NODE_FUNCTION && outer->kind != NODE_LOOP)
         outer = outer->parent;
+    if (outer && outer->kind == NODE_LOOP && outer->most_copies < 1)
+        return 0;
     return round(loop->most_copies / (outer ? fmax(1, outer->most_copies) : 1));
 }
 
@@ -115,7 +117,8 @@ static char *explain(const struct program *program, const struct site *site)
 {
     const struct node *loop = site->node;
     AUTO_FREE char *owner = node_title(loop);
-    double trips = loop->stays_rolled ? 0 : site->amount, counted = loop->stays_rolled ? 0 : counted_trips(loop);
+    double known = site->amount > 0 ? site->amount : (double)constants_trip_count(program, loop);
+    double trips = loop->stays_rolled ? 0 : known, counted = loop->stays_rolled ? 0 : counted_trips(loop);
     AUTO_FREE char *copies = trips > 0     ? xformat("%.0f copies", trips)
                              : counted > 1 ? xformat("about %.0f copies", counted)
                                            : xstrdup("many copies");

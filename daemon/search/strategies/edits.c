@@ -1,5 +1,6 @@
 /* Edits at the sites of kinds/: first the few that the weights favour, then all together, then down to those
  * needed. */
+#include "base/terminal.h"
 #include "search/bisect.h"
 #include "search/fix.h"
 #include "search/strategy.h"
@@ -14,11 +15,17 @@ struct seed {
     size_t count;
 };
 
+/* Each site is the best after those before it. */
+struct cover {
+    site_list sites;
+    double share[MOST_PLACES]; /* of each prefix */
+};
+
 struct plan {
     site_list ranked;
-    site_list cover;                 /* each site the best after those before it */
-    double cover_share[MOST_PLACES]; /* of each prefix of the cover */
-    site_list together;              /* the cover, then every other site that goes with it */
+    struct cover cover;
+    struct cover second; /* of one kind, which isn't the best site's: edits of that one may make things worse */
+    site_list together;  /* the cover, then every other site that goes with it */
 };
 
 static bool holds_node(const site_list *sites, const struct site *site)
@@ -44,34 +51,41 @@ static void find_sites(struct search *search, enum basis basis, double least_sha
 
 /* Weighing again with a site's edit assumed shows what is left for the next one, through any nesting or inlining.
  */
-static void plan_cover(struct search *search, enum basis basis, struct plan *plan)
+static void plan_cover(struct search *search, enum basis basis, const struct kind *only, struct cover *cover)
 {
     site_list next = {0};
     double left = 1;
 
-    while (plan->cover.count < MOST_PLACES && left > 0.05) {
+    while (cover->sites.count < MOST_PLACES && left > LEAST_SITE_SHARE) {
         const struct site *best = NULL;
 
         find_sites(search, basis, LEAST_SITE_SHARE, &next);
         VEC_EACH (site, &next)
-            if (!best && !holds_node(&plan->cover, site))
+            if (!best && !holds_node(&cover->sites, site) && (!only || site->kind == only))
                 best = site;
         if (!best)
             break;
-        left *= 1 - best->share;
-        plan->cover_share[plan->cover.count] = 1 - left;
+        left *= 1 - fmin(1, best->share);
+        cover->share[cover->sites.count] = 1 - left;
         best->node->keep = best->keep;
-        VEC_PUSH(&plan->cover, *best);
+        VEC_PUSH(&cover->sites, *best);
     }
-    VEC_EACH (site, &plan->cover)
+    VEC_EACH (site, &cover->sites)
         site->node->keep = 1;
     free(next.at);
+}
+
+static struct seed whole(const struct cover *cover, double least_share)
+{
+    bool promises = cover->sites.count && cover->share[cover->sites.count - 1] >= least_share;
+
+    return (struct seed){cover->sites.at, promises ? cover->sites.count : 0};
 }
 
 /* __noinline__ in the wrong place makes things worse, so only the cover's functions join the large set. */
 static void plan_together(struct plan *plan)
 {
-    VEC_EACH (site, &plan->cover)
+    VEC_EACH (site, &plan->cover.sites)
         VEC_PUSH(&plan->together, *site);
     VEC_EACH (site, &plan->ranked)
         if (site->kind->is_benign && site->kind->is_benign(site) && plan->together.count < MOST_TOGETHER &&
@@ -79,12 +93,24 @@ static void plan_together(struct plan *plan)
             VEC_PUSH(&plan->together, *site);
 }
 
+static void log_site(const struct site *site)
+{
+    terminal_complain("site %s at %s:%d, amount %.0f, share %.2f", site_label(site), site->node->source->path,
+                      token_at(site->node->source, site->first)->line, site->amount, site->share);
+}
+
 static struct plan *plan_with(struct search *search, enum basis basis)
 {
     struct plan *plan = xcalloc(1, sizeof(*plan));
 
     find_sites(search, basis, LEAST_SITE_SHARE, &plan->ranked);
-    plan_cover(search, basis, plan);
+    for (size_t i = 0; getenv("PTXWATCH_TRACE") && i < plan->ranked.count && i < MOST_SEEDS; i++)
+        log_site(&plan->ranked.at[i]);
+    plan_cover(search, basis, NULL, &plan->cover);
+    VEC_EACH (site, &plan->ranked)
+        if (site->kind != plan->ranked.at->kind && site->is_fix && site->share >= CAUSE_SHARE &&
+            !plan->second.sites.count)
+            plan_cover(search, basis, site->kind, &plan->second);
     plan_together(plan);
     return plan;
 }
@@ -113,7 +139,8 @@ static void free_plan(void *data)
     struct plan *plan = data;
 
     free(plan->ranked.at);
-    free(plan->cover.at);
+    free(plan->cover.sites.at);
+    free(plan->second.sites.at);
     free(plan->together.at);
     free(plan);
 }
@@ -210,21 +237,23 @@ static bool try_promising(struct trial *trial, const struct plan *plan)
     struct seed seeds[MOST_SEEDS];
     size_t count = 0, singles = 0, cover = 0;
 
-    while (cover + 1 < plan->cover.count && plan->cover_share[cover] < COVERED_SHARE)
+    while (cover + 1 < plan->cover.sites.count && plan->cover.share[cover] < COVERED_SHARE)
         cover++;
     VEC_EACH (site, &plan->ranked) {
         if (singles == MOST_SINGLES || (site->share < PROMISING_SHARE && !is_exact))
             continue;
         /* The cover goes before singles that promise less than it. */
         if (cover > 0 && site->share < COVERED_SHARE && !is_exact) {
-            seeds[count++] = (struct seed){plan->cover.at, cover + 1};
+            seeds[count++] = (struct seed){plan->cover.sites.at, cover + 1};
             cover = 0;
         }
         seeds[count++] = (struct seed){site, 1};
         singles++;
     }
-    if (cover > 0 && plan->cover_share[cover] >= PROMISING_SHARE)
-        seeds[count++] = (struct seed){plan->cover.at, cover + 1};
+    if (cover > 0 && plan->cover.share[cover] >= PROMISING_SHARE)
+        seeds[count++] = (struct seed){plan->cover.sites.at, cover + 1};
+    if (plan->second.sites.count > 1 && whole(&plan->second, PROMISING_SHARE).count)
+        seeds[count++] = whole(&plan->second, PROMISING_SHARE);
     if (count > 0 && plan->together.count > 1)
         seeds[count++] = (struct seed){plan->together.at, plan->together.count};
     return try_seeds(trial, plan, seeds, count, search_cures(trial->search));
@@ -235,12 +264,23 @@ static void try_partial(struct trial *trial, const struct plan *plan)
     struct seed seeds[MOST_SEEDS];
     size_t count = 0;
 
-    if (plan->cover.count && plan->cover_share[plan->cover.count - 1] >= CAUSE_SHARE)
-        seeds[count++] = (struct seed){plan->cover.at, plan->cover.count};
-    if (count > 0 && plan->together.count > plan->cover.count)
+    /* Among many kernels no set of edits stands out, and narrowing one down would take many long probes. */
+    if (search_is_spread(trial->search)) {
+        VEC_EACH (site, &plan->ranked)
+            if (count < MOST_HELPERS && site->is_fix &&
+                site->share * search_code_share(trial->search) >= CAUSE_SHARE)
+                seeds[count++] = (struct seed){site, 1};
+        try_seeds(trial, plan, seeds, count, search_works(trial->search));
+        return;
+    }
+    if (whole(&plan->cover, CAUSE_SHARE).count)
+        seeds[count++] = whole(&plan->cover, CAUSE_SHARE);
+    if (whole(&plan->second, CAUSE_SHARE).count)
+        seeds[count++] = whole(&plan->second, CAUSE_SHARE);
+    if (count > 0 && plan->together.count > plan->cover.sites.count)
         seeds[count++] = (struct seed){plan->together.at, plan->together.count};
     VEC_EACH (site, &plan->ranked)
-        if (count < MOST_PLACES && site->share >= PROMISING_SHARE)
+        if (count <= MOST_PLACES && site->share >= PROMISING_SHARE)
             seeds[count++] = (struct seed){site, 1};
     try_seeds(trial, plan, seeds, count, search_works(trial->search));
 }
@@ -267,7 +307,7 @@ static void run_for_advice(struct trial *trial, void *data)
     double threshold = search_helps(trial->search);
     size_t count = 0;
 
-    VEC_EACH (site, &plan->cover) {
+    VEC_EACH (site, &plan->cover.sites) {
         if (site->is_fix && count < MOST_HELPERS &&
             site->share * search_code_share(trial->search) >= ADVICE_SHARE) {
             sites[count] = site;
@@ -281,7 +321,7 @@ static void run_for_advice(struct trial *trial, void *data)
 
 static double gain_by_source(const struct search *search)
 {
-    return search_may_fold(search) ? search_code_share(search) : 0;
+    return search_may_fold(search) ? search_own_code_share(search) : 0;
 }
 
 static double gain_for_advice(const struct search *search)
@@ -291,7 +331,7 @@ static double gain_for_advice(const struct search *search)
 
 static double gain_everywhere(const struct search *search)
 {
-    return search_is_spread(search) ? 0 : gain_for_advice(search);
+    return search_is_spread(search) || !gain_for_advice(search) ? 0 : search_own_code_share(search);
 }
 
 #define ACTIVITY "trying edits that keep behaviour"

@@ -128,8 +128,10 @@ static void explain_cure(const struct plan *plan, const struct slimming *slimmin
     finding_say(finding,
                 added.length ? "All that this compile uses of that is in %s." : "This compile uses none of that.%s",
                 text_string(&added));
-    VEC_EACH (line, &slimming->dropped)
+    VEC_EACH (line, &slimming->dropped) {
         finding_say(finding, "It comes in through %s, of which the source uses nothing.", (*line)->spelling);
+        edits_header |= (*line)->from != 0;
+    }
     VEC_EACH (line, &slimming->removed)
         edits_header |= (*line)->from != 0 && !slimming_drops(slimming, unit, (*line)->from);
     if (guarded.length) {

@@ -24,6 +24,8 @@ static const struct library_switch {
      NULL},
 };
 
+enum { MOST_TWINS = 2 };
+
 struct plan {
     struct expansion expansion;
     const struct row *row; /* of the library's kernels; NULL for a call within the user's own */
@@ -49,7 +51,8 @@ static struct variant switched(const struct search *search, const struct library
 {
     struct variant variant = {0};
 
-    edits_add_line(&variant.edits, search->subject.main_source, 1, entry->definition);
+    edits_add_line(&variant.edits, search->subject.main_source, unit_first_include_line(&search->evidence.unit),
+                   entry->definition);
     return variant;
 }
 
@@ -122,17 +125,50 @@ static const struct row *costliest_library_kernels(const struct search *search)
     return NULL;
 }
 
-/* The kernels, and the templates that the same call instantiates on the way to them. */
-static double gain_kernels(const struct search *search)
+/* Whether a call makes the same kernels as the costliest, for other arguments. */
+static bool is_twin(const struct row *row, const struct row *costliest)
 {
-    const struct row *kernels = costliest_library_kernels(search);
+    const char *kernel = costliest->parts.at->name;
+    size_t length = strcspn(kernel, "<") + 1;
+
+    return row->kind == ROW_KERNELS && row->is_library && row->cpu_s >= RIVAL_SHARE * costliest->cpu_s &&
+           strncmp(row->parts.at->name, kernel, length) == 0;
+}
+
+/* Of a call's kernels, and of the templates that it instantiates on the way to them. */
+static double call_share(const struct search *search, const struct row *kernels)
+{
     double share = 0;
 
     VEC_EACH (row, &search->profile.rows.all)
-        if (kernels && (*row)->kind != ROW_INCLUDE && (*row)->place.source == kernels->place.source &&
+        if ((*row)->kind != ROW_INCLUDE && (*row)->place.source == kernels->place.source &&
             (*row)->place.first == kernels->place.first)
             share += search_share(search, *row);
     return share;
+}
+
+/* The costliest call, and its twins where it is no cause alone. Gives their share. */
+static double choose_calls(const struct search *search, const struct row **calls, size_t *count)
+{
+    const struct row *costliest = costliest_library_kernels(search);
+    double share = 0;
+
+    *count = 0;
+    VEC_EACH (row, &search->profile.rows.all) {
+        if (costliest && share < CAUSE_SHARE && *count < MOST_TWINS && is_twin(*row, costliest)) {
+            share += call_share(search, *row);
+            calls[(*count)++] = *row;
+        }
+    }
+    return share;
+}
+
+static double gain_kernels(const struct search *search)
+{
+    const struct row *calls[MOST_TWINS];
+    size_t count;
+
+    return choose_calls(search, calls, &count);
 }
 
 static void *plan_kernels(struct search *search)
@@ -144,21 +180,45 @@ static void *plan_kernels(struct search *search)
     return plan;
 }
 
+static void name_other_calls(const struct search *search, const struct row *costliest, struct finding *finding)
+{
+    struct row others = {0};
+    size_t calls = 0;
+
+    VEC_EACH (row, &search->profile.rows.all) {
+        if ((*row)->kind == ROW_KERNELS && (*row)->is_library && *row != costliest) {
+            others.count += (*row)->count;
+            others.cpu_s += (*row)->cpu_s;
+            calls++;
+        }
+    }
+    if (others.cpu_s > costliest->cpu_s)
+        finding_say(finding, "It is the costliest of %zu such calls; the others make %zu kernels, in %s.",
+                    calls + 1, others.count, units_duration(others.cpu_s).text);
+}
+
 /* The trace has timed each kernel, and the compiler has said which call made it. */
 static void run_kernels(struct trial *trial, void *data)
 {
     const struct plan *plan = data;
     const struct row *row = plan->row;
     const struct part *costliest = row->parts.at;
+    const struct row *calls[MOST_TWINS];
+    size_t count;
     struct probe *probes[COUNT(switches)];
 
     ask_for_switches(trial, plan, probes);
-    struct finding *finding = trial_add(trial, "library", gain_kernels(trial->search));
-    VEC_PUSH(&finding->places, row->place);
+    struct finding *finding = trial_add(trial, "library", choose_calls(trial->search, calls, &count));
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(&finding->places, calls[i]->place);
     finding->kernel = xstrdup(costliest->symbol);
     finding_say(
         finding, "This call of %s makes %zu kernel%s, with %s of compiling between them; the costliest is %s.",
         row->name, row->count, plural((long long)row->count), units_duration(row->cpu_s).text, costliest->name);
+    for (size_t i = 1; i < count; i++)
+        finding_say(finding, "%s, on line %d, makes them again, in %s.", calls[i]->name, calls[i]->place.first,
+                    units_duration(calls[i]->cpu_s).text);
+    name_other_calls(trial->search, row, finding);
     expansion_explain(&plan->expansion, &trial->search->subject.program, finding);
     VEC_EACH (place, &row->chain)
         finding_add_link(finding, *place, xstrdup("instantiates the call"));

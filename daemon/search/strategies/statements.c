@@ -187,7 +187,7 @@ static double gain_generated(const struct search *search)
 
 static double gain_by_source(const struct search *search)
 {
-    return search_may_fold(search) ? search_code_share(search) : 0;
+    return search_may_fold(search) ? search_own_code_share(search) : 0;
 }
 
 /* Such a message most likely comes of one statement, and only else of too much code. */

@@ -69,7 +69,10 @@ static double gain(const struct search *search)
                    subject->command->sources.count == 1 && !subject->main_source->is_ptx &&
                    !search_is_spread(search) && largest_variable(&subject->program);
 
-    return applies ? search_code_share(search) : 0;
+    /* Data costs ptxas next to nothing, unlike code. */
+    bool is_data = measurement_of_tool(search->baseline, "ptxas", NULL).cpu_s <
+                   DATA_ASSEMBLY_SHARE * measurement_of_tool(search->baseline, "cicc", NULL).cpu_s;
+    return applies && is_data ? search_own_code_share(search) : 0;
 }
 
 const struct strategy strategy_variables = {"bisecting the declarations", COST_CODE, COST_ANY, gain, .run = run};
