@@ -117,7 +117,7 @@ static char *fold_below(const char *name, int kept_depth)
 char *demangle_short(const char *name)
 {
     AUTO_FREE char *bare = demangle_without_signature(name);
-    AUTO_FREE char *plain = demangle_unversioned(bare);
+    AUTO_FREE char *plain = demangle_unversioned(bare + (starts_with(bare, "auto ") ? strlen("auto ") : 0));
 
     for (int depth = 3;; depth--) {
         char *folded = fold_below(plain, depth);

@@ -203,11 +203,11 @@ static void add_program(struct writer *writer)
 }
 
 /* Its warnings go to a file, as they may be many megabytes. */
-static void add_unit(const struct recipe *recipe, struct strings *argv)
+static void add_unit(const struct variant *variant, struct strings *argv)
 {
     strings_add_all(argv, (char *[]){RECIPE_UNIT, "-Xcompiler=-fpreprocessed", "-Xcicc=--context_limit=0", NULL});
     strings_add(argv, "-Xcicc=--diag_warning=1215,--error_output=" RECIPE_MESSAGES);
-    if (recipe->can_trace)
+    if (variant->is_traced)
         strings_add(argv, "--fdevice-time-trace=" RECIPE_TRACE);
 }
 
@@ -231,7 +231,7 @@ void recipe_replay(const struct recipe *recipe, const struct variant *variant, c
     add_arguments(&writer);
     add_live_folders(&writer);
     if (variant->unit)
-        add_unit(recipe, writer.argv);
+        add_unit(variant, writer.argv);
     if (narrow) {
         add_target(&recipe->target, variant->depth, writer.argv);
         strings_add(writer.argv, modes[variant->depth][0]);

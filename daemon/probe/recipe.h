@@ -18,7 +18,8 @@ struct variant {
     edit_list edits;         /* settled */
     const char *flags;       /* to add, separated by spaces; they replace the user's options of the same names */
     bool wants_output;       /* the output's bytes are kept for the caller */
-    const struct text *unit; /* a preprocessed source to compile instead, traced and with all its warnings */
+    const struct text *unit; /* a preprocessed source to compile instead, with all its warnings */
+    bool is_traced;          /* only with a unit, and where the recipe can trace */
 };
 
 /* Owns its command. */

@@ -1,11 +1,14 @@
 #include "profile/evidence.h"
 
+#include "base/machine.h"
 #include "source/program.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #define PREPROCESS_CPU_S 60
+#define TRACE_MEMORY 2.5
 
 /* After a #line, markers and line info would speak of lines that aren't the file's. */
 static edit_list without_renumbering(const struct program *program)
@@ -53,15 +56,30 @@ static void parse(struct evidence *evidence, struct subject *subject)
         chains_mark(&evidence->unit, &evidence->marked);
 }
 
+/* The trace may take as much memory again as the compile. A limit of the user's still holds. */
+static struct probe *ask_roomily(struct subject *subject, struct variant variant, double cpu_s)
+{
+    const struct job *job = subject->question->job;
+    struct limits limits = subject_limits(subject, cpu_s);
+
+    if (variant.is_traced && !job->limits.memory_bytes && !subject->question->slurm)
+        limits.memory_bytes =
+            (int64_t)fmax((double)limits.memory_bytes,
+                          fmin(TRACE_MEMORY * job->measured.peak_bytes, (double)machine_memory_bytes() / 2));
+    return prober_ask(&subject->prober, variant, limits);
+}
+
 static struct probe *ask_for_ptx(struct evidence *evidence, struct subject *subject, double cpu_s)
 {
     struct variant variant = {DEPTH_PTX, .flags = "-lineinfo", .wants_output = true};
 
-    if (evidence->marked.length)
+    if (evidence->marked.length) {
         variant.unit = &evidence->marked;
-    else
+        variant.is_traced = subject->recipe.can_trace && !evidence->is_trace_too_large;
+    } else {
         variant.edits = without_renumbering(&subject->program);
-    return subject_ask(subject, variant, cpu_s);
+    }
+    return ask_roomily(subject, variant, cpu_s);
 }
 
 void evidence_ask(struct evidence *evidence, struct subject *subject, double cpu_s)
@@ -86,6 +104,11 @@ void evidence_collect(struct evidence *evidence, struct subject *subject, double
         code_map_read(&evidence->code_map, &subject->program, source->text, source);
     if (!evidence->compiled)
         return;
+    if (prober_wait(&subject->prober, evidence->compiled)->measured.result == RESULT_OVER_MEMORY &&
+        evidence->compiled->variant.is_traced) {
+        evidence->is_trace_too_large = true;
+        evidence->compiled = ask_for_ptx(evidence, subject, cpu_s);
+    }
     /* Not every host compiler takes a source that is preprocessed already. */
     if (prober_wait(&subject->prober, evidence->compiled)->measured.result == RESULT_FAILED &&
         evidence->compiled->variant.unit) {
@@ -101,12 +124,13 @@ void evidence_collect(struct evidence *evidence, struct subject *subject, double
 
 void evidence_collect_front_end(struct evidence *evidence, struct subject *subject, double cpu_s)
 {
-    struct variant variant = {DEPTH_PTX, .flags = "-fdevice-syntax-only", .unit = &evidence->marked};
+    struct variant variant = {DEPTH_PTX, .flags = "-fdevice-syntax-only", .unit = &evidence->marked,
+                              .is_traced = true};
 
     subject->prober.activity = "profiling the front end";
     parse(evidence, subject);
     if (evidence->marked.length && subject->recipe.can_trace && !probe_compiled(evidence->compiled))
-        evidence->front_end = prober_wait(&subject->prober, subject_ask(subject, variant, cpu_s));
+        evidence->front_end = prober_wait(&subject->prober, ask_roomily(subject, variant, cpu_s));
 }
 
 double evidence_cap_s(const struct measurement *compile)

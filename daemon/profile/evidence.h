@@ -14,7 +14,7 @@ struct evidence {
     struct probe *compiled;  /* to PTX */
     struct probe *front_end; /* through the front end alone, where the PTX didn't come */
     struct text marked;
-    bool is_parsed;
+    bool is_parsed, is_trace_too_large;
 };
 
 /* Asks for the first probe, so that it can run beside others. The subject's architecture must be settled. */

@@ -24,6 +24,17 @@ void rows_add_weights(struct weights *to, const struct weights *more)
     to->code += more->code;
 }
 
+void rows_weigh_part(struct row *row, const char *name, const struct weights *weights)
+{
+    size_t index = row->parts.count;
+
+    while (index > 0 && !equals(row->parts.at[index - 1].name, name))
+        index--;
+    if (index == 0)
+        VEC_PUSH(&row->parts, (struct part){.name = xstrdup(name)});
+    rows_add_weights(&row->parts.at[(index ? index : row->parts.count) - 1].weights, weights);
+}
+
 void rows_fini(struct rows *rows)
 {
     VEC_EACH (row, &rows->all) {

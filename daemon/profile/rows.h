@@ -16,10 +16,11 @@ struct weights {
     double code;            /* machine code, or else PTX */
 };
 
-/* A header within an include, or one kernel of several. */
+/* A header within an include, one kernel of several, or a library's template beneath the one that the user names.
+ */
 struct part {
     char *name;
-    char *symbol;              /* NULL for a header */
+    char *symbol;              /* only of a kernel */
     const struct chain *chain; /* or NULL */
     struct weights weights;
     double cpu_s, code_bytes;
@@ -47,6 +48,8 @@ struct rows {
 /* The row with this kind, name and line, which is made if it is new. */
 struct row *rows_get(struct rows *rows, enum row_kind kind, const char *name, struct place place);
 void rows_add_weights(struct weights *to, const struct weights *more);
+/* Adds to the row's part of that name, which is made if it is new. */
+void rows_weigh_part(struct row *row, const char *name, const struct weights *weights);
 void rows_fini(struct rows *rows);
 
 /* The collectors, in the order in which they run. */

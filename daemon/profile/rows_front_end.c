@@ -7,6 +7,8 @@
 
 enum { MOST_CHAIN = 12 };
 
+#define TRUNK_SHARE 0.7
+
 /* What a span's own time is counted under. */
 struct context {
     int file;                 /* being parsed, or NO_FILE after the end of the source */
@@ -14,6 +16,8 @@ struct context {
     const struct node *scope; /* the user's function or template that is being compiled, or NULL */
     struct place asked_at;    /* where this span began one of the user's templates */
     bool is_in_library;
+    int trunk;        /* within a library: the innermost span so far that has most of the one that the user names */
+    int part;         /* the span just beneath that one, or -1 */
     bool is_overhead; /* of everything, and so of nothing in particular */
     bool is_back_end;
 };
@@ -117,6 +121,22 @@ static void enter_template(struct collector *collector, int index)
     }
 }
 
+/* A library passes a call down through many templates before the work divides. The parts are where it does. */
+static void follow_trunk(struct collector *collector, int index)
+{
+    const struct span *spans = collector->trace->at;
+    struct context *context = &collector->contexts[index];
+    const struct context *outer = spans[index].parent >= 0 ? &collector->contexts[spans[index].parent] : NULL;
+
+    if (!outer || outer->row != context->row || !context->is_in_library ||
+        (context->part < 0 && spans[index].length_s > TRUNK_SHARE * spans[context->trunk].length_s)) {
+        context->trunk = index;
+        context->part = -1;
+    } else if (context->part < 0) {
+        context->part = index;
+    }
+}
+
 static void enter_span(struct collector *collector, int index)
 {
     const struct span *span = &collector->trace->at[index];
@@ -133,12 +153,23 @@ static void enter_span(struct collector *collector, int index)
         context->is_overhead = true;
     } else if (span->kind == SPAN_TEMPLATE) {
         enter_template(collector, index);
+        follow_trunk(collector, index);
     } else if (span->kind == SPAN_BODY && !context->row && context->file != NO_FILE &&
                collector->unit->files.at[context->file].is_own) {
         AUTO_FREE char *name = demangle_unversioned(span->name);
 
         context->scope = own_definition(collector, name);
     }
+}
+
+static void weigh_template(const struct context *context, const span_list *trace, const struct weights *weights)
+{
+    AUTO_FREE char *part =
+        context->is_in_library && context->part >= 0 ? demangle_unversioned(trace->at[context->part].name) : NULL;
+
+    rows_add_weights(&context->row->weights, weights);
+    if (part)
+        rows_weigh_part(context->row, part, weights);
 }
 
 /* It grows with what was parsed and instantiated, unless one thing, such as a huge initialiser, makes it its own.
@@ -173,7 +204,7 @@ void rows_collect_front_end(struct rows *rows, const struct unit *unit, const st
             continue;
         *(contexts[i].is_overhead && !contexts[i].row ? &overhead_s : &all_s) += weights.front_s;
         if (contexts[i].row)
-            rows_add_weights(&contexts[i].row->weights, &weights);
+            weigh_template(&contexts[i], trace, &weights);
         else if (!contexts[i].is_overhead)
             rows_weigh_file(rows, unit, contexts[i].file, &weights);
     }

@@ -34,18 +34,6 @@ static const struct unit_include *child_toward(const struct unit *unit, const st
     return child;
 }
 
-static void weigh_part(struct row *row, const struct unit_include *child, const struct weights *weights)
-{
-    AUTO_FREE char *name = name_of(child);
-    size_t index = row->parts.count;
-
-    while (index > 0 && !equals(row->parts.at[index - 1].name, name))
-        index--;
-    if (index == 0)
-        VEC_PUSH(&row->parts, (struct part){.name = xstrdup(name)});
-    rows_add_weights(&row->parts.at[(index ? index : row->parts.count) - 1].weights, weights);
-}
-
 void rows_weigh_file(struct rows *rows, const struct unit *unit, int file, const struct weights *weights)
 {
     const struct unit_include *include = unit_own_include(unit, file);
@@ -60,8 +48,9 @@ void rows_weigh_file(struct rows *rows, const struct unit *unit, int file, const
     struct row *row = row_of(rows, unit, include);
     const struct unit_include *child = child_toward(unit, include, file);
     rows_add_weights(&row->weights, weights);
+    AUTO_FREE char *name = child ? name_of(child) : NULL;
     if (child)
-        weigh_part(row, child, weights);
+        rows_weigh_part(row, name, weights);
 }
 
 /* Enters `line` among the `shared_with` of every row whose headers it would bring in too. */

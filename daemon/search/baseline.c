@@ -141,7 +141,7 @@ static bool job_says_enough(const struct search *search)
     enum metric metric = search->symptom.metric;
 
     if (metric == METRIC_NONE)
-        return compile->result == RESULT_OK;
+        return compile->result == RESULT_OK && !job->discards_output;
     /* The history lists only those device functions that spill. */
     if ((traits_is_relocatable(search->subject.command) && metric > METRIC_MEMORY) || search->subject.is_relinked)
         return false;

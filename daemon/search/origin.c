@@ -31,6 +31,8 @@ static char *symbol_by_estimate(const struct search *search, const struct findin
             heaviest = *node;
     if (own && program_is_kernel(program, own))
         heaviest = own;
+    else if (!finding->cure && search->symptom.metric == METRIC_ERROR)
+        return NULL;
     VEC_EACH (kernel, &compile->kernels)
         if (heaviest && program_find_kernel(program, kernel->symbol) == heaviest)
             return xstrdup(kernel->symbol);
@@ -182,7 +184,11 @@ void origin_describe(struct search *search, struct finding *finding)
         AUTO_FREE char *sentence = explain(search, site);
 
         VEC_PUSH(&finding->places, node_place(site->node->source, site->first, site->last));
-        finding_say(finding, "%s", sentence);
+        for (const char *at = sentence, *end; *at;
+             at = end + (*end == ' ')) { /* Several sites may share a sentence. */
+            end = strstr(at, ". ") ? strstr(at, ". ") + 1 : at + strlen(at);
+            finding_say(finding, "%.*s", (int)(end - at), at);
+        }
     }
     if (finding->sites.count > 1)
         finding_say(finding, "%s needed: changing fewer leaves much of the cost.",

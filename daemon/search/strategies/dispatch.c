@@ -210,11 +210,11 @@ static void run_one(struct trial *trial, void *data)
 {
     const struct family *family = &((const struct plan *)data)->family;
     const struct part *kernel = family->kernels.at[0];
+    double share = share_of(trial->search, kernel->cpu_s, kernel->code_bytes);
 
-    if (family->costliest_share < ONE_OF_MANY_SHARE || family->row->is_library)
+    if (family->costliest_share < ONE_OF_MANY_SHARE || family->row->is_library || share < CAUSE_SHARE)
         return;
-    struct finding *finding =
-        trial_add(trial, "instantiation", share_of(trial->search, kernel->cpu_s, kernel->code_bytes));
+    struct finding *finding = trial_add(trial, "instantiation", share);
     const struct step *asking = kernel->chain->steps.at;
     VEC_EACH (step, &kernel->chain->steps)
         if (step->place.source == family->forks.at->place.source &&

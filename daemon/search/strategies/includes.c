@@ -161,8 +161,15 @@ static void conclude(struct trial *trial, const struct plan *plan, const struct 
         most = slimming_share_of(&plan->costs, (*line)->to) > most ? slimming_share_of(&plan->costs, (*line)->to)
                                                                    : most;
     VEC_EACH (line, &slimming->removed)
-        if (slimming_share_of(&plan->costs, (*line)->to) >= CAUSE_SHARE * most && named.count < MOST_LINES)
+        if (slimming_share_of(&plan->costs, (*line)->to) >= CAUSE_SHARE * most && named.count < MOST_LINES &&
+            !strings_contain(&slimming->added, (*line)->spelling))
             VEC_PUSH(&named, *line);
+    /* A header of the user's that gathers many is itself the umbrella. */
+    for (size_t i = 0, is_umbrella = !named.count || named.count > MOST_PLACES;
+         is_umbrella && i < slimming->dropped.count; i++) {
+        named.count *= i > 0;
+        VEC_PUSH(&named, slimming->dropped.at[i]);
+    }
     for (size_t i = 0; i < named.count; i++) {
         VEC_PUSH(&finding->places, unit_place(unit, named.at[i]));
         add_name(&names, i, named.count, named.at[i]->spelling);

@@ -120,7 +120,7 @@ static void conclude(struct trial *trial, const struct site *seed, size_t count,
         /* Taking out a kernel's main loop cures any compile, and explains none. */
         found = regions_is_generated(&sites.at[i]) || site_lines(&sites.at[i]) <= MOST_SHOWN_LINES;
     }
-    if (found && !trial->search->subject.prober.halted)
+    if (found && !trial->search->subject.prober.halted && trial_saving(trial, cure) >= CAUSE_SHARE)
         trial_add_sites(trial, sites.at, sites.count, cure);
     free(sites.at);
 }
@@ -204,7 +204,8 @@ static double gain_any(const struct search *search)
     if (search->symptom.metric == METRIC_ERROR && !gain_failing(search))
         return query_is_about_code(&(struct site_query){.failure = search->symptom.failure.kind}) *
                search_code_share(search);
-    return symptom_is_cost(&search->symptom) && search->is_last_try ? gain_generated(search) : 0;
+    bool is_mostly_code = search_own_code_share(search) >= RIVAL_SHARE;
+    return symptom_is_cost(&search->symptom) && search->is_last_try && is_mostly_code ? gain_generated(search) : 0;
 }
 
 #define ACTIVITY "replacing statements with unknown code"

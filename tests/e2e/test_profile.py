@@ -1,0 +1,137 @@
+"""`profile`, and the causes of `why` that rest on it, with the real compiler."""
+
+import html
+import re
+
+import cases
+import pytest
+from samples import NVCC
+
+
+def load_case(space, name):
+    space.copy(cases.FOLDERS[name])
+    return cases.load(space.work)
+
+
+def line_of(row):
+    return (row["kind"], row["name"], row["file"], row["line"])
+
+
+def find_row(profile, kind):
+    return next(row for row in profile["rows"] if row["kind"] == kind)
+
+
+def explain(space, name):
+    case = load_case(space, name)
+    answer = space.ask("why", "--metric", "time", "--", *case["command"])
+    assert cases.is_right(case, answer, space.work), answer
+    return answer["causes"][0]
+
+
+def test_a_header_is_counted_at_the_line_that_includes_it_and_can_be_opted_out_of(space):
+    case = load_case(space, "spike_update")
+    space.ptxwatch(*case["command"])
+    profile = space.ask("profile")
+    rows, costs = profile["rows"], [row["cpu_s"] for row in profile["rows"]]
+    assert line_of(rows[0]) == ("include", "thrust/device_vector.h", "network.h", 4)
+    assert rows[0]["chain"] == [{"file": "update_neurons.cu", "line": 3}]
+    assert next(row for row in rows if row["name"] == "vector")["shared_with"] == [{"file": "network.h", "line": 4}]
+    assert sum(costs) == pytest.approx(space.ask("show")["cpu_s"], rel=0.01) and costs == sorted(costs, reverse=True)
+    assert all((row["file"] is None) == (row["kind"] in ("host", "floor", "other")) for row in rows)
+    assert {"preprocessing", "host front end", "device compile", "host compile"} <= {s["name"] for s in profile["stages"]}
+
+    assert space.ask("profile") == profile
+    query = "SELECT kind, name, file, line FROM profile_rows WHERE job_id = 1 ORDER BY position"
+    assert space.sql(query) == [line_of(row) for row in rows]
+    assert len(space.ptxwatch("profile").stdout.splitlines()) <= 24
+
+    answer = space.ask("why", "--metric", "time")
+    assert cases.is_right(case, answer, space.work), answer
+    space.apply(space.ptxwatch("why", "--metric", "time", "--patch").stdout)
+    space.write("other.cu", '#include "network.h"\nspike_monitor monitor;\n')
+    assert space.run("nvcc", "-E", "other.cu").stdout.count("struct spike_monitor") == 1
+    assert "spike_monitor" not in space.run("nvcc", "-E", "update_neurons.cu").stdout
+
+
+def test_a_librarys_kernels_are_under_the_call_and_a_functor_has_its_class_and_count(space):
+    case = load_case(space, "row_sort")
+    space.ptxwatch(*case["command"])
+    row = find_row(space.ask("profile"), "kernels")
+    assert line_of(row) == ("kernels", "thrust::stable_sort<row_less>", "sorted_order.cu", 11)
+    kernels = [kernel for kernel in space.ask("show")["kernels"] if "MergeSort" in kernel["name"]]
+    assert (row["count"], row["code_bytes"]) == (len(kernels), sum(kernel["code_bytes"] for kernel in kernels))
+
+    answer = space.ask("why", "--metric", "code")
+    assert cases.is_right(case, answer, space.work), answer
+    cause = answer["causes"][0]
+    assert "row_less::operator() is inlined by the compiler's choice about 200 times" in cause["explanation"]
+    assert [link["note"] for link in cause["chain"]][-1] == "instantiates thrust::stable_sort"
+
+
+def test_dead_kernels_are_counted_and_dropped(space):
+    case = load_case(space, "attn_dispatch")
+    space.ptxwatch(*case["command"])
+    answer = space.ask("why", "--metric", "code")
+    assert cases.is_right(case, answer, space.work), answer
+    cause = answer["causes"][0]
+    assert [(p["name"], p["factor"]) for p in cause["parameters"]] == [("HeadSize", 6), ("Queries", 4), ("Group", 3)]
+    assert cause["fix"]["patch"] == (space.work / "fix.patch").read_text()
+    assert (cause["fix"]["warning"], cause["fix"]["after"]["kernels"]) == (None, 16)
+
+
+def test_a_librarys_own_switch_is_the_fix(space):
+    cause = explain(space, "record_merge")
+    assert "+#define CCCL_AVOID_SORT_UNROLL" in cause["fix"]["patch"]
+    assert "it is built for PER_THREAD = 19" in [link["note"] for link in cause["chain"]]
+
+
+def test_a_librarys_template_is_at_the_line_that_names_it(space):
+    assert "cuda::std::tuple_cat" in explain(space, "tile_layout")["explanation"]
+
+
+SWITCHES = """#define BOOL_SWITCH(COND, NAME, ...) [&] { if (COND) { constexpr bool NAME = true; return __VA_ARGS__(); } \\
+    else { constexpr bool NAME = false; return __VA_ARGS__(); } }()
+template <bool A, bool B, bool C, bool D> __global__ void mix(float *p) { *p = A * sinf(*p) + B * p[1] + C * p[2] + D; }
+void launch(float *p, int bits)
+{
+    BOOL_SWITCH(bits & 1, A, [&] {
+        BOOL_SWITCH(bits & 2, B, [&] {
+            BOOL_SWITCH(bits & 4, C, [&] {
+                BOOL_SWITCH(bits & 8, D, [&] {
+                    mix<A, B, C, D><<<1, 32>>>(p);
+                });
+            });
+        });
+    });
+}
+"""
+
+
+def test_nested_macros_are_the_place_of_a_dispatch_and_names_stay_text_in_the_page(space):
+    space.write("mix.cu", SWITCHES)
+    space.ptxwatch(*NVCC, "mix.cu")
+    cause = space.ask("why", "--metric", "code")["causes"][0]
+    assert (cause["kind"], cause["count"], cause["fix"]) == ("dispatch", 16, None)
+    assert [(place["first"], place["last"]) for place in cause["places"]] == [(6, 9)]
+
+    assert space.ptxwatch("profile", "-o", "mix.html").returncode == 0
+    page = (space.work / "mix.html").read_text()
+    titles = [html.unescape(title) for title in re.findall(r"<g [^>]*><title>(.*)\n", page)]
+    assert {"kernels", "mix, mix.cu:3", "mix<true, true, true, true>"} <= set(titles)
+    assert "<true" not in page
+
+
+def test_a_stopped_compile_is_profiled_as_far_as_it_got(space):
+    case = load_case(space, "fractal_marcher")
+    assert space.ptxwatch("--cpu", "4s", *case["command"]).returncode == 124
+    profile = space.ask("profile")
+    assert profile["stopped"] and sum(row["cpu_s"] for row in profile["rows"]) == pytest.approx(profile["cpu_s"], rel=0.01)
+    assert case["kernel"] in find_row(profile, "kernels")["name"]
+
+
+def test_ptx_and_bad_questions(space):
+    space.write("a.ptx", ".version 8.0\n.target sm_90\n.address_size 64\n.visible .entry tiny()\n{\n    ret;\n}\n")
+    assert space.ask("profile", "--", "ptxas", "-arch=sm_90", "a.ptx")["stages"][0]["name"] == "assembling"
+    for words in (["--", "true"], ["--budget", "soon"], ["99"]):
+        result = space.ptxwatch("profile", *words)
+        assert (result.returncode, result.stdout) == (2, "")
