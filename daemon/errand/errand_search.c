@@ -6,6 +6,7 @@
 #include "profile/profile_answer.h"
 #include "protocol/channel.h"
 #include "protocol/rpc.h"
+#include "search/why.h"
 #include "store/answers.h"
 #include "store/lookup.h"
 #include "tune/tune.h"
@@ -215,9 +216,16 @@ static json_t *search(const json_t *task, json_t *(*answer)(const struct questio
     return result;
 }
 
+static json_t *answer_why(const struct question *question, struct error *err)
+{
+    if (verify_check_launch(question->launch, err) < 0)
+        return NULL;
+    return why_answer(question, question->launch ? verify_fixes : NULL, err);
+}
+
 json_t *errand_search_why(const json_t *task, struct error *err)
 {
-    return search(task, verify_answer, err);
+    return search(task, answer_why, err);
 }
 
 json_t *errand_search_profile(const json_t *task, struct error *err)

@@ -15,6 +15,7 @@ struct context {
     struct row *row;          /* a template's, which goes before the file */
     const struct node *scope; /* the user's function or template that is being compiled, or NULL */
     struct place asked_at;    /* where this span began one of the user's templates */
+    struct place last_use;    /* of a library, directly within this span */
     bool is_in_library;
     int trunk;        /* within a library: the innermost span so far that has most of the one that the user names */
     int part;         /* the span just beneath that one, or -1 */
@@ -73,6 +74,13 @@ static struct place find_library_use(struct collector *collector, int index, cha
                : xstrndup(name, (size_t)(last - 1 - name));
     if (unit_find_definition(collector->unit, shorter) != NO_FILE)
         place = find_use(collector, index, shorter);
+    /* submdspan_mapping is a helper of submdspan. */
+    if (!place.source && !hidden && strchr(last, '_')) {
+        free(shorter);
+        shorter = xstrndup(name, (size_t)(strrchr(last, '_') - name));
+        if (unit_find_definition(collector->unit, shorter) != NO_FILE)
+            place = find_use(collector, index, shorter);
+    }
     if (place.source)
         memcpy(name, shorter, strlen(shorter) + 1);
     return place;
@@ -112,10 +120,18 @@ static void enter_template(struct collector *collector, int index)
     } else if (!context->is_in_library && !strstr(name, "lambda")) {
         struct place place = find_library_use(collector, index, name);
         const struct node *scope = context->scope;
+        struct context *outer =
+            &collector
+                 ->contexts[collector->trace->at[index].parent < 0 ? index : collector->trace->at[index].parent];
 
-        /* An alias or an operator may hide the name. */
-        if (!place.source && scope && scope->name != NO_TOKEN)
+        /* An alias or an operator may hide the name; or the last call has left it to be instantiated later. */
+        if (!place.source && scope && outer->last_use.source)
+            place = outer->last_use;
+        else if (!place.source && scope && scope->name != NO_TOKEN)
             place = node_place(scope->source, scope->name, scope->name);
+        else if (outer->scope && place.source &&
+                 node_contains(outer->scope, node_on_line(place.source, place.first)))
+            outer->last_use = place;
         if (place.source)
             begin_row(collector, index, name, place, true);
     }
@@ -144,7 +160,7 @@ static void enter_span(struct collector *collector, int index)
     int file = span->kind == SPAN_HEADER ? unit_find_file(collector->unit, span->name) : NO_FILE;
 
     *context = span->parent >= 0 ? collector->contexts[span->parent] : (struct context){0};
-    context->asked_at = (struct place){0};
+    context->asked_at = context->last_use = (struct place){0};
     context->is_back_end |= span->kind == SPAN_BACK_END;
     if (file != NO_FILE) {
         context->file = file;

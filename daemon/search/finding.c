@@ -1,5 +1,7 @@
 #include "search/finding.h"
 
+#include "search/thresholds.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +30,11 @@ void finding_say(struct finding *finding, const char *format, ...)
         return;
     finding->explanation = xformat("%s%s%s", said ? said : "", said ? " " : "", sentence);
     free(said);
+}
+
+bool finding_is_cause(const struct finding *finding)
+{
+    return finding->saving >= (finding->sites.count > 1 ? JOINT_CAUSE_SHARE : CAUSE_SHARE);
 }
 
 struct finding finding_copy(const struct finding *finding)

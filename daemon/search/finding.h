@@ -49,6 +49,8 @@ typedef VEC(struct finding) finding_list;
 void finding_add_link(struct finding *finding, struct place place, char *note);
 /* Appends a sentence to the explanation, unless it is there already. */
 void finding_say(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
+/* Whether it carries enough of the cost to be a cause, and not just advice. */
+bool finding_is_cause(const struct finding *finding);
 /* A copy that has no fixes. */
 struct finding finding_copy(const struct finding *finding);
 void finding_fini(struct finding *finding);

@@ -202,7 +202,7 @@ void fix_complete(struct trial *trial)
         origin_describe(search, finding);
         if (finding->cure && keeps_behaviour(finding))
             propose_mildest(trial, finding);
-        else if (finding->cure && symptom_is_cost(&search->symptom) && finding->saving >= CAUSE_SHARE &&
+        else if (finding->cure && symptom_is_cost(&search->symptom) && finding_is_cause(finding) &&
                  !finding->fixes.count)
             flags_propose(trial, finding);
     }

@@ -14,6 +14,7 @@ struct group {
     const char *callee;
     int first_line, last_line, depth;
     struct table callers, pairs;
+    bool is_recursion;
     part_list kernels;
     double cpu_s;
 };
@@ -41,7 +42,10 @@ static void add_step(struct finder *finder, const struct part *kernel, size_t in
                                 : &steps[index];
     uint64_t pair[] = {index ? steps[index - 1].reaches : 0, steps[index].reaches};
     const struct node *owner = node_outermost(node_on_line(at->place.source, at->place.first));
-    bool is_list = !owner || owner->kind == NODE_DECLARATION;
+    /* Plain functions that each ask for an instantiation are as much a list as explicit instantiations are. */
+    bool is_list = !owner || owner->kind == NODE_DECLARATION || (at == steps && at == &steps[index]);
+    bool is_recursive = index > 0 && equals(steps[index].callee, steps[index - 1].callee);
+    bool is_deeper = is_recursive && index > 1 && equals(steps[index].callee, steps[index - 2].callee);
     AUTO_FREE char *key =
         xformat("%p %p %d %s", (const void *)at->place.source, is_list ? NULL : (const void *)owner,
                 at == &steps[index] ? 0 : at->place.first, at->callee);
@@ -58,7 +62,9 @@ static void add_step(struct finder *finder, const struct part *kernel, size_t in
     struct group *group = &finder->groups.at[known];
     group->first_line = at->place.first < group->first_line ? at->place.first : group->first_line;
     group->last_line = at->place.first > group->last_line ? at->place.first : group->last_line;
-    table_set(&group->callers, pair, sizeof(pair[0]), group);
+    if (!is_deeper) /* A recursion multiplies what enters it by its depth. */
+        table_set(&group->callers, pair, sizeof(pair[0]), group);
+    group->is_recursion |= is_recursive;
     table_set(&group->pairs, pair, sizeof(pair), group);
     if (!group->kernels.count || group->kernels.at[group->kernels.count - 1] != kernel) {
         VEC_PUSH(&group->kernels, kernel);
@@ -68,7 +74,7 @@ static void add_step(struct finder *finder, const struct part *kernel, size_t in
 
 static double factor_of(const struct group *group)
 {
-    return (double)group->pairs.count / (double)group->callers.count;
+    return (double)group->pairs.count / (double)group->callers.count + group->is_recursion;
 }
 
 /* Whether the macro's text branches or repeats: it has a parameter, or another such macro, more than once. */
@@ -130,6 +136,10 @@ static struct place place_of(const struct program *program, const struct group *
 
     if (!first || !last)
         return span;
+    /* What lies between two functions is no part of it. */
+    if (node_outermost(first) != node_outermost(last) && node_enclosing(first, NODE_FUNCTION) &&
+        span.last - span.first >= MOST_SHOWN_LINES)
+        span.last = span.first;
     struct place calls = first == last && !node_enclosing(first, NODE_MACRO) &&
                                  (first->kind == NODE_STATEMENT || first->kind == NODE_DECLARATION)
                              ? calls_in(program, first)

@@ -61,7 +61,7 @@ static void move_mere_helps(struct finding *cause, finding_list *advice)
 void ranking_divide(finding_list *findings, finding_list *causes, finding_list *advice)
 {
     VEC_EACH (finding, findings) {
-        if (finding->saving >= CAUSE_SHARE) {
+        if (finding_is_cause(finding)) {
             move_mere_helps(finding, advice);
             VEC_PUSH(causes, *finding);
         } else if (finding->saving >= ADVICE_SHARE) {

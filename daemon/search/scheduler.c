@@ -54,7 +54,7 @@ static void choose(const struct search *search, attempt_list *attempts)
 static bool has_cause(const struct attempt *attempt)
 {
     VEC_EACH (finding, &attempt->findings)
-        if (finding->saving >= CAUSE_SHARE)
+        if (finding_is_cause(finding))
             return true;
     return false;
 }

@@ -51,7 +51,7 @@ struct probe *sink_try(struct trial *trial, struct finding *finding)
     struct variant variant = {0};
 
     /* With many kernels, nobody takes one store for the cause. */
-    if (!store || !finding->cure || finding->saving < CAUSE_SHARE || search->symptom.metric == METRIC_ERROR ||
+    if (!store || !finding->cure || !finding_is_cause(finding) || search->symptom.metric == METRIC_ERROR ||
         search_is_spread(search))
         return NULL;
     VEC_EACH (site, &finding->sites)

@@ -53,8 +53,7 @@ void slimming_fini_costs(struct header_costs *costs)
     free(costs->share);
 }
 
-/* Of a header and what it includes, beyond `known`, which may be NULL. */
-static double share_beyond(const struct header_costs *costs, int file, const bool *known)
+double slimming_share_of(const struct header_costs *costs, int file, const bool *known)
 {
     AUTO_FREE bool *reached = new_marks(costs->unit);
     double share = 0;
@@ -63,11 +62,6 @@ static double share_beyond(const struct header_costs *costs, int file, const boo
     for (size_t i = 0; i < costs->unit->files.count; i++)
         share += reached[i] && !(known && known[i]) ? costs->share[i] : 0;
     return share;
-}
-
-double slimming_share_of(const struct header_costs *costs, int file)
-{
-    return share_beyond(costs, file, NULL);
 }
 
 /* How a user may include the file, or NULL when it is private to its library. */
@@ -111,7 +105,7 @@ static int public_header(const struct header_costs *costs, const struct need *ne
 
         if (public_spelling(unit, file)) {
             double share =
-                is_named_after(unit->files.at[file].path, need->name) ? -1 : slimming_share_of(costs, file);
+                is_named_after(unit->files.at[file].path, need->name) ? -1 : slimming_share_of(costs, file, NULL);
 
             best = best == NO_FILE || share < least ? file : best;
             least = best == file ? share : least;
@@ -183,7 +177,7 @@ static void drop_unused_headers(struct slimming *slimming, const struct header_c
             continue;
         AUTO_FREE bool *reached = new_marks(unit);
         bool is_needless = line->to != NO_FILE && unit->files.at[line->to].is_own && !holds(&lessons->kept, line) &&
-                           slimming_share_of(costs, line->to) >= LEAST_HEADER_SHARE;
+                           slimming_share_of(costs, line->to, NULL) >= LEAST_HEADER_SHARE;
 
         unit_reach(unit, line->to, reached);
         for (size_t i = 0; is_needless && i < costs->usage.used.count; i++)
@@ -218,14 +212,14 @@ static bool is_fitting(const struct planner *planner, const struct unit_include 
 {
     const struct unit *unit = planner->costs->unit;
     AUTO_FREE bool *reached = new_marks(unit), *narrow = new_marks(unit);
-    double share = slimming_share_of(planner->costs, line->to);
+    double share = slimming_share_of(planner->costs, line->to, NULL);
 
     unit_reach(unit, line->to, reached);
     for (size_t i = 0; i < planner->needs.count; i++)
         if (reached[planner->needs.at[i].file])
             unit_reach(unit, planner->headers[i] == NO_FILE ? line->to : planner->headers[i], narrow);
     return share < LEAST_HEADER_SHARE ||
-           share_beyond(planner->costs, line->to, narrow) < (1 - NARROWER_SHARE) * share;
+           slimming_share_of(planner->costs, line->to, narrow) < (1 - NARROWER_SHARE) * share;
 }
 
 /* Sets what is left, what must be added to that, and the saving. */
@@ -263,7 +257,7 @@ static void restore_cheap_lines(struct planner *planner)
 
     VEC_EACH (line, &slimming->removed) {
         bool is_cheap =
-            share_beyond(planner->costs, (*line)->to, planner->left) < LEAST_HEADER_SHARE * slimming->share;
+            slimming_share_of(planner->costs, (*line)->to, planner->left) < LEAST_HEADER_SHARE * slimming->share;
 
         if (is_cheap && !slimming_drops(slimming, unit, (*line)->from))
             unit_reach(unit, (*line)->to, planner->left);
@@ -359,7 +353,7 @@ void slimming_plan(struct slimming *slimming, const struct header_costs *costs, 
         guard_needy(&planner, lessons);
     usage_free_needs(&planner.needs);
     free(planner.headers);
-    free(planner.left);
+    slimming->left = planner.left;
 }
 
 void slimming_fini(struct slimming *slimming)
@@ -368,4 +362,5 @@ void slimming_fini(struct slimming *slimming)
     free(slimming->dropped.at);
     strings_fini(&slimming->added);
     free(slimming->guarded.at);
+    free(slimming->left);
 }

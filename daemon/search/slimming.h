@@ -30,14 +30,16 @@ struct slimming {
     struct strings added; /* spellings */
     node_list guarded;    /* unused declarations that need what is removed */
     double share;         /* expected to be saved */
+    bool *left;           /* by file: whether it is still parsed */
 };
 
 void slimming_init_costs(struct header_costs *costs, const struct search *search);
 void slimming_fini_costs(struct header_costs *costs);
 void slimming_plan(struct slimming *slimming, const struct header_costs *costs, const struct lessons *lessons,
                    enum scope scope);
-/* The share of the cost in a header and all that it includes. */
-double slimming_share_of(const struct header_costs *costs, int file);
+/* The share of the cost in a header and all that it includes, but for the files that `known` marks, if it isn't
+ * NULL. */
+double slimming_share_of(const struct header_costs *costs, int file, const bool *known);
 /* Whether a line is gone with a header that is dropped, so that it needs no edit. */
 bool slimming_drops(const struct slimming *slimming, const struct unit *unit, int file);
 void slimming_fini(struct slimming *slimming);

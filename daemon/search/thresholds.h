@@ -8,11 +8,12 @@
 #define NOTABLE_CPU_S 3.0
 
 /* Verdicts. */
-#define CAUSE_SHARE 0.3     /* about a third, less a little for the clock's noise */
-#define ADVICE_SHARE 0.1    /* less than this is lost in that noise */
-#define RIVAL_SHARE 0.5     /* a safer fix wins if it saves this much of what the cheapest saves */
-#define MOST_PLACES 4       /* more are no longer "a few lines" */
-#define MOST_SHOWN_LINES 25 /* a longer place explains nothing, unless its length is the cause */
+#define CAUSE_SHARE 0.3        /* about a third, less a little for the clock's noise */
+#define JOINT_CAUSE_SHARE 0.45 /* of edits together; any file has a few that add up to a third */
+#define ADVICE_SHARE 0.1       /* less than this is lost in that noise */
+#define RIVAL_SHARE 0.5        /* a safer fix wins if it saves this much of what the cheapest saves */
+#define MOST_PLACES 4          /* more are no longer "a few lines" */
+#define MOST_SHOWN_LINES 25    /* a longer place explains nothing, unless its length is the cause */
 
 /* Probes. */
 #define CURES_SHARE \
@@ -49,6 +50,8 @@
 /* Cutting the source short, in shares of the cost between its two ends. */
 #define CUT_CAP_SHARE 0.55       /* a cut that costs this much is past the jump, so it can be stopped */
 #define JUMP_SHARE 0.4           /* a jump must be this large, and start this low */
+#define STOPPED_EARLY_SHARE 0.7  /* of the front end's time: a cut is spared the work on all that it instantiated \
+                                  */
 #define CODE_OVER_FRONT_END 1.5  /* with this much more in the kernels, the front end isn't bisected */
 #define MAIN_TEMPLATE_SHARE 0.12 /* a library's template is named only when it stands out */
 #define DATA_ASSEMBLY_SHARE 0.3  /* with less of cicc's time than this in ptxas, the cost may be a variable's */

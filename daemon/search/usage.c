@@ -65,7 +65,7 @@ static bool stands_alone(const struct program *program, const struct node *node)
         return true;
     return node->name == NO_TOKEN && node->first < node->last &&
            !has_word(node, node->last,
-                     "extern using typedef enum struct class constexpr const template static_assert");
+                     "extern using namespace typedef enum struct class constexpr const template static_assert");
 }
 
 static void use(struct usage *usage, struct node *node, struct table *words)

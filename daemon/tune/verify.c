@@ -2,7 +2,6 @@
 
 #include "nvcc/demangle.h"
 #include "protocol/rpc.h"
-#include "search/why.h"
 #include "tune/tester.h"
 
 #include <math.h>
@@ -99,7 +98,7 @@ static struct probe *submit_original(struct search *search)
 }
 
 /* A source that fails to compile has no original to run, and its fix is left unverified. */
-static json_t *judge(struct search *search)
+json_t *verify_fixes(struct search *search)
 {
     struct tester tester;
     struct error err;
@@ -124,12 +123,11 @@ static json_t *judge(struct search *search)
     return run;
 }
 
-json_t *verify_answer(const struct question *question, struct error *err)
+int verify_check_launch(const json_t *launch, struct error *err)
 {
-    const json_t *launch = question->launch;
-    struct tester checked;
-    int rc = tester_init(&checked, NULL, launch, err);
+    struct launch parsed;
+    int rc = launch_parse(&parsed, launch, err);
 
-    tester_fini(&checked);
-    return rc < 0 ? NULL : why_answer(question, launch ? judge : NULL, err);
+    launch_fini(&parsed);
+    return rc;
 }

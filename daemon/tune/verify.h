@@ -1,7 +1,8 @@
-/* `why`, with each fix run beside the original when the question has a "verify" launch. */
+/* `why --verify`: each fix runs beside the original, and the fixes are ranked by what that shows. */
 #pragma once
 
-#include "base/error.h"
-#include "probe/question.h"
+#include "search/why.h"
 
-json_t *verify_answer(const struct question *question, struct error *err);
+/* Refuses a launch that can't be read, before any work is spent. NULL will do. */
+int verify_check_launch(const json_t *launch, struct error *err);
+fix_judge verify_fixes;

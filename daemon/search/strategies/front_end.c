@@ -49,27 +49,24 @@ static bool measure_ends(struct cutter *cutter)
 {
     const struct search *search = cutter->trial->search;
     const struct gauge *gauge = &search->narrow;
-    double enough = (gauge->empty + gauge->before) / 2, front_end = 0, own = 0;
+    double excess = gauge->before - gauge->empty, headers_s = 0, own_s = 0, all_s = 0;
 
     cutter->low_cost = gauge->empty;
-    cutter->high_cost = gauge->before;
     if (!search->profile.is_traced) {
-        double cost = cutting_cost(cutter, cutting_try(cutter, NULL, 0, enough));
+        double cost = cutting_cost(cutter, cutting_try(cutter, NULL, 0, gauge->empty + excess / 2));
 
         cutter->high_cost = fmin(cost, gauge->before);
-        return cost >= enough;
+        return cost >= gauge->empty + excess / 2;
     }
-    VEC_EACH (row, &search->profile.rows.all) {
-        front_end += (*row)->kind != ROW_FLOOR && (*row)->kind != ROW_KERNELS ? (*row)->phase_s[PHASE_CICC] : 0;
-        own += is_own_front_end(*row) ? (*row)->phase_s[PHASE_CICC] : 0;
+    VEC_EACH (entry, &search->profile.rows.all) {
+        const struct row *row = *entry;
+
+        own_s += is_own_front_end(row) ? row->phase_s[PHASE_CICC] : 0;
+        headers_s += row->kind == ROW_INCLUDE && row->is_library ? row->phase_s[PHASE_CICC] : 0;
+        all_s += row->kind == ROW_FLOOR ? 0 : row->phase_s[PHASE_CICC] + row->phase_s[PHASE_PTXAS];
     }
-    double all = front_end + profile_total(&search->profile, ROW_KERNELS).cpu_s;
-    cutter->low_cost +=
-        (gauge->before - gauge->empty) * profile_total(&search->profile, ROW_INCLUDE).phase_s[PHASE_CICC] / all;
-    VEC_EACH (row, &search->profile.rows.all)
-        if ((*row)->kind == ROW_INCLUDE && !(*row)->is_library)
-            cutter->low_cost -= (gauge->before - gauge->empty) * (*row)->phase_s[PHASE_CICC] / all;
-    cutter->high_cost = cutter->low_cost + (gauge->before - gauge->empty) * own / all;
+    cutter->low_cost += excess * headers_s / all_s;
+    cutter->high_cost = cutter->low_cost + STOPPED_EARLY_SHARE * excess * own_s / all_s;
     return true;
 }
 
@@ -101,24 +98,35 @@ static struct site site_of(const struct kind *kind, struct node *node)
 {
     struct site site = site_on(kind, node, node->first, node->last);
 
-    if (node->kind == NODE_FUNCTION && kind == &kind_instantiation && site_lines(&site) < LONG_FUNCTION_LINES)
-        site.last = node_header_end(node);
+    if (kind == &kind_instantiation ? node->kind == NODE_FUNCTION && site_lines(&site) < LONG_FUNCTION_LINES
+                                    : site_lines(&site) > MOST_SHOWN_LINES && node->body != NO_TOKEN)
+        site.last = node->body - 1;
     return site;
 }
 
-/* The one definition that does the work: the trace's if it names one, or else the only recursion in reach. */
-static struct node *find_engine(const struct search *search, const struct node *use)
+/* The template of the user's that the trace shows to be a cause by itself, or NULL. */
+static struct node *traced_engine(const struct search *search)
 {
     const struct row *row = costliest_template(search);
-    struct node *traced = row && !row->is_library ? node_on_line(row->place.source, row->place.first) : NULL;
+    struct node *node = row && !row->is_library && search_share(search, row) >= CAUSE_SHARE
+                            ? node_on_line(row->place.source, row->place.first)
+                            : NULL;
+
+    while (node && node->kind != NODE_FUNCTION && node->kind != NODE_CLASS)
+        node = node->parent;
+    return node;
+}
+
+/* The one definition that does the work: the only recursion in reach, or else the one that the trace names. */
+static struct node *find_engine(const struct search *search, const struct node *use)
+{
+    struct node *traced = traced_engine(search);
     node_list engines = {0};
 
     templates_find_engines(&search->subject.program, use, &engines);
-    struct node *engine = engines.count == 1 ? engines.at[0] : NULL;
-    while (traced && traced->kind != NODE_FUNCTION && traced->kind != NODE_CLASS)
-        traced = traced->parent;
-    if (!engine && traced && templates_is_recursive(traced) && search_share(search, row) >= CAUSE_SHARE)
-        engine = traced;
+    struct node *engine = engines.count == 1                         ? engines.at[0]
+                          : traced && templates_is_recursive(traced) ? traced
+                                                                     : NULL;
     free(engines.at);
     return engine;
 }
@@ -165,8 +173,15 @@ static void run(struct trial *trial, void *plan)
     (void)plan;
     if (node)
         node = descend(&cutter, node);
-    if (node && !trial->waiting && !trial->search->subject.prober.halted)
+    bool is_known = !trial->waiting && !trial->search->subject.prober.halted;
+    struct node *traced = traced_engine(trial->search);
+    if (is_known && node) {
         conclude(trial, node);
+    } else if (is_known && traced) { /* Many lines may each ask for a little of it. */
+        struct site engine = site_of(&kind_recursion, traced);
+
+        add_finding(trial, &engine, NULL, NULL);
+    }
     edits_fini(&cutter.erased);
 }
 

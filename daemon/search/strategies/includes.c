@@ -86,8 +86,8 @@ static void learn(struct plan *plan, const char *messages)
     if (!is_same_change(failed, &plan->rounds[plan->count - 1]))
         return;
     VEC_EACH (line, &failed->removed)
-        if (!failed->dropped.count && (!lightest || slimming_share_of(&plan->costs, (*line)->to) <
-                                                        slimming_share_of(&plan->costs, lightest->to)))
+        if (!failed->dropped.count && (!lightest || slimming_share_of(&plan->costs, (*line)->to, NULL) <
+                                                        slimming_share_of(&plan->costs, lightest->to, NULL)))
             lightest = *line;
     VEC_PUSH(&plan->lessons.kept, lightest);
     slimming_fini(&plan->rounds[--plan->count]);
@@ -158,11 +158,12 @@ static void conclude(struct trial *trial, const struct plan *plan, const struct 
     double most = 0;
 
     VEC_EACH (line, &slimming->removed)
-        most = slimming_share_of(&plan->costs, (*line)->to) > most ? slimming_share_of(&plan->costs, (*line)->to)
-                                                                   : most;
+        most = slimming_share_of(&plan->costs, (*line)->to, slimming->left) > most
+                   ? slimming_share_of(&plan->costs, (*line)->to, slimming->left)
+                   : most;
     VEC_EACH (line, &slimming->removed)
-        if (slimming_share_of(&plan->costs, (*line)->to) >= CAUSE_SHARE * most && named.count < MOST_LINES &&
-            !strings_contain(&slimming->added, (*line)->spelling))
+        if (slimming_share_of(&plan->costs, (*line)->to, slimming->left) >= CAUSE_SHARE * most &&
+            named.count < MOST_LINES)
             VEC_PUSH(&named, *line);
     /* A header of the user's that gathers many is itself the umbrella. */
     for (size_t i = 0, is_umbrella = !named.count || named.count > MOST_PLACES;
