@@ -22,20 +22,50 @@
 #define AGENTS_END_S 3.0
 #define SRUN_END_S 15.0
 
+/* Slurm's ways to ask for memory exclude each other. */
+static bool asks_for_memory(const struct strings *options)
+{
+    VEC_EACH (option, options)
+        if (equals(*option, "--mem") || starts_with(*option, "--mem=") || starts_with(*option, "--mem-per-"))
+            return true;
+    return false;
+}
+
+/* The user's options come last, so a count of cores among them is the one that the memory is multiplied by. */
+static long cores_granted(const struct strings *options, long cores)
+{
+    for (size_t i = 0; i < options->count; i++) {
+        const char *option = options->at[i], *count = "";
+
+        if (among(option, "-c --cpus-per-task") && i + 1 < options->count)
+            count = options->at[i + 1];
+        else if (starts_with(option, "--cpus-per-task="))
+            count = strchr(option, '=') + 1;
+        else if (starts_with(option, "-c"))
+            count = option + strlen("-c");
+        long given = strtol(count, NULL, 10);
+        cores = given > 0 ? given : cores;
+    }
+    return cores;
+}
+
 static int compose(const struct executor_plan *plan, const char *mark, struct strings *argv, struct error *err)
 {
     const struct slurm_settings *slurm = plan->slurm;
     const char *partition = plan->needs_gpu && slurm->gpu_partition ? slurm->gpu_partition : slurm->partition;
-    const char *extra = slurm->options ? slurm->options : "";
+    AUTO_STRINGS struct strings extra = {0};
     int cores = plan->cores_each > 1 ? plan->cores_each : 1;
     int64_t bytes = plan->slot_bytes + plan->slot_bytes / SPARE_SHARE + SPARE_BYTES;
 
     strings_add_split(argv, "srun --job-name=ptxwatch --export=ALL --chdir=/ --input=all --kill-on-bad-exit=1",
                       ' ');
+    if (!strings_add_shell_words(&extra, slurm->options ? slurm->options : ""))
+        return error_set(err, -EINVAL, "srun-options can't be split into words; check its quotes");
     strings_add_owned(argv, xformat("--ntasks=%d", plan->slots));
     strings_add_owned(argv, xformat("--cpus-per-task=%d", cores));
-    if (!strstr(extra, "--mem")) /* Slurm's ways to ask for memory exclude each other. */
-        strings_add_owned(argv, xformat("--mem-per-cpu=%lldM", (long long)(bytes / cores / MIB)));
+    long long mib_each = (bytes - 1) / cores_granted(&extra, cores) / MIB + 1;
+    if (!asks_for_memory(&extra))
+        strings_add_owned(argv, xformat("--mem-per-cpu=%lldM", mib_each));
     if (plan->time_s > 0)
         strings_add_owned(argv, xformat("--time=%lld", (long long)(plan->time_s / 60) + 2));
     if (partition)
@@ -44,8 +74,8 @@ static int compose(const struct executor_plan *plan, const char *mark, struct st
         strings_add_owned(argv, xformat("--account=%s", slurm->account));
     if (plan->needs_gpu)
         strings_add_owned(argv, xformat("--gres=%s", slurm->gres ? slurm->gres : "gpu:1"));
-    if (!strings_add_shell_words(argv, extra))
-        return error_set(err, -EINVAL, "srun-options can't be split into words; check its quotes");
+    VEC_EACH (option, &extra)
+        strings_add(argv, *option);
     strings_add_owned(argv, path_beside_self("ptxwatchd"));
     strings_add(argv, "--agent");
     strings_add(argv, mark);

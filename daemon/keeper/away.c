@@ -28,7 +28,7 @@ bool away_run(struct job *job, const struct slurm_settings *slurm, char *const *
     struct executor *executor = executor_open(&(struct executor_plan){
         .slurm = slurm,
         .slots = 1,
-        .cores_each = (int)json_get_integer(job->record, "pipelines"),
+        .cores_each = (int)json_get_integer(job->record, "cores"),
         .slot_bytes = order.limits.memory_bytes,
         .time_s = order.limits.wall_s * (double)(1 + json_array_size(order.retries)),
         .is_one_job = true,

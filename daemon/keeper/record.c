@@ -59,17 +59,41 @@ static void add_target(json_t *record, const struct command *command)
     checkout_fini(&checkout);
 }
 
+/* nvcc's variables may add threads and architectures to those of the command. */
+static void add_parallelism(json_t *record, const struct command *command)
+{
+    const json_t *env = json_object_get(record, "env");
+    AUTO_FREE char *before = json_get_bytes(env, "NVCC_PREPEND_FLAGS");
+    AUTO_FREE char *after = json_get_bytes(env, "NVCC_APPEND_FLAGS");
+    bool reads_variables = command->compiler == COMPILER_NVCC && (before || after);
+    AUTO_STRINGS struct strings words = {0};
+    struct command whole = {0};
+
+    if (reads_variables) {
+        strings_add(&words, command->words.at[command->compiler_word]);
+        command_split_options(before ? before : "", &words);
+        for (size_t i = command->compiler_word + 1; i < command->words.count; i++)
+            strings_add(&words, command->words.at[i]);
+        command_split_options(after ? after : "", &words);
+        command_parse(&whole, words.at, command->cwd);
+        command = &whole;
+    }
+    int cores = machine_cores(), pipelines = traits_pipelines(command, cores);
+    json_object_update_new(record, json_pack("{s:i,s:i}", "pipelines", pipelines, "cores",
+                                             pipelines * traits_cores_each(command, cores)));
+    command_fini(&whole);
+}
+
 json_t *record_begin(const char *key, const struct command *command, char *const *argv, const json_t *variables)
 {
-    int cores = machine_cores(), pipelines = traits_pipelines(command, cores);
-    json_t *record = json_pack("{s:s,s:o,s:o,s:o,s:s,s:i,s:i,s:b,s:b}", "key", key, "argv", json_of_strings(argv),
-                               "cwd", json_of_string(command->cwd), "output",
+    json_t *record = json_pack("{s:s,s:o,s:o,s:o,s:s,s:b,s:b}", "key", key, "argv", json_of_strings(argv), "cwd",
+                               json_of_string(command->cwd), "output",
                                json_of_string(command->outputs.count ? command->outputs.at[0] : NULL), "started_at",
-                               clock_timestamp().text, "pipelines", pipelines, "cores",
-                               pipelines * traits_cores_each(command, cores), "is_compile",
-                               command->compiler != COMPILER_NONE, "repeatable", traits_is_repeatable(command));
+                               clock_timestamp().text, "is_compile", command->compiler != COMPILER_NONE,
+                               "repeatable", traits_is_repeatable(command));
 
     add_environment(record, variables);
+    add_parallelism(record, command);
     if (command->sources.count)
         add_target(record, command);
     return record;

@@ -34,11 +34,16 @@ bool traits_sets_ptxas_level(const struct command *command)
 }
 
 /* To nvcc, 0 means every core. */
-static int count_of(const struct argument *argument, int cores)
+static int parse_count(const char *text, int cores)
 {
-    long count = argument ? strtol(argument->value, NULL, 10) : 1;
+    long count = strtol(text, NULL, 10);
 
     return count == 0 ? cores : count < 1 ? 1 : count > 1024 ? 1024 : (int)count;
+}
+
+static int count_of(const struct argument *argument, int cores)
+{
+    return argument ? parse_count(argument->value, cores) : 1;
 }
 
 int traits_architectures(const struct command *command)
@@ -67,8 +72,16 @@ int traits_pipelines(const struct command *command, int cores)
 int traits_cores_each(const struct command *command, int cores)
 {
     const struct argument *extended = command_find(command, "-split-compile-extended");
+    int most = count_of(extended ? extended : command_find(command, "-split-compile"), cores);
 
-    return count_of(extended ? extended : command_find(command, "-split-compile"), cores);
+    VEC_EACH (argument, &command->arguments) {
+        const char *passed = equals(argument->name, "-Xptxas") ? strstr(argument->value, "-split-compile") : NULL;
+        const char *digits = passed ? strpbrk(passed, "0123456789") : NULL;
+
+        if (digits && parse_count(digits, cores) > most)
+            most = parse_count(digits, cores);
+    }
+    return most;
 }
 
 static bool changes_result(const struct command *command, const struct argument *argument)

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/terminal.h"
 #include "base/units.h"
+#include "nvcc/traits.h"
 #include "probe/cache.h"
 
 #include <poll.h>
@@ -31,11 +32,13 @@ int prober_init(struct prober *prober, const struct prober_plan *plan, struct er
     if (!prober->folder)
         return error_from_errno(err, "cannot use %s", question->folder);
     prober->slot_count = question->slots < 1 ? 1 : question->slots;
-    prober->executor = question->open_executor(&(struct executor_plan){.slurm = question->slurm,
-                                                                       .slots = prober->slot_count,
-                                                                       .slot_bytes = plan->slot_bytes,
-                                                                       .time_s = question->budget_s,
-                                                                       .shared_folder = prober->folder});
+    prober->executor =
+        question->open_executor(&(struct executor_plan){.slurm = question->slurm,
+                                                        .slots = prober->slot_count,
+                                                        .cores_each = traits_cores_each(&plan->recipe->command, 1),
+                                                        .slot_bytes = plan->slot_bytes,
+                                                        .time_s = question->budget_s,
+                                                        .shared_folder = prober->folder});
     prober->slots = xcalloc((size_t)prober->slot_count, sizeof(struct slot));
     for (int i = 0; i < prober->slot_count; i++)
         prober->slots[i].mirror.folder = xformat("%s/%d", prober->folder, i);
