@@ -9,7 +9,7 @@
 
 /* Each buffer lies between two guards, which a kernel that stays in bounds leaves alone. */
 #define GUARD_BYTES ((size_t)(64 * KIB))
-enum { GUARD_VALUE = 0xa5, RACE_LAUNCHES = 3 };
+enum { GUARD_VALUE = 0xa5, RACE_LAUNCHES = 3, PORTABLE_CLUSTER_BLOCKS = 8 };
 
 static int check_shape(const struct bench *bench, struct error *err)
 {
@@ -33,6 +33,19 @@ static int check_shape(const struct bench *bench, struct error *err)
                         gpu->cuFuncSetAttribute(bench->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                                 (int)launch->shared_bytes),
                         "reserve the shared memory", err);
+}
+
+/* The driver refuses a cluster that later GPUs may not support, unless it is told that this is meant. */
+static int allow_large_cluster(const struct bench *bench, struct error *err)
+{
+    const struct gpu *gpu = bench->gpu;
+    const unsigned *cluster = bench->launch->cluster[0] ? bench->launch->cluster : bench->kernel->required_cluster;
+
+    if ((double)cluster[0] * cluster[1] * cluster[2] <= PORTABLE_CLUSTER_BLOCKS)
+        return 0;
+    return driver_check(
+        gpu, gpu->cuFuncSetAttribute(bench->function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1),
+        "allow a cluster of over 8 blocks", err);
 }
 
 static int make_texture(const struct gpu *gpu, const struct buffer *buffer, CUdeviceptr address,
@@ -104,7 +117,7 @@ int bench_set_up(struct bench *bench, struct error *err)
                          "upload a buffer", err) < 0)
             return err->code;
     }
-    return check_shape(bench, err);
+    return allow_large_cluster(bench, err) < 0 ? err->code : check_shape(bench, err);
 }
 
 int bench_launch(const struct bench *bench, struct error *err)

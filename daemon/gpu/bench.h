@@ -10,10 +10,11 @@ struct device_buffer {
     bool written;
 };
 
-/* Borrows the GPU and the launch. */
+/* Borrows the GPU, the launch and the kernel. */
 struct bench {
     const struct gpu *gpu;
     struct launch *launch;
+    const struct kernel *kernel;
     CUmodule module;
     CUfunction function;
     struct device_buffer *buffers; /* one for each of the launch's */

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdlib.h>
 
 int driver_check(const struct gpu *gpu, CUresult result, const char *action, struct error *err)
 {
@@ -40,11 +41,20 @@ static int load_library(struct gpu *gpu, struct error *err)
     return 0;
 }
 
+/* A shell may export these for debugging its own programs. */
+static void forget_debugging_variables(void)
+{
+    unsetenv("CUDA_LAUNCH_BLOCKING"); /* A timed launch would wait for a gate that opens only once it returns. */
+    unsetenv("CUDA_DEVICE_WAITS_ON_EXCEPTION"); /* A fault would wait for a debugger. */
+    unsetenv("CUDA_FORCE_PTX_JIT");             /* Only cubins are loaded, and the driver would refuse them. */
+}
+
 int driver_open(struct gpu *gpu, int ordinal, struct error *err)
 {
     CUcontext context;
     int count = 0;
 
+    forget_debugging_variables();
     bool loaded = load_library(gpu, err) == 0 && driver_check(gpu, gpu->cuInit(0), "start the driver", err) == 0 &&
                   driver_check(gpu, gpu->cuDeviceGetCount(&count), "count the GPUs", err) == 0;
     if (loaded && count && ordinal >= count)

@@ -236,6 +236,38 @@ int launch_fit(struct launch *launch, const struct kernel *kernel, struct error 
     return 0;
 }
 
+static int check_required(const char *key, const unsigned given[3], const unsigned required[3], struct error *err)
+{
+    if (!given[0] || !required[0] || memcmp(given, required, 3 * sizeof(*given)) == 0)
+        return 0;
+    return error_set(err, -EINVAL,
+                     "the kernel was compiled for a %s of exactly %u,%u,%u; give that, or leave out --%s", key,
+                     required[0], required[1], required[2], key);
+}
+
+int launch_fit_shape(struct launch *launch, const json_t *json, const struct kernel *kernel, struct error *err)
+{
+    const unsigned *cluster = launch->cluster[0] ? launch->cluster : kernel->required_cluster;
+
+    if (!json_get_present(json, "block")) {
+        if (kernel->required_block[0])
+            memcpy(launch->block, kernel->required_block, sizeof(launch->block));
+        else if (kernel->most_threads > 0 && kernel->most_threads < launch->block[0])
+            launch->block[0] = (unsigned)kernel->most_threads;
+    }
+    if (check_required("block", launch->block, kernel->required_block, err) < 0 ||
+        check_required("cluster", launch->cluster, kernel->required_cluster, err) < 0)
+        return err->code;
+    for (int axis = 0; axis < 3 && cluster[axis] && !kernel->grid_counts_clusters; axis++) {
+        if (!json_get_present(json, "grid"))
+            launch->grid[axis] = cluster[axis];
+        if (launch->grid[axis] % cluster[axis])
+            return error_set(err, -EINVAL, "a grid holds whole clusters; make --grid a multiple of %u,%u,%u",
+                             cluster[0], cluster[1], cluster[2]);
+    }
+    return 0;
+}
+
 void launch_fini(struct launch *launch)
 {
     VEC_EACH (parameter, &launch->parameters) {

@@ -34,5 +34,7 @@ struct launch {
 int launch_parse(struct launch *launch, const json_t *json, struct error *err);
 /* Checks the arguments against the kernel's parameters, and sizes those that stretch. */
 int launch_fit(struct launch *launch, const struct kernel *kernel, struct error *err);
+/* Fits the block and grid that `json` leaves open to the kernel, and checks those that it gives. */
+int launch_fit_shape(struct launch *launch, const json_t *json, const struct kernel *kernel, struct error *err);
 void launch_fini(struct launch *launch);
 size_t buffer_bytes(const struct buffer *buffer);

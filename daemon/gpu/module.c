@@ -1,41 +1,11 @@
 #include "gpu/module.h"
 
+#include "gpu/choice.h"
+#include "gpu/signature.h"
+
 #include <elf.h>
 #include <errno.h>
 #include <string.h>
-
-/* A cubin runs on its own architecture and on later ones of the same generation. 0 when it holds no kernel. */
-static unsigned arch_of(const struct image *image)
-{
-    kernel_list kernels = {0};
-    struct error err;
-
-    if (image->arch || image->kind == IMAGE_PTX)
-        return image->arch;
-    cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, &kernels, &err);
-    unsigned arch = kernels.count ? (unsigned)strtoul(kernels.at[0].arch + strlen("sm_"), NULL, 10) : 0;
-    cubin_free_kernels(&kernels);
-    return arch;
-}
-
-/* Moves the images of this kind for the newest architecture that the GPU takes into `chosen`. */
-static void choose(const struct gpu *gpu, image_list *images, enum image_kind kind, image_list *chosen)
-{
-    int best = -1;
-
-    VEC_EACH (image, images) {
-        image->arch = arch_of(image);
-        if (image->kind == kind && image->arch <= gpu->arch &&
-            (kind == IMAGE_PTX || image->arch / 10 == gpu->arch / 10) && (int)image->arch > best)
-            best = (int)image->arch;
-    }
-    VEC_EACH (image, images) {
-        if (image->kind == kind && (int)image->arch == best) {
-            VEC_PUSH(chosen, *image);
-            image->bytes = (struct text){0};
-        }
-    }
-}
 
 static bool needs_linking(const struct image *image)
 {
@@ -71,26 +41,85 @@ static int link_image(const struct gpu *gpu, struct image *image, struct error *
     return 0;
 }
 
-int module_prepare(const struct gpu *gpu, image_list *images, kernel_list *kernels, struct error *err)
+/* With no name, any kernel will do. */
+static bool has_kernel(const kernel_list *kernels, const char *name)
 {
-    image_list chosen = {0};
+    VEC_EACH (kernel, kernels)
+        if (!name || signature_matches(kernel->symbol, name))
+            return true;
+    return false;
+}
 
-    choose(gpu, images, IMAGE_CUBIN, &chosen);
-    if (!chosen.count)
-        choose(gpu, images, IMAGE_PTX, &chosen);
-    if (!chosen.count && !images->at[0].arch)
-        return error_set(err, -EINVAL, "the file holds no kernel");
-    if (!chosen.count)
-        return error_set(err, -EINVAL,
-                         "the code is for sm_%u, and the GPU (%s) is sm_%u; compile it with -arch=sm_%u",
-                         images->at[0].arch, gpu->name, gpu->arch, gpu->arch);
-    images_free(images);
-    *images = chosen;
+static bool may_hold_kernel(const struct image *image, const char *name)
+{
+    kernel_list kernels = {0};
+    struct error err;
+
+    if (image->kind == IMAGE_PTX)
+        return strstr(text_string(&image->bytes), ".entry") != NULL;
+    cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, &kernels, &err);
+    bool holds = has_kernel(&kernels, name);
+    cubin_free_kernels(&kernels);
+    return holds;
+}
+
+static bool unit_fits(const struct gpu *gpu, const image_list *images, size_t unit)
+{
     VEC_EACH (image, images)
-        if ((needs_linking(image) && link_image(gpu, image, err) < 0) ||
-            cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, kernels, err) < 0)
-            return err->code;
+        if (image->unit == unit && choice_fits(image, gpu->arch))
+            return true;
+    return false;
+}
+
+/* Fails if the kernel may be among the code that this GPU can't run. */
+static int blame_architecture(const struct gpu *gpu, const image_list *images, const char *name, struct error *err)
+{
+    VEC_EACH (image, images)
+        if (!unit_fits(gpu, images, image->unit) && may_hold_kernel(image, name))
+            return error_set(err, -EINVAL,
+                             "the code is for sm_%u%.1s, and the GPU (%s) is sm_%u; compile it with -arch=sm_%u",
+                             image->arch, &image->suffix, gpu->name, gpu->arch, gpu->arch);
     return 0;
+}
+
+/* Adds a copy of the image to `ready`, as a cubin that can be loaded. */
+static int make_ready(const struct gpu *gpu, const struct image *image, image_list *ready, kernel_list *kernels,
+                      struct error *err)
+{
+    struct image copy = {.kind = image->kind};
+
+    text_add(&copy.bytes, image->bytes.data, image->bytes.length);
+    if ((needs_linking(&copy) && link_image(gpu, &copy, err) < 0) ||
+        cubin_read(copy.bytes.data, copy.bytes.length, KERNELS_ONLY, kernels, err) < 0) {
+        text_fini(&copy.bytes);
+        return err->code;
+    }
+    VEC_PUSH(ready, copy);
+    return 0;
+}
+
+int module_prepare(const struct gpu *gpu, image_list *images, const char *name, kernel_list *kernels,
+                   struct error *err)
+{
+    image_list ready = {0};
+    int rc = 0;
+
+    choice_read_targets(images);
+    /* Compiling a library's PTX can take minutes, so it is left alone when a cubin has the named kernel. */
+    for (enum image_kind kind = IMAGE_CUBIN; kind >= IMAGE_PTX && !(name && has_kernel(kernels, name)); kind--)
+        VEC_EACH (image, images)
+            if (image->kind == kind && choice_is_best(images, image, gpu->arch) &&
+                (kind == IMAGE_CUBIN || may_hold_kernel(image, name)) &&
+                make_ready(gpu, image, &ready, kernels, err) < 0)
+                rc = err->code;
+    /* One object's trouble doesn't keep another's kernel from running. */
+    if (has_kernel(kernels, name))
+        rc = 0;
+    else if (rc == 0)
+        rc = blame_architecture(gpu, images, name, err);
+    images_free(images);
+    *images = ready;
+    return rc;
 }
 
 int module_load(const struct gpu *gpu, const image_list *images, const char *symbol, CUmodule *module,

@@ -6,9 +6,10 @@
 
 /*
  * Replaces `images` by the cubins that this GPU runs, linking relocatable code or compiling PTX where it must, and
- * lists their kernels.
+ * lists their kernels. `name` is the kernel that is wanted, or NULL.
  */
-int module_prepare(const struct gpu *gpu, image_list *images, kernel_list *kernels, struct error *err);
+int module_prepare(const struct gpu *gpu, image_list *images, const char *name, kernel_list *kernels,
+                   struct error *err);
 /* Loads the one of those cubins that holds the kernel. The module lives until the process ends. */
 int module_load(const struct gpu *gpu, const image_list *images, const char *symbol, CUmodule *module,
                 CUfunction *function, struct error *err);

@@ -45,6 +45,20 @@ static void allow(struct run *run, double seconds, const char *step)
     channel_send(&run->parent, json_pack("{s:f,s:s}", "allow_s", seconds, "step", step), &err);
 }
 
+/* The kernels of an object that has only PTX are unknown until the driver has compiled it. */
+static bool has_ptx_alone(const image_list *images)
+{
+    VEC_EACH (image, images) {
+        bool has_cubin = false;
+
+        VEC_EACH (other, images)
+            has_cubin |= other->unit == image->unit && other->kind == IMAGE_CUBIN;
+        if (!has_cubin)
+            return true;
+    }
+    return false;
+}
+
 /* Mistakes that need no GPU to see are reported even where there is none. */
 static int check_input(struct run *run, struct error *err)
 {
@@ -61,7 +75,7 @@ static int check_input(struct run *run, struct error *err)
         if (rc == 0 && image->kind == IMAGE_CUBIN &&
             cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, &kernels, err) < 0)
             rc = error_wrap(err, "%s", file);
-    if (rc == 0 && kernels.count) {
+    if (rc == 0 && kernels.count && !has_ptx_alone(&run->images)) {
         const struct kernel *kernel = signature_choose(&kernels, name, &run->launch, err);
 
         if (kernel && run->launch.parameters.count)
@@ -80,18 +94,23 @@ static int complete_arguments(struct run *run, const struct kernel *kernel, stru
 
         json_object_del(remembered, "cold");
         json_object_del(remembered, "device");
+        if (kernel->required_block[0])
+            json_object_del(remembered, "block");
+        if (kernel->required_cluster[0])
+            json_object_del(remembered, "cluster");
         json_object_del(run->options, "args");
         json_object_update_missing(run->options, remembered);
         run->arguments_from = !kernel->parameter_bytes.count ? "given" : remembered ? "remembered" : "derived";
+        if (!remembered && launch_fit_shape(&run->launch, run->options, kernel, err) < 0)
+            return err->code;
         if (!remembered)
             json_object_set_new(run->options, "args", signature_derive_arguments(kernel, &run->launch));
         launch_fini(&run->launch);
         if (launch_parse(&run->launch, run->options, err) < 0)
             return err->code;
     }
-    if (!json_object_get(run->options, "block") && kernel->most_threads > 0 &&
-        kernel->most_threads < run->launch.block[0])
-        run->launch.block[0] = (unsigned)kernel->most_threads;
+    if (launch_fit_shape(&run->launch, run->options, kernel, err) < 0)
+        return err->code;
     return launch_fit(&run->launch, kernel, err);
 }
 
@@ -159,6 +178,7 @@ static json_t *measure(struct run *run, struct bench *bench, const struct kernel
 
 static json_t *run_here(struct run *run, struct error *err)
 {
+    const char *name = json_get_string(run->options, "kernel");
     struct gpu gpu = {0};
 
     if (!run->plan->file)
@@ -171,11 +191,10 @@ static json_t *run_here(struct run *run, struct error *err)
         flock(lock, LOCK_EX); /* Held until this process ends. */
     allow(run, SET_UP_S, "driver");
     if (driver_open(&gpu, (int)run->launch.device, err) < 0 ||
-        module_prepare(&gpu, &run->images, &run->kernels, err) < 0)
+        module_prepare(&gpu, &run->images, name, &run->kernels, err) < 0)
         return NULL;
-    const struct kernel *kernel =
-        signature_choose(&run->kernels, json_get_string(run->options, "kernel"), &run->launch, err);
-    struct bench bench = {.gpu = &gpu, .launch = &run->launch};
+    const struct kernel *kernel = signature_choose(&run->kernels, name, &run->launch, err);
+    struct bench bench = {.gpu = &gpu, .launch = &run->launch, .kernel = kernel};
     bool ready = kernel && complete_arguments(run, kernel, err) == 0 &&
                  module_load(&gpu, &run->images, kernel->symbol, &bench.module, &bench.function, err) == 0 &&
                  bench_set_up(&bench, err) == 0;

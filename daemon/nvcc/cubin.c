@@ -13,14 +13,20 @@ enum { SYMBOL_IS_ENTRY = 0x10, FORMAT_SIZED = 4, RESERVED_SHARED_BYTES = 1024, M
 /* Attributes of the .nv.info sections. */
 enum {
     ATTRIBUTE_MAX_THREADS = 0x05,
+    ATTRIBUTE_REQUIRED_BLOCK = 0x10,
     ATTRIBUTE_FRAME_SIZE = 0x11,
+    ATTRIBUTE_STACK_SIZE = 0x12,
     ATTRIBUTE_PARAMETER = 0x17,
     ATTRIBUTE_REGISTERS = 0x2f,
+    ATTRIBUTE_REQUIRED_CLUSTER = 0x3d,
     ATTRIBUTE_LARGE_PARAMETER = 0x45,
     ATTRIBUTE_ANNOTATIONS = 0x55,
+    ATTRIBUTE_BLOCKS_ARE_CLUSTERS = 0x5b,
     ANNOTATION_SPILL = 1,
     COMPAT_ARCH_SPECIFIC = 0x09, /* of .nv.compat */
 };
+
+#define STACK_UNBOUNDED UINT32_MAX
 
 struct attribute {
     uint8_t kind;
@@ -70,6 +76,8 @@ static void read_module_info(const struct reader *reader, const Elf_Data *data)
         if (kernel && attribute.kind == ATTRIBUTE_REGISTERS)
             kernel->registers = word_at(&attribute, 1);
         else if (kernel && attribute.kind == ATTRIBUTE_FRAME_SIZE)
+            kernel->frame_bytes = word_at(&attribute, 1);
+        else if (kernel && attribute.kind == ATTRIBUTE_STACK_SIZE && word_at(&attribute, 1) != STACK_UNBOUNDED)
             kernel->stack_bytes = word_at(&attribute, 1);
     }
 }
@@ -81,6 +89,12 @@ static void set_parameter(struct kernel *kernel, size_t ordinal, uint32_t bytes)
     while (kernel->parameter_bytes.count <= ordinal)
         VEC_PUSH(&kernel->parameter_bytes, 0);
     kernel->parameter_bytes.at[ordinal] = bytes;
+}
+
+static void read_shape(const struct attribute *attribute, unsigned shape[3])
+{
+    for (size_t axis = 0; axis < 3; axis++)
+        shape[axis] = word_at(attribute, axis);
 }
 
 static void read_kernel_info(struct kernel *kernel, const Elf_Data *data)
@@ -95,8 +109,14 @@ static void read_kernel_info(struct kernel *kernel, const Elf_Data *data)
             set_parameter(kernel, word_at(&attribute, 1) & 0xffff, word_at(&attribute, 2) >> 18);
         } else if (attribute.kind == ATTRIBUTE_LARGE_PARAMETER) {
             set_parameter(kernel, word_at(&attribute, 1) & 0xffff, word_at(&attribute, 2) & 0xffff);
-        } else if (attribute.kind == ATTRIBUTE_MAX_THREADS) {
+        } else if (attribute.kind == ATTRIBUTE_MAX_THREADS || attribute.kind == ATTRIBUTE_REQUIRED_BLOCK) {
             kernel->most_threads = word_at(&attribute, 0) * word_at(&attribute, 1) * word_at(&attribute, 2);
+            if (attribute.kind == ATTRIBUTE_REQUIRED_BLOCK)
+                read_shape(&attribute, kernel->required_block);
+        } else if (attribute.kind == ATTRIBUTE_REQUIRED_CLUSTER) {
+            read_shape(&attribute, kernel->required_cluster);
+        } else if (attribute.kind == ATTRIBUTE_BLOCKS_ARE_CLUSTERS) {
+            kernel->grid_counts_clusters = true;
         }
     }
 }
@@ -185,6 +205,7 @@ static void find_kernels(struct reader *reader, Elf_Scn *table, const GElf_Shdr 
                                           .is_function = is_function,
                                           .registers = -1,
                                           .stack_bytes = -1,
+                                          .frame_bytes = -1,
                                           .code_bytes = -1,
                                           .most_threads = -1});
         VEC_PUSH(&indexes, i);
@@ -210,8 +231,11 @@ static void finish_kernel(const struct reader *reader, struct kernel *kernel)
     /* From sm_90 on, a linked kernel's shared section begins with a part that the system reserves. */
     if (number >= 90 && reader->header.e_type == ET_EXEC && kernel->shared_bytes >= RESERVED_SHARED_BYTES)
         kernel->shared_bytes -= RESERVED_SHARED_BYTES;
-    /* CUDA 12.0 doesn't mark spills, so only a kernel with no stack is known to have none. */
-    if (!modern && kernel->spill_count == 0 && kernel->stack_bytes != 0)
+    /* Before the link, or with recursion, the callees' part is unknown. */
+    if (kernel->stack_bytes < kernel->frame_bytes)
+        kernel->stack_bytes = kernel->frame_bytes;
+    /* CUDA 12.0 doesn't mark spills, so only a kernel with no frame is known to have none. */
+    if (!modern && kernel->spill_count == 0 && kernel->frame_bytes != 0)
         kernel->spill_count = -1;
 }
 

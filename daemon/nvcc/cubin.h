@@ -10,9 +10,12 @@ struct kernel {
     char arch[16];
     bool is_function; /* a device function that was compiled apart */
     int64_t registers, spill_count, stack_bytes, shared_bytes, code_bytes;
+    int64_t frame_bytes; /* the part of the stack that is its own, and not its callees' */
     uint64_t code_hash;
-    int64_t most_threads;          /* from its launch bounds */
-    VEC(uint32_t) parameter_bytes; /* in order */
+    unsigned required_block[3], required_cluster[3]; /* zeros where it takes any */
+    bool grid_counts_clusters;                       /* and not blocks, as with __block_size__ */
+    int64_t most_threads;                            /* from its launch bounds */
+    VEC(uint32_t) parameter_bytes;                   /* in order */
 };
 
 /* Owns its kernels. */

@@ -14,7 +14,7 @@
 #define FATBIN_MAGIC 0xba55ed50u
 #define MOST_IMAGE_BYTES GIB
 
-enum { PACKED_LZ4 = 0x2000, PACKED_ZSTD = 0x8000 };
+enum { PACKED_LZ4 = 0x2000, PACKED_ZSTD = 0x8000, ARCH_SPECIFIC = 0x100000, FAMILY_SPECIFIC = 0x200000 };
 
 struct fatbin_header {
     uint32_t magic;
@@ -35,18 +35,21 @@ static int damaged(struct error *err)
     return error_set(err, -EINVAL, "the fatbin is truncated or damaged; compile it again");
 }
 
-static void add_image(image_list *images, enum image_kind kind, unsigned arch, const char *bytes, size_t length)
+static void add_image(image_list *images, struct image image, const char *bytes, size_t length)
 {
-    struct image image = {.kind = kind, .arch = arch};
-
     text_add(&image.bytes, bytes, length);
     VEC_PUSH(images, image);
 }
 
-static int add_entry(const struct entry_header *entry, const char *payload, image_list *images, struct error *err)
+static int add_entry(const struct entry_header *entry, const char *payload, size_t unit, image_list *images,
+                     struct error *err)
 {
+    struct image image = {.kind = entry->kind, .arch = entry->arch, .unit = unit};
+
+    if (entry->flags & (ARCH_SPECIFIC | FAMILY_SPECIFIC))
+        image.suffix = entry->flags & ARCH_SPECIFIC ? 'a' : 'f';
     if (!(entry->flags & (PACKED_LZ4 | PACKED_ZSTD))) {
-        add_image(images, entry->kind, entry->arch, payload, entry->payload_bytes);
+        add_image(images, image, payload, entry->payload_bytes);
         return 0;
     }
     if (entry->packed_bytes > entry->payload_bytes || entry->unpacked_bytes > (uint64_t)MOST_IMAGE_BYTES)
@@ -58,12 +61,13 @@ static int add_entry(const struct entry_header *entry, const char *payload, imag
             : (size_t)LZ4_decompress_safe(payload, plain, (int)entry->packed_bytes, (int)entry->unpacked_bytes);
     if (length > entry->unpacked_bytes)
         return damaged(err);
-    add_image(images, entry->kind, entry->arch, plain, length);
+    add_image(images, image, plain, length);
     return 0;
 }
 
 static int unpack_entries(const char *at, size_t left, unsigned kinds, image_list *images, struct error *err)
 {
+    size_t unit = images->count;
     struct entry_header entry;
 
     while (left >= sizeof(entry)) {
@@ -72,7 +76,7 @@ static int unpack_entries(const char *at, size_t left, unsigned kinds, image_lis
             entry.payload_bytes > left - entry.header_bytes)
             return damaged(err);
         bool wanted = (entry.kind == IMAGE_PTX || entry.kind == IMAGE_CUBIN) && (entry.kind & kinds);
-        if (wanted && add_entry(&entry, at + entry.header_bytes, images, err) < 0)
+        if (wanted && add_entry(&entry, at + entry.header_bytes, unit, images, err) < 0)
             return err->code;
         at += entry.header_bytes + entry.payload_bytes;
         left -= entry.header_bytes + entry.payload_bytes;
@@ -147,13 +151,13 @@ int images_unpack(const char *bytes, size_t length, unsigned kinds, image_list *
 
     if (cubin_recognise(bytes, length)) {
         if (kinds & IMAGE_CUBIN)
-            add_image(images, IMAGE_CUBIN, 0, bytes, length);
+            add_image(images, (struct image){.kind = IMAGE_CUBIN}, bytes, length);
     } else if (length >= SARMAG && (memcmp(bytes, ELFMAG, SELFMAG) == 0 || memcmp(bytes, ARMAG, SARMAG) == 0)) {
         return unpack_host_file(bytes, length, kinds, images, err);
     } else if (length >= sizeof(magic) && memcmp(bytes, &magic, sizeof(magic)) == 0) {
         return unpack_fatbins(bytes, length, kinds, images, err);
     } else if ((kinds & IMAGE_PTX) && memmem(bytes, length, ".version", 8) && memmem(bytes, length, ".target", 7)) {
-        add_image(images, IMAGE_PTX, 0, bytes, length);
+        add_image(images, (struct image){.kind = IMAGE_PTX}, bytes, length);
     }
     return 0;
 }

@@ -8,6 +8,8 @@ enum image_kind { IMAGE_PTX = 1, IMAGE_CUBIN = 2 };
 struct image {
     enum image_kind kind;
     unsigned arch; /* 90 for sm_90; 0 outside a fatbin */
+    char suffix;   /* 'a' for sm_90a, 'f' for sm_100f, or 0 */
+    size_t unit;   /* the same in the images of one fatbin, which are forms of the same code */
     struct text bytes;
 };
 

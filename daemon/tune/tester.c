@@ -125,6 +125,8 @@ bool tester_set_reference(struct tester *tester, struct probe *original)
     if (!tester->reference)
         return false;
     json_object_update(tester->launch, json_object_get(tester->reference, "launch"));
+    /* A variant with other bounds would be given another shape, and so write other outputs. */
+    json_copy_keys(tester->launch, tester->reference, "grid block");
     /* By name, since the symbol of a static kernel changes with its file's text. */
     json_object_set(tester->launch, "kernel", json_object_get(tester->reference, "kernel"));
     return true;

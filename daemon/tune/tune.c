@@ -33,8 +33,9 @@ struct tuner {
     struct tester tester;
     struct space space;
     struct launch launch;
-    char *kernel;     /* demangled */
-    int most_threads; /* in a block, as the source stands */
+    char *kernel;         /* demangled */
+    int most_threads;     /* in a block, as the source stands */
+    bool has_fixed_shape; /* the kernel requires its block or its cluster */
     double cpu_cap_s;
     VEC(struct build *) builds;
     json_t *rows, *runs; /* runs are by machine code and block size */
@@ -193,7 +194,7 @@ static bool may_use_block(const struct tuner *tuner, unsigned block)
         is_checkable |= equals(json_get_string(row, "outputs"), "verified");
     return block == launch->block[0] ||
            (is_checkable && launch->block[1] * launch->block[2] == 1 && !launch->cluster[0] &&
-            (uint64_t)launch->grid[0] * launch->block[0] % block == 0);
+            !tuner->has_fixed_shape && (uint64_t)launch->grid[0] * launch->block[0] % block == 0);
 }
 
 static const unsigned block_sizes[] = {32, 64, 128, 256, 512, 1024};
@@ -263,6 +264,8 @@ static int known_block_threads(const struct tuner *tuner, const struct kernel *k
 {
     const unsigned *block = tuner->launch.block;
 
+    if (kernel->required_block[0]) /* It can't have bounds as well. */
+        return 0;
     if (json_get_present(tuner->tester.launch, "block"))
         return (int)(block[0] * block[1] * block[2]);
     return kernel->most_threads > 0 ? (int)kernel->most_threads : 0;
@@ -292,7 +295,10 @@ static int choose_kernel(struct tuner *tuner, const struct probe *original, stru
         !chosen || (has_parameters && tuner->launch.parameters.count && launch_fit(&tuner->launch, chosen, err) < 0)
             ? err->code
             : 0;
+    if (rc == 0 && chosen)
+        rc = launch_fit_shape(&tuner->launch, tuner->tester.launch, chosen, err);
     if (chosen) {
+        tuner->has_fixed_shape = chosen->required_block[0] || chosen->required_cluster[0];
         tuner->kernel = demangle(chosen->symbol);
         json_object_set_new(tuner->tester.launch, "kernel", json_of_string(tuner->kernel));
         space_init(&tuner->space, &tuner->subject, &tuner->evidence.code_map, chosen->symbol,

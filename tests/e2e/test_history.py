@@ -61,6 +61,26 @@ def test_kernel_figures_agree_with_ptxas(space, flags):
     assert all(kernel["code_bytes"] > 0 for kernel in kernels)
 
 
+CALLS = """__device__ __noinline__ int leaf(int *p) { volatile int a[64]; a[*p] = 1; return a[p[1]]; }
+__device__ __noinline__ int middle(int *p) { volatile int a[16]; a[*p] = leaf(p); return a[p[1]]; }
+__device__ __noinline__ int tree(int *p, int n) { return n > 0 ? tree(p, n - 1) * tree(p + 1, n - 2) : *p; }
+extern "C" __global__ void calls(int *p) { *p = middle(p); }
+extern "C" __global__ void recurses(int *p) { volatile int a[8]; a[*p] = tree(p, p[2]); *p = a[p[1]]; }
+"""
+
+
+@pytest.mark.parametrize(
+    ("flags", "figure"),
+    [("-G -Xptxas -v", r"(\d+) bytes cumulative stack"), ("-rdc=true -dlink -Xnvlink -v", r"(\d+) stack")],
+)
+def test_a_stack_includes_the_callees_where_the_tools_know_them(space, flags, figure):
+    space.write("calls.cu", CALLS)
+    result = space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", *flags.split(), "calls.cu", "-o", "calls.cubin")
+    stacks = {kernel["symbol"]: kernel["stack_bytes"] for kernel in space.ask("show")["kernels"]}
+    assert stacks["calls"] == int(re.search(f"'calls'.*?{figure}", result.stderr, re.DOTALL)[1]) >= 4 * (64 + 16)
+    assert 4 * 8 <= stacks["recurses"] < 4 * 64
+
+
 def test_a_job_has_its_stages_and_is_found_by_id_source_or_last(space):
     source = space.write("src/tiny.cu", TINY)
     space.write("options", '-arch=sm_90 -o "out put.o"')

@@ -119,6 +119,73 @@ def test_large_shared_memory_clusters_and_a_cold_cache(space):
 
 
 @gpu
+@pytest.mark.parametrize("variable", ["CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT"])
+def test_a_kernel_is_timed_despite_variables_for_debugging(space, variable):
+    cubin = compile_to(space, "k.cubin", "-cubin")
+    result = space.ask("run", cubin, *AXPY, "--time", "5s", "--dump", "out", env={variable: "1"})
+    assert np.array_equal(dumped(space, "arg2", np.float32), 2 + 0.5 * np.arange(1000))
+    assert result["median_us"] > 0
+
+
+# Each thread stores the block's height at its own place.
+REQUIRED_BLOCK = """.version 8.0
+.target sm_90
+.address_size 64
+.visible .entry heights(.param .u64 out)
+.reqntid 32, 2, 1
+{
+    .reg .u32 %x, %y, %index, %height;
+    .reg .u64 %at;
+    ld.param.u64 %at, [out];
+    cvta.to.global.u64 %at, %at;
+    mov.u32 %x, %tid.x;
+    mov.u32 %y, %tid.y;
+    mov.u32 %height, %ntid.y;
+    mad.lo.u32 %index, %y, 32, %x;
+    mad.wide.u32 %at, %index, 4, %at;
+    st.global.u32 [%at], %height;
+    ret;
+}
+"""
+
+
+@gpu
+def test_a_kernel_gets_the_block_that_it_requires(space):
+    space.write("k.ptx", REQUIRED_BLOCK)
+    command = ["nvcc", "-arch=sm_90", "-cubin", "k.ptx"]
+    assert space.run(*command).returncode == 0
+    for file in ("k.ptx", "k.cubin"):
+        assert space.ask("run", file, "--arg", "i32:128", "--dump", "out")["block"] == [32, 2, 1]
+        assert list(dumped(space, "arg0", np.int32)) == [2] * 64 + [0] * 64
+    result = space.ptxwatch("run", "k.cubin", "--arg", "i32:128", "--block", "64")
+    assert (result.returncode, "a block of exactly 32,2,1" in result.stderr) == (2, True), result.stderr
+    original = space.ask("tune", "--arg", "i32:128", "--", *command)["variants"][0]
+    assert (original["block"], original["outputs"]) == ([32, 2, 1], "verified")
+
+
+CLUSTERS = """#include <cooperative_groups.h>
+__global__ void given(int *p) { p[blockIdx.x] = cooperative_groups::this_cluster().block_rank(); }
+__global__ void __cluster_dims__(16) built_in(int *p) {
+    p[blockIdx.x] = cooperative_groups::this_cluster().block_rank();
+}
+"""
+
+
+@gpu
+def test_clusters_of_sixteen_blocks(space):
+    space.write("k.cu", CLUSTERS)
+    assert space.run("nvcc", "-arch=sm_90", "-cubin", "k.cu").returncode == 0
+    for launch, expected in [
+        (["--kernel", "given", "--grid", "32", "--cluster", "16"], [*range(16)] * 2),
+        (["--kernel", "built_in"], [*range(16)] + [-1] * 16),
+    ]:
+        space.ask("run", "k.cubin", *launch, "--arg", "i32:32=-1", "--dump", "out")
+        assert list(dumped(space, "arg0", np.int32)) == expected
+    result = space.ptxwatch("run", "k.cubin", "--kernel", "given", "--cluster", "64", "--arg", "i32:64")
+    assert (result.returncode, "cluster" in result.stderr) == (1, True), result.stderr
+
+
+@gpu
 def test_arguments_are_derived_and_then_remembered(space):
     cubin = compile_to(space, "k.cubin", "-cubin")
     derived = space.ask("run", cubin, "--kernel", "axpy")
