@@ -97,9 +97,8 @@ json_t *answers_save_profile(struct store *store, const json_t *input, struct er
 json_t *answers_save_runs(struct store *store, const json_t *input, struct error *err)
 {
     static const char add_run[] =
-        "INSERT INTO runs VALUES (NULL, :key, :host, :job_id, :started_at, :file, :variant, :kernel, :symbol, "
-        ":device,"
-        " :driver, :launch, :median_us, :min_us, :spread, :samples, :registers, :occupancy)";
+        "INSERT INTO runs VALUES (NULL, :key, :host, :job_id, :started_at, :file, :variant, :kernel, :symbol,"
+        " :device, :driver, :launch, :median_us, :min_us, :spread, :samples, :registers, :occupancy)";
 
     JSON_EACH (run, json_object_get(input, "runs")) {
         json_auto_t *values = with_identity(run, NULL);

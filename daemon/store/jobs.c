@@ -94,17 +94,16 @@ json_t *jobs_finish(struct store *store, const json_t *input, struct error *err)
     static const char add_stage[] =
         "INSERT INTO stages VALUES (:id, :position, :tool, :arch, :start_s, :wall_s, :cpu_s, :peak_bytes)";
     static const char finish[] =
-        "UPDATE job_records SET (outcome, exit_code, signal, started_at, queued_s, wall_s, cpu_s, peak_bytes, "
-        "attempts,"
-        " cached, git_commit, git_dirty, toolkit, node, enforcement, retry_flags, stopped_tool, stopped_arch, "
-        "snapshot,"
-        " limits, memory_curve, olimit, diagnostics) = (:outcome, :exit_code, :signal, :started_at, :queued_s, "
-        ":wall_s,"
-        " :cpu_s, :peak_bytes, :attempts, :cached, :git_commit, :git_dirty, :toolkit, :node, :enforcement, "
-        ":retry_flags,"
-        " :stopped_tool, :stopped_arch, :snapshot, :limits, :memory_curve, :olimit, :diagnostics),"
+        "UPDATE job_records SET"
+        " (outcome, exit_code, signal, attempts, cached) = (:outcome, :exit_code, :signal, :attempts, :cached),"
+        " (started_at, queued_s, wall_s, cpu_s) = (:started_at, :queued_s, :wall_s, :cpu_s),"
+        " (peak_bytes, memory_curve, limits, enforcement) = (:peak_bytes, :memory_curve, :limits, :enforcement),"
+        " (git_commit, git_dirty, toolkit, node, snapshot) = (:git_commit, :git_dirty, :toolkit, :node, :snapshot),"
+        " (retry_flags, stopped_tool, stopped_arch) = (:retry_flags, :stopped_tool, :stopped_arch),"
+        " (olimit, diagnostics) = (:olimit, :diagnostics),"
         " (registers, spill_count, code_bytes) = (SELECT max(k.registers), sum(k.spill_count), sum(k.code_bytes)"
-        " FROM kernel_records k WHERE job_id = job_records.id) WHERE key = :key";
+        "                                         FROM kernel_records k WHERE job_id = job_records.id)"
+        " WHERE key = :key";
     json_auto_t *row = jobs_begin(store, input, err);
     json_auto_t *id = row ? json_pack("{s:O}", "id", json_object_get(row, "id")) : NULL;
     const char *outcome = json_get_string(row, "outcome");

@@ -3,9 +3,8 @@
 #include "store/listing.h"
 
 #define TIMELINE_COLUMNS \
-    "id, outcome, source, file, flags, argv, cwd, started_at, queued_s, wall_s, cpu_s, peak_bytes, attempts, " \
-    "memory_curve, " \
-    "build, git_commit, git_dirty, toolkit, host"
+    "id, outcome, source, file, flags, argv, cwd, started_at, queued_s, wall_s, cpu_s, peak_bytes," \
+    " attempts, memory_curve, build, git_commit, git_dirty, toolkit, host"
 #define PAUSE_DAYS "(2.0 / 1440)"
 
 json_t *summaries_builds(struct store *store, const json_t *input, struct error *err)
@@ -34,11 +33,13 @@ json_t *summaries_recent_jobs(struct store *store, const json_t *input, struct e
     return store_query(
         store,
         "WITH recent AS (SELECT " TIMELINE_COLUMNS " FROM jobs ORDER BY id DESC LIMIT 500),"
-        " pauses AS (SELECT started_at, julianday(started_at) - max(julianday(started_at) +"
-        "   coalesce(wall_s, 0) / 86400) OVER (ORDER BY started_at ROWS BETWEEN UNBOUNDED PRECEDING AND"
-        "   1 PRECEDING) AS days FROM recent)"
-        " SELECT * FROM recent WHERE started_at >= (SELECT coalesce(max(started_at), '') FROM pauses"
-        "   WHERE days > " PAUSE_DAYS ") ORDER BY started_at, id",
+        " pauses AS ("
+        "  SELECT started_at, julianday(started_at) - max(julianday(started_at) + coalesce(wall_s, 0) / 86400)"
+        "    OVER (ORDER BY started_at ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS days"
+        "  FROM recent)"
+        " SELECT * FROM recent"
+        " WHERE started_at >= (SELECT coalesce(max(started_at), '') FROM pauses WHERE days > " PAUSE_DAYS ")"
+        " ORDER BY started_at, id",
         input, err);
 }
 
@@ -47,9 +48,8 @@ json_t *summaries_costliest_files(struct store *store, const json_t *input, stru
     return store_query(
         store,
         "SELECT id, target_id, source, file, flags, host, outcome, cpu_s, peak_bytes, registers, spill_count,"
-        " code_bytes, retry_flags FROM jobs WHERE id IN (SELECT id FROM latest_jobs ORDER BY cpu_s DESC LIMIT "
-        ":limit)"
-        " ORDER BY cpu_s DESC",
+        " code_bytes, retry_flags FROM jobs"
+        " WHERE id IN (SELECT id FROM latest_jobs ORDER BY cpu_s DESC LIMIT :limit) ORDER BY cpu_s DESC",
         input, err);
 }
 
@@ -63,22 +63,26 @@ json_t *summaries_trend(struct store *store, const json_t *input, struct error *
 {
     return store_query(
         store,
-        "SELECT * FROM (SELECT max(id) AS id, started_at, git_commit, git_dirty, cpu_s, peak_bytes, registers,"
-        " spill_count, code_bytes FROM (SELECT * FROM job_records INDEXED BY jobs_by_target WHERE target_id ="
-        "   :target_id AND +outcome IN ('ok', 'memory_limit', 'time_limit', 'cpu_limit') AND cached IS NOT 1"
-        "   ORDER BY id DESC LIMIT 2000)"
-        " GROUP BY coalesce(git_commit || git_dirty, id) ORDER BY started_at DESC LIMIT 40) ORDER BY started_at",
+        "SELECT * FROM ("
+        "  SELECT max(id) AS id, started_at, git_commit, git_dirty, cpu_s, peak_bytes, registers, spill_count,"
+        "         code_bytes"
+        "  FROM (SELECT * FROM job_records INDEXED BY jobs_by_target WHERE target_id = :target_id"
+        "        AND +outcome IN ('ok', 'memory_limit', 'time_limit', 'cpu_limit') AND cached IS NOT 1"
+        "        ORDER BY id DESC LIMIT 2000)"
+        "  GROUP BY coalesce(git_commit || git_dirty, id) ORDER BY started_at DESC LIMIT 40)"
+        " ORDER BY started_at",
         input, err);
 }
 
 json_t *summaries_blowups(struct store *store, const json_t *input, struct error *err)
 {
-    return store_query(
-        store,
-        "SELECT job_id, finished_at, answer FROM searches WHERE id IN (SELECT max(id) FROM (SELECT id, metric,"
-        " answer ->> 'source' AS source FROM searches WHERE verdict = 'found' ORDER BY id DESC LIMIT 500)"
-        " GROUP BY source, metric) ORDER BY id DESC LIMIT :limit",
-        input, err);
+    return store_query(store,
+                       "SELECT job_id, finished_at, answer FROM searches WHERE id IN ("
+                       "  SELECT max(id) FROM (SELECT id, metric, answer ->> 'source' AS source FROM searches"
+                       "                       WHERE verdict = 'found' ORDER BY id DESC LIMIT 500)"
+                       "  GROUP BY source, metric)"
+                       " ORDER BY id DESC LIMIT :limit",
+                       input, err);
 }
 
 json_t *summaries_unexplained(struct store *store, const json_t *input, struct error *err)
@@ -86,25 +90,23 @@ json_t *summaries_unexplained(struct store *store, const json_t *input, struct e
     return store_query(
         store,
         "SELECT id, file, source, argv, outcome, limits, stopped_tool, stopped_arch, wall_s, cpu_s, peak_bytes"
-        " FROM latest_jobs WHERE outcome <> 'ok' AND NOT EXISTS (SELECT 1 FROM causes WHERE job_id ="
-        " latest_jobs.id) ORDER BY id DESC LIMIT :limit",
+        " FROM latest_jobs WHERE outcome <> 'ok'"
+        " AND NOT EXISTS (SELECT 1 FROM causes WHERE job_id = latest_jobs.id) ORDER BY id DESC LIMIT :limit",
         input, err);
 }
 
 json_t *summaries_tunings(struct store *store, const json_t *input, struct error *err)
 {
-    return store_query(
-        store,
-        "SELECT answer FROM tunings WHERE id IN (SELECT max(id) FROM tunings GROUP BY kernel) ORDER BY id DESC"
-        " LIMIT :limit",
-        input, err);
+    return store_query(store,
+                       "SELECT answer FROM tunings WHERE id IN (SELECT max(id) FROM tunings GROUP BY kernel)"
+                       " ORDER BY id DESC LIMIT :limit",
+                       input, err);
 }
 
 json_t *summaries_totals(struct store *store, const json_t *input, struct error *err)
 {
-    return store_query(
-        store,
-        "SELECT host, outcome, sum(jobs) AS jobs, sum(wall_s) AS wall_s, sum(cpu_s) AS cpu_s, sum(queued_s) AS"
-        " queued_s FROM daily GROUP BY host, outcome",
-        input, err);
+    return store_query(store,
+                       "SELECT host, outcome, sum(jobs) AS jobs, sum(wall_s) AS wall_s, sum(cpu_s) AS cpu_s,"
+                       " sum(queued_s) AS queued_s FROM daily GROUP BY host, outcome",
+                       input, err);
 }
