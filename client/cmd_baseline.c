@@ -1,13 +1,11 @@
 #include "ask.h"
-#include "base/files.h"
-#include "findings.h"
+#include "base/path.h"
 #include "moment.h"
 
 static int run(const struct invocation *invocation)
 {
     const json_t *output = json_object_get(invocation->options, "output");
     AUTO_FREE char *path = json_bytes(output);
-    AUTO_TEXT struct text previous = {0};
     json_auto_t *params = json_pack("{s:o}", "folder", absolute_path("."));
     bool to_file = path && !equals(path, "-");
     struct error err;
@@ -15,8 +13,9 @@ static int run(const struct invocation *invocation)
 
     if (moment_add(invocation, "since", params, &err) < 0)
         return refuse(&err);
-    if (to_file && files_read(path, MOST_BASELINE_BYTES, &previous, &(struct error){0}) == 0)
-        json_object_set_new(params, "previous", json_of_string(text_string(&previous)));
+    AUTO_FREE char *real = to_file ? path_behind_links(path) : NULL;
+    if (real)
+        json_object_set_new(params, "file", absolute_path(real));
     json_auto_t *result = ask_daemon("baseline", json_incref(params), &status);
     if (result && (to_file || !invocation->json))
         status = write_output(output, json_get_string(result, "text"));

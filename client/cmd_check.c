@@ -1,5 +1,5 @@
 #include "ask.h"
-#include "base/files.h"
+#include "base/path.h"
 #include "findings.h"
 #include "moment.h"
 
@@ -21,22 +21,14 @@ static int add_tolerance(const char *text, json_t *tolerances, struct error *err
 
 static int read_params(const struct invocation *invocation, json_t *params, struct error *err)
 {
-    AUTO_TEXT struct text content = {0};
     const char *path = operand_at(invocation, 0);
+    AUTO_FREE char *real = path_behind_links(path);
 
     JSON_EACH (tolerance, json_object_get(invocation->options, "tolerance"))
         if (add_tolerance(json_string_value(tolerance), json_object_get(params, "tolerances"), err) < 0)
             return err->code;
-    if (files_read(path, MOST_BASELINE_BYTES, &content, err) < 0)
-        return err->code == -ENOENT
-                   ? error_set(err, -ENOENT, "there is no %s; write it with `ptxwatch baseline -o FILE`", path)
-                   : err->code;
-    if (strlen(text_string(&content)) != content.length)
-        return error_set(err, -EINVAL,
-                         "%s:1: it holds NUL bytes; save it as UTF-8, or write it again with `ptxwatch baseline`",
-                         path);
-    return json_object_update_new(params, json_pack("{s:o,s:o}", "baseline", json_of_string(text_string(&content)),
-                                                    "name", json_of_string(path)));
+    return json_object_update_new(
+        params, json_pack("{s:o,s:o}", "file", absolute_path(real), "name", json_of_string(path)));
 }
 
 static int run(const struct invocation *invocation)

@@ -72,8 +72,8 @@ static json_t *gather(const json_t *filters, int64_t limit, int *status)
                                    "offset", offset);
 
         if (limit > PAGE_JOBS && !newest) {
-            json_auto_t *last =
-                ask_quietly("history", json_pack("{s:s,s:i}", "sort", "id", "limit", 1), &(struct error){0});
+            json_auto_t *last = ask_quietly(
+                "history", json_pack("{s:s,s:i,s:b}", "sort", "id", "limit", 1, "brief", true), &(struct error){0});
 
             newest = json_get_integer(json_array_get(last, 0), "id");
         }
@@ -103,6 +103,9 @@ static int run(const struct invocation *invocation)
         add_count(invocation, "limit", 1000000, filters, &err) < 0)
         return refuse(&err);
     int64_t limit = json_get_integer(filters, "limit");
+    bool is_filtered = json_object_size(filters) > (limit != 0);
+    if (!invocation->json)
+        json_object_set_new(filters, "brief", json_true());
     json_auto_t *jobs = gather(filters, limit ? limit : USUAL_LIMIT, &status);
     if (!jobs)
         return status;
@@ -113,9 +116,8 @@ static int run(const struct invocation *invocation)
     else if (json_array_size(jobs))
         render_table(jobs);
     else
-        puts(json_object_size(filters) > (limit != 0)
-                 ? "No job matches."
-                 : "No jobs yet. Put ptxwatch in front of a compile: ptxwatch nvcc ...");
+        puts(is_filtered ? "No job matches."
+                         : "No jobs yet. Put ptxwatch in front of a compile: ptxwatch nvcc ...");
     return 0;
 }
 

@@ -111,6 +111,20 @@ static json_t *uri_of(const json_t *finding)
     return json_string(uri.data);
 }
 
+/* SARIF keeps single braces for placeholders (2.1.0, section 3.11.5). */
+static json_t *message_of(const json_t *finding)
+{
+    AUTO_FREE char *description = describe(finding);
+    AUTO_TEXT struct text message = {0};
+
+    for (const char *c = description; *c; c++) {
+        text_add(&message, c, 1);
+        if (*c == '{' || *c == '}')
+            text_add(&message, c, 1);
+    }
+    return json_string(text_string(&message));
+}
+
 char *findings_sarif(const json_t *answer)
 {
     static const char *const rules[][2] = {
@@ -124,13 +138,11 @@ char *findings_sarif(const json_t *answer)
         json_array_append_new(
             described, json_pack("{s:s,s:{s:s}}", "id", rules[i][0], "shortDescription", "text", rules[i][1]));
     JSON_EACH (finding, json_object_get(answer, "regressions")) {
-        AUTO_FREE char *description = describe(finding);
-
-        json_array_append_new(results,
-                              json_pack("{s:s,s:s,s:{s:s},s:[{s:{s:{s:o},s:{s:O}}}]}", "ruleId",
-                                        render_text(finding, "rule"), "level", "error", "message", "text",
-                                        description, "locations", "physicalLocation", "artifactLocation", "uri",
-                                        uri_of(finding), "region", "startLine", json_object_get(finding, "line")));
+        json_array_append_new(results, json_pack("{s:s,s:s,s:{s:o},s:[{s:{s:{s:o},s:{s:O}}}]}", "ruleId",
+                                                 render_text(finding, "rule"), "level", "error", "message", "text",
+                                                 message_of(finding), "locations", "physicalLocation",
+                                                 "artifactLocation", "uri", uri_of(finding), "region", "startLine",
+                                                 json_object_get(finding, "line")));
     }
     json_auto_t *log =
         json_pack("{s:s,s:s,s:[{s:{s:{s:s,s:s,s:o}},s:o}]}", "$schema",

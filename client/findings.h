@@ -2,10 +2,6 @@
 #pragma once
 
 #include "base/json.h"
-#include "base/units.h"
-
-/* As a JSON string, it must still fit one message. */
-#define MOST_BASELINE_BYTES (6 * MIB)
 
 void findings_print(const json_t *answer);
 /* The caller frees both. */

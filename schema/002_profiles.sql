@@ -34,3 +34,28 @@ CREATE TABLE profile_rows (
     PRIMARY KEY (profile_id, position)
 ) WITHOUT ROWID;
 CREATE INDEX profile_rows_by_job ON profile_rows (job_id);
+
+-- When the history's own jobs began that retention has removed. `daily` still counts them, so an export that holds
+-- them adds nothing. `origins` does the same for imported jobs.
+CREATE TABLE removals (
+    host   TEXT PRIMARY KEY,
+    oldest TEXT NOT NULL,
+    newest TEXT NOT NULL
+) WITHOUT ROWID;
+
+CREATE TRIGGER own_job_removed BEFORE DELETE ON job_records WHEN NOT OLD.imported
+BEGIN
+    INSERT INTO removals
+    SELECT coalesce(host, ''), OLD.started_at, OLD.started_at FROM commands WHERE id = OLD.command_id
+    ON CONFLICT (host) DO UPDATE SET oldest = min(oldest, excluded.oldest), newest = max(newest, excluded.newest);
+END;
+
+-- Format 1 kept no such mark, but its totals tell the days that have lost jobs.
+INSERT INTO removals
+SELECT host, min(day), min(max(day) || 'T24', strftime('%Y-%m-%dT%H:%M:%fZ'))
+FROM (SELECT day, host FROM (SELECT day, host, jobs FROM daily
+                             UNION ALL
+                             SELECT substr(started_at, 1, 10), coalesce(host, ''), -1 FROM jobs)
+      GROUP BY day, host HAVING sum(jobs) > 0)
+WHERE host NOT IN (SELECT host FROM origins WHERE removed_until <> '')
+GROUP BY host;

@@ -3,14 +3,16 @@
 #include "base/checkout.h"
 #include "base/files.h"
 #include "base/path.h"
+#include "base/secrets.h"
 #include "base/units.h"
-#include "insight/pairing.h"
 #include "store/lookup.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { FORMAT = 1 };
+/* As a JSON string, it must fit an errand's answer. */
+#define MOST_BYTES (192 * MIB)
 #define HEADER_KEY "ptxwatch_baseline"
 #define COMPILE_KEYS "file flags outcome cpu_s peak_mib"
 #define KERNEL_KEYS "kernel arch registers spill_count code_bytes"
@@ -26,7 +28,9 @@ static int compare_keys(const void *a, const void *b, const char *first, const c
 
 static int compare_compiles(const void *a, const void *b)
 {
-    return compare_keys(a, b, "file", "flags");
+    int order = compare_keys(a, b, "file", "flags");
+
+    return order ? order : compare_keys(a, b, "output", "whole_flags");
 }
 
 static int compare_kernels(const void *a, const void *b)
@@ -49,6 +53,14 @@ static json_t *kernels_of(const json_t *job)
     return kernels;
 }
 
+static void mask_flags(json_t *compile)
+{
+    AUTO_FREE char *masked = secrets_mask_flags(json_get_string(compile, "flags"));
+
+    json_object_set(compile, "whole_flags", json_object_get(compile, "flags"));
+    json_set_string(compile, "flags", masked);
+}
+
 static json_t *compile_of(const json_t *job, const char *folder)
 {
     const char *source = json_get_string(job, "source"), *below = path_below(folder, source);
@@ -58,7 +70,8 @@ static json_t *compile_of(const json_t *job, const char *folder)
     json_t *compile = json_pack(
         "{s:s,s:s,s:O,s:s,s:o}", "file", below == source ? json_get_string(job, "file") : below, "flags",
         text_string(&flags), "job_id", json_object_get(job, "id"), "source", source, "kernels", kernels_of(job));
-    json_copy_keys(compile, job, "snapshot");
+    json_copy_keys(compile, job, "snapshot output");
+    mask_flags(compile);
     if (!equals(json_get_string(job, "outcome"), "ok")) {
         json_copy_keys(compile, job, "outcome");
     } else if (json_get_present(job, "retry_flags")) {
@@ -81,22 +94,89 @@ static bool is_incidental(const json_t *job)
            among("-E", json_get_string(job, "flags"));
 }
 
-/* An error that a later compile to the same output has put right, such as a mistyped flag. */
-static bool is_mended(const json_t *job, const json_t *jobs)
+/* The caller frees it. */
+static char *product_of(const json_t *job)
 {
-    JSON_EACH (other, equals(json_get_string(job, "outcome"), "error") ? jobs : NULL)
-        if (json_get_integer(other, "id") > json_get_integer(job, "id") &&
-            equals(json_get_string(other, "outcome"), "ok") &&
-            equals(json_get_string(other, "source"), json_get_string(job, "source")) &&
-            equals(json_get_string(other, "output"), json_get_string(job, "output")))
-            return true;
-    return false;
+    return xformat("%s\n%s", json_get_string(job, "source"), json_get_string(job, "output"));
 }
 
-static bool is_known(const json_t *by_file, const json_t *compile)
+/* A new object with the id of the newest success for each source and output. */
+static json_t *index_successes(const json_t *jobs)
 {
-    return equals(json_get_string(pairing_find_compile(by_file, compile), "flags"),
-                  json_get_string(compile, "flags"));
+    json_t *successes = json_object();
+
+    JSON_EACH (job, jobs) {
+        AUTO_FREE char *product = product_of(job);
+
+        if (equals(json_get_string(job, "outcome"), "ok") &&
+            json_get_integer(job, "id") > json_get_integer(successes, product))
+            json_object_set(successes, product, json_object_get(job, "id"));
+    }
+    return successes;
+}
+
+/* An error that a later compile to the same output has put right, such as a mistyped flag. */
+static bool is_mended(const json_t *job, const json_t *successes)
+{
+    AUTO_FREE char *product = product_of(job);
+
+    return equals(json_get_string(job, "outcome"), "error") &&
+           json_get_integer(successes, product) > json_get_integer(job, "id");
+}
+
+static bool is_repeat(const json_t *a, const json_t *b)
+{
+    return compare_keys(&a, &b, "source", "flags") == 0 &&
+           json_equal(json_object_get(a, "output"), json_object_get(b, "output")) &&
+           json_equal(json_object_get(a, "kernels"), json_object_get(b, "kernels"));
+}
+
+/* A secret that was replaced leaves two compiles that look the same, and the newer stands for both. */
+static json_t *without_repeats(const json_t *sorted)
+{
+    json_t *kept = json_array();
+
+    JSON_EACH (compile, sorted) {
+        size_t last = json_array_size(kept) - 1;
+        const json_t *before = json_array_get(kept, last);
+
+        if (!before || !is_repeat(before, compile))
+            json_array_append(kept, compile);
+        else if (json_get_integer(compile, "job_id") > json_get_integer(before, "job_id"))
+            json_array_set(kept, last, compile);
+    }
+    return kept;
+}
+
+double baseline_code_bytes(const json_t *compile)
+{
+    double bytes = 0;
+
+    JSON_EACH (kernel, json_object_get(compile, "kernels"))
+        bytes += json_get_number(kernel, "code_bytes");
+    return bytes;
+}
+
+/* Compiles that differ only in a masked value go by that value where the baseline still shows it, then by their
+ * order if all of them were built, and else by the size of their code. */
+json_t *baseline_find(struct pairing_index *accepted, const struct pairing_index *current, const json_t *compile)
+{
+    json_t *nearest = pairing_find_compile(accepted, compile);
+    const json_t *olds = pairing_same_compiles(accepted, nearest), *news = pairing_same_compiles(current, compile);
+
+    if (json_array_size(olds) < 2)
+        return nearest;
+    JSON_EACH (old, olds)
+        if (equals(json_get_string(old, "whole_flags"), json_get_string(compile, "whole_flags")))
+            return old;
+    JSON_EACH (new, json_array_size(news) == json_array_size(olds) ? news : NULL)
+        if (new == compile)
+            return json_array_get(olds, new_index);
+    double bytes = baseline_code_bytes(compile);
+    JSON_EACH (old, olds)
+        if (fabs(baseline_code_bytes(old) - bytes) < fabs(baseline_code_bytes(nearest) - bytes))
+            nearest = old;
+    return nearest;
 }
 
 /* A source outside the folder goes by its name in the checkout. */
@@ -114,7 +194,8 @@ bool baseline_is_gone(const json_t *input, const json_t *compile)
     return !in_checkout || !files_is_regular(in_checkout);
 }
 
-json_t *baseline_gather(struct store *store, const json_t *input, const json_t *by_file, struct error *err)
+json_t *baseline_gather(struct store *store, const json_t *input, const struct pairing_index *accepted,
+                        struct error *err)
 {
     if (!starts_with(json_get_string(input, "folder"), "/")) {
         error_set(err, -EINVAL, "folder must be an absolute path");
@@ -123,20 +204,21 @@ json_t *baseline_gather(struct store *store, const json_t *input, const json_t *
     AUTO_FREE char *folder = path_absolute("/", json_get_string(input, "folder"));
     json_auto_t *values = json_pack("{s:s,s:O?}", "folder", folder, "since", json_object_get(input, "since"));
     json_auto_t *jobs = lookup_newest_under(store, values, err), *compiles = json_array();
+    json_auto_t *successes = index_successes(jobs);
     JSON_EACH (job, jobs) {
         AUTO_FREE char *source = json_get_bytes(job, "source");
 
         if (!json_get_string(job, "flags") || !files_is_regular(source) || is_incidental(job))
             continue;
         json_auto_t *compile = compile_of(job, folder);
-        if (!is_mended(job, jobs) || is_known(by_file, compile))
+        if (!is_mended(job, successes) || pairing_same_compiles(accepted, compile))
             json_array_append(compiles, compile);
     }
     if (jobs && !json_array_size(compiles))
         error_set(err, -ENOENT, "no compile under %s is in the history; build there through ptxwatch first",
                   folder);
     json_sort(compiles, compare_compiles);
-    return json_array_size(compiles) ? json_incref(compiles) : NULL;
+    return json_array_size(compiles) ? without_repeats(compiles) : NULL;
 }
 
 static int check_line(json_t *line, const char *keys, const char *needed, const char *also_needed,
@@ -181,6 +263,7 @@ static int read_line(const char *bytes, size_t length, json_t **compiles, struct
     if (json_object_get(line, "file")) {
         if (check_line(line, COMPILE_KEYS, "file", "flags", err) < 0)
             return err->code;
+        mask_flags(line);
         json_object_set_new(line, "kernels", json_array());
         return json_array_append(*compiles, line);
     }
@@ -215,6 +298,26 @@ json_t *baseline_parse(const char *text, const char *name, struct error *err)
     return json_incref(compiles);
 }
 
+json_t *baseline_read(const char *path, const char *name, struct error *err)
+{
+    AUTO_TEXT struct text content = {0};
+
+    /* Room for comments, and for the line ends of a checkout on Windows. */
+    if (files_read(path, 2 * MOST_BYTES, &content, err) < 0) {
+        if (err->code == -ENOENT)
+            error_set(err, -ENOENT, "there is no %s; write it with `ptxwatch baseline -o FILE`", name);
+        return NULL;
+    }
+    if (strlen(text_string(&content)) != content.length) {
+        error_set(err, -EINVAL,
+                  "%s:1: it holds NUL bytes; save it as UTF-8, or write it again with `ptxwatch baseline`", name);
+        return NULL;
+    }
+    json_auto_t *text = json_of_bytes(text_string(&content), content.length);
+    text_fini(&content);
+    return baseline_parse(json_string_value(text), name, err);
+}
+
 /* Time and memory differ from run to run, which would make every line of every new baseline a change. */
 static void keep_steady(json_t *compile, const json_t *previous, const char *key, double factor, double slack)
 {
@@ -237,9 +340,13 @@ static void add_line(struct text *text, const char *indent, const json_t *object
 json_t *baseline_write(struct store *store, const json_t *input, struct error *err)
 {
     const char *previous_text = json_get_string(input, "previous");
-    json_auto_t *previous = previous_text ? baseline_parse(previous_text, "", err) : NULL;
-    json_auto_t *by_file = pairing_index_compiles(previous);
-    json_auto_t *compiles = baseline_gather(store, input, by_file, err), *kept = pairing_index_compiles(compiles);
+    AUTO_FREE char *path = json_get_bytes(input, "file");
+    json_auto_t *previous = previous_text ? baseline_parse(previous_text, "", err)
+                            : path        ? baseline_read(path, "", err)
+                                          : NULL;
+    AUTO_PAIRING_INDEX struct pairing_index *accepted = pairing_index_new(previous);
+    json_auto_t *compiles = baseline_gather(store, input, accepted, err);
+    AUTO_PAIRING_INDEX struct pairing_index *current = pairing_index_new(compiles);
     AUTO_TEXT struct text text = {0};
     json_int_t kernels = 0;
 
@@ -247,7 +354,7 @@ json_t *baseline_write(struct store *store, const json_t *input, struct error *e
         return NULL;
     text_printf(&text, "{\"" HEADER_KEY "\": %d}\n", FORMAT);
     JSON_EACH (compile, compiles) {
-        const json_t *before = pairing_find_compile(by_file, compile);
+        const json_t *before = baseline_find(accepted, current, compile);
 
         keep_steady(compile, before, "cpu_s", 1.5, 0.5);
         keep_steady(compile, before, "peak_mib", 1.05, 4);
@@ -257,9 +364,14 @@ json_t *baseline_write(struct store *store, const json_t *input, struct error *e
             kernels++;
         }
     }
+    if (text.length > MOST_BYTES) {
+        error_set(err, -EFBIG, "the baseline would have %s, and may have %s; write one in each subfolder",
+                  units_size((int64_t)text.length).text, units_size(MOST_BYTES).text);
+        return NULL;
+    }
     json_t *dropped = json_array();
     JSON_EACH (compile, previous)
-        if (!json_object_get(kept, json_get_string(compile, "file")) && !baseline_is_gone(input, compile))
+        if (!pairing_has_file(current, compile) && !baseline_is_gone(input, compile))
             json_array_append(dropped, json_object_get(compile, "file"));
     return json_pack("{s:s,s:I,s:I,s:o}", "text", text.data, "compiles", (json_int_t)json_array_size(compiles),
                      "kernels", kernels, "dropped", dropped);

@@ -93,15 +93,6 @@ static void check_kernel(struct check *check, const json_t *old, const json_t *n
              units_size((int64_t)json_number_value(after)).text, percent(before, after));
 }
 
-static double code_of(const json_t *compile)
-{
-    double bytes = 0;
-
-    JSON_EACH (kernel, json_object_get(compile, "kernels"))
-        bytes += json_get_number(kernel, "code_bytes");
-    return bytes;
-}
-
 static void check_outcome(struct check *check, const char *accepted, const json_t *new)
 {
     const json_t *outcome = json_object_get(new, "outcome");
@@ -134,7 +125,7 @@ static void check_compile(struct check *check, const json_t *old, const json_t *
              json_number_value(before), json_number_value(after), percent(before, after));
 
     bool corroborated = json_number_value(after) > STEADY_GROWTH * json_number_value(before) + 4 ||
-                        code_of(new) > STEADY_GROWTH * code_of(old);
+                        baseline_code_bytes(new) > STEADY_GROWTH * baseline_code_bytes(old);
     before = json_object_get(old, "cpu_s"), after = json_object_get(new, "cpu_s");
     if (grew(check, TIME, before, after) &&
         (corroborated || check->time_is_chosen ||
@@ -165,15 +156,18 @@ static int read_tolerances(struct check *check, json_t *chosen, struct error *er
 json_t *check_baseline(struct store *store, const char *snapshots, const json_t *input, struct error *err)
 {
     const char *text = json_get_string(input, "baseline"), *name = json_get_string(input, "name");
-    json_auto_t *findings = json_array(), *unchecked = json_array();
+    AUTO_FREE char *path = json_get_bytes(input, "file");
+    json_auto_t *findings = json_array(), *unchecked = json_array(), *orphans = json_object();
     struct check check = {0};
     json_int_t added = 0;
 
     if (read_tolerances(&check, json_object_get(input, "tolerances"), err) < 0)
         return NULL;
-    json_auto_t *baseline = baseline_parse(text ? text : "", name ? name : "baseline", err);
-    json_auto_t *by_file = pairing_index_compiles(baseline), *orphans = json_object();
-    json_auto_t *compiles = baseline ? baseline_gather(store, input, by_file, err) : NULL;
+    name = name ? name : "baseline";
+    json_auto_t *baseline = path ? baseline_read(path, name, err) : baseline_parse(text ? text : "", name, err);
+    AUTO_PAIRING_INDEX struct pairing_index *accepted = pairing_index_new(baseline);
+    json_auto_t *compiles = baseline ? baseline_gather(store, input, accepted, err) : NULL;
+    AUTO_PAIRING_INDEX struct pairing_index *current = pairing_index_new(compiles);
     if (!compiles)
         return NULL;
     AUTO_FREE char *given = json_get_bytes(input, "folder"), *folder = path_absolute("/", given);
@@ -182,7 +176,7 @@ json_t *check_baseline(struct store *store, const char *snapshots, const json_t 
             renames_add_orphan(orphans, old);
     JSON_EACH (compile, compiles) {
         json_auto_t *found = check.findings = json_array();
-        json_t *old = pairing_find_compile(by_file, compile);
+        json_t *old = baseline_find(accepted, current, compile);
 
         old = old ? old : renames_take_orphan(orphans, compile);
         check_compile(&check, old, compile);

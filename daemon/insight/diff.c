@@ -12,9 +12,8 @@
 #include <string.h>
 
 #define JOB_KEYS \
-    "id source file flags argv outcome retry_flags toolkit git_commit git_dirty wall_s cpu_s peak_bytes " \
-    "registers " \
-    "spill_count code_bytes"
+    "id source file flags argv outcome retry_flags toolkit git_commit git_dirty" \
+    " wall_s cpu_s peak_bytes registers spill_count code_bytes"
 #define KERNEL_FIGURES "registers spill_count stack_bytes shared_bytes code_bytes"
 #define MOST_PATCH_BYTES (256 * KIB)
 
@@ -140,8 +139,8 @@ static json_t *compare_builds(struct comparison *comparison, json_t *old_name, j
                 *new = old ? timeline_summary(store, new_input, err) : NULL;
     json_auto_t *old_jobs = new ? summaries_build_jobs(store, old, err) : NULL,
                 *new_jobs = old_jobs ? summaries_build_jobs(store, new, err) : NULL;
-    json_auto_t *by_file = pairing_index_compiles(old_jobs), *jobs = json_array(), *only_old = json_array(),
-                *only_new = json_array();
+    AUTO_PAIRING_INDEX struct pairing_index *by_file = pairing_index_new(old_jobs);
+    json_auto_t *jobs = json_array(), *only_old = json_array(), *only_new = json_array();
 
     if (!new_jobs)
         return NULL;

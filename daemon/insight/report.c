@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "base/secrets.h"
 #include "insight/charts.h"
 #include "insight/report_answers.h"
 #include "nvcc/demangle.h"
@@ -13,7 +14,6 @@
 
 enum { MOST_ROWS = 12, MOST_TRENDS = 40, MOST_ARTICLES = 50, MOST_WHOLE_NAME_BYTES = 60 };
 
-/* report.css, built into the program. */
 static void add_heading(struct text *page, const struct timeline *timeline)
 {
     const json_t *first = json_array_get(timeline->jobs, 0),
@@ -201,6 +201,7 @@ static json_t *read_rows(struct store *store, store_task *task, int limit, int *
     json_t *rows = *rc < 0 ? NULL : task(store, input, err);
 
     *rc = rows ? 0 : err->code;
+    secrets_mask_record(rows);
     return rows;
 }
 
@@ -217,6 +218,7 @@ json_t *report_html(struct store *store, const json_t *input, struct error *err)
     json_auto_t *tunings = read_rows(store, summaries_tunings, MOST_ROWS, &rc, err);
 
     html_begin_page(&page, "ptxwatch report");
+    secrets_mask_record(timeline.jobs);
     add_heading(&page, &timeline);
     timeline_fini(&timeline);
     if (json_array_size(files))

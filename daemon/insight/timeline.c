@@ -152,7 +152,7 @@ json_t *timeline_trace(struct store *store, const json_t *input, struct error *e
     struct timeline timeline;
 
     int rc = timeline_load(&timeline, store, input, err);
-    json_auto_t *jobs = rc < 0 ? NULL : lookup_complete(store, json_incref(timeline.jobs), err);
+    json_auto_t *jobs = rc < 0 ? NULL : lookup_complete(store, json_incref(timeline.jobs), LOOKUP_WITH_STAGES, err);
     JSON_EACH (job, jobs)
         add_job(events, job, json_object_get(job, "stages"));
     for (int step = 0; step < TIMELINE_STEPS; step++)

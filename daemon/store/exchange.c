@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/key.h"
+#include "base/secrets.h"
 #include "base/units.h"
 #include "store/answers.h"
 #include "store/jobs.h"
@@ -47,10 +48,13 @@ static const struct item_kind {
 } kinds[] = {
     {"job", "jobs", "key host outcome cwd started_at",
      "SELECT * FROM jobs WHERE +started_at >= coalesce(:since, '') ORDER BY id",
-     "SELECT 1 FROM origins WHERE host = :host AND removed_until >= :started_at", save_job},
+     "SELECT 1 FROM origins WHERE host = :host AND removed_until >= :started_at UNION ALL"
+     " SELECT 1 FROM removals WHERE host = :host AND :started_at BETWEEN oldest AND newest"
+     " AND NOT EXISTS (SELECT 1 FROM job_records WHERE key = :key)",
+     save_job},
     {"search", "searches", "key question finished_at verdict", WITH_JOB_KEY("searches", "finished_at"),
-     "SELECT 1 FROM searches WHERE key = :key OR job_id = :job_id AND question = :question AND finished_at > "
-     ":finished_at",
+     "SELECT 1 FROM searches WHERE key = :key OR job_id = :job_id"
+     " AND question = :question AND finished_at > :finished_at",
      answers_save_search},
     {"run", "runs", "key started_at kernel symbol device", WITH_JOB_KEY("runs", "started_at"),
      "SELECT 1 FROM runs WHERE key = :key", save_run},
@@ -78,7 +82,7 @@ static int write_item(void *data, json_t *row, struct error *err)
     struct writer *writer = data;
 
     if (writer->kind == kinds) {
-        json_auto_t *whole = lookup_complete(writer->store, json_pack("[O]", row), err);
+        json_auto_t *whole = lookup_complete(writer->store, json_pack("[O]", row), LOOKUP_WHOLE, err);
         json_auto_t *build = store_query(writer->store, "SELECT key, name FROM builds WHERE id = :build", row, err);
 
         if (!whole || !build)
@@ -88,6 +92,7 @@ static int write_item(void *data, json_t *row, struct error *err)
     }
     json_object_del(row, "id");
     json_object_del(row, "job_id");
+    secrets_mask_record(row);
     write_line(writer->file, json_pack("{s:O}", writer->kind->name, row));
     writer->count++;
     return 0;

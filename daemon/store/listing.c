@@ -130,5 +130,6 @@ json_t *listing_jobs(struct store *store, const json_t *input, struct error *err
         " LIMIT coalesce(:limit, 50) OFFSET coalesce(:offset, 0)) page CROSS JOIN jobs ON jobs.id = page.id"
         " ORDER BY jobs.%s DESC, jobs.id DESC",
         column, column, column);
-    return lookup_complete(store, store_query(store, sql.data, values, err), err);
+    json_t *rows = store_query(store, sql.data, values, err);
+    return lookup_complete(store, rows, json_get_bool(values, "brief") ? LOOKUP_BRIEF : LOOKUP_WHOLE, err);
 }

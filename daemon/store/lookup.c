@@ -2,7 +2,7 @@
 
 #include "base/checkout.h"
 
-static int complete(struct store *store, json_t *job, struct error *err)
+static int complete(struct store *store, json_t *job, enum lookup_detail detail, struct error *err)
 {
     static const char stages[] =
         "SELECT tool, arch, start_s, wall_s, cpu_s, peak_bytes FROM stages WHERE job_id = :id ORDER BY position";
@@ -14,18 +14,19 @@ static int complete(struct store *store, json_t *job, struct error *err)
         if (json_get_present(job, switches[i]))
             json_object_set_new(job, switches[i], json_boolean(json_get_integer(job, switches[i])));
     json_object_del(job, "target_id");
-    if (json_object_set_new(job, "stages", store_query(store, stages, job, err)) < 0 ||
-        json_object_set_new(job, "kernels", store_query(store, kernels, job, err)) < 0)
+    if (detail != LOOKUP_BRIEF && json_object_set_new(job, "stages", store_query(store, stages, job, err)) < 0)
+        return err->code;
+    if (detail == LOOKUP_WHOLE && json_object_set_new(job, "kernels", store_query(store, kernels, job, err)) < 0)
         return err->code;
     return 0;
 }
 
-json_t *lookup_complete(struct store *store, json_t *rows, struct error *err)
+json_t *lookup_complete(struct store *store, json_t *rows, enum lookup_detail detail, struct error *err)
 {
     json_auto_t *jobs = rows;
 
     JSON_EACH (job, jobs)
-        if (complete(store, job, err) < 0)
+        if (complete(store, job, detail, err) < 0)
             return NULL;
     return json_incref(jobs);
 }
@@ -34,7 +35,7 @@ static json_t *first_job(struct store *store, const char *sql, const json_t *val
 {
     json_auto_t *job = store_query_one(store, sql, values, err);
 
-    return job && complete(store, job, err) == 0 ? json_incref(job) : NULL;
+    return job && complete(store, job, LOOKUP_WHOLE, err) == 0 ? json_incref(job) : NULL;
 }
 
 void lookup_name_source(json_t *values)
@@ -126,7 +127,7 @@ json_t *lookup_earlier(struct store *store, const json_t *input, struct error *e
     json_auto_t *values = json_copy((json_t *)input);
 
     lookup_name_source(values);
-    return lookup_complete(store, store_query(store, sql, values, err), err);
+    return lookup_complete(store, store_query(store, sql, values, err), LOOKUP_WHOLE, err);
 }
 
 json_t *lookup_producer(struct store *store, const json_t *input, struct error *err)
@@ -142,16 +143,17 @@ json_t *lookup_newest_under(struct store *store, const json_t *input, struct err
 {
     /* '0' is the byte after '/'. */
     static const char sql[] =
-        "WITH newest (id) AS (SELECT (SELECT max(id) FROM job_records WHERE command_id = c.id AND NOT imported"
-        "   AND +outcome NOT IN ('cancelled', 'lost')) FROM commands c WHERE output <> '/dev/null' AND source IS "
-        "NOT "
-        "NULL"
-        "   AND (source > rtrim(:folder, '/') || '/' AND source < rtrim(:folder, '/') || '0' OR cwd = :folder"
-        "        OR cwd > :folder || '/' AND cwd < :folder || '0'))"
-        " SELECT * FROM jobs WHERE id IN (SELECT max(j.id) FROM newest CROSS JOIN jobs j ON j.id = newest.id"
-        "   WHERE j.started_at >= coalesce(:since, '') GROUP BY j.source, j.flags)";
+        "WITH newest (id) AS ("
+        "  SELECT (SELECT max(id) FROM job_records"
+        "          WHERE command_id = c.id AND NOT imported AND +outcome NOT IN ('cancelled', 'lost'))"
+        "  FROM commands c WHERE output <> '/dev/null' AND source IS NOT NULL"
+        "  AND (source > rtrim(:folder, '/') || '/' AND source < rtrim(:folder, '/') || '0'"
+        "       OR cwd = :folder OR cwd > :folder || '/' AND cwd < :folder || '0'))"
+        " SELECT * FROM jobs WHERE id IN ("
+        "  SELECT max(j.id) FROM newest CROSS JOIN jobs j ON j.id = newest.id"
+        "  WHERE j.started_at >= coalesce(:since, '') GROUP BY j.source, j.flags)";
 
-    return lookup_complete(store, store_query(store, sql, input, err), err);
+    return lookup_complete(store, store_query(store, sql, input, err), LOOKUP_WHOLE, err);
 }
 
 int lookup_visit_latest(struct store *store, store_visitor *visit, void *data, struct error *err)

@@ -16,8 +16,10 @@ store_task lookup_producer;
 store_task lookup_newest_under;
 /* The costs of the newest compile of each file that was lately built here, oldest first. */
 int lookup_visit_latest(struct store *store, store_visitor *visit, void *data, struct error *err);
+/* How much comes with a job. One job may have thousands of kernels. */
+enum lookup_detail { LOOKUP_BRIEF, LOOKUP_WITH_STAGES, LOOKUP_WHOLE };
 /* Completes rows of the view `jobs`, and gives them. Takes the reference to `rows`, which may be NULL. */
-json_t *lookup_complete(struct store *store, json_t *rows, struct error *err);
+json_t *lookup_complete(struct store *store, json_t *rows, enum lookup_detail detail, struct error *err);
 /* Imported jobs get their ids out of the order of their starts. */
 bool lookup_has_imports(struct store *store);
 /* Sets "file" and "project" to what "source" is called in every checkout. */

@@ -256,3 +256,78 @@ def test_new_instantiations_are_not_held_to_arbitrary_old_ones(space):
         if 8 in sizes:
             space.ask("baseline", "-o", "costs")
     assert rules(space) == set()
+
+
+def compile_with(space, *flags, output="out.cubin"):
+    assert space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", "heavy.cu", *flags, "-o", output).returncode == 0
+
+
+def test_a_baseline_masks_secrets_and_one_that_shows_them_still_matches(space):
+    space.write("heavy.cu", HEAVY.format(n=8, threads=1024))
+    compile_with(space, "-DAPI_KEY=hunter2")
+    space.ask("baseline", "-o", "costs")
+    masked = (space.work / "costs").read_text()
+    assert "hunter2" not in masked and "'-DAPI_KEY=***'" in masked
+    compile_with(space, "-DAPI_KEY=hunter3")
+    # The other entry is what a match by the nearest flags would choose.
+    header, entry, kernel = masked.replace("'-DAPI_KEY=***'", "-DAPI_KEY=hunter2").splitlines()
+    other = [entry.replace("-DAPI_KEY=hunter2", ""), json.dumps({**json.loads(kernel), "code_bytes": 1})]
+    space.write("costs", "\n".join([header, *other, entry, kernel]))
+    assert rules(space) == set()
+    space.ask("baseline", "-o", "costs")
+    assert [json.loads(line).get("flags") for line in (space.work / "costs").read_text().splitlines()] == [
+        json.loads(line).get("flags") for line in masked.splitlines()
+    ]
+
+
+def test_compiles_that_differ_only_in_a_masked_value_keep_their_own_debt(space):
+    space.write("heavy.cu", "#define N KEY\n" + HEAVY.format(n=0, threads=1024))
+    compile_with(space, "-DKEY=8", output="a.cubin")
+    compile_with(space, "-DKEY=80", output="b.cubin")
+    assert space.ask("baseline", "-o", "costs")["compiles"] == 2
+    assert rules(space) == set()
+    space.write("heavy.cu", "#define N 80\n" + HEAVY.format(n=0, threads=1024))
+    compile_with(space, "-DKEY=8", output="a.cubin")
+    assert "spills" in rules(space)
+
+
+def test_a_baseline_may_be_larger_than_a_request(space):
+    build(space, 8)
+    space.ask("baseline", "-o", "costs")
+    header, entry, kernel = (space.work / "costs").read_text().splitlines()
+    entry = json.dumps({**json.loads(entry), "cpu_s": round(json.loads(entry)["cpu_s"] + 0.3, 1)})
+    others = [json.dumps({"kernel": f"gemm{n}<{'Shape, ' * 300}>", "arch": "sm_90"}) for n in range(10000)]
+    assert space.write("costs", "\n".join([header, entry, *others, kernel])).stat().st_size > 20 << 20
+    assert rules(space) == set()
+    space.ask("baseline", "-o", "costs")
+    assert (space.work / "costs").read_text().splitlines() == [header, entry, kernel]
+
+
+def test_a_compile_is_held_to_the_nearest_of_thousands_of_variants(space):
+    space.write("heavy.cu", HEAVY.format(n=8, threads=1024))
+    compile_with(space, "-DA=17", "-DB=23", "-DNEW")
+    space.ask("baseline", "-o", "costs")
+    header, entry, kernel = map(json.loads, (space.work / "costs").read_text().splitlines())
+    lines = [header]
+    for a in range(50):
+        for b in range(50):
+            flags = entry["flags"].replace("-DA=17 -DB=23 -DNEW", f"-DA={a} -DB={b} -DOLD")
+            lines += [{"file": "heavy.cu", "flags": flags}, {**kernel, "code_bytes": (50 * a + b) / 10}]
+    space.write("costs", "\n".join(map(json.dumps, lines)))
+    (finding,) = json.loads(space.ptxwatch("check", "--json", "costs").stdout)["regressions"]
+    assert (finding["rule"], finding["before"]) == ("code", 87.3)
+
+
+def test_sarif_doubles_the_braces_in_a_name(space):
+    source = """template <class F> __global__ void apply(float *p, F f) {
+        _Pragma("unroll") for (int i = 0; i < %d; i++) *p = f(*p) * p[i + 64];
+    }
+    void go(float *p) { apply<<<1, 32>>>(p, [] __device__(float x) { return x + 1; }); }"""
+    space.write("heavy.cu", source % 4)
+    compile_with(space, "--extended-lambda")
+    space.ask("baseline", "-o", "costs")
+    space.write("heavy.cu", source % 200)
+    compile_with(space, "--extended-lambda")
+    name = space.ask("show")["kernels"][0]["name"]
+    log = json.loads(space.ptxwatch("check", "costs", "--sarif", "-").stdout)
+    assert "{lambda" in name and log["runs"][0]["results"][0]["message"]["text"].format().startswith(name)

@@ -1,5 +1,6 @@
 """Asking the history: filters, CSV, `diff`, `top`, retention, and merging."""
 
+import contextlib
 import csv
 import io
 import json
@@ -8,7 +9,7 @@ import shutil
 import sqlite3
 
 import pytest
-from harness import HEAVY, TINY, TINY_PTX, WAIT_FOR_GO, wait_until
+from harness import HEAVY, ROOT, TINY, TINY_PTX, WAIT_FOR_GO, wait_until
 
 
 def ids(space, *filters, **options):
@@ -218,3 +219,52 @@ def test_a_damaged_export_is_refused_whole_with_its_line(space):
     assert (result.returncode, "cut.jsonl:3" in result.stderr, ids(space)) == (2, True, [1])
     space.write("dos.jsonl", "\ufeff" + "\r\n".join([header, fresh, *rest]) + "\r\n")
     assert json.loads(space.ptxwatch("import", "--json", "dos.jsonl").stdout)["jobs"] == 1
+
+
+@pytest.mark.parametrize("pruned_by_format_1", [False, True])
+def test_a_historys_own_export_adds_nothing_after_a_prune(space, pruned_by_format_1):
+    space.ptxwatch("--", "true")
+    space.ask("export", "-o", "own.jsonl")
+    if pruned_by_format_1:
+        space.ptxwatch("stop")
+        wait_until(lambda: not space.processes())
+        totals = space.sql("SELECT * FROM daily")
+        for path in space.home.glob("history.db*"):
+            path.unlink()
+        database = sqlite3.connect(space.home / "history.db")
+        database.executescript((ROOT / "schema/001_history.sql").read_text() + "; PRAGMA user_version = 1")
+        database.executemany("INSERT INTO daily VALUES (?, ?, ?, ?, ?, ?, ?, ?)", totals)
+        database.commit()
+        database.close()
+    else:
+        assert space.ask("prune", "--max-age", "1ms")["removed"] == 1
+    assert space.ask("import", "own.jsonl")["known"] == 1
+    assert space.sql("SELECT sum(jobs) FROM daily") == [(1,)]
+
+
+def test_the_report_and_the_export_mask_secrets(space):
+    space.write("k.cu", TINY)
+    space.write("bad.cu", "int x = API_TOKEN;")
+    space.write("flags.rsp", "-DLICENSE_TOKEN=hunter2file")
+    flags = ["-DAPI_KEY=hunter2flag", '-DFEED="https://me:hunter2url@example.invalid/"', "-optf", "flags.rsp", "-DN=4"]
+    env = {"NVCC_APPEND_FLAGS": "-DDB_PASSWORD=hunter2env"}
+    assert space.ptxwatch("nvcc", "-cubin", *flags, "k.cu", env=env).returncode == 0
+    assert "hunter2echo" in space.ptxwatch("nvcc", "-cubin", "-D", "API_TOKEN=hunter2echo", "bad.cu").stderr
+    space.ptxwatch("--", "env", "MY_SECRET=hunter2 hunter2", "true", "--password", "hunter2word")
+    for command in ("report", "export"):
+        space.ask(command, "-o", command)
+        text = (space.work / command).read_text()
+        assert "hunter2" not in text and "-DAPI_KEY=***" in text and "-DN=4" in text
+    assert "-DAPI_KEY=hunter2flag" in space.ask("show", "1")["argv"]
+
+
+def test_a_brief_history_has_no_kernels_and_the_table_keeps_its_figures(space):
+    compile_heavy(space, 8)
+    (whole,) = space.ask("history")
+    with space.connect() as connection:
+        (brief,) = connection.call("history", brief=True)["result"]
+    assert whole["kernels"] and brief == {key: whole[key] for key in whole.keys() - {"kernels", "stages"}}
+    with contextlib.closing(sqlite3.connect(space.home / "history.db")) as database:
+        database.execute("DROP VIEW kernels")  # Whoever reads a kernel now fails.
+    assert str(whole["registers"]) in space.ptxwatch("history").stdout.splitlines()[1].split()
+    assert space.ptxwatch("history", "--csv").returncode == 0

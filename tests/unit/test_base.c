@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/machine.h"
 #include "base/path.h"
+#include "base/secrets.h"
 #include "base/units.h"
 #include "check.h"
 
@@ -102,6 +103,38 @@ TEST(a_containers_memory_limit_is_respected)
     files_remove_tree(root);
 }
 
+TEST(secrets_are_masked_and_other_flags_stay)
+{
+    static const char *const masked[][2] = {
+        {"-O3 -DAPI_KEY=abc -DN=4", "-O3 '-DAPI_KEY=***' -DN=4"},
+        {"-DKEY=123456 -DapiToken2=x -DDB_PASS=x", "'-DKEY=***' '-DapiToken2=***' '-DDB_PASS=***'"},
+        {"'-DPASSWORD=\"a b, -c\"' -g", "'-DPASSWORD=***' -g"},
+        {"'-DSECRET=it'\\''s a&b=c'", "'-DSECRET=***'"},
+        {"-DA=1,MY_SECRET=a,b,B=2", "'-DA=1,MY_SECRET=***,B=2'"},
+        {"'-Xcompiler=-DTOKEN=YWJj== -O2'", "'-Xcompiler=-DTOKEN=*** -O2'"},
+        {"--license-key abc -Xcompiler=--password,abc,-g", "--license-key '***' '-Xcompiler=--password,***,-g'"},
+        {"-DURL=ftp://me:a/b@host/a", "'-DURL=ftp://me:***@host/a'"},
+        {"-DURL=https://me:p@ss@host/a@b", "'-DURL=https://me:***@host/a@b'"},
+        {"'-DURL=https://abc@host/?access_token=abc&n=1'", "'-DURL=https://***@host/?access_token=***&n=1'"},
+    };
+    static const char plain[] = "-DKEY_TYPE=int -DKeyT=float -DMAX_TOKENS=4096 -DKEY_BITS=32 -DMONKEY=1 -DPASS=2"
+                                " -DHAS_KEY a.cu -Ikeys b.cu --keep -DTOKEN= \"-DA=b c\" -DU=ssh://git@host/a"
+                                " -DV=http://host:80/a@b";
+
+    for (size_t i = 0; i < COUNT(masked); i++) {
+        assert_and_free(secrets_mask_flags(masked[i][0]), masked[i][1]);
+        assert_and_free(secrets_mask_flags(masked[i][1]), masked[i][1]);
+        for (int round = 0; round < 200; round++) {
+            AUTO_FREE char *mangled = mangle(masked[i][0], "'\"\\ ,=@:/");
+            AUTO_FREE char *line = xformat("-DTOKEN=hunter2 %s", mangled);
+            AUTO_FREE char *shown = secrets_mask_flags(line);
+
+            assert_true(starts_with(shown, "'-DTOKEN=***' "));
+        }
+    }
+    assert_and_free(secrets_mask_flags(plain), plain);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -110,6 +143,7 @@ int main(void)
         cmocka_unit_test(printed_figures_read_back_and_mangled_ones_are_positive_or_refused),
         cmocka_unit_test(any_bytes_survive_json),
         cmocka_unit_test(paths_are_cleaned),
+        cmocka_unit_test(secrets_are_masked_and_other_flags_stay),
         cmocka_unit_test(a_containers_memory_limit_is_respected),
     };
 

@@ -1,0 +1,272 @@
+#include "base/secrets.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define MASK "***"
+#define SPACES " \t\r\n"
+#define DIGITS "0123456789"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_-"
+
+/* Keys of a record: those that hold no flags, those that hold a command line, and those that may echo a value. */
+#define VERBATIM_KEYS "file source cwd output symbol kernel kernels launch lines patch question"
+#define COMMAND_KEYS "flags reference_flags retry_flags env"
+#define MESSAGE_KEYS "diagnostics explanation summary reason"
+
+/* A shorter value would be found in a compiler's messages by chance. */
+enum { LEAST_ECHO_BYTES = 4, MOST_MEASURE_DIGITS = 6 };
+
+/* In one word of a command a value may hold spaces; in a sentence it ends at one. */
+enum setting { IN_WORD, IN_SENTENCE };
+
+/* API_KEY, apiKey and --api-key2 all give "api" and "key". */
+static void split_name(const char *name, size_t length, struct strings *parts)
+{
+    AUTO_TEXT struct text part = {0};
+
+    for (size_t i = 0; i < length; i++) {
+        unsigned char letter = (unsigned char)name[i], next = i + 1 < length ? (unsigned char)name[i + 1] : 0;
+
+        if (isalpha(letter))
+            text_add(&part, &(char){(char)tolower(letter)}, 1);
+        if (part.length && (!isalpha(next) || (islower(letter) && isupper(next))))
+            strings_add_owned(parts, text_take(&part));
+    }
+}
+
+static bool is_small_number(const char *value)
+{
+    size_t digits = strspn(value, DIGITS);
+
+    return digits && digits <= MOST_MEASURE_DIGITS && !isalnum((unsigned char)value[digits]);
+}
+
+/* Kernels sort keys and attend to tokens, so KEY_TYPE=int and MAX_TOKENS=4096 are no secrets. */
+static bool names_secret(const char *name, size_t length, const char *value)
+{
+    size_t prefix = length > 2 && starts_with(name, "-D") ? 2 : 0;
+    AUTO_STRINGS struct strings parts = {0};
+    bool is_key = false, is_measure = false;
+
+    split_name(name + prefix, length - prefix, &parts);
+    VEC_EACH (item, &parts) {
+        const char *part = *item;
+
+        if (strstr(part, "secret") || strstr(part, "passw") || strstr(part, "passphrase") ||
+            strstr(part, "credential"))
+            return true;
+        is_key |= (ends_with(part, "key") && !among(part, "monkey donkey turkey hockey")) ||
+                  ends_with(part, "token") || among(part, "keys apikeys tokens auth pwd") ||
+                  (equals(part, "pass") && item == &parts.at[parts.count - 1] && !is_small_number(value));
+        is_measure |= among(part, "bits bytes size len length width dim count n num max min per");
+    }
+    return is_key && !(is_measure && is_small_number(value)) && !among(parts.at[parts.count - 1], "type t");
+}
+
+/* As in --api-key VALUE. After -DKEY, -Ikeys or -lsecret, the next word is no value. */
+static bool takes_secret(const char *option, size_t length, const char *value)
+{
+    return length > 2 && option[0] == '-' && !isupper((unsigned char)option[1]) && option[1] != 'l' &&
+           strspn(option, NAME_CHARACTERS) >= length && value[0] != '-' && names_secret(option, length, value);
+}
+
+/* Whether another option or NAME=VALUE of a list begins here. */
+static bool begins_item(const char *at)
+{
+    size_t length = strspn(at, NAME_CHARACTERS);
+
+    return at[0] == '-' || (length && at[length] == '=' && at[length + 1] && at[length + 1] != '=');
+}
+
+static size_t value_length(const char *value, const char *separators, enum setting setting)
+{
+    const char *at = value;
+
+    for (char quote = '\0'; *at; at++) {
+        if (*at == '\\' && at[1] && !quote && !strchr("\"'", at[1]))
+            at++;
+        else if (*at == quote)
+            quote = '\0';
+        else if (!quote && strchr("\"'", *at) && at <= value + 1 && strchr(at + 1, *at))
+            quote = *at;
+        else if (!quote && ((strchr(separators, *at) && begins_item(at + 1)) ||
+                            (setting == IN_SENTENCE && strchr(SPACES, *at))))
+            break;
+    }
+    return (size_t)(at - value);
+}
+
+/* `authority` follows "://". A web address with only a user carries a token there. Gives NULL for none. */
+static const char *find_password(const char *authority, bool is_web, size_t *length)
+{
+    size_t user = strcspn(authority, ":/@" SPACES);
+    const char *start = authority[user] == ':' ? authority + user + 1 : authority;
+    bool is_port = start != authority && strspn(start, DIGITS) && start[strspn(start, DIGITS)] == '/';
+    const char *end = start + strcspn(start, "@" SPACES);
+
+    if (*end != '@' || is_port || (start == authority && (!is_web || authority[user] != '@')))
+        return NULL;
+    end = memrchr(end, '@', strcspn(end, "/,\"" SPACES)); /* The password may hold an @ of its own. */
+    *length = (size_t)(end - start);
+    return start;
+}
+
+static void add_mask(struct text *masked, const char *secret, size_t length, struct strings *found)
+{
+    size_t lead = strspn(secret, "\\\"'");
+
+    text_puts(masked, MASK);
+    while (length > lead && strchr("\\\"'", secret[length - 1]))
+        length--;
+    if (found && length >= lead + LEAST_ECHO_BYTES)
+        strings_add_owned(found, xstrndup(secret + lead, length - lead));
+}
+
+/* The caller frees the result. The secrets are added to `found`, which may be NULL. */
+static char *mask_text(const char *text, enum setting setting, struct strings *found)
+{
+    struct text masked = {0};
+
+    while (*text) {
+        size_t name = strspn(text, NAME_CHARACTERS), length = 0;
+        bool is_in_query = masked.length && strchr("?&", masked.data[masked.length - 1]);
+        const char *after = text + name, *secret = NULL;
+
+        if (starts_with(after, "://")) {
+            secret = find_password(after + 3, bytes_among(text, name, "http https"), &length);
+        } else if (name && *after &&
+                   (*after == '=' ? names_secret(text, name, after + 1)
+                                  : strchr(" ,", *after) && takes_secret(text, name, after + 1))) {
+            secret = after + 1;
+            length = value_length(secret, is_in_query ? "&, " : ", ", setting);
+        }
+        const char *plain_end = length ? secret : name ? after : text + 1;
+
+        text_add(&masked, text, (size_t)(plain_end - text));
+        if (length)
+            add_mask(&masked, secret, length, found);
+        text = plain_end + length;
+    }
+    return text_take(&masked);
+}
+
+/* `previous` is the word before it, or NULL. The caller frees the result. */
+static char *mask_word(const char *word, const char *previous, struct strings *found)
+{
+    struct text masked = {0};
+
+    if (!previous || !takes_secret(previous, strlen(previous), word))
+        return mask_text(word, IN_WORD, found);
+    add_mask(&masked, word, strlen(word), found);
+    return text_take(&masked);
+}
+
+/* Takes the quotes off one word, and gives its end. Nothing is expanded, and an open quote runs to the end. */
+static const char *read_word(const char *at, struct text *word)
+{
+    for (char quote = '\0'; *at && (quote || !strchr(SPACES, *at)); at++) {
+        if (*at == quote) {
+            quote = '\0';
+        } else if (!quote && strchr("\"'", *at)) {
+            quote = *at;
+        } else {
+            at += *at == '\\' && at[1] && quote != '\'';
+            text_add(word, at, 1);
+        }
+    }
+    return at;
+}
+
+static char *mask_command(const char *line, struct strings *found)
+{
+    AUTO_FREE char *previous = NULL;
+    struct text masked = {0};
+
+    while (*line) {
+        AUTO_TEXT struct text word = {0};
+        const char *start = line + strspn(line, SPACES), *end = read_word(start, &word);
+        AUTO_FREE char *shown = mask_word(text_string(&word), previous, found);
+        bool changed = !equals(shown, text_string(&word));
+
+        text_add(&masked, line, (size_t)((changed ? start : end) - line));
+        if (changed)
+            text_add_shell_word(&masked, shown);
+        free(previous);
+        previous = text_take(&word);
+        line = end;
+    }
+    return text_take(&masked);
+}
+
+char *secrets_mask_flags(const char *flags)
+{
+    return mask_command(flags, NULL);
+}
+
+static void mask_words(json_t *words, struct strings *found)
+{
+    const char *previous = NULL;
+
+    JSON_EACH (word, words) {
+        AUTO_FREE char *masked = mask_word(json_string_value(word), previous, found);
+
+        json_string_set(word, masked);
+        previous = json_string_value(word);
+    }
+}
+
+/* `key` is the one that the value stands under. Messages are only gathered, until every secret is known. */
+static void mask_value(json_t *value, const char *key, struct strings *found, json_t *messages)
+{
+    const char *inner_key;
+    json_t *inner;
+
+    if (among(key, VERBATIM_KEYS))
+        return;
+    if (json_is_string(value) && among(key, MESSAGE_KEYS)) {
+        json_array_append(messages, value);
+    } else if (json_is_string(value)) {
+        AUTO_FREE char *masked = among(key, COMMAND_KEYS) ? mask_command(json_string_value(value), found)
+                                                          : mask_text(json_string_value(value), IN_SENTENCE, found);
+
+        json_string_set(value, masked);
+    } else if (json_is_string_array(value)) {
+        mask_words(value, found);
+    } else {
+        JSON_EACH (item, value)
+            mask_value(item, key, found, messages);
+        json_object_foreach (value, inner_key, inner)
+            mask_value(inner, equals(key, "env") ? key : inner_key, found, messages);
+    }
+}
+
+/* A compiler quotes a macro's value without its name. */
+static void mask_message(json_t *message, const struct strings *found)
+{
+    VEC_EACH (secret, found) {
+        AUTO_TEXT struct text replaced = {0};
+
+        text_add_replacing(&replaced, json_string_value(message), *secret, MASK);
+        json_string_set(message, text_string(&replaced));
+    }
+    AUTO_FREE char *masked = mask_text(json_string_value(message), IN_SENTENCE, NULL);
+    json_string_set(message, masked);
+}
+
+static int compare_longer_first(const void *a, const void *b)
+{
+    size_t left = strlen(*(char *const *)a), right = strlen(*(char *const *)b);
+
+    return (left < right) - (left > right);
+}
+
+void secrets_mask_record(json_t *record)
+{
+    AUTO_STRINGS struct strings found = {0};
+    json_auto_t *messages = json_array();
+
+    mask_value(record, "", &found, messages);
+    VEC_SORT(&found, compare_longer_first); /* One secret may hold another. */
+    JSON_EACH (message, messages)
+        mask_message(message, &found);
+}
