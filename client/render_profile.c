@@ -80,8 +80,8 @@ void render_profile_rows(const json_t *profile)
         add_rest(&grid, rows, kinds[i], total_s);
     grid_print(&grid, "rrrrlll", 2);
     if (!json_get_bool(profile, "traced"))
-        render_paragraph(
-            2, "There is no trace of this compile (that takes nvcc 12.8 and a .cu file), so the rows go by sizes.");
+        render_paragraph(2, "This compile has no trace, which takes nvcc 12.8, a .cu file and memory to spare, so "
+                            "the rows go by sizes.");
 }
 
 static void print_stages(const json_t *stages)

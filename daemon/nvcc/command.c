@@ -3,129 +3,34 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "base/units.h"
+#include "nvcc/known_options.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { MOST_OPTIONS_FILES = 64 };
 
-enum value_form { FLAG, VALUE, JOINED /* a value that may also follow with nothing between, as in -Idir */ };
-
-static const struct option {
-    const char *name, *long_name;
-    enum value_form form;
-    enum role role;
-} options[] = {
-    {"-o", "--output-file", VALUE, ROLE_OUTPUT},
-    {"-odir", "--output-directory", VALUE, ROLE_OUTPUT_FOLDER},
-    {"-MF", "--dependency-output", VALUE, ROLE_DEPFILE},
-    {"-MT", "--dependency-target-name", VALUE, ROLE_SIDE_OUTPUT},
-    {"-MD", "--generate-dependencies-with-compile", FLAG, ROLE_SIDE_OUTPUT},
-    {"-MMD", "--generate-nonsystem-dependencies-with-compile", FLAG, ROLE_SIDE_OUTPUT},
-    {"-MP", "--generate-dependency-targets", FLAG, ROLE_SIDE_OUTPUT},
-    {"-keep", "--keep", FLAG, ROLE_SIDE_OUTPUT},
-    {"-keep-dir", "--keep-dir", VALUE, ROLE_SIDE_OUTPUT},
-    {"-save-temps", "--save-temps", FLAG, ROLE_SIDE_OUTPUT},
-    {"-time", "--time", VALUE, ROLE_SIDE_OUTPUT},
-    {"-fdevice-time-trace", "--fdevice-time-trace", VALUE, ROLE_SIDE_OUTPUT},
-    {"-run", "--run", FLAG, ROLE_SIDE_OUTPUT},
-    {"-run-args", "--run-args", VALUE, ROLE_SIDE_OUTPUT},
-    {"-include", "--pre-include", VALUE, ROLE_PRE_INCLUDE},
-    {"-optf", "--options-file", VALUE, ROLE_OPTIONS_FILE},
-    {"-arch", "--gpu-architecture", VALUE, ROLE_ARCH},
-    {"-code", "--gpu-code", VALUE, ROLE_ARCH},
-    {"-gencode", "--generate-code", VALUE, ROLE_ARCH},
-    {"-c", "--compile", FLAG, ROLE_MODE},
-    {"-dc", "--device-c", FLAG, ROLE_MODE},
-    {"-dw", "--device-w", FLAG, ROLE_MODE},
-    {"-cubin", "--cubin", FLAG, ROLE_MODE},
-    {"-fatbin", "--fatbin", FLAG, ROLE_MODE},
-    {"-ptx", "--ptx", FLAG, ROLE_MODE},
-    {"-ltoir", "--ltoir", FLAG, ROLE_MODE},
-    {"-optix-ir", "--optix-ir", FLAG, ROLE_MODE},
-    {"-cuda", "--cuda", FLAG, ROLE_MODE},
-    {"-lib", "--lib", FLAG, ROLE_MODE},
-    {"-E", "--preprocess", FLAG, ROLE_MODE},
-    {"-M", "--generate-dependencies", FLAG, ROLE_MODE},
-    {"-MM", "--generate-nonsystem-dependencies", FLAG, ROLE_MODE},
-    {"-dlink", "--device-link", FLAG, ROLE_OTHER},
-    {"-dlto", "--dlink-time-opt", FLAG, ROLE_OTHER},
-    {"-dryrun", "--dryrun", FLAG, ROLE_OTHER},
-    {"-G", "--device-debug", FLAG, ROLE_OTHER},
-    {"-use_fast_math", "--use_fast_math", FLAG, ROLE_OTHER},
-    {"-maxrregcount", "--maxrregcount", VALUE, ROLE_OTHER},
-    {"-rdc", "--relocatable-device-code", VALUE, ROLE_OTHER},
-    {"-Ofc", "--Ofast-compile", VALUE, ROLE_OTHER},
-    {"-x", "--x", VALUE, ROLE_OTHER},
-    {"-t", "--threads", VALUE, ROLE_OTHER},
-    {"-split-compile", "--split-compile", VALUE, ROLE_OTHER},
-    {"-split-compile-extended", "--split-compile-extended", VALUE, ROLE_OTHER},
-    {"-MQ", NULL, VALUE, ROLE_SIDE_OUTPUT},
-    {"-ccbin", "--compiler-bindir", VALUE, ROLE_OTHER},
-    {"-Xcompiler", "--compiler-options", VALUE, ROLE_OTHER},
-    {"-Xlinker", "--linker-options", VALUE, ROLE_OTHER},
-    {"-Xarchive", "--archive-options", VALUE, ROLE_OTHER},
-    {"-Xptxas", "--ptxas-options", VALUE, ROLE_OTHER},
-    {"-Xnvlink", "--nvlink-options", VALUE, ROLE_OTHER},
-    {"-Werror", "--Werror", VALUE, ROLE_OTHER},
-    {"-std", "--std", VALUE, ROLE_OTHER},
-    {"-Xcicc", NULL, VALUE, ROLE_OTHER},
-    {"-Xcudafe", NULL, VALUE, ROLE_OTHER},
-    {"-Xfatbin", NULL, VALUE, ROLE_OTHER},
-    {"-isystem", "--system-include", JOINED, ROLE_SYSTEM_FOLDER},
-    {"-I", "--include-path", JOINED, ROLE_INCLUDE_FOLDER},
-    {"-D", "--define-macro", JOINED, ROLE_DEFINE},
-    {"-U", "--undefine-macro", JOINED, ROLE_OTHER},
-    {"-L", "--library-path", JOINED, ROLE_OTHER},
-};
-
-/* What follows `name` or `name=` in the word, or NULL when the word is another option. */
-static const char *after_name(const char *word, const char *name, enum value_form form)
-{
-    if (!name || !starts_with(word, name))
-        return NULL;
-    const char *rest = word + strlen(name);
-    if (!*rest || form == JOINED || (equals(name, "-t") && isdigit((unsigned char)*rest)) ||
-        (form == VALUE && *rest == '='))
-        return rest;
-    return NULL;
-}
-
 static bool has_suffix_among(const char *path, const char *suffixes)
 {
     return among(path_suffix(path), suffixes);
 }
 
-static struct argument read_argument(const struct strings *words, size_t index)
+static struct argument read_argument(enum compiler compiler, const struct strings *words, size_t index)
 {
     const char *word = words->at[index];
     struct argument argument = {.first = index, .count = 1};
 
-    if (word[0] != '-') {
-        argument.value = word + (word[0] == '@');
-        if (word[0] == '@')
-            argument.role = ROLE_OPTIONS_FILE;
-        else if (has_suffix_among(word, ".cu .ptx .cpp .cc .cxx .c"))
-            argument.role = ROLE_SOURCE;
-        else if (has_suffix_among(word, ".o .obj .a .cubin .fatbin .ltoir"))
-            argument.role = ROLE_OBJECT;
+    if (word[0] == '-') {
+        known_options_read(compiler, word, words->at[index + 1], &argument);
         return argument;
     }
-    for (const struct option *option = options; option < options + COUNT(options); option++) {
-        const char *rest = after_name(word, option->name, option->form);
-
-        if (!rest)
-            rest = after_name(word, option->long_name, option->form == FLAG ? FLAG : VALUE);
-        if (!rest || (option->form != FLAG && !*rest && index + 1 == words->count))
-            continue;
-        argument.role = option->role;
-        argument.name = option->name;
-        if (option->form != FLAG) {
-            argument.value = *rest ? rest + (*rest == '=') : words->at[index + 1];
-            argument.count += !*rest;
-        }
-        break;
-    }
+    argument.value = word + (word[0] == '@');
+    if (word[0] == '@')
+        argument.role = ROLE_OPTIONS_FILE;
+    else if (has_suffix_among(word, ".cu .ptx .cpp .cc .cxx .c"))
+        argument.role = ROLE_SOURCE;
+    else if (has_suffix_among(word, ".o .obj .a .cubin .fatbin .ltoir"))
+        argument.role = ROLE_OBJECT;
     return argument;
 }
 
@@ -149,12 +54,54 @@ void command_split_options(const char *text, struct strings *words)
     }
 }
 
+static void split_outside_quotes(const char *text, const char *separators, bool keeps_quotes, struct strings *parts)
+{
+    while (*(text += strspn(text, separators))) {
+        struct text part = {0};
+
+        for (bool quoted = false; *text && (quoted || !strchr(separators, *text)); text++) {
+            quoted ^= *text == '"';
+            text_add(&part, text, keeps_quotes || *text != '"');
+        }
+        strings_add_owned(parts, text_take(&part));
+    }
+}
+
+void command_split_variable(const char *text, struct strings *words)
+{
+    split_outside_quotes(text, " \t\r\n", true, words);
+}
+
+void command_split_paths(const struct command *command, const char *list, struct strings *paths)
+{
+    if (command->compiler == COMPILER_CLANG)
+        strings_add(paths, list);
+    else
+        split_outside_quotes(list, ",", false, paths);
+}
+
+/* nvcc keeps a macro's quotes on the command line, but from an options file only those that are still escaped. */
+static void respell_macros(enum compiler compiler, struct strings *words)
+{
+    for (size_t i = 0; compiler != COMPILER_CLANG && i < words->count;) {
+        struct argument argument = read_argument(compiler, words, i);
+        char *to = words->at[(i += argument.count) - 1];
+
+        if (argument.role != ROLE_DEFINE)
+            continue;
+        for (const char *from = to; *from; from++)
+            if (*from != '"')
+                *to++ = starts_with(from, "\\\"") ? *++from : *from;
+        *to = 0;
+    }
+}
+
 static bool read_options_files(const struct command *command, const char *names, struct strings *words)
 {
     AUTO_STRINGS struct strings files = {0};
     struct error err;
 
-    strings_add_split(&files, names, ',');
+    command_split_paths(command, names, &files);
     VEC_EACH (file, &files) {
         AUTO_FREE char *path = path_resolve(command->cwd, *file);
         AUTO_TEXT struct text content = {0};
@@ -163,13 +110,14 @@ static bool read_options_files(const struct command *command, const char *names,
             return false;
         command_split_options(content.data, words);
     }
+    respell_macros(command->compiler, words);
     return true;
 }
 
 static void add_words(struct command *command, const struct strings *words, size_t from, int *files_left)
 {
     while (from < words->count) {
-        struct argument argument = read_argument(words, from);
+        struct argument argument = read_argument(command->compiler, words, from);
         AUTO_STRINGS struct strings inner = {0};
 
         if (argument.role == ROLE_OPTIONS_FILE && (*files_left)-- > 0 &&
@@ -212,7 +160,7 @@ static void find_compiler(struct command *command, const struct strings *words)
         }
     }
     for (size_t i = 1; i < words->count; i++) {
-        struct argument argument = read_argument(words, i);
+        struct argument argument = read_argument(COMPILER_WRAPPER, words, i);
 
         has_source |= argument.role == ROLE_SOURCE && has_suffix_among(argument.value, ".cu .ptx");
         has_output |= argument.role == ROLE_OUTPUT || argument.role == ROLE_ARCH || equals(argument.name, "-cubin");
@@ -229,7 +177,7 @@ void command_resolve_paths(const struct command *command, const struct argument 
     if (argument->role == ROLE_SOURCE || argument->role == ROLE_OBJECT)
         strings_add(&given, argument->value);
     else
-        strings_add_split(&given, argument->value, ',');
+        command_split_paths(command, argument->value, &given);
     VEC_EACH (path, &given)
         strings_add_owned(paths, (is_folder ? path_resolve_folder : path_resolve)(command->cwd, *path));
 }
@@ -341,7 +289,7 @@ void command_parse(struct command *command, char *const *argv, const char *cwd)
         strings_add(&command->words, argv[i]);
     add_words(command, &given, command->compiler_word + 1, &files_left);
     for (size_t i = command->compiler_word + 1; i < command->words.count;) {
-        struct argument argument = read_argument(&command->words, i);
+        struct argument argument = read_argument(command->compiler, &command->words, i);
 
         /* To ptxas and nvlink, -c and its like are ordinary options. */
         if (argument.role == ROLE_MODE &&

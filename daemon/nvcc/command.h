@@ -58,6 +58,9 @@ void command_resolve_paths(const struct command *command, const struct argument 
 /* What -Xcompiler passes on, separated by spaces. The caller frees it. */
 char *command_host_options(const struct command *command);
 void command_copy_argument(const struct command *command, const struct argument *argument, struct strings *to);
-/* Splits the text of an options file into words, as nvcc does: double quotes and backslashes, but no single quotes.
- */
+/* Splits an options file into words, as nvcc does: double quotes and backslashes, but no single quotes. */
 void command_split_options(const char *text, struct strings *words);
+/* Splits NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS into the words that would mean the same on the command line. */
+void command_split_variable(const char *text, struct strings *words);
+/* Splits an option's list of paths. To NVIDIA's tools a comma separates them, except inside double quotes. */
+void command_split_paths(const struct command *command, const char *list, struct strings *paths);

@@ -27,7 +27,7 @@ static void add_from_options(struct headers *headers, const char *options, const
     struct command command;
 
     strings_add(&words, "nvcc");
-    command_split_options(options ? options : "", &words);
+    command_split_variable(options ? options : "", &words);
     command_parse(&command, words.at, cwd);
     add_folders(headers, &command.include_folders, false);
     add_folders(headers, &command.system_folders, false);

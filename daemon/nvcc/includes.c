@@ -63,15 +63,15 @@ static void take_header(struct collector *collector, const char *beside, const c
                  (struct pinned_include){xstrdup(spelling), xstrdup(path)});
 }
 
-static void take_pre_included(struct collector *collector, const char *cwd, const char *commas)
+static void take_pre_included(struct collector *collector, const struct command *command, const char *list)
 {
     AUTO_STRINGS struct strings names = {0};
 
-    strings_add_split(&names, commas, ',');
+    command_split_paths(command, list, &names);
     VEC_EACH (name, &names) {
         AUTO_FREE char *spelling = xformat("\"%s\"", *name);
 
-        take_header(collector, cwd, spelling, ON_COMMAND);
+        take_header(collector, command->cwd, spelling, ON_COMMAND);
     }
 }
 
@@ -148,7 +148,7 @@ void includes_collect(struct snapshot *snapshot, const struct command *command)
         take_file(&collector, *source);
     VEC_EACH (argument, &command->arguments) {
         if (argument->role == ROLE_PRE_INCLUDE)
-            take_pre_included(&collector, command->cwd, argument->value);
+            take_pre_included(&collector, command, argument->value);
         else if (argument->role == ROLE_DEFINE)
             note_definition(&collector, argument->value, ON_COMMAND);
     }

@@ -154,6 +154,8 @@ char *traits_flags(const struct command *command, const char *root, const char *
             text_add_replacing(&word, argument->value, equals(command->cwd, "/") ? "\n" : command->cwd, ".");
         }
         add_flag(&flags, "", word.data, root);
+        if (!argument->name && argument->count > 1)
+            add_flag(&flags, "", command->words.at[argument->first + 1], root);
     }
     add_from_environment(&flags, command, appended, root);
     if (command->sources.count)

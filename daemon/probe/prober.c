@@ -225,14 +225,14 @@ static bool fill_slots(struct prober *prober)
     return prober_wanted_count(prober) > 0;
 }
 
-static void log_end(const struct prober *prober, const struct probe *probe, const char *outcome)
+static void log_end(const struct prober *prober, const struct probe *probe, const char *outcome, double wall_s)
 {
     AUTO_TEXT struct text line = {0};
     const char *error = probe->measured.result == RESULT_FAILED ? strstr(probe->measured.messages, "error") : NULL;
 
-    text_printf(&line, "probe %zu ends at %.1f s, %s, depth %d: %s, %.2f s of CPU, %s %s", probe->number,
-                prober_elapsed_s(prober), prober->activity, probe->variant.depth, outcome, probe->measured.cpu_s,
-                units_size((int64_t)probe->measured.peak_bytes).text,
+    text_printf(&line, "probe %zu ends at %.3f s after %.3f s, %s, depth %d: %s, %.2f s of CPU, %s %s",
+                probe->number, prober_elapsed_s(prober), wall_s, prober->activity, probe->variant.depth, outcome,
+                probe->measured.cpu_s, units_size((int64_t)probe->measured.peak_bytes).text,
                 probe->variant.flags ? probe->variant.flags : "");
     for (size_t i = 0; i < probe->variant.edits.count && i < MOST_LOGGED_EDITS; i++) {
         const struct edit *edit = &probe->variant.edits.at[i];
@@ -278,7 +278,8 @@ static void take_record(struct prober *prober, struct slot *slot, const json_t *
     probe->has_ended = true;
     probe->slot = NULL;
     if (record && getenv("PTXWATCH_TRACE"))
-        log_end(prober, probe, json_get_string(record, "outcome"));
+        log_end(prober, probe, json_get_string(record, "outcome"),
+                json_number_value(json_object_get(record, "wall_s")));
     text_fini(&probe->output);
     bool has_output = probe->variant.wants_output && probe_compiled(probe) &&
                       files_read(slot->replay.output, MOST_OUTPUT_BYTES, &probe->output, &err) == 0;

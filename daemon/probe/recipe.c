@@ -8,7 +8,7 @@
 
 static void take_variable(const char *name, struct strings *words)
 {
-    command_split_options(getenv(name) ? getenv(name) : "", words);
+    command_split_variable(getenv(name) ? getenv(name) : "", words);
     unsetenv(name);
 }
 
@@ -79,14 +79,12 @@ static void add_target(const struct target *target, enum depth depth, struct str
                                         is_real ? target->real : number));
 }
 
-/* To nvcc a comma separates the paths of a list. */
 static void add_listed_path(struct writer *writer, const char *option, const char *path)
 {
-    struct text escaped = {0};
+    bool needs_quotes = writer->command->compiler != COMPILER_CLANG && strchr(path, ',');
 
-    text_add_replacing(&escaped, path, ",", writer->command->compiler == COMPILER_CLANG ? "," : "\\,");
     strings_add(writer->argv, option);
-    strings_add_owned(writer->argv, text_take(&escaped));
+    strings_add_owned(writer->argv, needs_quotes ? xformat("\"%s\"", path) : xstrdup(path));
 }
 
 static void add_mirrored(struct writer *writer, const struct argument *argument)
@@ -94,7 +92,8 @@ static void add_mirrored(struct writer *writer, const struct argument *argument)
     AUTO_STRINGS struct strings paths = {0}, given = {0};
 
     command_resolve_paths(writer->command, argument, &paths);
-    strings_add_split(&given, argument->value, ',');
+    if (argument->name)
+        command_split_paths(writer->command, argument->value, &given);
     for (size_t i = 0; i < paths.count; i++) {
         AUTO_FREE char *mirrored = xformat("%s%s", writer->confinement.tree, paths.at[i]);
         /* A pre-included header may also be one that is found through -I. */

@@ -243,6 +243,26 @@ bool baseline_extend(struct search *search)
     return search->baseline->cpu_s > spent_s;
 }
 
+bool baseline_narrow_is_faithful(struct search *search)
+{
+    struct subject *subject = &search->subject;
+    struct probe *unedited =
+        subject_ask(subject, (struct variant){.depth = search->narrow.depth}, subject_budget_left_s(subject));
+
+    subject->prober.activity = "checking that a part of the compile stands for the whole";
+    prober_wait(&subject->prober, unedited);
+    return subject->prober.halted ||
+           symptom_cost(&search->symptom, &unedited->measured, search->narrow.arch) > search_cures(search);
+}
+
+void baseline_widen(struct search *search)
+{
+    search->narrow = search->whole;
+    /* The PTX came from a narrow probe too. */
+    code_map_fini(&search->evidence.code_map);
+    search->evidence.code_map = (struct code_map){0};
+}
+
 bool baseline_is_ill(const struct search *search)
 {
     static const double least_excess[] = {

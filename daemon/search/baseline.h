@@ -13,3 +13,7 @@ void baseline_profile(struct search *search);
 void baseline_profile_front_end(struct search *search);
 /* Compiles a baseline that was stopped again, with a higher cap. Returns false when that would not help. */
 bool baseline_extend(struct search *search);
+/* Whether a narrow probe of the unchanged sources has the symptom. */
+bool baseline_narrow_is_faithful(struct search *search);
+/* From now on every probe is the whole command. */
+void baseline_widen(struct search *search);

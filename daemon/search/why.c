@@ -40,6 +40,26 @@ static void cover_next_architecture(struct search *search)
         search->causes = partial;
 }
 
+/* Whether the answer so far is only as good as the narrow probes. A fix has passed the whole command. */
+static bool rests_on_narrow_probes(const struct search *search)
+{
+    if (search->narrow.depth == DEPTH_WHOLE || search->stopped || search->subject.prober.halted)
+        return false;
+    if (search->causes.count)
+        return search->causes.at->cure && !search->causes.at->fixes.count;
+    return !symptom_is_cost(&search->symptom) || !probe_compiled(search->evidence.compiled);
+}
+
+static void search_again_if_misled(struct search *search)
+{
+    if (!rests_on_narrow_probes(search) || baseline_narrow_is_faithful(search))
+        return;
+    findings_fini(&search->causes);
+    findings_fini(&search->advice);
+    baseline_widen(search);
+    scheduler_find(search);
+}
+
 /* Against a stopped baseline only a full cure is believed; failing that, the baseline gets longer. */
 static void find_causes(struct search *search)
 {
@@ -47,6 +67,7 @@ static void find_causes(struct search *search)
         search->is_last_try |= search->baseline->result != RESULT_OVER_TIME;
         baseline_profile(search);
         scheduler_find(search);
+        search_again_if_misled(search);
         if (search->causes.count)
             cover_next_architecture(search);
         if (search->causes.count || search->is_last_try || search->subject.prober.halted)

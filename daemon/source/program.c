@@ -135,6 +135,15 @@ static bool header_says(const struct program *program, const struct node *functi
     return macros_find_mention(program, function->source, function->first, function->open, words) != NO_TOKEN;
 }
 
+/* What clang's __global__ and __device__ stand for. */
+static bool has_attribute(const struct node *function, const char *words)
+{
+    for (int at = function->first; at + 3 < function->open; at++)
+        if (token_is(function->source, at, "__attribute__") && token_is(function->source, at + 3, words))
+            return true;
+    return false;
+}
+
 bool program_is_kernel(const struct program *program, const struct node *function)
 {
     if (function->kind != NODE_FUNCTION)
@@ -142,7 +151,7 @@ bool program_is_kernel(const struct program *program, const struct node *functio
     if (function->source->is_ptx)
         return memmem(token_text(function->source, function->first),
                       token_at(function->source, function->first)->length, ".entry", 6);
-    return header_says(program, function, "__global__");
+    return header_says(program, function, "__global__") || has_attribute(function, "global");
 }
 
 struct node *program_find_kernel(const struct program *program, const char *symbol)
@@ -164,7 +173,8 @@ bool program_is_device_code(const struct program *program, const struct node *no
         if (node->kind == NODE_MACRO || node->source->is_ptx)
             return true;
         if (node->kind == NODE_FUNCTION)
-            return header_says(program, node, "__global__ __device__ constexpr");
+            return header_says(program, node, "__global__ __device__ constexpr") ||
+                   has_attribute(node, "global device");
         if (node->kind == NODE_STATEMENT && node->child &&
             macros_find_mention(program, node->source, node->first, node->child->first, "__device__") != NO_TOKEN)
             return true;

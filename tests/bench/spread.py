@@ -1,7 +1,6 @@
-"""Searches with more slots: replayed from their traces, and on a real Slurm."""
+"""Searches with more slots: on this machine, and on a real Slurm."""
 
 import itertools
-import math
 import os
 import re
 import shutil
@@ -10,11 +9,10 @@ from statistics import geometric_mean, median
 import cases
 import cluster
 
-from .measure import fresh_space, report
+from .measure import fresh_space, report, timed
 from .why import FIRST_CASES
 
-ENDS = re.compile(r"ends #(\d+) at ([\d.]+) s after ([\d.]+) s, ([\d.]+) s of CPU")
-STEPS = re.compile(r"(asks for|waits for|drops) #(\d+)")
+ENDS = re.compile(r"probe (\d+) ends at ([\d.]+) s after ([\d.]+) s")
 
 
 def traced_search(name, *options, env=None):
@@ -25,44 +23,21 @@ def traced_search(name, *options, env=None):
         return answer, cases.is_right(case, answer, space.work), (space.home / "daemon.log").read_text()
 
 
-def replay(log, slots):
-    """The search's seconds with a core for each probe. One that never ended holds its core until it is dropped."""
-    costs = {number: float(cpu_s) for number, _, _, cpu_s in ENDS.findall(log)}
-    now, waiting, ends = 0, [], {}
-    for step, number in STEPS.findall(log):
-        if step == "asks for":
-            waiting.append(number)
-        elif step == "drops":
-            waiting = [other for other in waiting if other != number]
-            ends[number] = min(ends.get(number, now), now)
-        while step == "waits for":
-            while waiting and sum(end > now for end in ends.values()) < slots:
-                started = waiting.pop(0)
-                ends[started] = now + costs.get(started, math.inf)
-            if number not in waiting and ends.get(number, now) <= now:
-                break
-            now = min(end for end in ends.values() if end > now)
-    return now
-
-
 def slots(*names):
-    seconds = {2: [], 16: [], 64: []}
+    if len(os.sched_getaffinity(0)) < 16:
+        print("skipped: needs 16 cores")
+        return
+    gains = []
     for name in names or FIRST_CASES:
-        line = f"  {name:<18}"
-        for count, column in seconds.items():
-            _, is_right, log = traced_search(name, "--slots", count)
-            column.append(replay(log, count))
-            line += f" {count} slots: {column[-1]:5.1f} s, {log.count('asks for'):3} probes"
-            line += ";" if is_right else " WRONG;"
-        print(line, flush=True)
-    for count in (16, 64):
-        gain = geometric_mean(few / many for few, many in zip(seconds[2], seconds[count], strict=True))
-        report(f"speed-up from 2 slots to {count}", gain, at_least=1, unit="x")
+        few, many = (timed(traced_search, name, "--slots", count)[0] for count in (2, 16))
+        gains.append(few / many)
+        print(f"  {name:<18} 2 slots: {few:5.1f} s, 16 slots: {many:5.1f} s", flush=True)
+    report("speed-up from 2 slots to 16", geometric_mean(gains), at_least=1, unit="x")
 
 
 def gaps(log):
     """With one slot: from the end of a probe to the end of the next, less the compile itself."""
-    ends = [(int(number), float(at), float(wall)) for number, at, wall, _ in ENDS.findall(log)]
+    ends = [(int(number), float(at), float(wall)) for number, at, wall in ENDS.findall(log)]
     return [new[1] - old[1] - new[2] for old, new in itertools.pairwise(ends) if new[0] == old[0] + 1]
 
 

@@ -25,7 +25,9 @@ def all_cases(*names):
             if "causes" not in case:
                 continue
             blown = compile_seconds(space, case)
-            seconds, answer = timed(space.ask, "why", "--", *case["command"])
+            # On a fast machine the mildest of these would pass as healthy.
+            metric = ["--metric", "time"] if blown and case["symptom"] == "time" else []
+            seconds, answer = timed(space.ask, "why", *metric, "--", *case["command"])
             right[name] = cases.is_right(case, answer, space.work)
         (ratios if blown else endless).append(seconds / (blown or 1))
         cost = f"x{seconds / blown:.1f}" if blown else "endless"

@@ -38,7 +38,9 @@ def test_a_header_is_counted_at_the_line_that_includes_it_and_can_be_opted_out_o
     assert next(row for row in rows if row["name"] == "vector")["shared_with"] == [{"file": "network.h", "line": 4}]
     assert sum(costs) == pytest.approx(space.ask("show")["cpu_s"], rel=0.01) and costs == sorted(costs, reverse=True)
     assert all((row["file"] is None) == (row["kind"] in ("host", "floor", "other")) for row in rows)
-    assert {"preprocessing", "host front end", "device compile", "host compile"} <= {s["name"] for s in profile["stages"]}
+    assert {"preprocessing", "host front end", "device compile", "host compile"} <= {
+        s["name"] for s in profile["stages"]
+    }
 
     assert space.ask("profile") == profile
     query = "SELECT kind, name, file, line FROM profile_rows WHERE job_id = 1 ORDER BY position"
@@ -125,7 +127,9 @@ def test_a_stopped_compile_is_profiled_as_far_as_it_got(space):
     case = load_case(space, "fractal_marcher")
     assert space.ptxwatch("--cpu", "4s", *case["command"]).returncode == 124
     profile = space.ask("profile")
-    assert profile["stopped"] and sum(row["cpu_s"] for row in profile["rows"]) == pytest.approx(profile["cpu_s"], rel=0.01)
+    assert profile["stopped"] and sum(row["cpu_s"] for row in profile["rows"]) == pytest.approx(
+        profile["cpu_s"], rel=0.01
+    )
     assert case["kernel"] in find_row(profile, "kernels")["name"]
 
 

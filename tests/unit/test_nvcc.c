@@ -9,6 +9,11 @@
 #include "nvcc/ptx.h"
 #include "nvcc/snapshot.h"
 
+#include <regex.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
 static void parse(struct command *command, const char *line)
 {
     AUTO_STRINGS struct strings words = {0};
@@ -23,6 +28,86 @@ static void assert_output(const char *line, const char *output)
 
     parse(&command, line);
     assert_string_equal(command.outputs.count ? command.outputs.at[0] : "none", output);
+    command_fini(&command);
+}
+
+static size_t words_taken(const char *tool, char *option)
+{
+    struct command command;
+
+    command_parse(&command, (char *[]){(char *)tool, option, "next", NULL}, "/no/where");
+    size_t count = command.arguments.at->count;
+    command_fini(&command);
+    return count;
+}
+
+/* NVIDIA's tools list "--long <value> (-short)", and clang "  -name <value>  Its meaning". */
+static size_t check_help(const char *tool, const char *pattern)
+{
+    AUTO_FREE char *asking = xformat("%s --help 2>/dev/null", tool);
+    FILE *help = popen(asking, "r"); /* NOLINT(cert-env33-c) */
+    char line[1024];
+    regex_t entry;
+    regmatch_t parts[5];
+    size_t checked = 0;
+
+    assert_int_equal(regcomp(&entry, pattern, REG_EXTENDED), 0);
+    while (fgets(line, sizeof line, help)) {
+        if (regexec(&entry, line, COUNT(parts), parts, 0))
+            continue;
+        for (size_t i = 1; i < COUNT(parts); i += 3) {
+            AUTO_FREE char *name = parts[i].rm_so < 0
+                                       ? NULL
+                                       : xstrndup(line + parts[i].rm_so, (size_t)(parts[i].rm_eo - parts[i].rm_so));
+
+            /* The help leaves out these options' values. */
+            if (!name ||
+                among(name,
+                      "--dependency-output -MF --def-load-cache -dlcm --def-store-cache -dscm --force-load-cache "
+                      "-flcm --force-store-cache -fscm --nvvmpath -nvvmpath --uidx-file -uidx"))
+                continue;
+            if (words_taken(tool, name) != (parts[2].rm_so < 0 ? 1 : 2))
+                fail_msg("%s's %s is misread", tool, name);
+            checked++;
+        }
+    }
+    regfree(&entry);
+    pclose(help);
+    return checked;
+}
+
+TEST(options_take_a_value_where_their_tools_help_says_so)
+{
+    const char *nvidia = "^(--[^ ]+)( [<{][^(]*)? *(\\((-[^)]+)\\))? *\n";
+
+    assert_true(check_help("nvcc", nvidia) > 200);
+    assert_true(check_help("ptxas", nvidia) > 60);
+    assert_true(check_help("nvlink", nvidia) > 50);
+    assert_true(check_help("clang++", "^  (-[-+_#a-zA-Z0-9]+)( <[^ ]*>)?[ \n]") > 300);
+    assert_int_equal(words_taken("clang++", "-Werror"), 1);
+}
+
+TEST(quotes_mean_what_they_mean_to_nvcc)
+{
+    char path[] = "/tmp/options-XXXXXX";
+    const char *text = "-DA=\\\"600\\\" -D B=\\\\\\\"s\\\\\\\" \"-I/a b\" -I\\\"/c,d\\\",/e";
+    int fd = mkstemp(path);
+    AUTO_STRINGS struct strings words = {0};
+    struct command command;
+
+    assert_int_equal(write(fd, text, strlen(text)), strlen(text));
+    close(fd);
+    strings_add_all(&words, (char *[]){"nvcc", "-optf", path, NULL});
+    command_split_variable(" -DC=\"x y\"\t-I\"/f g\"", &words);
+    command_parse(&command, words.at, "/");
+    unlink(path);
+    assert_string_equal(command.arguments.at[0].value, "A=600");
+    assert_string_equal(command.arguments.at[1].value, "B=\"s\"");
+    assert_string_equal(command.arguments.at[4].value, "C=\"x y\"");
+    assert_int_equal(command.include_folders.count, 4);
+    assert_string_equal(command.include_folders.at[0], "/a b");
+    assert_string_equal(command.include_folders.at[1], "/c,d");
+    assert_string_equal(command.include_folders.at[3], "/f g");
     command_fini(&command);
 }
 
@@ -245,6 +330,8 @@ TEST(a_copy_of_any_source_differs_only_in_its_pinned_includes)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(options_take_a_value_where_their_tools_help_says_so),
+        cmocka_unit_test(quotes_mean_what_they_mean_to_nvcc),
         cmocka_unit_test(a_cmake_command_is_understood),
         cmocka_unit_test(outputs_are_known_without_being_named),
         cmocka_unit_test(every_word_of_any_command_belongs_to_one_argument),

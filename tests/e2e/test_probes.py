@@ -1,0 +1,82 @@
+"""A probe is the user's compile, however its options are given, and it writes only to scratch."""
+
+import pytest
+from samples import HEADER, MAIN
+
+SM_80, SM_90 = (["-gencode", f"arch=compute_{number},code=sm_{number}"] for number in (80, 90))
+CLANG = ["clang++", "-nocudainc", "-nocudalib", "--cuda-gpu-arch=sm_80", "--cuda-device-only", "-O2", "-w"]
+PLAIN = """__attribute__((global)) void k(float *p)
+{
+    float x = p[0];
+#pragma unroll
+    for (int i = 0; i < COUNT; i++)
+        x = x * p[i + 64] + 1.0f / (i + 1);
+    p[0] = x;
+}
+"""
+
+
+def first_line(answer):
+    assert answer["verdict"] == "found"
+    return answer["causes"][0]["places"][0]["first"]
+
+
+def explain(space, *command, **options):
+    assert space.ptxwatch(*command, **options).returncode == 0
+    return space.ask("why", "--metric", "code")
+
+
+def test_a_macro_from_an_options_file_has_the_value_that_nvcc_gives_it(space):
+    space.write("k.cu", PLAIN)
+    space.write("flags.rsp", '-DCOUNT=\\"600\\"\n')
+    assert first_line(explain(space, "nvcc", "-cubin", "k.cu", "-optf", "flags.rsp")) == 4
+
+
+def test_a_comma_in_the_folders_name(space):
+    space.write("os=linux,cuda=13/inc/wave.cuh", HEADER)
+    folder = space.write("os=linux,cuda=13/main.cu", MAIN).parent
+    assert first_line(explain(space, "nvcc", "-cubin", "-Iinc", "main.cu", cwd=folder)) == 5
+
+
+def test_a_cost_that_only_a_later_architecture_has(space):
+    pragmas = "#if __CUDA_ARCH__ >= 900\n#pragma unroll\n#else\n#pragma unroll 1\n#endif"
+    space.write("k.cu", PLAIN.replace("#pragma unroll", pragmas))
+    command = ["nvcc", "-DCOUNT=600", *SM_80, *SM_90, "-fatbin", "k.cu"]
+    assert space.ask("why", "--metric", "code", "--", *command)["causes"][0]["kind"] == "unroll"
+
+
+@pytest.mark.parametrize(
+    ("command", "appended"),
+    [
+        (["nvcc", "-fatbin"], " ".join([*SM_80, *SM_90, "--keep -MD -MF k.d"])),
+        ([*CLANG, "-c", "-o", "k.cubin", "-MJ", "k.json", "--serialize-diagnostics", "k.dia"], ""),
+    ],
+)
+def test_side_outputs_stay_as_the_build_left_them(space, command, appended):
+    def files():
+        return {path.name: (path.read_bytes(), path.stat().st_mtime_ns) for path in space.work.iterdir()}
+
+    space.write("k.cu", PLAIN)
+    assert space.ptxwatch(*command, "-DCOUNT=600", "k.cu", env={"NVCC_APPEND_FLAGS": appended}).returncode == 0
+    before = files()
+    assert len(before) >= 4
+    assert first_line(space.ask("why", "--metric", "code")) == 4
+    assert files() == before
+
+
+def test_to_ptxas_werror_takes_no_value(space):
+    space.write("k.cu", PLAIN)
+    assert space.run("nvcc", "-ptx", "-DCOUNT=2", "k.cu").returncode == 0
+    assert space.ptxwatch("ptxas", "-arch=sm_90", "-Werror", "-o", "k.cubin", "k.ptx").returncode == 0
+    job = space.ask("show", "last")
+    assert job["output"].endswith("k.cubin")
+    assert len(job["kernels"]) == 1
+
+
+def test_a_cost_that_no_architecture_has_alone(space):
+    count = "constexpr int TARGETS[] = {__CUDA_ARCH_LIST__};\nconstexpr int COUNT = sizeof TARGETS > 4 ? 600 : 1;\n"
+    space.write("k.cu", count + PLAIN)
+    answer = explain(space, "nvcc", *SM_80, *SM_90, "-fatbin", "k.cu")
+    assert first_line(answer) == 6
+    fix = answer["causes"][0]["fix"]
+    assert fix["after"]["code_bytes"] < fix["before"]["code_bytes"] / 4
