@@ -10,8 +10,8 @@
 
 static const char *next_line(const char *at)
 {
-    at += strcspn(at, "\n");
-    return at + (*at != '\0');
+    at += strcspn(at, "\r\n");
+    return at + (starts_with(at, "\r\n") ? 2 : *at != '\0');
 }
 
 static bool has_moved_on(const char *path, const json_t *place)

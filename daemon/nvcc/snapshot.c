@@ -139,11 +139,11 @@ void snapshot_add_copy(struct text *copy, const struct snapshot_file *file, cons
     VEC_EACH (include, &file->pinned)
         table_set(&paths, include->spelling, strlen(include->spelling), include->path);
     for (const char *mark = at; paths.count && (mark = strchr(mark, '#'));) {
-        const char *open = mark + strcspn(mark, "\"<\n");
+        const char *open = mark + strcspn(mark, "\"<\r\n");
         size_t length = headers_spelling_length(open);
         const char *path = length ? table_get(&paths, open, length) : NULL;
 
-        mark = strchrnul(open, '\n');
+        mark = open + strcspn(open, "\r\n");
         if (path) {
             text_printf(copy, "%.*s\"%s%s\"", (int)(open - at), at, new_root, path_below(root, path));
             at = open + length;

@@ -182,6 +182,7 @@ json_t *answer_build(struct search *search, const char *verdict, const char *sum
                           json_of_string(subject->command->cwd), "elapsed_s",
                           json_of_seconds(prober_elapsed_s(&subject->prober)), "complete",
                           !subject->prober.halted && !equals(verdict, "inconclusive")));
+    json_object_set_new(answer, "fix_rules", json_integer(RPC_FIX_RULES));
     if (search->symptom.failure.kind == FAILURE_OLIMIT)
         json_object_set_new(answer, "olimit", diagnostics_olimit_json(search->symptom.failure.message));
     return answer;

@@ -4,14 +4,18 @@
 #include "base/files.h"
 #include "base/key.h"
 #include "base/path.h"
+#include "base/terminal.h"
 #include "errand/errand_main.h"
 #include "protocol/rpc.h"
 #include "server/methods.h"
 #include "server/params.h"
 #include "server/worker.h"
 #include "store/answers.h"
+#include "store/outdated.h"
 
 #include <errno.h>
+#include <string.h>
+#include <sys/wait.h>
 
 enum { PRUNE_EVERY_JOBS = 1000, PRUNE_EVERY_S = 3600, FIRST_PRUNE_S = 60 };
 
@@ -27,6 +31,8 @@ struct errand {
     json_t *params;
     json_t *question; /* what makes two searches of one job the same */
     json_t *job, *result;
+    json_t *outdated; /* a stored answer without its doubtful patches, for when searching again fails */
+    int wait_status;
     char *folder;
     struct worker *worker;
     bool begun, cancelled;
@@ -43,13 +49,14 @@ static bool is(const struct errand *errand, const char *name)
 static void finish(struct errand *errand, json_t *result, const struct error *err)
 {
     if (errand->request)
-        request_answer(errand->request, json_incref(result), err);
+        request_answer(errand->request, json_incref(result ? result : errand->outdated), err);
     TAILQ_REMOVE(&errand->server->errands[errand->lane], errand, link);
     begin_next(errand->server, errand->lane);
     json_decref(errand->params);
     json_decref(errand->question);
     json_decref(errand->job);
     json_decref(errand->result);
+    json_decref(errand->outdated);
     free(errand->folder);
     free(errand);
 }
@@ -71,6 +78,34 @@ static json_t *remove_folder(struct store *store, const json_t *name, struct err
     return json_true();
 }
 
+/* The question is logged without its environment and flags, which may hold secrets. */
+static void report_crash(const struct errand *errand, struct error *err)
+{
+    int status = errand->wait_status;
+    AUTO_FREE char *end = WIFSIGNALED(status)
+                              ? xformat("signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)))
+                              : xformat("exit code %d", WEXITSTATUS(status));
+    json_auto_t *asked = json_object();
+    json_t *words = json_array();
+
+    json_copy_keys(asked, errand->params, "job cwd file folder build old new metric match budget_s verify launch");
+    if (errand->job)
+        json_object_set(asked, "job", json_object_get(errand->job, "id"));
+    JSON_EACH (word, json_object_get(errand->params, "argv")) {
+        const char *text = json_string_value(word);
+
+        if (text && text[0] != '-' && !strpbrk(text, "=@"))
+            json_array_append(words, word);
+    }
+    json_object_set_new(asked, "command", words);
+    if (!json_array_size(words))
+        json_object_del(asked, "command");
+    AUTO_FREE char *question = json_dumps(asked, JSON_COMPACT | JSON_SORT_KEYS);
+    terminal_complain("`%s` ended without an answer, with %s; it was asked %s", errand->kind->name, end, question);
+    error_set(err, RPC_INTERNAL_ERROR, "`%s` ended without an answer, with %s; %s has its question and may say why",
+              errand->kind->name, end, errand->server->home.log);
+}
+
 static void on_worker_done(void *owner, json_t *answer)
 {
     struct errand *errand = owner;
@@ -80,8 +115,7 @@ static void on_worker_done(void *owner, json_t *answer)
     errand->worker = NULL;
     errand->result = rpc_open_answer(answer, &err);
     if (!answer) {
-        error_set(&err, RPC_INTERNAL_ERROR, "`%s` ended without an answer; %s may say why", errand->kind->name,
-                  errand->server->home.log);
+        report_crash(errand, &err);
         archive_read(archive, remove_folder, json_of_string(errand->folder), NULL, NULL);
     }
     if (!errand->result || !errand->kind->save || (errand->cancelled && !errand->request)) {
@@ -110,7 +144,7 @@ static void start(struct errand *errand)
     struct server *server = errand->server;
     AUTO_FREE char *program = path_beside_self("ptxwatchd");
     char *argv[] = {program, "--errand", (char *)errand->kind->name, NULL};
-    struct worker_plan plan = {argv, "/", NULL, errand, on_notification, on_worker_done};
+    struct worker_plan plan = {argv, "/", NULL, errand, on_notification, on_worker_done, &errand->wait_status};
     struct error err = {RPC_BUSY, "cancelled before it began"};
 
     errand->worker = errand->cancelled ? NULL : worker_start(server, &plan, &err);
@@ -150,7 +184,8 @@ static void on_looked_up(void *data, json_t *found, const struct error *err)
     bool may_go_on = !found && err->code == -ENOENT && errand->lane == IN_FOREGROUND && !is(errand, "run") &&
                      starts_with(json_get_string(errand->params, "job"), "/");
 
-    if ((!found && !may_go_on) || (answer && reusable)) {
+    errand->outdated = answer && reusable && is(errand, "why") ? outdated_without_patches(answer) : NULL;
+    if ((!found && !may_go_on) || (answer && reusable && !errand->outdated)) {
         finish(errand, answer, err);
         return;
     }

@@ -135,7 +135,8 @@ static void on_grant(struct ticket *ticket)
     order_command(&order, argv.at, &command);
     rpc_environment_strings(variables, &env);
     struct worker_plan plan = {command.at, cwd,      !variables ? NULL : env.count ? env.at : empty,
-                               submission, on_usage, on_keeper_done};
+                               submission, on_usage, on_keeper_done,
+                               NULL};
     submission->keeper = worker_start(entry->server, &plan, &err);
     if (submission->keeper)
         entry->keeper = worker_pid(submission->keeper);

@@ -45,10 +45,13 @@ static void on_pipe_closed(uv_handle_t *handle)
 static void on_child_ended(uv_signal_t *handle, int number)
 {
     struct worker *worker = handle->data;
+    int status = 0;
 
     (void)number;
-    if (waitpid(worker->pid, NULL, WNOHANG) == 0)
+    if (waitpid(worker->pid, &status, WNOHANG) == 0)
         return;
+    if (worker->plan.wait_status)
+        *worker->plan.wait_status = status;
     worker->pid = 0;
     uv_close((uv_handle_t *)handle, on_signal_closed);
 }

@@ -15,6 +15,7 @@ struct worker_plan {
     /* Once, when the process has ended, with its last other message or NULL. The worker is then gone. May be NULL.
      */
     void (*on_done)(void *owner, json_t *message);
+    int *wait_status; /* filled in before `on_done`; may be NULL */
 };
 
 /* Frees itself. NULL on failure, with no callback. */

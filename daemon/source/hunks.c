@@ -77,7 +77,9 @@ static void compare_middle(const struct comparison *c, size_t start, size_t rows
 
 void hunks_compare(const struct text *old, const struct source *source, hunk_list *hunks)
 {
-    struct comparison c = {.old_text = text_string(old), .source = source, .hunks = hunks};
+    AUTO_FREE char *with_line_feeds = source_with_line_feeds(old);
+    struct comparison c = {
+        .old_text = with_line_feeds ? with_line_feeds : text_string(old), .source = source, .hunks = hunks};
     size_t start = 0;
 
     split_lines(c.old_text, &c.old);

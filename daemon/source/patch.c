@@ -1,6 +1,7 @@
 #include "source/patch.h"
 
 #include "base/path.h"
+#include "nvcc/snapshot.h"
 
 #include <string.h>
 
@@ -122,6 +123,29 @@ static const struct edit *add_hunk(struct text *patch, const edit_list *edits, c
     return edit;
 }
 
+/* To `patch`, a lone CR ends no line, so one hunk replaces all of such a file. Returns the next file's first edit.
+ */
+static const struct edit *add_whole_file(struct text *patch, const edit_list *edits, const struct edit *edit)
+{
+    const struct source *source = edit->source;
+    const char *bytes = text_string(&source->file->content);
+    bool has_line_feeds = strchr(bytes, '\n');
+    AUTO_TEXT struct text changed = {0}, lines = {0};
+    size_t from = 0;
+
+    for (; edit < edits->at + edits->count && edit->source == source; edit++) {
+        text_add(&changed, bytes + from, edit->offset - from);
+        for (const char *at = edit->text; *at; at++)
+            text_add(&changed, *at == '\n' && !has_line_feeds ? "\r" : at, 1);
+        from = edit->offset + edit->length;
+    }
+    text_add(&changed, bytes + from, source->length - from);
+    int old_count = add_lines(&lines, '-', bytes, source->length);
+    int new_count = add_lines(&lines, '+', text_string(&changed), changed.length);
+    text_printf(patch, "@@ -1,%d +1,%d @@\n%s", old_count, new_count, text_string(&lines));
+    return edit;
+}
+
 char *patch_text(const edit_list *edits, const char *folder, enum patch_names names)
 {
     struct text patch = {0};
@@ -134,7 +158,8 @@ char *patch_text(const edit_list *edits, const char *folder, enum patch_names na
 
         text_printf(&patch, "--- a/%s%s\n+++ b/%s%s\n", name, end, name, end); /* A tab ends a name with spaces. */
         while (edit < edits->at + edits->count && edit->source == source)
-            edit = add_hunk(&patch, edits, edit, &line_shift);
+            edit = source->with_line_feeds ? add_whole_file(&patch, edits, edit)
+                                           : add_hunk(&patch, edits, edit, &line_shift);
     }
     return text_take(&patch);
 }

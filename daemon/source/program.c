@@ -17,12 +17,14 @@ void program_init(struct program *program, const struct snapshot *snapshot)
     *program = (struct program){0};
     VEC_EACH (file, &snapshot->files) {
         struct source *source = xcalloc(1, sizeof(*source));
-        const char *text = text_string(&file->content);
+        char *with_line_feeds = ends_with(file->path, ".ptx") ? NULL : source_with_line_feeds(&file->content);
+        const char *text = with_line_feeds ? with_line_feeds : text_string(&file->content);
 
         *source = (struct source){.file = file,
                                   .path = file->path,
                                   .text = text,
                                   .length = file->content.length,
+                                  .with_line_feeds = with_line_feeds,
                                   .is_ptx = ends_with(file->path, ".ptx")};
         VEC_PUSH(&source->lines, starts_with(text, BYTE_ORDER_MARK) ? sizeof(BYTE_ORDER_MARK) - 1 : 0);
         for (const char *at = text; (at = strchr(at, '\n')); at++)
@@ -111,6 +113,7 @@ void program_fini(struct program *program)
         free((*source)->macros.at);
         free((*source)->lines.at);
         free((*source)->line_order);
+        free((*source)->with_line_feeds);
         free(*source);
     }
     VEC_EACH (node, &program->nodes)

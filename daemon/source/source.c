@@ -131,6 +131,21 @@ void *token_lookup(const struct table *table, const struct source *source, int i
                : NULL;
 }
 
+char *source_with_line_feeds(const struct text *content)
+{
+    const char *text = text_string(content);
+    struct text copy = {0};
+
+    for (const char *at = text; (at = strchr(at, '\r')); at++) {
+        if (at[1] == '\n')
+            continue;
+        if (!copy.data)
+            text_add(&copy, text, content->length);
+        copy.data[at - text] = '\n';
+    }
+    return copy.data;
+}
+
 const char *source_line(const struct source *source, int line, size_t *length)
 {
     const char *text =

@@ -66,6 +66,7 @@ struct source {
     const struct snapshot_file *file;
     const char *path, *text;
     size_t length;
+    char *with_line_feeds; /* owned; it is `text` when lines of the file end in a lone CR, and else NULL */
     bool is_ptx;
     bool is_library; /* someone else's, so a cost in it is told by the line of the user's that leads there */
     VEC(struct token) tokens; /* the code, a TOKEN_END, then each macro followed by a TOKEN_END */
@@ -123,6 +124,8 @@ int token_near(const struct source *source, int line, int column);
 /* The entry of one of the program's tables that this token names. */
 void *token_lookup(const struct table *table, const struct source *source, int index);
 
+/* The text with a line feed for each lone CR, as the preprocessor reads it; NULL if it has none. Free it. */
+char *source_with_line_feeds(const struct text *content);
 /* A line's bytes, without its line end. */
 const char *source_line(const struct source *source, int line, size_t *length);
 int source_line_at(const struct source *source, size_t offset);

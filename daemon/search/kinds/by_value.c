@@ -1,5 +1,6 @@
 /* Large objects that are passed, returned or copied by value. */
 #include "base/units.h"
+#include "search/safety.h"
 #include "search/site.h"
 #include "source/constants.h"
 #include "source/program.h"
@@ -77,9 +78,8 @@ static bool is_large(const struct site_query *query, struct site *site, int name
     struct size_guess size = constants_size(query->program, source, site->first, name - 1);
     site->detail = name;
     site->amount = size.exact ? size.bytes : 0;
-    site->is_fix = !is_written(source, name, scope_end);
-    site->factor = site->is_fix ? 0 : IN_PLACE;
-    site->preference = site->is_fix ? 1.1 : 0.8;
+    site->factor = is_written(source, name, scope_end) ? IN_PLACE : 0;
+    site->preference = site->factor == IN_PLACE ? 0.8 : 1.1;
     site->share = size.bytes;
     return size.bytes >= LARGE_BYTES;
 }
@@ -87,7 +87,7 @@ static bool is_large(const struct site_query *query, struct site *site, int name
 static void add_site(struct site site, int scope_end, site_list *sites)
 {
     VEC_PUSH(sites, site);
-    if (!site.is_fix || !is_lent(site.node->source, site.detail, scope_end) ||
+    if (site.factor == IN_PLACE || !is_lent(site.node->source, site.detail, scope_end) ||
         tokens_find(site.node->source, site.first, site.detail, "const") != NO_TOKEN)
         return;
     site.is_fix = false;
@@ -109,7 +109,6 @@ static void add_parameter(const struct site_query *query, struct site site, int 
         /* A template parameter's size can't be guessed, so any parameter that isn't a plain number is a suspect. */
         if (is_kernel && site.detail && (large || site.amount == 0)) {
             site.share = bytes / (bytes + 4096);
-            site.is_fix = false;
             VEC_PUSH(sites, site);
         }
         return;
@@ -123,8 +122,13 @@ static void add_parameter(const struct site_query *query, struct site site, int 
         return;
     copying = fmax(copying, bytes * COPY_INSTRUCTIONS_PER_BYTE * fmax(calls, function->copies) / 4);
     site.share = fmin(1, copying / query->total_weight);
-    site.is_fix &= !is_kernel; /* A kernel can't take a reference to the host's memory. */
-    add_site(site, body_of(&site)->last, sites);
+    /* A kernel can't take a reference to the host's memory. */
+    site.is_fix =
+        !is_kernel && site.factor != IN_PLACE && safety_of_parameter(query->program, body_of(&site), site.detail);
+    if (is_kernel)
+        VEC_PUSH(sites, site);
+    else
+        add_site(site, body_of(&site)->last, sites);
 }
 
 static void add_parameters(const struct site_query *query, struct node *node, int open, int called_as,
@@ -182,6 +186,7 @@ static void find_copy(const struct site_query *query, struct node *statement, si
     if (!large && !(site.detail && token_is(source, equal - 2, "auto") && statement->own_weight > 4 * LARGE_BYTES))
         return;
     site.share = fmin(1, fmax(statement->weight, site.share * COPY_INSTRUCTIONS_PER_BYTE) / query->total_weight);
+    site.is_fix = site.factor != IN_PLACE && safety_of_copy(query->program, statement, site.detail);
     add_site(site, statement->parent->last, sites);
 }
 
@@ -236,7 +241,8 @@ static void edit(const struct program *program, const struct site *site, edit_li
     AUTO_FREE char *type = tokens_text(source, site->first, site->detail - 1);
     AUTO_FREE char *name = tokens_text(source, site->detail, site->detail);
 
-    edit_declaration(source, site->first, site->detail, site->is_fix || site->kind == &kind_by_value, edits);
+    edit_declaration(source, site->first, site->detail, site->factor != IN_PLACE || site->kind == &kind_by_value,
+                     edits);
     if (node->kind == NODE_FUNCTION)
         edit_prototypes(program, site, edits);
     if (site->factor != IN_PLACE)
@@ -258,8 +264,12 @@ static char *explain(const struct program *program, const struct site *site)
     AUTO_FREE char *function = site->node->kind == NODE_FUNCTION ? node_title(site->node) : xstrdup("The lambda");
     AUTO_FREE char *size =
         site->amount > 0 ? xformat("about %s", units_size((int64_t)site->amount).text) : xstrdup("a large object");
-    const char *advice =
-        site->is_fix ? "" : " It is changed afterwards, so no patch is safe: update one object in place.";
+    const char *advice = site->is_fix ? ""
+                         : site->factor == IN_PLACE
+                             ? " It is changed afterwards, so no patch is safe: update one object in place."
+                             : " There is no patch, since the original may change while the copy is in use. Check "
+                               "that nothing writes to it meanwhile, through another argument, a pointer or "
+                               "another thread; then make the copy a const reference.";
 
     if (site->kind == &kind_copy)
         return xformat("%s is a copy of %s, made word by word.%s", name, size, advice);

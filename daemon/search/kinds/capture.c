@@ -1,4 +1,5 @@
 /* A lambda that captures a large object by value, so that each copy of the lambda copies it. */
+#include "search/safety.h"
 #include "search/site.h"
 #include "source/constants.h"
 #include "source/program.h"
@@ -61,13 +62,7 @@ static void find(const struct site_query *query, struct node *statement, site_li
         site.detail = at;
         site.share = fmin(1, function->weight / query->total_weight);
         site.preference = 1.1;
-        /* A reference is the same only while the lambda changes nothing, and the object neither changes nor dies.
-         */
-        site.is_fix =
-            tokens_find(source, site.last, statement->child->first, "mutable") == NO_TOKEN &&
-            !token_is(source, statement->first, "return") &&
-            (!token_is(source, open - 1, "=") ||
-             (token_is(source, at, "*") && token_is(source, token_after(source, function->open), "const")));
+        site.is_fix = safety_of_capture(query->program, statement, open);
         VEC_PUSH(sites, site);
     }
 }

@@ -1,4 +1,5 @@
 /* Huge initialisers. In a function, each thread stores every value on entry. */
+#include "search/safety.h"
 #include "search/site.h"
 
 #include <math.h>
@@ -27,12 +28,12 @@ static void find(const struct site_query *query, struct node *node, site_list *s
     if (site.amount < LEAST_VALUES && !(on_stack && node->own_weight > 8 * LEAST_VALUES))
         return;
     site.detail = brace;
-    site.is_fix = on_stack;
+    site.is_fix = on_stack && safety_of_table(query->program, node, brace);
     site.share =
         fmin(1, fmax(node->weight, site.amount * (on_stack ? 0.5 : GLOBAL_VALUE_WEIGHT)) / query->total_weight);
     site.preference = on_stack ? 1.1 : 0.7;
     VEC_PUSH(sites, site);
-    if (on_stack) { /* For when it can't be made constant. */
+    if (site.is_fix) { /* For when the compiler won't have it constant. */
         site.is_fix = false;
         site.preference = 0.5;
         VEC_PUSH(sites, site);
@@ -68,8 +69,12 @@ static char *explain(const struct program *program, const struct site *site)
     (void)program;
     if (site->node->kind == NODE_STATEMENT)
         return xformat("This initialiser has %s values, and each one becomes a store in every copy of the "
-                       "function. A static const table is data instead of code.",
-                       values);
+                       "function. A static const table is data instead of code.%s",
+                       values,
+                       site->is_fix ? ""
+                                    : " There is no patch, since this one may be written, be handed on or differ "
+                                      "between calls. Check that it is only read, and keep what changes in a "
+                                      "variable of its own; then make it static const.");
     return xformat("This initialiser has %s values for the compiler to carry. Load them at run time instead.",
                    values);
 }

@@ -1,5 +1,6 @@
 /* An accessor that returns a copy of a large object that it could refer to. Aliases hide its size; its code
  * doesn't. */
+#include "search/safety.h"
 #include "search/site.h"
 #include "source/program.h"
 
@@ -54,12 +55,13 @@ static void find(const struct site_query *query, struct node *function, site_lis
     }
     struct site site = site_on(&kind_returned, function, function->first, node_header_end(function));
     site.detail = type;
-    site.is_fix = true;
     site.preference = 1.1;
     site.share =
         fmin(1, 4 * weight / query->total_weight); /* The caller copies it again, and keeps it in memory. */
-    if (returns && weight >= LEAST_COPY_WEIGHT)
-        VEC_PUSH(sites, site);
+    if (!returns || weight < LEAST_COPY_WEIGHT)
+        return;
+    site.is_fix = safety_of_result(query->program, function);
+    VEC_PUSH(sites, site);
 }
 
 static void edit(const struct program *program, const struct site *site, edit_list *edits)
@@ -76,7 +78,12 @@ static char *explain(const struct program *program, const struct site *site)
     AUTO_FREE char *function = node_title(site->node);
 
     (void)program;
-    return xformat("%s returns a large object by value, so each call copies it word by word.", function);
+    return xformat(
+        "%s returns a large object by value, so each call copies it word by word.%s", function,
+        site->is_fix
+            ? ""
+            : " There is no patch, since a caller may rely on having a copy. Check that the object outlives each "
+              "use of the result and stays as it is meanwhile; then return a const reference.");
 }
 
 const struct kind kind_returned = {.name = "by_value", .find = find, .edit = edit, .explain = explain};
