@@ -135,6 +135,42 @@ TEST(secrets_are_masked_and_other_flags_stay)
     assert_and_free(secrets_mask_flags(plain), plain);
 }
 
+TEST(a_containers_memory_high_counts_as_a_limit)
+{
+    AUTO_FREE char *root = mkdtemp(xformat("%s/ptxwatch-test-XXXXXX", path_temp_folder()));
+
+    put(root, "proc/self/cgroup", "0::/pod/job\n");
+    put(root, "sys/fs/cgroup/pod/job/memory.max", "314572800\n");
+    put(root, "sys/fs/cgroup/pod/job/memory.high", "max\n");
+    assert_int_equal(machine_memory_bytes_under(root), 300 * MIB);
+    put(root, "sys/fs/cgroup/pod/memory.high", "209715200\n");
+    put(root, "sys/fs/cgroup/pod/memory.stat", "anon 52428800\nfile 1\n");
+    assert_int_equal(machine_memory_bytes_under(root), 200 * MIB);
+    assert_int_equal(machine_available_bytes_under(root), 150 * MIB);
+    files_remove_tree(root);
+}
+
+TEST(a_containers_cpu_quota_caps_the_cores)
+{
+    AUTO_FREE char *root = mkdtemp(xformat("%s/ptxwatch-test-XXXXXX", path_temp_folder()));
+
+    put(root, "proc/self/cgroup", "0::/pod/job\n");
+    put(root, "sys/fs/cgroup/pod/job/cpu.max", "max 100000\n");
+    assert_int_equal(machine_usable_cores_under(root, 64), 64);
+    put(root, "sys/fs/cgroup/pod/cpu.max", "250000 100000\n");
+    assert_int_equal(machine_usable_cores_under(root, 64), 3);
+    assert_int_equal(machine_usable_cores_under(root, 2), 2);
+    put(root, "sys/fs/cgroup/cpu.max", "10000 100000\n");
+    assert_int_equal(machine_usable_cores_under(root, 64), 1);
+    put(root, "proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/docker/not-mounted\n");
+    put(root, "sys/fs/cgroup/cpu/cpu.cfs_period_us", "50000\n");
+    put(root, "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    assert_int_equal(machine_usable_cores_under(root, 64), 64);
+    put(root, "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n");
+    assert_int_equal(machine_usable_cores_under(root, 64), 4);
+    files_remove_tree(root);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +181,8 @@ int main(void)
         cmocka_unit_test(paths_are_cleaned),
         cmocka_unit_test(secrets_are_masked_and_other_flags_stay),
         cmocka_unit_test(a_containers_memory_limit_is_respected),
+        cmocka_unit_test(a_containers_memory_high_counts_as_a_limit),
+        cmocka_unit_test(a_containers_cpu_quota_caps_the_cores),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
