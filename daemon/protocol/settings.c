@@ -1,15 +1,16 @@
 #include "protocol/settings.h"
 
 #include "base/files.h"
+#include "base/path.h"
 #include "base/units.h"
+#include "protocol/patterns.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <ini.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
-enum { MOST_LINE_BYTES = 190 }; /* inih's */
 enum value_type { SIZE, DURATION, NUMBER, SWITCH, PLACE, TEXT };
 
 #define AT(field) offsetof(struct settings, field)
@@ -112,6 +113,7 @@ struct config_reader {
     struct settings *settings;
     struct error *err;
     const char *rest;  /* of the text */
+    const char *line;  /* the last one read, in the text */
     bool has_rule;     /* this section has had its `match` */
     bool rule_is_bare; /* and nothing else, so another `match` joins it */
 };
@@ -119,20 +121,11 @@ struct config_reader {
 static int add_pattern(struct config_reader *reader, const char *value)
 {
     struct settings *settings = reader->settings;
-    bool is_quoted = strlen(value) > 2 && strchr("\"'", value[0]) && value[strlen(value) - 1] == value[0];
-    AUTO_FREE char *pattern = xstrndup(value + is_quoted, strlen(value) - (is_quoted ? 2 : 0));
 
-    if (!value[0])
-        return error_set(reader->err, -EINVAL, "match needs a pattern, such as kernels/*.cu");
-    if (starts_with(pattern, "../") || starts_with(pattern, "~/"))
-        return error_set(reader->err, -EINVAL, "'%s' would match nothing; leave out its first folder", pattern);
     if (!reader->has_rule || !reader->rule_is_bare)
         VEC_PUSH(&settings->rules, (struct rule){.retries = json_array()});
     reader->has_rule = reader->rule_is_bare = true;
-    strings_add_owned(
-        &settings->rules.at[settings->rules.count - 1].patterns,
-        xformat("%s%s", pattern[0] == '/' ? "" : "*/", pattern + (starts_with(pattern, "./") ? 2 : 0)));
-    return 0;
+    return patterns_add(&settings->rules.at[settings->rules.count - 1].patterns, value, reader->err);
 }
 
 static int set_in_rule(struct config_reader *reader, const char *key, const char *value)
@@ -156,23 +149,50 @@ static int set_in_rule(struct config_reader *reader, const char *key, const char
     return json_array_append_new(rule->retries, json_of_strings(flags.at));
 }
 
-static int on_config_value(void *data, const char *section, const char *key, const char *value)
+/* In the middle of a word, # may be part of a flag, or of a path that goes on. */
+static bool begins_comment(const char *key, const char *at, const char *end)
+{
+    if (strchr(" \t", at[-1]))
+        return *at == '#' || *at == ';';
+    if (*at != '#' || strcasecmp(key, "retry") == 0 || strcasecmp(key, "srun-options") == 0)
+        return false;
+    return strcasecmp(key, "match") != 0 || at + strcspn(at, "/.") >= end;
+}
+
+static char *value_in(const char *line, const char *key)
+{
+    const char *start = line + strcspn(line, "=:") + 1, *end = line + strcspn(line, "\r\n");
+
+    start += strspn(start, " \t");
+    const char *at = start;
+    for (; at < end && !begins_comment(key, at, end); at++) {
+        bool opens = strchr("\"'", *at) && strchr(" \t=,[", at[-1]);
+        const char *closing = opens ? memchr(at + 1, *at, (size_t)(end - at - 1)) : NULL;
+
+        at = closing ? closing : at;
+    }
+    while (at > start && strchr(" \t", at[-1]))
+        at--;
+    return xstrndup(start, (size_t)(at - start));
+}
+
+/* inih's lines are short and its comments know no quotes, so the value is taken from the text itself. */
+static int on_config_value(void *data, const char *section, const char *key, const char *shortened)
 {
     struct config_reader *reader = data;
     const struct setting *setting = find(key);
-    AUTO_FREE char *uncommented = xstrndup(value, strcspn(value, "#"));
+    AUTO_FREE char *value = value_in(reader->line, key);
 
+    (void)shortened;
     if (reader->err->code)
         return 1;
-    for (size_t end = strlen(uncommented); end > 0 && strchr(" \t", uncommented[end - 1]); end--)
-        uncommented[end - 1] = '\0';
     if (strncasecmp(section, "rule", 4) == 0)
-        return set_in_rule(reader, key, uncommented) == 0;
+        return set_in_rule(reader, key, value) == 0;
     if (!setting)
         return !refuse_key(key, reader->err);
     if (section[0] && strcasecmp(section, setting->section) != 0)
         return !error_set(reader->err, -EINVAL, "'%s' belongs under [%s]", key, setting->section);
-    return apply(reader->settings, &reader->settings->limits, setting, uncommented, reader->err) == 0;
+    return apply(reader->settings, &reader->settings->limits, setting, value, reader->err) == 0;
 }
 
 /* inih would read an indented line as the continuation of the one before, and the end of a long one as the next. */
@@ -186,24 +206,39 @@ static char *next_line(char *line, int size, void *data)
         return NULL;
     reader->rest = start + length + (starts_with(start + length, "\r\n") ? 2 : start[length] != '\0');
     reader->has_rule &= start[0] != '[';
-    bool too_long = start[0] != ';' && strcspn(start, "#\r\n") > MOST_LINE_BYTES;
-    if (too_long && !reader->err->code)
-        error_set(reader->err, -EINVAL, "a line may hold at most %d bytes", MOST_LINE_BYTES);
-    snprintf(line, (size_t)size, "%.*s\n", length < MOST_LINE_BYTES ? (int)length : MOST_LINE_BYTES,
-             too_long ? "?" : start);
+    reader->line = start;
+    snprintf(line, (size_t)size, "%.*s\n", length + 3 < (size_t)size ? (int)length : size - 3, start);
     return line;
+}
+
+/*
+ * A HOME that is someone else's, as in many containers, holds no config of ours, and a closed PTXWATCH_HOME gets a
+ * warning of its own. A closed folder that is only for the config was surely meant to be read.
+ */
+static bool is_absent(const char *path)
+{
+    AUTO_FREE char *folder = path_folder(path);
+    const char *home = getenv("PTXWATCH_HOME");
+    struct stat status;
+
+    if (lstat(path, &status) == 0)
+        return false;
+    if (errno == EACCES)
+        return (home && home[0]) || lstat(folder, &status) < 0;
+    return errno == ENOENT || errno == ENOTDIR;
 }
 
 static int load_config(struct settings *settings, const char *path, struct error *err)
 {
     AUTO_TEXT struct text content = {0};
-    int rc = files_read(path, MIB, &content, err);
 
-    if (rc < 0)
-        return rc == -ENOENT || rc == -ENOTDIR || rc == -EACCES ? 0 : rc;
+    if (is_absent(path))
+        return 0;
+    if (files_read(path, 16 * MIB, &content, err) < 0)
+        return error_wrap(err, "the config must be readable, or be removed");
     if (strlen(content.data) != content.length)
         return error_set(err, -EINVAL, "%s holds NUL bytes; save it as UTF-8", path);
-    struct config_reader reader = {settings, err, content.data, false, false};
+    struct config_reader reader = {.settings = settings, .err = err, .rest = content.data};
     err->code = 0;
     int bad_line = ini_parse_stream(next_line, &reader, on_config_value, &reader);
     if (bad_line && !err->code)
@@ -279,8 +314,7 @@ struct limits settings_limits_for(const struct settings *settings, const struct 
         bool matches = false;
 
         VEC_EACH (source, sources)
-            VEC_EACH (pattern, &rule->patterns)
-                matches |= fnmatch(*pattern, *source, 0) == 0;
+            matches |= patterns_match(&rule->patterns, *source);
         if (!matches)
             continue;
         limits_override(&limits, &rule->limits);
