@@ -11,7 +11,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-enum { REFRESH_MS = 500, BAR_COLUMNS = 12, WIDE = 100, NARROW = 60 };
+enum { REFRESH_MS = 500, BAR_COLUMNS = 12, WIDEST = 130, WIDE = 100, NARROW = 60 };
+enum { SHORT_KEY_COLUMNS = 6, LEAST_ROOM = 20 };
 
 /* The other screen, with no cursor and no wrapping: the terminal itself cuts a line that is too long. */
 #define ENTER_SCREEN "\033[?1049h\033[?25l\033[?7l"
@@ -42,13 +43,20 @@ static void add_job(struct grid *grid, const json_t *job, const json_t *status, 
     const char *stage = json_get_bool(job, "away") ? "on Slurm" : json_get_string(job, "stage");
     const json_t *holder = json_get_present(job, "limit_bytes") ? job : status;
     const char *limit = holder == job ? "limit_bytes" : "pool_bytes";
-    int room = columns >= WIDE ? columns - 64 : columns >= NARROW ? columns - 40 : columns - 20;
-    size_t cut = !reason && room > 4 && strlen(subject) > (size_t)room ? strlen(subject) - (size_t)room + 3 : 0;
+    const char *key = render_text(job, "key");
+    if (columns < WIDEST && strlen(key) > SHORT_KEY_COLUMNS)
+        key += strlen(key) - SHORT_KEY_COLUMNS; /* `cancel` takes a key's end. */
+    int room = columns < NARROW ? columns - 20 : columns - (columns >= WIDE ? 66 : 42) - (int)strlen(key);
+    if (reason)
+        room = room - (int)strlen(reason) - 3 > LEAST_ROOM ? room - (int)strlen(reason) - 3 : LEAST_ROOM;
+    size_t cut = room > 4 && strlen(subject) > (size_t)room ? strlen(subject) - (size_t)room + 3 : 0;
 
     while ((subject[cut] & 0xC0) == 0x80)
         cut++;
-    if (columns >= NARROW)
+    if (columns >= NARROW) {
+        grid_add(grid, "%s", key);
         grid_add(grid, "%s", render_duration(job, "for_s").text);
+    }
     grid_add(grid, "%s%s%s",
              reason  ? "waits"
              : stage ? stage
@@ -79,13 +87,13 @@ static void compose(FILE *page, const json_t *status, int columns)
                 : "",
             render_size(status, "used_bytes").text, render_size(status, "pool_bytes").text);
     strings_add_split(&grid.cells,
-                      columns >= WIDE     ? "FOR,STAGE,MEMORY, ,LIMIT,SOURCE"
-                      : columns >= NARROW ? "FOR,STAGE,MEMORY,SOURCE"
+                      columns >= WIDE     ? "KEY,FOR,STAGE,MEMORY, ,LIMIT,SOURCE"
+                      : columns >= NARROW ? "KEY,FOR,STAGE,MEMORY,SOURCE"
                                           : "STAGE,MEMORY,SOURCE",
                       ',');
     JSON_EACH (job, json_object_get(status, "jobs"))
         add_job(&grid, job, status, columns);
-    grid_print_to(page, &grid, columns >= WIDE ? "rlrlrl" : columns >= NARROW ? "rlrl" : "lrl", 0);
+    grid_print_to(page, &grid, columns >= WIDE ? "lrlrlrl" : columns >= NARROW ? "lrlrl" : "lrl", 0);
 }
 
 /* Looking on must not bring back a daemon that someone stopped. */

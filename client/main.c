@@ -105,6 +105,29 @@ static int run_command(const struct cli_command *command, char **words)
     return status;
 }
 
+static const struct cli_command *command_named(const char *name)
+{
+    const struct cli_command *const *command = cli_commands;
+
+    while (*command && !equals(name, (*command)->name))
+        command++;
+    return *command;
+}
+
+static int print_help(const char *topic)
+{
+    const struct cli_command *command = command_named(topic);
+
+    if (command)
+        return run_command(command, (char *[]){"--help", NULL});
+    if (topic && topic[0] != '-' && !equals(topic, "help")) {
+        terminal_complain("unknown command '%s'; `ptxwatch help` lists them", topic);
+        return EXIT_USAGE;
+    }
+    print_usage(stdout);
+    return 0;
+}
+
 static int run_launcher(char **words)
 {
     json_auto_t *options = json_object();
@@ -116,10 +139,8 @@ static int run_launcher(char **words)
     }
     if (json_object_get(options, "version"))
         return puts("ptxwatch " PTXWATCH_VERSION) < 0;
-    if (json_object_get(options, "help") || equals(*words, "help")) {
-        print_usage(stdout);
-        return 0;
-    }
+    if (json_object_get(options, "help") || equals(*words, "help"))
+        return print_help(equals(*words, "help") ? words[1] : command_named(*words) ? *words : NULL);
     bool marked = equals(*words, "--");
     words += marked;
     if (!*words) {
@@ -143,8 +164,6 @@ int main(int argc, char **argv)
         print_usage(stderr);
         return EXIT_USAGE;
     }
-    for (const struct cli_command *const *command = cli_commands; *command; command++)
-        if (equals(argv[1], (*command)->name))
-            return run_command(*command, argv + 2);
-    return run_launcher(argv + 1);
+    const struct cli_command *command = command_named(argv[1]);
+    return command ? run_command(command, argv + 2) : run_launcher(argv + 1);
 }
