@@ -3,8 +3,12 @@
 #include "launcher.h"
 #include "protocol/home.h"
 #include "protocol/rpc.h"
+#include "protocol/spool.h"
 #include "render.h"
 
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Takes the reference to `found`. With no `mend`, all is well. */
@@ -12,6 +16,55 @@ static void note(json_t *checks, const char *check, const char *trouble, json_t 
 {
     json_array_append_new(checks, json_pack("{s:s,s:s,s:o?,s:s?}", "check", check, "state", mend ? trouble : "ok",
                                             "found", found, "mend", mend));
+}
+
+/* One that is missing is made when it is needed. */
+static void check_entry(json_t *checks, const char *path, mode_t type, int use)
+{
+    struct stat status;
+    const char *trouble = NULL;
+
+    if (lstat(path, &status) < 0)
+        return;
+    if (stat(path, &status) < 0 || ((status.st_mode & S_IFMT) == type && access(path, use) < 0))
+        trouble = strerror(errno);
+    else if (S_ISDIR(status.st_mode) != (type == S_IFDIR))
+        trouble = type == S_IFDIR ? "not a folder" : "not a file";
+    if (trouble) {
+        AUTO_FREE char *found = xformat("%s: %s", path, trouble);
+
+        note(checks, "files", "broken", json_of_string(found), "give it back to this user, or move it away");
+    }
+}
+
+static void check_entries(json_t *checks, const struct home *home)
+{
+    AUTO_FREE char *work = xformat("%s/work", home->state);
+    const char *folders[] = {home->spool, home->snapshots, home->cache, work};
+    AUTO_STRINGS struct strings files = {0}, spooled = {0};
+
+    for (size_t i = 0; i < COUNT(folders); i++)
+        check_entry(checks, folders[i], S_IFDIR, R_OK | W_OK | X_OK);
+    strings_add_all(&files, (char *[]){home->log, home->gpu_lock, NULL});
+    strings_add_owned(&files, xformat("%s/daemon.lock", home->runtime));
+    strings_add_owned(&files, xformat("%s/start.lock", home->runtime));
+    strings_add_owned(&files, xformat("%s-wal", home->database));
+    strings_add_owned(&files, xformat("%s-shm", home->database));
+    VEC_EACH (path, &files)
+        check_entry(checks, *path, S_IFREG, R_OK | W_OK);
+    spool_list(home->spool, &spooled);
+    VEC_EACH (path, &spooled)
+        check_entry(checks, *path, S_IFREG, R_OK);
+}
+
+/* Asked last, since the daemon looks at its files when it is asked to do something. */
+static void check_mended(json_t *checks)
+{
+    json_auto_t *status = ask_quietly("status", NULL, &(struct error){0});
+
+    JSON_EACH (change, json_object_get(status, "mended"))
+        note(checks, "files", "note", json_incref(change),
+             "if that wasn't you, keep cleaners of old files away from ptxwatch's folders");
 }
 
 static void check_files(json_t *checks)
@@ -32,6 +85,7 @@ static void check_files(json_t *checks)
              "mend that, or set PTXWATCH_HOME or TMPDIR");
     else
         note(checks, "folders", NULL, json_of_string(home.state), NULL);
+    check_entries(checks, &home);
     if (launcher_check_settings(NULL, &err) < 0)
         note(checks, "config", "broken", json_of_string(err.message),
              "correct it; until then the launcher refuses to run");
@@ -65,6 +119,7 @@ static void check_daemon(json_t *checks)
     json_auto_t *more = ask_quietly("doctor", json_pack("{s:o}", "env", rpc_environment()), &err);
     if (json_array_extend(checks, more) < 0)
         note(checks, "toolkit", "broken", json_of_string(err.message), "run `ptxwatch stop`, and ask again");
+    check_mended(checks);
 }
 
 static int run(const struct invocation *invocation)

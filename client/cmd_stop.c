@@ -1,13 +1,16 @@
 #include "ask.h"
+#include "base/clock.h"
 #include "protocol/connect.h"
 #include "protocol/rpc.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { STOP_TIMEOUT_MS = 30000 };
+enum { STOP_TIMEOUT_MS = 30000, REACH_TIMEOUT_S = 10 };
 
 /*
  * The socket closes a moment before the exit. It is all we have on an old kernel, across pid namespaces, or when
@@ -28,6 +31,28 @@ static int stop_daemon(struct channel *daemon, struct error *err)
     return rc;
 }
 
+/* A daemon that holds its lock but has no socket is starting, stopping, or about to make the socket again. */
+static int reach_daemon(const struct home *home, struct channel *daemon, struct error *err)
+{
+    AUTO_FREE char *path = xformat("%s/daemon.lock", home->runtime);
+    int rc = connect_existing(home, daemon, err), lock = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    double deadline = clock_steady_s() + REACH_TIMEOUT_S;
+
+    if (lock < 0)
+        return rc;
+    while (rc < 0 && flock(lock, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
+        if (clock_steady_s() > deadline) {
+            rc = error_set(err, -EBUSY, "a daemon holds %s, but doesn't answer here; kill it, on its own host",
+                           path);
+            break;
+        }
+        usleep(10000);
+        rc = connect_existing(home, daemon, err);
+    }
+    close(lock);
+    return rc;
+}
+
 static int run(const struct invocation *invocation)
 {
     struct channel daemon = {.fd = -1};
@@ -35,7 +60,7 @@ static int run(const struct invocation *invocation)
     struct home home;
 
     home_init(&home);
-    int rc = connect_existing(&home, &daemon, &err);
+    int rc = reach_daemon(&home, &daemon, &err);
     bool was_running = rc == 0;
     if (was_running)
         rc = stop_daemon(&daemon, &err);

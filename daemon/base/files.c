@@ -117,6 +117,20 @@ bool files_is_regular(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+struct file_id files_id(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 ? (struct file_id){status.st_dev, status.st_ino} : (struct file_id){0};
+}
+
+bool files_is_still(const char *path, struct file_id id)
+{
+    struct file_id now = files_id(path);
+
+    return now.device == id.device && now.inode == id.inode;
+}
+
 bool files_is_on_network(const char *path)
 {
     /* NFS, SMB, SMB2, CIFS, Lustre, GPFS, BeeGFS, Ceph, AFS */

@@ -17,5 +17,12 @@ int files_make_folders(const char *path, mode_t mode, struct error *err);
 /* Never follows links. */
 void files_remove_tree(const char *path);
 bool files_is_regular(const char *path);
+/* Tells a file from another that takes its name. All zero for none. */
+struct file_id {
+    dev_t device;
+    ino_t inode;
+};
+struct file_id files_id(const char *path);
+bool files_is_still(const char *path, struct file_id id);
 /* Whether the path lies on NFS or its like, where other hosts share files but not sockets or mapped memory. */
 bool files_is_on_network(const char *path);

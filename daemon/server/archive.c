@@ -3,6 +3,9 @@
 #include "base/terminal.h"
 #include "store/jobs.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 struct archive_task {
     STAILQ_ENTRY(archive_task) link;
     store_task *run;
@@ -15,11 +18,73 @@ struct archive_task {
 
 enum { PATIENCE_MS = 1000 };
 
+static char *path_of(const struct archive *archive, int file)
+{
+    static const char *const suffixes[] = {[ARCHIVE_DATABASE] = "", [ARCHIVE_WAL] = "-wal", [ARCHIVE_SHM] = "-shm"};
+
+    return xformat("%s%s", archive->path, suffixes[file]);
+}
+
+static struct stat status_of(const struct archive *archive, int file)
+{
+    AUTO_FREE char *path = path_of(archive, file);
+    struct stat status;
+
+    return stat(path, &status) == 0 ? status : (struct stat){0};
+}
+
+static bool is_in_place(const struct archive *archive, int file)
+{
+    AUTO_FREE char *path = path_of(archive, file);
+
+    return files_is_still(path, archive->opened[file]);
+}
+
+static void close_store(struct archive *archive)
+{
+    store_close(archive->store);
+    archive->store = NULL;
+}
+
+/* SQLite would go on writing to files that have lost their names, where no reader finds the records. */
+static void let_go_of_changed_files(struct archive *archive)
+{
+    bool is_same = is_in_place(archive, ARCHIVE_DATABASE);
+
+    if (is_same && is_in_place(archive, ARCHIVE_WAL) && is_in_place(archive, ARCHIVE_SHM)) {
+        struct timespec now = status_of(archive, ARCHIVE_DATABASE).st_mtim;
+
+        /* Another file may have been copied over it, and then the pages that SQLite remembers are stale. */
+        if (now.tv_sec != archive->written_at.tv_sec || now.tv_nsec != archive->written_at.tv_nsec)
+            close_store(archive);
+        return;
+    }
+    /* Through the open descriptors, the newest records reach the database wherever it now is. */
+    store_set_patience(archive->store, PATIENCE_MS);
+    store_checkpoint(archive->store);
+    for (int file = ARCHIVE_WAL; file < ARCHIVE_FILES && !is_same; file++) {
+        AUTO_FREE char *path = path_of(archive, file);
+
+        if (is_in_place(archive, file))
+            unlink(path); /* It would damage the next database of that name. */
+    }
+    close_store(archive);
+    archive->last_change =
+        is_same ? "a journal of the history was deleted or replaced under the daemon, which saved its records"
+                : "the history was deleted, moved or replaced under the daemon, which went on with the new file";
+    terminal_complain("%s", archive->last_change);
+}
+
 static bool open_store(struct archive *archive, struct error *err)
 {
     if (archive->store)
         return true;
     archive->store = store_open(archive->path, archive->is_locked ? 0 : PATIENCE_MS, err);
+    for (int file = 0; file < ARCHIVE_FILES; file++) {
+        struct stat status = status_of(archive, file);
+
+        archive->opened[file] = (struct file_id){status.st_dev, status.st_ino};
+    }
     if (archive->store && !archive->has_opened)
         json_decref(store_transact(archive->store, jobs_mark_lost, NULL, err));
     archive->has_opened |= archive->store != NULL;
@@ -40,8 +105,7 @@ static void run_task(struct archive *archive, struct archive_task *task)
 {
     try_task(archive, task);
     if (!task->result && task->err.code == STORE_DAMAGED) {
-        store_close(archive->store);
-        archive->store = NULL;
+        close_store(archive);
         int rc = store_set_aside(archive->path, &task->err);
         terminal_complain("%s", task->err.message);
         if (rc == 0)
@@ -50,10 +114,9 @@ static void run_task(struct archive *archive, struct archive_task *task)
     if (task->writes || !task->result)
         archive->is_locked = !task->result && task->err.code == STORE_LOCKED;
     /* A file that was full or read-only may be mended by the next task. */
-    if (!task->result && task->err.code == -EIO) {
-        store_close(archive->store);
-        archive->store = NULL;
-    }
+    if (!task->result && task->err.code == -EIO)
+        close_store(archive);
+    archive->written_at = status_of(archive, ARCHIVE_DATABASE).st_mtim;
 }
 
 /* A keeper that lost its daemon may spool a record at any time. */
@@ -68,6 +131,8 @@ static void work(uv_work_t *request)
     struct archive *archive = request->data;
     struct archive_task import;
 
+    if (archive->store)
+        let_go_of_changed_files(archive);
     import_spool(archive, &import);
     for (struct archive_task *task = STAILQ_FIRST(&archive->working); task; task = STAILQ_NEXT(task, link))
         run_task(archive, task);
@@ -127,6 +192,31 @@ void archive_read(struct archive *archive, store_task *task, json_t *input, arch
     add_task(archive, (struct archive_task){.run = task, .input = input, .done = done, .data = data});
 }
 
+static json_t *do_nothing(struct store *store, const json_t *input, struct error *err)
+{
+    (void)store, (void)input, (void)err;
+    return json_true();
+}
+
+void archive_follow_files(struct archive *archive)
+{
+    archive_read(archive, do_nothing, NULL, NULL, NULL);
+}
+
+static json_t *checkpoint(struct store *store, const json_t *input, struct error *err)
+{
+    (void)input, (void)err;
+    store_set_patience(store, 0);
+    store_checkpoint(store);
+    return json_true();
+}
+
+void archive_settle(struct archive *archive)
+{
+    if (status_of(archive, ARCHIVE_WAL).st_size > 0)
+        archive_read(archive, checkpoint, NULL, NULL, NULL);
+}
+
 void archive_init(struct archive *archive, uv_loop_t *loop, const char *database, const char *spool)
 {
     *archive = (struct archive){
@@ -143,7 +233,10 @@ void archive_init(struct archive *archive, uv_loop_t *loop, const char *database
 
 void archive_fini(struct archive *archive)
 {
-    store_close(archive->store);
+    /* Closing does this by itself only for a database that still has its name. */
+    if (archive->store && !is_in_place(archive, ARCHIVE_DATABASE))
+        store_checkpoint(archive->store);
+    close_store(archive);
     json_decref(archive->spool);
     free(archive->path);
 }

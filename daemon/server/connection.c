@@ -1,6 +1,7 @@
 #include "server/connection.h"
 
 #include "protocol/rpc.h"
+#include "server/ids.h"
 #include "server/stream.h"
 
 #include <stdarg.h>
@@ -84,9 +85,13 @@ static void close_if_finished(struct connection *connection)
 
 static void send_message(struct connection *connection, json_t *message)
 {
-    if (!connection || connection->closed)
-        json_decref(message);
-    else if (stream_send(&connection->stream, message) < 0)
+    char *line = connection && !connection->closed ? json_line(message) : NULL;
+
+    json_decref(message);
+    if (!line)
+        return;
+    ids_unquote(line);
+    if (stream_send_line(&connection->stream, line) < 0)
         close_connection(connection);
 }
 
@@ -230,11 +235,16 @@ static void dispatch(struct connection *connection, struct batch *batch, const j
 static void on_line(struct stream *stream, const char *line, size_t length)
 {
     struct connection *connection = stream->owner;
+    AUTO_TEXT struct text quoted = {0};
     json_error_t problem;
 
     if (line && strspn(line, " \t\r") == length)
         return;
-    json_auto_t *message = line ? json_loadb(line, length, JSON_DECODE_ANY, &problem) : NULL;
+    if (line)
+        ids_quote(line, length, &quoted);
+    json_auto_t *message = quoted.length ? json_loadb(quoted.data, quoted.length, JSON_DECODE_ANY, NULL) : NULL;
+    if (line && !message)
+        message = json_loadb(line, length, JSON_DECODE_ANY, &problem);
     size_t count = json_array_size(message);
     if (!line || count > MOST_IN_BATCH) {
         AUTO_FREE char *reason =
@@ -312,23 +322,42 @@ static void on_connection(uv_stream_t *listener, int status)
         close_connection(connection);
 }
 
-int connections_serve(struct server *server, int fd, method_finder *find)
+int connections_init(struct server *server, method_finder *find, struct error *err)
 {
     find_method = find;
     server->hangup_fd = epoll_create1(EPOLL_CLOEXEC);
-    int rc = uv_poll_init(server->loop, &server->hangups, server->hangup_fd);
+    int rc = server->hangup_fd < 0 ? -errno : uv_poll_init(server->loop, &server->hangups, server->hangup_fd);
     if (rc < 0)
-        return rc;
-    uv_poll_start(&server->hangups, UV_READABLE, on_hangup);
-    uv_pipe_init(server->loop, &server->listener, 0);
-    server->listener.data = server->hangups.data = server;
-    rc = uv_pipe_open(&server->listener, fd);
-    return rc < 0 ? rc : uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
+        return error_set(err, rc, "cannot watch for clients: %s", strerror(-rc));
+    server->hangups.data = server;
+    return uv_poll_start(&server->hangups, UV_READABLE, on_hangup);
+}
+
+static void on_listener_closed(uv_handle_t *listener)
+{
+    free(listener);
+}
+
+static void close_listener(struct server *server)
+{
+    if (server->listener)
+        uv_close((uv_handle_t *)server->listener, on_listener_closed);
+    server->listener = NULL;
+}
+
+int connections_listen(struct server *server, int fd)
+{
+    close_listener(server);
+    server->listener = xcalloc(1, sizeof(*server->listener));
+    uv_pipe_init(server->loop, server->listener, 0);
+    server->listener->data = server;
+    int rc = uv_pipe_open(server->listener, fd);
+    return rc < 0 ? rc : uv_listen((uv_stream_t *)server->listener, SOMAXCONN, on_connection);
 }
 
 void connections_stop(struct server *server)
 {
-    uv_close((uv_handle_t *)&server->listener, NULL);
+    close_listener(server);
     for (struct connection *connection = LIST_FIRST(&server->connections); connection;
          connection = LIST_NEXT(connection, link))
         cancel_requests(connection, NULL);

@@ -26,8 +26,9 @@ typedef void method(struct request *request);
 /* Gives the method of that name, or NULL. */
 typedef method *method_finder(const char *name);
 
-/* Takes the listening socket `fd`. */
-int connections_serve(struct server *server, int fd, method_finder *find);
+int connections_init(struct server *server, method_finder *find, struct error *err);
+/* Takes the bound socket `fd`, in place of any earlier one. Returns 0 or -errno. */
+int connections_listen(struct server *server, int fd);
 /* Accepts no more, and cancels every request. */
 void connections_stop(struct server *server);
 void connections_close_all(struct server *server);

@@ -13,6 +13,7 @@
 #include "server/methods.h"
 #include "server/roster.h"
 #include "server/systemd.h"
+#include "server/upkeep.h"
 #include "server/worker.h"
 
 #include <errno.h>
@@ -20,8 +21,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { HANDOVER_S = 8, WIND_DOWN_S = 5, WIND_DOWN_POLL_MS = 5, DRAIN_POLL_MS = 50 };
@@ -35,7 +34,7 @@ struct daemon {
     char *lock_path;
     int lock_fd;
     uv_signal_t signals[COUNT(handled_signals)];
-    uv_fs_event_t lock_watch;
+    struct upkeep upkeep;
     uv_timer_t wind_down, watchdog;
     double deadline_s; /* of the drain, then of the workers */
 };
@@ -79,22 +78,6 @@ static int claim_home(struct daemon *daemon, struct error *err)
     return 0;
 }
 
-static int listen_on_socket(struct server *server, int fd, struct error *err)
-{
-    int rc = 0;
-
-    if (fd < 0) {
-        fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-        unlink(server->home.socket);
-        mode_t mask = umask(0177);
-        rc = fd < 0 ? -errno : home_attach_socket(&server->home, fd, true);
-        umask(mask);
-    }
-    if (rc == 0)
-        rc = connections_serve(server, fd, methods_find);
-    return rc < 0 ? error_set(err, rc, "cannot listen on %s: %s", server->home.socket, strerror(-rc)) : 0;
-}
-
 /* The machine keeps a little for itself. */
 static int64_t free_bytes(void)
 {
@@ -111,7 +94,7 @@ static void size_queue(struct server *server)
     const struct settings *settings = &server->settings;
 
     server->machine_bytes = machine_memory_bytes();
-    server->queue.slots = server->draining ? 0 : settings->jobs ? settings->jobs : machine_cores();
+    server->queue.slots = server->draining ? 0 : settings->jobs ? settings->jobs : machine_usable_cores();
     server->queue.pool_bytes = settings->pool_bytes ? settings->pool_bytes : limits_default_memory();
     queue_review(&server->queue);
 }
@@ -158,7 +141,6 @@ static void on_wind_down(uv_timer_t *timer)
     uv_close((uv_handle_t *)timer, NULL);
     uv_close((uv_handle_t *)&daemon->watchdog, NULL);
     uv_close((uv_handle_t *)&server->stop, NULL);
-    uv_close((uv_handle_t *)&daemon->lock_watch, NULL);
     for (size_t i = 0; i < COUNT(daemon->signals); i++)
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
 }
@@ -168,7 +150,6 @@ static void on_stop(uv_async_t *stop)
 {
     struct daemon *daemon = stop->data;
     struct server *server = &daemon->server;
-    struct stat lock;
 
     if (server->stopping)
         return;
@@ -177,8 +158,7 @@ static void on_stop(uv_async_t *stop)
     if (!server->queue.waiting_count[FOR_BUILD] && !server->queue.running_count[FOR_BUILD])
         handover_leave(&server->home, NULL);
     systemd_notify(&daemon->systemd, "STOPPING=1");
-    if (daemon->systemd.listen_fd < 0 && fstat(daemon->lock_fd, &lock) == 0 && lock.st_nlink > 0)
-        unlink(server->home.socket);
+    upkeep_stop(&daemon->upkeep);
     errands_stop_background(server);
     connections_stop(server);
     daemon->deadline_s = clock_steady_s() + WIND_DOWN_S;
@@ -217,29 +197,16 @@ static void on_watchdog(uv_timer_t *timer)
     systemd_notify(&((struct daemon *)timer->data)->systemd, "WATCHDOG=1");
 }
 
-/* With its folder deleted, nobody could reach the daemon again, not even to stop it. */
-static void on_lock_changed(uv_fs_event_t *watch, const char *name, int events, int status)
-{
-    struct daemon *daemon = watch->data;
-    struct stat lock;
-
-    (void)name, (void)events, (void)status;
-    if (fstat(daemon->lock_fd, &lock) == 0 && lock.st_nlink == 0)
-        uv_async_send(&daemon->server.stop);
-}
-
 static void start_handles(struct daemon *daemon)
 {
     uv_loop_t *loop = daemon->server.loop;
 
     uv_async_init(loop, &daemon->server.stop, on_stop);
     uv_timer_init(loop, &daemon->wind_down);
-    uv_fs_event_init(loop, &daemon->lock_watch);
     uv_timer_init(loop, &daemon->watchdog);
-    daemon->server.stop.data = daemon->wind_down.data = daemon->lock_watch.data = daemon->watchdog.data = daemon;
+    daemon->server.stop.data = daemon->wind_down.data = daemon->watchdog.data = daemon;
     if (daemon->systemd.watchdog_s > 0)
         uv_timer_start(&daemon->watchdog, on_watchdog, 0, (uint64_t)(daemon->systemd.watchdog_s * 1000 / 2));
-    uv_fs_event_start(&daemon->lock_watch, on_lock_changed, daemon->lock_path, 0);
     for (size_t i = 0; i < COUNT(handled_signals); i++) {
         uv_signal_init(loop, &daemon->signals[i]);
         daemon->signals[i].data = daemon;
@@ -287,7 +254,9 @@ static int serve(struct daemon *daemon, int ready_fd, struct error *err)
     archive_init(&server->archive, server->loop, server->home.database, server->home.spool);
     roster_recall_history(server);
     start_handles(daemon);
-    int rc = listen_on_socket(server, daemon->systemd.listen_fd, err);
+    int rc = connections_init(server, methods_find, err);
+    if (rc == 0)
+        rc = upkeep_start(&daemon->upkeep, server, daemon->lock_path, daemon->systemd.listen_fd, err);
     if (rc == 0 && daemon->systemd.notify_length)
         announce_ready(daemon);
     if (rc == 0 && ready_fd >= 0) {

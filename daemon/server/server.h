@@ -29,7 +29,8 @@ struct server {
     uv_async_t stop; /* sent to end the daemon */
     bool draining, stopping;
 
-    uv_pipe_t listener;
-    int hangup_fd; /* an epoll set of the clients that have half-closed */
+    uv_pipe_t *listener;
+    const char *socket_change; /* what last happened to its file, or NULL */
+    int hangup_fd;             /* an epoll set of the clients that have half-closed */
     uv_poll_t hangups;
 };

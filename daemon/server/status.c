@@ -86,5 +86,11 @@ void status_report(struct request *request)
         (json_int_t)queue->running_count[FOR_PROBE] + queue->running_count[FOR_BACKGROUND], "searching",
         !TAILQ_EMPTY(&server->errands[IN_BACKGROUND]), "socket", json_of_string(server->home.socket), "database",
         json_of_string(server->home.database), "jobs", jobs);
+    const char *changes[] = {server->socket_change, server->archive.last_change};
+    json_t *mended = json_array();
+    for (size_t i = 0; i < COUNT(changes); i++)
+        if (changes[i])
+            json_array_append_new(mended, json_string(changes[i]));
+    json_object_set_new(status, "mended", mended);
     request_answer(request, status, NULL);
 }

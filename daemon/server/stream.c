@@ -94,14 +94,21 @@ static void on_written(uv_write_t *request, int status)
 
 int stream_send(struct stream *stream, json_t *message)
 {
+    char *line = json_line(message);
+
+    json_decref(message);
+    return stream_send_line(stream, line);
+}
+
+int stream_send_line(struct stream *stream, char *line)
+{
     uv_stream_t *pipe = (uv_stream_t *)&stream->pipe;
     size_t most_unread = all_output_bytes > MOST_HELD_BYTES ? LEAST_SHARE_BYTES : MOST_UNREAD_BYTES;
     struct write *write = xcalloc(1, sizeof(*write));
 
-    write->line = json_line(message);
+    write->line = line;
     write->length = strlen(write->line);
     all_output_bytes += write->length;
-    json_decref(message);
     uv_buf_t buffer = uv_buf_init(write->line, (unsigned)write->length);
     int rc = uv_stream_get_write_queue_size(pipe) > most_unread
                  ? UV_ENOBUFS

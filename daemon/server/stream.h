@@ -21,5 +21,7 @@ int stream_start(struct stream *stream);
 void stream_fini(struct stream *stream);
 /* Takes the reference to `message`. Fails when the peer has left too much unread. */
 int stream_send(struct stream *stream, json_t *message);
+/* The same for a whole line, which it frees. */
+int stream_send_line(struct stream *stream, char *line);
 /* Half-closes once all is written. `then` may be NULL, and is also called if the pipe is closed first. */
 int stream_finish_writing(struct stream *stream, void (*then)(struct stream *stream));

@@ -179,3 +179,32 @@ def test_bad_messages_get_errors_and_everything_carries_on(space):
         assert [("result" in answer) for answer in daemon.receive()] == [True, False]
     space.write("go", "")
     assert launcher.wait() == 0
+
+
+def test_an_answer_has_its_requests_id_digit_for_digit(space):
+    ids = ["1798327385.123456", "0.1", "-1E+2", "9223372036854775807", "18446744073709551616", "7", '"1.5"']
+    with space.connect() as daemon:
+        for id in ids:
+            for form in ('{"jsonrpc":"2.0","id" : %s,"method":"status"}', '[{"method":"\\"id\\":1.5","id":%s}]'):
+                daemon.socket.sendall((form % id).encode() + b"\n")
+                assert f'"id":{id},'.encode() in daemon.lines.readline()
+        daemon.send("submit", id=2**70, argv=WAIT_FOR_GO, cwd=str(space.work))
+        daemon.socket.sendall(b'{"jsonrpc":"2.0","method":"cancel","params":{"id":%d}}\n' % 2**70)
+        answer = daemon.receive()
+    assert (answer["id"], answer["result"]["outcome"]) == (2**70, "cancelled")
+
+
+@pytest.mark.parametrize("shown", [20, 6])
+def test_cancel_takes_the_key_that_top_shows(space, shown):
+    launcher = space.start("--", *WAIT_FOR_GO)
+    wait_until((space.work / "started").exists)
+    key = space.ptxwatch("top").stdout.splitlines()[-1].split()[0]
+    assert space.ask("cancel", key[-shown:]) == {"cancelled": 1}
+    assert launcher.wait() == 125
+
+
+def test_help_takes_a_commands_name(space):
+    assert space.ptxwatch("help", "why").stdout == space.ptxwatch("why", "--help").stdout
+    assert space.ptxwatch("help").stdout == space.ptxwatch("--help").stdout
+    unknown = space.ptxwatch("help", "wyh")
+    assert (unknown.returncode, "unknown command 'wyh'" in unknown.stderr) == (2, True)
