@@ -14,7 +14,7 @@ static void render_jobs(const json_t *jobs)
                                  : json_get_string(job, json_get_present(job, "reason") ? "reason" : "stage");
 
         grid_add(&grid, "%s", render_text(job, "key"));
-        grid_add(&grid, "%s", render_text(job, "state"));
+        grid_add(&grid, "%s", json_get_present(job, "paused") ? "paused" : render_text(job, "state"));
         grid_add(&grid, "%s", render_duration(job, "for_s").text);
         grid_add(&grid, "%s", render_size(job, "memory_bytes").text);
         grid_add(&grid, "%s", render_size(job, "expected_bytes").text);

@@ -12,24 +12,38 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t lifeline_fd = -1, caught_signal;
 
-/* Half-closing cancels the job, and still lets us wait until the keeper has cleaned up. */
+/*
+ * The keeper cancels the job and passes the signal on, while we wait until it has cleaned up. make and timeout send
+ * a signal twice in a moment; one that comes later is from someone who won't wait.
+ */
 static void on_signal(int number)
 {
+    static volatile sig_atomic_t first_at_s;
     int saved = errno;
+    struct timespec now;
 
-    caught_signal = number;
-    shutdown(lifeline_fd, SHUT_WR); /* NOLINT(bugprone-signal-handler): POSIX lists it as safe */
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (!caught_signal) {
+        caught_signal = number;
+        first_at_s = (sig_atomic_t)now.tv_sec;
+        send(lifeline_fd, &(unsigned char){(unsigned char)number}, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+        shutdown(lifeline_fd, SHUT_WR);
+    } else if (now.tv_sec - first_at_s > 1) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
     errno = saved;
 }
 
 static void catch_signals(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND}, before;
+    struct sigaction action = {.sa_handler = on_signal}, before;
 
     for (size_t i = 0; i < COUNT(numbers); i++)
         if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
@@ -104,7 +118,7 @@ int launcher_run(const json_t *options, char **argv)
     do
         job = channel_receive(&lifeline, CHANNEL_FOREVER, &err);
     while (!job && err.code == -EINTR);
-    bool exited = waitpid(keeper, &status, 0) > 0 && WIFEXITED(status);
+    bool exited = TEMP_FAILURE_RETRY(waitpid(keeper, &status, 0)) > 0 && WIFEXITED(status);
     channel_close(&lifeline);
     if (!job && exited && !caught_signal)
         return WEXITSTATUS(status);

@@ -77,13 +77,24 @@ static void expect(const struct queue *queue, struct ticket *ticket)
 
 static int64_t charge_of(const struct ticket *ticket)
 {
+    if (ticket->paused && ticket->repeatable) /* If it comes back and grows, it can be evicted. */
+        return ticket->live_bytes;
     return ticket->live_bytes > ticket->need.bytes ? (int64_t)(GROWING_MARGIN * (double)ticket->live_bytes)
                                                    : ticket->need.bytes;
 }
 
 static int64_t width_of(const struct queue *queue, const struct ticket *ticket)
 {
-    return least(ticket->cores > 1 ? ticket->cores : 1, queue->slots);
+    return ticket->paused ? 0 : least(ticket->cores > 1 ? ticket->cores : 1, queue->slots);
+}
+
+/* Only a job that moves is worth waiting for. */
+static bool any_build_moves(const struct queue *queue)
+{
+    EACH_TICKET (running, &queue->running)
+        if (running->purpose == FOR_BUILD && !running->paused)
+            return true;
+    return false;
 }
 
 struct room {
@@ -128,6 +139,7 @@ static void take_off_list(struct queue *queue, struct ticket *ticket)
             ticket->lane->running--;
     }
     ticket->live_bytes = 0;
+    ticket->paused = false;
     ticket->since_s = queue->now_s();
 }
 
@@ -170,7 +182,7 @@ static double reserve_for(const struct queue *queue, const struct ticket *head, 
     double at_s = 0;
 
     EACH_TICKET (running, &queue->running)
-        if (running->purpose == FOR_BUILD)
+        if (running->purpose == FOR_BUILD && !running->paused)
             VEC_PUSH(&ending, running);
     VEC_SORT(&ending, by_end);
     for (size_t i = 0; i < ending.count && !fits(queue, head, *room); i++) {
@@ -212,7 +224,7 @@ static struct ticket *next_build(struct queue *queue)
     if (room.slots <= 0)
         return NULL;
     expect(queue, head);
-    return fits(queue, head, room) || !queue->running_count[FOR_BUILD] ? head : next_harmless(queue, head, room);
+    return fits(queue, head, room) || !any_build_moves(queue) ? head : next_harmless(queue, head, room);
 }
 
 /* Someone waits for a search in the foreground, so it always has one probe running if the memory is there. */
@@ -221,7 +233,7 @@ static struct ticket *next_probe(struct queue *queue)
     struct ticket *probe = TAILQ_FIRST(&queue->probes[FOR_PROBE]);
 
     if (probe && !queue->running_count[FOR_PROBE] &&
-        (!queue->running_count[FOR_BUILD] || queue_live_bytes(queue) + probe->need.bytes <= ceiling_bytes(queue)))
+        (!any_build_moves(queue) || queue_live_bytes(queue) + probe->need.bytes <= ceiling_bytes(queue)))
         return probe;
     probe = probe ? probe : TAILQ_FIRST(&queue->probes[FOR_BACKGROUND]);
     if (!probe || queue->waiting_count[FOR_BUILD])
@@ -238,7 +250,9 @@ static struct ticket *next_victim(struct queue *queue)
 
     EACH_TICKET (running, &queue->running) {
         excess += running->state == TICKET_RUNNING ? running->live_bytes : 0;
-        if (running->state == TICKET_RUNNING && (!oldest || running->purpose < oldest->purpose))
+        if (running->state == TICKET_RUNNING &&
+            (!oldest || running->purpose < oldest->purpose ||
+             (running->purpose == oldest->purpose && oldest->paused && !running->paused)))
             oldest = running;
     }
     EACH_TICKET (running, &queue->running) {
@@ -336,6 +350,14 @@ void queue_observe(struct queue *queue, struct ticket *ticket, int64_t bytes)
     if (ticket->state != TICKET_RUNNING)
         return;
     ticket->live_bytes = bytes;
+    queue_review(queue);
+}
+
+void queue_set_paused(struct queue *queue, struct ticket *ticket, bool paused)
+{
+    if (ticket->state != TICKET_RUNNING || ticket->paused == paused)
+        return;
+    ticket->paused = paused;
     queue_review(queue);
 }
 

@@ -41,6 +41,7 @@ struct ticket {
     enum ticket_state state;
     struct need need;
     int64_t live_bytes, least_bytes; /* the second is what an eviction taught */
+    bool paused;                     /* it has started, but can't go on until someone else does */
     double rank_s, since_s;
     struct lane *lane;
     TAILQ_ENTRY(ticket) link;
@@ -78,6 +79,8 @@ void queue_enter(struct queue *queue, struct ticket *ticket);
 void queue_exempt(struct queue *queue, struct ticket *ticket);
 /* A running job's memory; may evict any job. */
 void queue_observe(struct queue *queue, struct ticket *ticket, int64_t bytes);
+/* A paused job lends out its slots, and keeps its memory. It takes them back at once, even if that is too many. */
+void queue_set_paused(struct queue *queue, struct ticket *ticket, bool paused);
 /* Back to waiting, in the place that it had. */
 void queue_return(struct queue *queue, struct ticket *ticket);
 /* Leaving twice is harmless. */

@@ -26,6 +26,7 @@ bool process_read_status(pid_t pid, struct process_status *status)
     if (!name || !at || strlen(at) < 4)
         return false;
     snprintf(status->name, sizeof(status->name), "%.*s", (int)(at - name - 1), name + 1);
+    status->is_stopped = at[2] == 'T';
     status->parent = (pid_t)strtol(at + 3, &at, 10);
     for (int field = PARENT_FIELD + 1; field <= START_FIELD; field++)
         status->start_ticks = strtoull(at, &at, 10);

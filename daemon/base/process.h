@@ -8,6 +8,7 @@
 struct process_status {
     pid_t parent;
     char name[16];
+    bool is_stopped; /* by a signal such as Ctrl-Z's */
     unsigned long long start_ticks;
 };
 

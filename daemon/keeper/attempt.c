@@ -14,6 +14,7 @@
 
 #define MOST_READ_BYTES (64 * KIB)
 #define MOST_CAPTURED_BYTES (2 * MIB)
+enum { PATIENCE_S = 1 };
 
 static bool same_file(int a, int b)
 {
@@ -114,6 +115,8 @@ void attempt_run(struct job *job, char *const *argv)
     watch->cgroup = NULL;
     text_fini(&job->stdout_text);
     text_fini(&job->stderr_text);
+    if (!relay_ends_within(&out, PATIENCE_S) || !relay_ends_within(&errors, PATIENCE_S))
+        lease_lend_slot(&job->lease);
     relay_finish(&out, &job->stdout_text);
     relay_finish(&errors, &job->stderr_text);
     repeats_rewind(&job->printed_out);

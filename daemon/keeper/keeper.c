@@ -217,7 +217,13 @@ static int keep_and_report(struct job *job, char *const *argv)
     fcntl(lifeline.fd, F_SETFD, FD_CLOEXEC);
     home_init_from(&job->home, job->order.home);
     job->record = record_begin(job->order.key, &job->command, argv, NULL);
-    job->watch = (struct watch){.limits = job->order.limits, .lifeline = lifeline.fd};
+    job->watch = (struct watch){
+        .limits = job->order.limits,
+        .lifeline = lifeline.fd,
+        .launched = job->order.kind == ORDER_LAUNCH,
+        .cleans_up = job->order.kind != ORDER_PROBE &&
+                     (job->command.compiler == COMPILER_NONE || job->command.compiler == COMPILER_WRAPPER),
+    };
     job->lease = (struct lease){&job->order, &job->home, &job->watch, job->record, .daemon.fd = -1};
     watch_init(&job->watch);
     keep(job, argv);

@@ -1,5 +1,7 @@
 #include "keeper/lease.h"
 
+#include "base/clock.h"
+#include "base/path.h"
 #include "base/terminal.h"
 #include "protocol/connect.h"
 #include "protocol/rpc.h"
@@ -8,8 +10,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { ANSWER_TIMEOUT_MS = 5000, MOST_RECONNECTIONS = 3, NEWSWORTHY_PART_OF_POOL = 200 };
+enum { ANSWER_TIMEOUT_MS = 5000, QUIET_MS = 2000, MOST_RECONNECTIONS = 3, NEWSWORTHY_PART_OF_POOL = 200 };
 #define MOST_SILENCE_S 1.0
+#define LONG_STANDSTILL_S 15.0
+#define LONG_WAIT_S 300.0
 
 static void warn_once(struct lease *lease, const char *reason, const char *consequence)
 {
@@ -38,45 +42,96 @@ static void read_news(struct lease *lease)
 }
 
 /* A keeper of the daemon's own has no connection: its lifeline leads there. */
+static void tell_usage(struct lease *lease, int64_t bytes, enum pause pause)
+{
+    static const char *const pause_names[] = {[PAUSE_SUSPENDED] = "suspended", [PAUSE_PIPE] = "pipe"};
+    const struct usage *usage = &lease->watch->usage;
+    const struct stage *stage = stages_heaviest(&usage->stages, true);
+    struct channel lifeline = {.fd = lease->watch->lifeline};
+
+    channel_offer(lease->order->grant ? &lifeline : &lease->daemon,
+                  rpc_notification("keeper.usage", json_pack("{s:I,s:o,s:o,s:s*}", "bytes", (json_int_t)bytes,
+                                                             "stage", json_of_string(stage ? stage->tool : NULL),
+                                                             "arch", json_of_string(stage ? stage->arch : NULL),
+                                                             "paused", pause_names[pause])));
+    lease->told_bytes = bytes;
+    lease->told_at_s = clock_steady_s();
+    lease->told_stages = usage->stages.count;
+    lease->told_pause = pause;
+}
+
 static void on_sample(void *data, bool has_news)
 {
     struct lease *lease = data;
     struct watch *watch = lease->watch;
     const struct usage *usage = &watch->usage;
-    struct channel lifeline = {.fd = watch->lifeline};
 
     if (has_news)
         read_news(lease);
-    if (!watch->pool_bytes ||
-        (llabs(usage->resident_bytes - lease->told_bytes) < watch->pool_bytes / NEWSWORTHY_PART_OF_POOL &&
-         usage->wall_s - lease->told_at_s < MOST_SILENCE_S && usage->stages.count == lease->told_stages))
-        return;
-    const struct stage *stage = stages_heaviest(&usage->stages, true);
-    channel_offer(
-        lease->order->grant ? &lifeline : &lease->daemon,
-        rpc_notification("keeper.usage", json_pack("{s:I,s:o,s:o}", "bytes", (json_int_t)usage->resident_bytes,
-                                                   "stage", json_of_string(stage ? stage->tool : NULL), "arch",
-                                                   json_of_string(stage ? stage->arch : NULL))));
-    lease->told_bytes = usage->resident_bytes;
-    lease->told_at_s = usage->wall_s;
-    lease->told_stages = usage->stages.count;
+    if (watch->pool_bytes &&
+        (llabs(usage->resident_bytes - lease->told_bytes) >= watch->pool_bytes / NEWSWORTHY_PART_OF_POOL ||
+         clock_steady_s() - lease->told_at_s >= MOST_SILENCE_S || usage->stages.count != lease->told_stages ||
+         watch->pause != lease->told_pause))
+        tell_usage(lease, usage->resident_bytes, watch->pause);
 }
 
-/* The daemon says at once whether the job starts or waits, so only a wait that it announced may be long. */
-static int await_turn(struct lease *lease, struct error *err)
+void lease_lend_slot(struct lease *lease)
+{
+    if (lease->watch->pool_bytes)
+        tell_usage(lease, 0, PAUSE_PIPE);
+}
+
+struct wait {
+    double since_s, moved_at_s;
+    int64_t grants; /* how many jobs the daemon had started when it last said */
+    bool explained;
+};
+
+/* In a wide build every job waits, so a queue that moves is worth a line only much later than one that stands. */
+static void explain_if_long(const struct lease *lease, struct wait *wait, const json_t *news)
+{
+    const char *source = json_get_string(lease->record, "source"), *reason = json_get_string(news, "reason");
+    const char *program = json_string_value(json_array_get(json_object_get(lease->record, "argv"), 0));
+    double now_s = clock_steady_s();
+
+    if (json_get_integer(news, "grants") != wait->grants)
+        wait->moved_at_s = now_s;
+    wait->grants = json_get_integer(news, "grants");
+    if (lease->order->kind != ORDER_LAUNCH || wait->explained || !reason ||
+        (now_s - wait->moved_at_s < LONG_STANDSTILL_S && now_s - wait->since_s < LONG_WAIT_S))
+        return;
+    terminal_complain("%s has waited %s for its turn: %s; `ptxwatch status` shows what runs",
+                      path_base(source ? source : program), units_duration(now_s - wait->since_s).text, reason);
+    wait->explained = true;
+}
+
+/* A wait may be of any length, so a daemon that has been quiet is asked whether it is still there. */
+static int await_message(struct lease *lease, bool is_queued, struct error *err)
 {
     struct channel *daemon = &lease->daemon;
+    int ready = daemon->input.length ? 1 : 0;
 
-    for (int timeout_ms = ANSWER_TIMEOUT_MS;; timeout_ms = CHANNEL_FOREVER) {
-        int ready = daemon->input.length ? 1 : watch_wait_for(lease->watch, daemon->fd, timeout_ms);
+    if (!ready && is_queued && !(ready = watch_wait_for(lease->watch, daemon->fd, QUIET_MS)))
+        channel_offer(daemon, rpc_notification("keeper.waiting", NULL));
+    if (!ready)
+        ready = watch_wait_for(lease->watch, daemon->fd, ANSWER_TIMEOUT_MS);
+    return ready > 0 ? 0 : error_set(err, ready < 0 ? -ECANCELED : -ETIMEDOUT, "the daemon doesn't answer");
+}
 
-        if (ready <= 0)
-            return error_set(err, ready < 0 ? -ECANCELED : -ETIMEDOUT, "the daemon doesn't answer");
-        json_auto_t *message = channel_receive(daemon, ANSWER_TIMEOUT_MS, err);
+static int await_turn(struct lease *lease, struct error *err)
+{
+    struct wait wait = {.since_s = clock_steady_s(), .grants = -1};
+
+    for (bool is_queued = false;; is_queued = true) {
+        if (await_message(lease, is_queued, err) < 0)
+            return err->code;
+        json_auto_t *message = channel_receive(&lease->daemon, ANSWER_TIMEOUT_MS, err);
         if (!message)
             return err->code;
         if (equals(json_get_string(message, "method"), "cancel"))
             lease->watch->usage.ending = ENDED_CANCELLED;
+        if (equals(json_get_string(message, "method"), "queued"))
+            explain_if_long(lease, &wait, json_object_get(message, "params"));
         if (json_object_get(message, "id")) {
             lease->grant = rpc_open_answer(message, err);
             return lease->grant ? 0 : err->code;
@@ -118,7 +173,7 @@ static void accept_terms(struct lease *lease, int rc, struct error *err)
     watch->on_sample = on_sample;
     watch->data = lease;
     lease->told_bytes = 0;
-    lease->told_at_s = 0;
+    lease->told_at_s = clock_steady_s();
     if (rc < 0 && rc != -ECANCELED) {
         hang_up(lease);
         warn_once(lease, err->message, "running the job under its limits without the daemon");

@@ -18,6 +18,7 @@ struct lease {
     int64_t told_bytes;
     double told_at_s;
     size_t told_stages;
+    enum pause told_pause;
 };
 
 /*
@@ -26,6 +27,8 @@ struct lease {
  */
 void lease_take(struct lease *lease, pid_t outer_keeper);
 void lease_take_again(struct lease *lease);
+/* For a job that has ended, but whose last output nobody reads yet. */
+void lease_lend_slot(struct lease *lease);
 /* The first hands over the record. The second adds its id to it, or else leaves it in the spool for the next
  * daemon. */
 void lease_send_record(struct lease *lease);

@@ -87,6 +87,19 @@ void relay_start(struct relay *relay)
     relay->threaded = pthread_create(&relay->thread, NULL, pass_on, relay) == 0;
 }
 
+bool relay_ends_within(struct relay *relay, int seconds)
+{
+    struct timespec deadline;
+
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += seconds;
+    if (relay->threaded && pthread_timedjoin_np(relay->thread, NULL, &deadline) == 0) {
+        relay->threaded = false;
+        relay->job_fd = -1;
+    }
+    return !relay->threaded;
+}
+
 void relay_finish(struct relay *relay, struct text *kept)
 {
     if (relay->threaded)

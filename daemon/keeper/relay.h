@@ -25,3 +25,5 @@ bool relay_open(struct relay *relay, int to, size_t most_kept_bytes);
 void relay_start(struct relay *relay);
 /* Call once the job is gone. Appends what it wrote, less the middle of a very long output, and frees the relay. */
 void relay_finish(struct relay *relay, struct text *kept);
+/* Before relay_finish: false if the reader leaves it waiting for that long. */
+bool relay_ends_within(struct relay *relay, int seconds);

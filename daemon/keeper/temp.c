@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "base/units.h"
+#include "keeper/leftovers.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -50,6 +51,7 @@ void temp_remove_outputs(const struct command *command, double started_s)
             (command->compiler != COMPILER_WRAPPER ||
              (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9 > started_s))
             unlink(*output);
+    leftovers_remove(command, started_s);
 }
 
 static bool is_marked(const char *pid, const char *entry)

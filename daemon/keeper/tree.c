@@ -21,6 +21,7 @@ enum {
     CHILD_USER_TICKS,
     CHILD_SYSTEM_TICKS,
     RESIDENT_PAGES = 24,
+    IGNORED_SIGNALS = 33,
     EXIT_SIGNAL = 38
 };
 enum { FLAG_FORKED_WITHOUT_EXEC = 0x40, MOST_PIDS_TO_TRY = 512 };
@@ -29,7 +30,7 @@ enum { FLAG_FORKED_WITHOUT_EXEC = 0x40, MOST_PIDS_TO_TRY = 512 };
 #define MOST_PROGRAM_BYTES (128 * MIB)
 
 struct status {
-    char program[16];
+    char program[16], state;
     long long fields[EXIT_SIGNAL + 1];
 };
 
@@ -43,6 +44,7 @@ static bool read_status(int fd, struct status *status)
     if (!open || !at || strlen(at) < 4)
         return false;
     snprintf(status->program, sizeof(status->program), "%.*s", (int)(at - open - 1), open + 1);
+    status->state = at[2];
     at += 3;
     for (int field = PARENT; field <= EXIT_SIGNAL; field++)
         status->fields[field] = strtoll(at, &at, 10);
@@ -62,7 +64,7 @@ static void adopt_if_ours(struct tree *tree, pid_t pid)
     char path[32];
     struct status status;
 
-    if (pid == tree->bystander || holds(tree, pid))
+    if (pid == tree->bystander || pid == tree->witness || holds(tree, pid))
         return;
     snprintf(path, sizeof(path), "/proc/%d/stat", pid);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -170,6 +172,9 @@ void tree_sample(struct tree *tree)
             continue;
         }
         memcpy(process->program, status.program, sizeof(process->program));
+        process->parent = (pid_t)status.fields[PARENT];
+        process->state = status.state;
+        process->ignored_signals = (uint64_t)status.fields[IGNORED_SIGNALS];
         process->forked = status.fields[FLAGS] & FLAG_FORKED_WITHOUT_EXEC;
         process->cpu_s = (double)(status.fields[USER_TICKS] + status.fields[SYSTEM_TICKS]) * tick_s;
         process->resident_bytes = resident_bytes(tree, process, status.fields[RESIDENT_PAGES]);
@@ -193,6 +198,41 @@ char *tree_find_program(const struct tree *tree, const char *names)
         free(path);
     }
     return NULL;
+}
+
+bool tree_has_state(const struct tree *tree, char state)
+{
+    VEC_EACH (process, &tree->processes)
+        if (process->state == state)
+            return true;
+    return false;
+}
+
+bool tree_heeds(const struct tree *tree, int number)
+{
+    VEC_EACH (process, &tree->processes)
+        if (process->state != 'Z' && !(process->ignored_signals >> (number - 1) & 1))
+            return true;
+    return false;
+}
+
+static bool is_another_keepers(const struct tree *tree, const struct process *process)
+{
+    if (equals(process->program, "ptxwatchd"))
+        return true;
+    for (const struct process *earlier = tree->processes.at; earlier < process; earlier++)
+        if (earlier->pid == process->parent)
+            return is_another_keepers(tree, earlier);
+    return false;
+}
+
+void tree_signal(const struct tree *tree, int number)
+{
+    struct status status;
+
+    VEC_EACH (process, &tree->processes)
+        if ((number == SIGCONT || !is_another_keepers(tree, process)) && read_status(process->stat_fd, &status))
+            kill(process->pid, number);
 }
 
 static void kill_from(const struct tree *tree, size_t first)

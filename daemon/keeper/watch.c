@@ -11,13 +11,17 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* How fast one process can fault memory in, and how far past the limit we may let it get between samples. */
 #define FASTEST_GROWTH_BYTES_PER_S (4.0 * GIB)
 #define TOLERATED_OVERSHOOT 0.04
-enum { MOST_FORKS = 6, FORK_PAUSE_US = 20000 };
+/* How long a job may clean up, after a signal to its launcher and when we stop it ourselves. */
+#define INTERRUPTED_GRACE_S 3.0
+#define STOPPED_GRACE_S 0.5
+enum { MOST_FORKS = 6, FORK_PAUSE_US = 20000, GRACE_SAMPLE_US = 2000, SIGNAL_SPREAD_MS = 25 };
 
 void watch_init(struct watch *watch)
 {
@@ -29,6 +33,7 @@ void watch_init(struct watch *watch)
         sigaddset(&signals, watched[i]);
     watch->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
     /* Blocked rather than ignored, since the job would inherit an ignored signal. */
+    sigaddset(&signals, SIGCONT); /* See read_clock. */
     sigaddset(&signals, SIGPIPE);
     sigaddset(&signals, SIGTTOU);
     sigaddset(&signals, SIGXFSZ);
@@ -60,7 +65,9 @@ int watch_wait_for(struct watch *watch, int fd, int timeout_ms)
     while (watch->usage.ending == ENDED_ITSELF && (left = deadline - clock_steady_s()) > 0)
         if (pause_for(watch, fd, left) && watch->usage.ending == ENDED_ITSELF)
             return 1;
-    return watch->usage.ending == ENDED_ITSELF ? 0 : -1;
+    /* One last look, since it may be we who were frozen. */
+    bool is_ready = watch->usage.ending == ENDED_ITSELF && pause_for(watch, fd, 0);
+    return watch->usage.ending == ENDED_ITSELF ? is_ready : -1;
 }
 
 static _Noreturn void become_job(const struct watch *watch, char *const *argv)
@@ -99,6 +106,8 @@ int watch_start(struct watch *watch, char *const *argv, struct error *err)
             become_job(watch, argv);
         watch->started_at = clock_steady_s();
         watch->usage.started = watch->root > 0;
+        if (watch->usage.started && watch->launched && watch->cleans_up)
+            watch->witness = witness_start(watch->inherited_group);
         if (watch->usage.started)
             return 0;
         error_from_errno(err, "cannot start %s", argv[0]);
@@ -124,6 +133,8 @@ static bool reap(struct watch *watch, struct reaped *reaped)
             watch->bystander = 0;
             continue;
         }
+        if (pid == watch->witness.pid)
+            continue;
         reaped->cpu_s += (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                          (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
         if (usage.ru_maxrss * KIB > reaped->largest_bytes)
@@ -173,6 +184,24 @@ static enum ending passed_limit(const struct watch *watch, const struct tree *tr
     return limits->cpu_s > 0 && watch->usage.cpu_s >= limits->cpu_s ? ENDED_CPU : ENDED_ITSELF;
 }
 
+/* The job's wall time. It stands still while the job is suspended, or we are too, as under a batch system. */
+static double read_clock(struct watch *watch)
+{
+    bool stood_still = watch->pause == PAUSE_SUSPENDED;
+    double now_s = clock_steady_s();
+    sigset_t continued;
+
+    sigemptyset(&continued);
+    sigaddset(&continued, SIGCONT);
+    while (sigtimedwait(&continued, NULL, &(struct timespec){0}) > 0) {
+        stood_still = true;
+        now_s = clock_steady_s();
+    }
+    if (stood_still)
+        watch->started_at = now_s - watch->usage.wall_s;
+    return now_s - watch->started_at;
+}
+
 static void take_sample(struct watch *watch, struct tree *tree, const struct reaped *reaped, double wall_s)
 {
     tree_sample(tree);
@@ -188,8 +217,48 @@ static void take_sample(struct watch *watch, struct tree *tree, const struct rea
     watch->usage.ending = passed_limit(watch, tree);
 }
 
+/* The signal that the launcher got, or 0. */
+static int read_interruption(const struct watch *watch)
+{
+    unsigned char number = 0;
+
+    if (watch->launched)
+        recv(watch->lifeline, &number, 1, MSG_DONTWAIT);
+    return number < NSIG ? number : 0;
+}
+
+/* Returns when the job has ended, has had its moment, or has used it to take more memory than it may. */
+static void let_clean_up(struct watch *watch, struct tree *tree, struct reaped *reaped)
+{
+    int interruption = read_interruption(watch), number = interruption ? interruption : SIGTERM;
+    double deadline = clock_steady_s() + (interruption ? INTERRUPTED_GRACE_S : STOPPED_GRACE_S);
+    int64_t most_bytes = watch->limits.memory_bytes;
+
+    if (interruption) /* timeout(1) signals its child first, and then the group. */
+        usleep(SIGNAL_SPREAD_MS * 1000);
+    tree_sample(tree);
+    if (!witness_saw(&watch->witness, number))
+        tree_signal(tree, number);
+    if (tree_has_state(tree, 'T'))
+        tree_signal(tree, SIGCONT);
+    tree_sample(tree);
+    if (tree->resident_bytes > most_bytes)
+        most_bytes = tree->resident_bytes;
+    most_bytes += (int64_t)((double)most_bytes * TOLERATED_OVERSHOOT / 2);
+    while ((!reaped->root || tree_heeds(tree, number)) && tree->resident_bytes <= most_bytes &&
+           clock_steady_s() < deadline) {
+        usleep(GRACE_SAMPLE_US);
+        reap(watch, reaped);
+        tree_sample(tree);
+    }
+}
+
 static void kill_the_rest(struct watch *watch, struct tree *tree, struct reaped *reaped)
 {
+    if (watch->usage.ending != ENDED_ITSELF && watch->cleans_up)
+        let_clean_up(watch, tree, reaped);
+    witness_end(&watch->witness);
+    tree->witness = 0;
     if (watch->usage.ending != ENDED_ITSELF)
         tree_kill(tree);
     if (watch->bystander)
@@ -207,25 +276,30 @@ void watch_to_end(struct watch *watch)
 {
     struct usage *usage = &watch->usage;
     struct reaped reaped = {0};
+    struct pause_finder pauses = {0};
     struct tree tree;
 
     tree_init(&tree, watch->root);
     tree.bystander = watch->bystander;
+    tree.witness = watch->witness.pid;
+    watch->pause = PAUSE_NONE;
     while (usage->ending == ENDED_ITSELF) {
         bool has_news = pause_for(watch, watch->news_fd, next_interval_s(watch, &tree));
 
         reap(watch, &reaped);
         if (reaped.root || usage->ending != ENDED_ITSELF)
             break;
-        take_sample(watch, &tree, &reaped, clock_steady_s() - watch->started_at);
+        take_sample(watch, &tree, &reaped, read_clock(watch));
+        if (watch->launched)
+            watch->pause = pause_find(&pauses, &tree, usage->wall_s, usage->cpu_s);
         if (usage->ending == ENDED_ITSELF)
             watch->on_sample(watch->data, has_news);
     }
-    usage->wall_s = clock_steady_s() - watch->started_at;
+    usage->wall_s = read_clock(watch);
 
     /* Ctrl-C reaches the job and its launcher together: give the launcher a moment to say that it was one. */
     if (usage->ending == ENDED_ITSELF && (WIFSIGNALED(usage->wait_status) || WEXITSTATUS(usage->wait_status) > 128))
-        watch_wait_for(watch, -1, 25);
+        watch_wait_for(watch, -1, SIGNAL_SPREAD_MS);
     kill_the_rest(watch, &tree, &reaped);
     if (reaped.cpu_s > usage->cpu_s)
         usage->cpu_s = reaped.cpu_s;

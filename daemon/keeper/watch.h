@@ -2,7 +2,9 @@
 #pragma once
 
 #include "keeper/curve.h"
+#include "keeper/pause.h"
 #include "keeper/stages.h"
+#include "keeper/witness.h"
 #include "protocol/limits.h"
 
 #include <signal.h>
@@ -26,7 +28,9 @@ struct watch {
     struct limits limits;
     int64_t expected_bytes,
         pool_bytes;           /* past the first, the daemon must soon hear of growth; 0 without a daemon */
-    int lifeline;             /* readable means cancel */
+    int lifeline;             /* readable means cancel; a launcher writes the signal that it got, as a byte */
+    bool launched;            /* our parent is a launcher, and the job has its descriptors */
+    bool cleans_up;           /* only the job knows what it leaves half done, so it gets a signal before SIGKILL */
     int stdout_fd, stderr_fd; /* for the job; -1 leaves ours */
     const char *temp_folder;  /* its TMPDIR; NULL leaves ours */
     const char *cgroup;       /* or NULL */
@@ -37,11 +41,13 @@ struct watch {
     int news_fd;
 
     struct usage usage;
+    enum pause pause; /* as of the last sample */
 
     int signal_fd;
     sigset_t inherited_mask;
     pid_t inherited_group, root;
-    double started_at;
+    struct witness witness;
+    double started_at; /* moved on by the time that the job was suspended */
 };
 
 /* Leaves the owner's process group, so that a signal for the whole build leaves someone to clean up. */

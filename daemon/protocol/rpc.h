@@ -13,7 +13,7 @@ enum { RPC_FIX_RULES = 2 };
 
 #define PTXWATCH_VERSION "0.1.0"
 /* Of the keeper.* methods, which are no promise to anyone: both ends must have the same. */
-#define RPC_KEEPER_PROTOCOL 1
+#define RPC_KEEPER_PROTOCOL 2
 #define RPC_MOST_MESSAGE_BYTES (8 * MIB)
 
 enum rpc_code {

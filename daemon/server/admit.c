@@ -79,8 +79,11 @@ static struct lease *lease_of(struct request *request)
 
 static void say_if_queued(struct lease *lease)
 {
-    if (lease->waiting)
-        connection_notify(lease->connection, "queued", NULL);
+    if (!lease->waiting)
+        return;
+    json_t *news = roster_explain_wait(&lease->entry);
+    json_object_set_new(news, "grants", json_integer((json_int_t)lease->entry.server->queue.grants));
+    connection_notify(lease->connection, "queued", news);
 }
 
 void admit_keeper(struct request *request)
@@ -129,6 +132,16 @@ void admit_usage(struct request *request)
     if (!lease)
         return;
     roster_observe(&lease->entry, request->params);
+    request_answer(request, json_true(), NULL);
+}
+
+void admit_waiting(struct request *request)
+{
+    struct lease *lease = lease_of(request);
+
+    if (!lease)
+        return;
+    say_if_queued(lease);
     request_answer(request, json_true(), NULL);
 }
 

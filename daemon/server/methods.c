@@ -48,11 +48,17 @@ method *methods_find(const char *name)
         const char *name;
         method *handle;
     } methods[] = {
-        {"submit", submit_job},          {"cancel", cancel},
-        {"events", events_follow},       {"show", show},
-        {"status", status_report},       {"stop", stop},
-        {"keeper.admit", admit_keeper},  {"keeper.usage", admit_usage},
-        {"keeper.requeue", admit_again}, {"keeper.record", admit_record},
+        {"submit", submit_job},
+        {"cancel", cancel},
+        {"events", events_follow},
+        {"show", show},
+        {"status", status_report},
+        {"stop", stop},
+        {"keeper.admit", admit_keeper},
+        {"keeper.usage", admit_usage},
+        {"keeper.requeue", admit_again},
+        {"keeper.record", admit_record},
+        {"keeper.waiting", admit_waiting},
     };
 
     for (size_t i = 0; i < COUNT(methods); i++)

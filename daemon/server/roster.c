@@ -1,6 +1,7 @@
 #include "server/roster.h"
 
 #include "base/machine.h"
+#include "base/units.h"
 #include "nvcc/traits.h"
 #include "protocol/order.h"
 #include "server/events.h"
@@ -146,6 +147,34 @@ void roster_observe(struct entry *entry, json_t *usage)
 {
     set_usage(entry, usage);
     queue_observe(&entry->server->queue, &entry->ticket, json_get_integer(usage, "bytes"));
+    queue_set_paused(&entry->server->queue, &entry->ticket, json_get_present(usage, "paused") != NULL);
+}
+
+json_t *roster_explain_wait(struct entry *entry)
+{
+    static const char *const names[] = {[WAITS_FOR_SLOT] = "slot",
+                                        [WAITS_FOR_POOL] = "pool",
+                                        [WAITS_FOR_MACHINE] = "machine",
+                                        [WAITS_FOR_TURN] = "turn"};
+    struct queue *queue = &entry->server->queue;
+    struct ticket *ticket = &entry->ticket;
+    int64_t free_bytes;
+    enum obstacle obstacle = queue_obstacle(queue, ticket, &free_bytes);
+    json_t *reason;
+
+    if (!queue->slots)
+        reason = json_string("the daemon is stopping");
+    else if (obstacle == WAITS_FOR_SLOT && ticket->cores > 1)
+        reason = json_sprintf("needs %d slots for its threads", ticket->cores);
+    else if (obstacle == WAITS_FOR_SLOT)
+        reason = json_string("every slot is taken");
+    else if (obstacle == WAITS_FOR_TURN)
+        reason = json_string("a job ahead of it waits for room");
+    else
+        reason = json_sprintf("needs %s; %s %s", units_size(ticket->need.bytes).text,
+                              obstacle == WAITS_FOR_POOL ? "the pool has" : "other programs leave",
+                              units_size(free_bytes).text);
+    return json_pack("{s:s,s:o}", "waits_for", names[obstacle], "reason", reason);
 }
 
 void roster_requeue(struct entry *entry)

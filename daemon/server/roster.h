@@ -21,6 +21,8 @@ void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t 
 /* What a job that starts must keep to, for its keeper (see keeper/lease.h). */
 json_t *roster_start(struct entry *entry);
 void roster_observe(struct entry *entry, json_t *usage);
+/* Of a waiting job: "waits_for", and "reason" in words. */
+json_t *roster_explain_wait(struct entry *entry);
 void roster_requeue(struct entry *entry);
 /* `record` is the keeper's, or NULL. */
 void roster_leave(struct entry *entry, const json_t *record);

@@ -1,5 +1,4 @@
 /* The `status` method: the daemon, what runs, and why the rest waits. */
-#include "base/units.h"
 #include "protocol/rpc.h"
 #include "server/errand.h"
 #include "server/methods.h"
@@ -8,31 +7,6 @@
 #include <unistd.h>
 
 enum { MOST_LISTED_WAITING = 100 };
-
-static void add_obstacle(struct queue *queue, struct ticket *ticket, json_t *row)
-{
-    static const char *const names[] = {[WAITS_FOR_SLOT] = "slot",
-                                        [WAITS_FOR_POOL] = "pool",
-                                        [WAITS_FOR_MACHINE] = "machine",
-                                        [WAITS_FOR_TURN] = "turn"};
-    int64_t free_bytes;
-    enum obstacle obstacle = queue_obstacle(queue, ticket, &free_bytes);
-    json_t *reason;
-
-    if (!queue->slots)
-        reason = json_string("the daemon is stopping");
-    else if (obstacle == WAITS_FOR_SLOT && ticket->cores > 1)
-        reason = json_sprintf("needs %d slots for its threads", ticket->cores);
-    else if (obstacle == WAITS_FOR_SLOT)
-        reason = json_string("every slot is taken");
-    else if (obstacle == WAITS_FOR_TURN)
-        reason = json_string("a job ahead of it waits for room");
-    else
-        reason = json_sprintf("needs %s; %s %s", units_size(ticket->need.bytes).text,
-                              obstacle == WAITS_FOR_POOL ? "the pool has" : "other programs leave",
-                              units_size(free_bytes).text);
-    json_object_update_new(row, json_pack("{s:s,s:o}", "waits_for", names[obstacle], "reason", reason));
-}
 
 static json_t *describe(struct queue *queue, struct ticket *ticket)
 {
@@ -43,9 +17,9 @@ static json_t *describe(struct queue *queue, struct ticket *ticket)
 
     json_copy_keys(row, entry->job,
                    json_get_present(entry->job, "source") ? "key source cwd away" : "key argv cwd");
-    json_copy_keys(row, entry->usage, "stage arch");
+    json_copy_keys(row, entry->usage, "stage arch paused");
     if (waits)
-        add_obstacle(queue, ticket, row);
+        json_object_update_new(row, roster_explain_wait(ticket->owner));
     json_object_update_new(row,
                            json_pack("{s:O?,s:o,s:o,s:O?}", "memory_bytes", json_object_get(entry->usage, "bytes"),
                                      "expected_bytes", json_of_known(ticket->need.bytes ? ticket->need.bytes : -1),

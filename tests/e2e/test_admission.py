@@ -1,6 +1,8 @@
 """Who runs when: the pool, the forecast, eviction, fairness, and rules for files."""
 
 import contextlib
+import os
+import signal
 import subprocess
 import sys
 
@@ -232,3 +234,52 @@ def test_the_pool_outlives_a_daemon_that_ends_in_mid_build(space):
     assert [launcher.wait() for launcher in launchers] == [0, 0, 0]
     space.ptxwatch("stop")
     assert space.ask("status")["pool_bytes"] != 300 * MIB
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    [
+        "(AFTER; ptxwatch -- seq 100000) | cat | ptxwatch -- wc -l",
+        "ptxwatch -- seq 100000 | cat | (AFTER; ptxwatch -- wc -l)",
+        "mkfifo named; (AFTER; ptxwatch -- sh -c 'seq 100000 > named') & ptxwatch -- grep -c . named",
+        "ptxwatch -- grep -c . <(AFTER; ptxwatch -- seq 100000)",
+    ],
+)
+def test_a_job_that_waits_for_a_pipe_lends_its_slot_to_the_other_end(space, pipeline):
+    space.start_daemon("--jobs", "1")
+    script = pipeline.replace("AFTER", "until [ -e go ]; do sleep 0.05; done")
+    with subprocess.Popen(["bash", "-c", script], stdout=subprocess.PIPE, **space.options({}, {})) as shell:
+        wait_until(lambda: space.counts() == (1, 0))
+        space.write("go", "")
+        assert shell.communicate(timeout=60)[0] == b"100000\n"
+
+
+def test_a_suspended_build_lends_its_slot_and_its_clock_stands_still(space):
+    space.start_daemon("--jobs", "1")
+    suspended = space.start("--time", "4s", "--", *WAIT_FOR_GO, start_new_session=True)
+    wait_until((space.work / "started").exists)
+    os.killpg(suspended.pid, signal.SIGSTOP)
+    try:
+        assert space.ptxwatch("--", "sleep", "4.5", timeout=60).returncode == 0
+        assert [job["paused"] for job in space.ask("status")["jobs"]] == ["suspended"]
+    finally:
+        space.write("go", "")
+        os.killpg(suspended.pid, signal.SIGCONT)
+    assert suspended.wait() == 0
+
+
+def test_a_long_wait_is_explained_and_ends_when_the_daemon_freezes(space):
+    space.start_daemon("--jobs", "1")
+    first = space.start("--", *WAIT_FOR_GO)
+    wait_until(lambda: space.counts() == (1, 0))
+    with space.start("--", "touch", "built", stderr=subprocess.PIPE, text=True) as second:
+        try:
+            assert "for its turn: every slot is taken" in second.stderr.readline()
+            assert space.counts() == (1, 1)
+            space.daemon.send_signal(signal.SIGSTOP)
+            assert "the daemon doesn't answer" in second.stderr.readline()
+            wait_until((space.work / "built").exists)
+        finally:
+            space.daemon.send_signal(signal.SIGCONT)
+            space.write("go", "")
+    assert (first.wait(), second.returncode) == (0, 0)

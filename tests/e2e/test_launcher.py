@@ -172,3 +172,31 @@ def test_a_config_has_any_line_ends(space, line_end):
     assert space.ask("show")["limits"]["memory_bytes"] == 1 << 30
     space.configure("# limits\n\nmem = 1\n".replace("\n", line_end))
     assert "config:3:" in space.ptxwatch("--", "true").stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+def test_a_signal_reaches_the_command_once_and_it_may_clean_up(space, number, kill):
+    script = f"""import signal, time
+signal.pthread_sigmask(signal.SIG_BLOCK, [{number:d}])
+open("started", "w")
+signal.sigwait([{number:d}])
+again = signal.sigtimedwait([{number:d}], 0.3)
+open("cleaned", "w").write("twice" if again else "once")
+"""
+    launcher = space.start("--", *python(script), start_new_session=True)
+    wait_until((space.work / "started").exists)
+    kill(launcher.pid, number)
+    assert launcher.wait() == -number
+    assert (space.work / "cleaned").read_text() == "once"
+
+
+@pytest.mark.parametrize("inner", ["", "ptxwatch --"])
+def test_an_interrupted_make_deletes_its_half_written_target(space, inner):
+    space.write("Makefile", f"table.h:\n\t{inner} sh -c 'echo half > $@; sleep 60'\n")
+    launcher = space.start("--", "sh", "-c", "make -s; true")
+    wait_until((space.work / "table.h").exists)
+    launcher.terminate()
+    assert launcher.wait() == -signal.SIGTERM
+    assert not (space.work / "table.h").exists()
+    space.assert_nothing_left()

@@ -94,3 +94,32 @@ def test_a_stopped_job_removes_no_link_and_no_file_that_it_did_not_write(space):
     assert space.ptxwatch("--time", "50ms", "./nvcc", "-c", "a.cu", "-o", "link").returncode == 124
     assert space.ptxwatch("--time", "50ms", "--", "sh", "-c", "sleep 9", "sh", "a.cu", "-o", "kept").returncode == 124
     assert (space.work / "link").exists()
+
+
+def test_a_make_that_is_stopped_at_a_limit_deletes_its_half_written_target(space):
+    space.write("Makefile", "table.h:\n\techo half > $@; sleep 60\n")
+    result = space.ptxwatch("--time", "2s", "--", "make", "-s")
+    assert (result.returncode, (space.work / "table.h").exists()) == (124, False)
+
+
+def test_a_compiler_that_is_stopped_alone_still_meets_its_time_limit(space):
+    assert space.ptxwatch("--time", "1s", "--", "sh", "-c", "kill -STOP $$").returncode == 124
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--keep", "-MD", "--fdevice-time-trace", "trace"],
+        ["--save-temps", "--keep-dir", "o ut", "-MMD"],
+        ["-objtemp"],
+    ],
+)
+def test_a_stopped_compile_leaves_no_side_output(space, flags):
+    space.copy(FOLDERS["layout_planner"])
+    (space.work / "o ut").mkdir()
+    space.write("records.sm_80.cubin", "another compile's")
+    before = set(space.work.rglob("*"))
+    result = space.ptxwatch("--mem", "300M", "nvcc", "-arch=sm_90", "-c", "records.cu", "-o", "o ut/r.o", *flags)
+    assert result.returncode == 137
+    assert set(space.work.rglob("*")) == before
+    assert list(space.temp.iterdir()) == []

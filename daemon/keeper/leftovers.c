@@ -1,0 +1,142 @@
+#include "keeper/leftovers.h"
+
+#include "base/path.h"
+#include "base/process.h"
+
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_DRY_RUN_S = 5 };
+
+#define KEEPING_OPTIONS "-keep --keep -save-temps --save-temps -objtemp --objdir-as-tempdir"
+#define INTERMEDIATE_SUFFIXES ".ii .i .gpu .module_id .ptx .ltoir .optixir .cubin .fatbin .o .d"
+
+struct search {
+    const struct command *command;
+    struct strings words; /* the command's, and those of nvcc's variables */
+    double started_s;
+};
+
+static void remove_if_fresh(const struct search *search, const char *name)
+{
+    AUTO_FREE char *path = path_resolve(search->command->cwd, name);
+    struct stat status;
+
+    if (!strings_contain(&search->command->sources, path) && !strings_contain(&search->command->objects, path) &&
+        lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9 > search->started_s)
+        unlink(path);
+}
+
+/* Those named as `path` is, with the shell pattern `ending` in place of its suffix. */
+static void remove_namesakes(const struct search *search, const char *path, const char *ending)
+{
+    AUTO_TEXT struct text pattern = {0};
+    glob_t found;
+
+    for (const char *at = path; at < path + strlen(path) - strlen(path_suffix(path)); at++)
+        text_printf(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    text_puts(&pattern, ending);
+    if (glob(pattern.data, GLOB_NOSORT, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            remove_if_fresh(search, found.gl_pathv[i]);
+    globfree(&found);
+}
+
+static bool has_option(const struct search *search, const char *names)
+{
+    VEC_EACH (word, &search->words)
+        if (bytes_among(*word, strcspn(*word, "="), names))
+            return true;
+    return false;
+}
+
+/* Whatever the user names may be an input that was saved during the compile. */
+static bool is_intermediate(const struct search *search, const char *path)
+{
+    const char *name = path_base(path);
+
+    VEC_EACH (word, &search->words)
+        if (equals(path_base(*word), name))
+            return false;
+    return among(path_suffix(name), INTERMEDIATE_SUFFIXES) || strstr(name, ".cudafe1.") ||
+           ends_with(name, ".fatbin.c") || ends_with(name, ".reg.c");
+}
+
+/* Their names vary with the release and the architectures, and a neighbour's may look alike, so nvcc is asked. */
+static void remove_nvccs_intermediates(const struct search *search)
+{
+    const struct command *command = search->command;
+    AUTO_STRINGS struct strings argv = {0}, steps = {0};
+    AUTO_TEXT struct text plan = {0};
+
+    strings_add_all(&argv, command->words.at + command->compiler_word);
+    strings_add(&argv, "--dryrun");
+    capture_run(argv.at, MOST_DRY_RUN_S, &plan);
+    command_split_options(text_string(&plan), &steps);
+    VEC_EACH (word, &steps) {
+        const char *path = (*word)[0] == '-' && strchr(*word, '=') ? strrchr(*word, '=') + 1 : *word;
+
+        if (is_intermediate(search, path))
+            remove_if_fresh(search, path);
+    }
+}
+
+static void remove_nvccs(const struct search *search)
+{
+    const struct command *command = search->command;
+    const struct argument *trace = command_find(command, "-fdevice-time-trace");
+
+    if (has_option(search, KEEPING_OPTIONS))
+        remove_nvccs_intermediates(search);
+    if (trace && equals(trace->value, "-") && command->outputs.count) {
+        remove_namesakes(search, command->outputs.at[0], ".json");
+    } else if (trace) {
+        AUTO_FREE char *name = xformat("%s%s", trace->value, ends_with(trace->value, ".json") ? "" : ".json");
+
+        remove_if_fresh(search, name);
+    }
+}
+
+static void remove_clangs(const struct search *search)
+{
+    VEC_EACH (output, &search->command->outputs) {
+        AUTO_FREE char *unfinished = xformat("-????????%s.tmp", path_suffix(*output));
+
+        remove_namesakes(search, *output, unfinished);
+        if (has_option(search, "-ftime-trace"))
+            remove_namesakes(search, *output, ".json");
+    }
+    if (!has_option(search, KEEPING_OPTIONS))
+        return;
+    VEC_EACH (source, &search->command->sources) {
+        remove_namesakes(search, path_base(*source), "-cuda-nvptx64-nvidia-cuda*");
+        remove_namesakes(search, path_base(*source), "-host-*-linux-*");
+    }
+}
+
+void leftovers_remove(const struct command *command, double started_s)
+{
+    struct search search = {.command = command, .started_s = started_s};
+
+    if (command->compiler != COMPILER_NVCC && command->compiler != COMPILER_CLANG)
+        return;
+    strings_add_all(&search.words, command->words.at + command->compiler_word);
+    if (command->compiler == COMPILER_NVCC) {
+        const char *variables[] = {getenv("NVCC_PREPEND_FLAGS"), getenv("NVCC_APPEND_FLAGS")};
+
+        for (size_t i = 0; i < COUNT(variables); i++)
+            command_split_options(variables[i] ? variables[i] : "", &search.words);
+        remove_nvccs(&search);
+    } else {
+        remove_clangs(&search);
+    }
+    if (!has_option(&search, "-MF --dependency-output") &&
+        has_option(&search, "-MD -MMD --generate-dependencies-with-compile "
+                            "--generate-nonsystem-dependencies-with-compile"))
+        VEC_EACH (output, &command->outputs)
+            remove_namesakes(&search, *output, ".d");
+    strings_fini(&search.words);
+}
