@@ -91,10 +91,10 @@ static void remove_nvccs(const struct search *search)
 
     if (has_option(search, KEEPING_OPTIONS))
         remove_nvccs_intermediates(search);
-    if (trace && equals(trace->value, "-") && command->outputs.count) {
-        remove_namesakes(search, command->outputs.at[0], ".json");
-    } else if (trace) {
-        AUTO_FREE char *name = xformat("%s%s", trace->value, ends_with(trace->value, ".json") ? "" : ".json");
+    if (trace) {
+        const char *given =
+            equals(trace->value, "-") && command->outputs.count ? command->outputs.at[0] : trace->value;
+        AUTO_FREE char *name = xformat("%s%s", given, ends_with(given, ".json") ? "" : ".json");
 
         remove_if_fresh(search, name);
     }
@@ -102,6 +102,9 @@ static void remove_nvccs(const struct search *search)
 
 static void remove_clangs(const struct search *search)
 {
+    static const char *const saved_endings[] = {"-cuda-nvptx64-nvidia-cuda*", "-host-*-linux-*", ".ii", ".bc",
+                                                "-????????.*.tmp"};
+
     VEC_EACH (output, &search->command->outputs) {
         AUTO_FREE char *unfinished = xformat("-????????%s.tmp", path_suffix(*output));
 
@@ -111,10 +114,9 @@ static void remove_clangs(const struct search *search)
     }
     if (!has_option(search, KEEPING_OPTIONS))
         return;
-    VEC_EACH (source, &search->command->sources) {
-        remove_namesakes(search, path_base(*source), "-cuda-nvptx64-nvidia-cuda*");
-        remove_namesakes(search, path_base(*source), "-host-*-linux-*");
-    }
+    VEC_EACH (source, &search->command->sources)
+        for (size_t i = 0; i < COUNT(saved_endings); i++)
+            remove_namesakes(search, path_base(*source), saved_endings[i]);
 }
 
 void leftovers_remove(const struct command *command, double started_s)

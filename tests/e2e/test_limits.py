@@ -111,7 +111,7 @@ def test_a_compiler_that_is_stopped_alone_still_meets_its_time_limit(space):
     [
         ["--keep", "-MD", "--fdevice-time-trace", "trace"],
         ["--save-temps", "--keep-dir", "o ut", "-MMD"],
-        ["-objtemp"],
+        ["-objtemp", "--fdevice-time-trace=-"],
     ],
 )
 def test_a_stopped_compile_leaves_no_side_output(space, flags):
