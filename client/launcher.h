@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/json.h"
 
-/* Returns the exit status, unless the command or the launcher died of a signal, which then ends this process too.
- */
+/* Returns the exit status, unless the command or the launcher died of a signal,
+ * which then ends this process too. */
 int launcher_run(const json_t *options, char **argv);
 /* Whether the config, the environment and these options can all be read. */
 int launcher_check_settings(const json_t *options, struct error *err);

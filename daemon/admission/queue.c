@@ -328,8 +328,8 @@ void queue_return(struct queue *queue, struct ticket *ticket)
     queue_review(queue);
 }
 
-/* A job counts as having come as much earlier as it is long. So it is passed only for so long, and never starves.
- */
+/* A job counts as having come as much earlier as it is long.
+ * So it is passed only for so long, and never starves. */
 void queue_enter(struct queue *queue, struct ticket *ticket)
 {
     expect(queue, ticket);

@@ -51,8 +51,8 @@ static void obey(struct executor *executor, int slot, const json_t *message)
         say(slot, json_pack("{s:o}", "refused", json_of_string(err.message)));
 }
 
-/* Returns false when the command was killed by the kernel or by Slurm, which only the allocation's end can explain.
- */
+/* Returns false when the command was killed by the kernel or by Slurm,
+ * which only the allocation's end can explain. */
 static bool report(int slot, json_t *record)
 {
     if (equals(json_get_string(record, "outcome"), "crashed")) {

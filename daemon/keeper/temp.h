@@ -1,5 +1,5 @@
-/* A job's private TMPDIR. It also marks the job's processes, which is how they are found when the keeper is killed.
- */
+/* A job's private TMPDIR. It also marks the job's processes,
+ * which is how they are found when the keeper is killed. */
 #pragma once
 
 #include "nvcc/command.h"

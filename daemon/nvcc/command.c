@@ -89,9 +89,12 @@ static void respell_macros(enum compiler compiler, struct strings *words)
 
         if (argument.role != ROLE_DEFINE)
             continue;
-        for (const char *from = to; *from; from++)
-            if (*from != '"')
-                *to++ = starts_with(from, "\\\"") ? *++from : *from;
+        for (const char *from = to; *from; from++) {
+            if (starts_with(from, "\\\""))
+                *to++ = *++from;
+            else if (*from != '"')
+                *to++ = *from;
+        }
         *to = 0;
     }
 }

@@ -59,8 +59,8 @@ void headers_init(struct headers *headers, const struct command *command)
     add_from_list(headers, getenv("CPLUS_INCLUDE_PATH"), command->cwd);
 }
 
-/* The real path of `name` in the folder, or NULL if it isn't there. Each is looked up once, and `headers` keeps it.
- */
+/* The real path of `name` in the folder, or NULL if it isn't there.
+ * Each is looked up once, and `headers` keeps it. */
 static const char *look_up(struct headers *headers, const struct header_folder *folder, const char *name)
 {
     static char absent;

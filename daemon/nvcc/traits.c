@@ -113,8 +113,8 @@ static void add_flag(struct text *flags, const char *prefix, const char *rest, c
     text_add_shell_word(flags, word.data);
 }
 
-/* Folders of the source tree choose what is compiled. Those of the system or the build folder only vary by place.
- */
+/* Folders of the source tree choose what is compiled.
+ * Those of the system or the build folder only vary by place. */
 static void add_own_paths(struct text *flags, const struct command *command, const char *root)
 {
     const char *source = command->sources.at[0];

@@ -44,8 +44,8 @@ int mirror_update(struct mirror *mirror, const struct program *program, const ed
     return 0;
 }
 
-/* Between quotes each tool escapes unusual bytes in its own way, so only what follows the last of them is certain.
- */
+/* Between quotes each tool escapes unusual bytes in its own way,
+ * so only what follows the last of them is certain. */
 static const char *plain_tail(const char *path)
 {
     const char *tail = path + strlen(path);

@@ -4,6 +4,6 @@
 #include "nvcc/snapshot.h"
 #include "probe/question.h"
 
-/* Turns nvcc's link of objects into one command that compiles their sources and links them. Returns whether it did.
- */
+/* Turns nvcc's link of objects into one command that compiles their sources and links them.
+ * Returns whether it did. */
 bool relink_from_sources(struct snapshot *link, const char *cwd, const struct question *question);

@@ -37,7 +37,7 @@ static void add_tally(struct counter *counter, struct tally tally, uint64_t way)
     uint64_t key[] = {(uintptr_t)tally.node, (uint64_t)tally.function, way};
     int index = table_get_index(&counter->known, key, sizeof(key));
 
-    if (index >= 0) {
+    if (index >= 0 && (size_t)index < counter->tallies.count) {
         counter->tallies.at[index].count += tally.count;
         return;
     }

@@ -1,5 +1,5 @@
-/* The rows of a profile. Collectors make them and weigh them; profile.c turns the weights into the job's seconds.
- */
+/* The rows of a profile. Collectors make them and weigh them;
+ * profile.c turns the weights into the job's seconds. */
 #pragma once
 
 #include "profile/evidence.h"
@@ -16,8 +16,8 @@ struct weights {
     double code;            /* machine code, or else PTX */
 };
 
-/* A header within an include, one kernel of several, or a library's template beneath the one that the user names.
- */
+/* A header within an include, one kernel of several,
+ * or a library's template beneath the one that the user names. */
 struct part {
     char *name;
     char *symbol;              /* only of a kernel */

@@ -46,7 +46,9 @@ static struct place find_use(struct collector *collector, int index, const char 
     size_t ordinal = 0;
 
     if (!collector->contexts[index].row) { /* The calls of one name are instantiated in their order. */
-        ordinal = (size_t)(table_get_index(&collector->times_met, name, strlen(name)) + 1);
+        int last = table_get_index(&collector->times_met, name, strlen(name));
+
+        ordinal = last < 0 ? 0 : (size_t)last + 1;
         table_set_index(&collector->times_met, name, strlen(name), (int)ordinal);
     }
     for (; index >= 0; index = collector->trace->at[index].parent) {
@@ -188,8 +190,8 @@ static void weigh_template(const struct context *context, const span_list *trace
         rows_weigh_part(context->row, part, weights);
 }
 
-/* It grows with what was parsed and instantiated, unless one thing, such as a huge initialiser, makes it its own.
- */
+/* It grows with what was parsed and instantiated, unless one thing, such as a huge initialiser,
+ * makes it its own. */
 static void spread_overhead(struct rows *rows, double overhead_s, double all_s)
 {
     double factor = all_s > 0 ? fmin(1, overhead_s / all_s) : 0;

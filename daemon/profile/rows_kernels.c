@@ -59,7 +59,7 @@ static void share_back_end(struct collector *collector, const span_list *trace, 
                         ? table_get_index(&collector->by_symbol, span->name, strlen(span->name))
                         : -1;
 
-        if (index >= 0) {
+        if (index >= 0 && (size_t)index < collector->kernels.count) {
             collector->kernels.at[index].weights.back_s += span->own_s;
             traced_s += span->own_s;
         }

@@ -32,8 +32,8 @@ static char *short_name(const struct code_map *map, int name)
     return demangle_short(full);
 }
 
-/* The frame of the library's function that the user's outermost call of one enters. Intrinsics have no namespace.
- */
+/* The frame of the library's function that the user's outermost call of one enters.
+ * Intrinsics have no namespace. */
 static const struct frame *entry_into_library(const struct code_map *map, const struct frame *frame)
 {
     const struct frame *entry = NULL;

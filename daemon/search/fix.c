@@ -48,8 +48,8 @@ static struct probe *try_mildness(struct trial *trial, struct finding *finding, 
                : NULL;
 }
 
-/* A milder edit keeps more of the kernel's speed. With a GPU to choose, every form that works is a fix of its own.
- */
+/* A milder edit keeps more of the kernel's speed.
+ * With a GPU to choose, every form that works is a fix of its own. */
 static void propose_mildest(struct trial *trial, struct finding *finding)
 {
     const struct search *search = trial->search;

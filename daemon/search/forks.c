@@ -35,8 +35,8 @@ static bool names_callee(const struct step *step)
 static void add_step(struct finder *finder, const struct part *kernel, size_t index)
 {
     const struct step *steps = kernel->chain->steps.at;
-    /* A helper that calls a lambda once for each value is the same everywhere; the call of it is what multiplies.
-     */
+    /* A helper that calls a lambda once for each value is the same everywhere;
+     * the call of it is what multiplies. */
     const struct step *at = index > 0 && steps[index - 1].passes_lambda && !names_callee(&steps[index])
                                 ? &steps[index - 1]
                                 : &steps[index];
@@ -51,7 +51,7 @@ static void add_step(struct finder *finder, const struct part *kernel, size_t in
                 at == &steps[index] ? 0 : at->place.first, at->callee);
     int known = table_get_index(&finder->by_key, key, strlen(key));
 
-    if (known < 0) {
+    if (known < 0 || !finder->groups.count) {
         known = (int)finder->groups.count;
         table_set_index(&finder->by_key, key, strlen(key), known);
         VEC_PUSH(&finder->groups, (struct group){.source = at->place.source,

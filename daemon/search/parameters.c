@@ -31,7 +31,7 @@ static void list_values(const struct family *family, const char *prefix, value_l
         VEC_EACH (parameter, &(*kernel)->chain->parameters) {
             if (!starts_with(*parameter, prefix))
                 continue;
-            if (table_get_index(&known, *parameter, strlen(*parameter)) < 0) {
+            if (!values->count || table_get_index(&known, *parameter, strlen(*parameter)) < 0) {
                 table_set_index(&known, *parameter, strlen(*parameter), (int)values->count);
                 VEC_PUSH(values, (struct value){.text = *parameter + strlen(prefix)});
             }

@@ -65,23 +65,33 @@ static void add_replacements(const struct slimming *slimming, struct place place
     }
 }
 
+static const struct unit_include *first_line_gone(const struct slimming *slimming, const struct unit *unit)
+{
+    const struct unit_include *first = slimming->dropped.count ? slimming->dropped.at[0] : NULL;
+
+    VEC_EACH (line, &slimming->removed)
+        if (!slimming_drops(slimming, unit, (*line)->from) && (!first || *line < first))
+            first = *line;
+    return first;
+}
+
 void slimming_edit(const struct slimming *slimming, const struct header_costs *costs, edit_list *edits)
 {
     const struct unit *unit = costs->unit;
     AUTO_FREE char *name = slimming->guarded.count ? slimming_guard_name(slimming) : NULL;
     AUTO_FREE char *opening = name ? xformat("#ifndef %s", name) : NULL,
                    *definition = name ? xformat("#define %s", name) : NULL;
-    const struct unit_include *first = slimming->dropped.count ? slimming->dropped.at[0] : NULL;
+    const struct unit_include *first = first_line_gone(slimming, unit);
 
-    VEC_EACH (line, &slimming->removed)
-        if (!slimming_drops(slimming, unit, (*line)->from) && (!first || *line < first))
-            first = *line;
     if (name)
         edits_add_line(edits, costs->main_source, unit_first_include_line(unit), definition);
     if (first)
         add_replacements(slimming, unit_place(unit, first), edits);
-    VEC_EACH (line, &slimming->dropped)
-        edits_remove_line(edits, unit_place(unit, *line).source, (*line)->line);
+    VEC_EACH (line, &slimming->dropped) {
+        struct place place = unit_place(unit, *line);
+
+        edits_remove_line(edits, place.source, place.first);
+    }
     VEC_EACH (line, &slimming->removed) {
         struct place place = unit_place(unit, *line);
 

@@ -18,8 +18,8 @@ struct strategy {
     unsigned yields_to; /* it is needless once an earlier strategy has a cause of one of these */
     /* The share of the cost that it may explain, by the profile; 0 when it doesn't apply. */
     double (*gain)(const struct search *search);
-    /* Works out its candidates once, with no probe; NULL when there are none. Both are NULL if `run` needs no plan.
-     */
+    /* Works out its candidates once, with no probe; NULL when there are none.
+     * Both are NULL if `run` needs no plan. */
     void *(*plan)(struct search *search);
     void (*free_plan)(void *plan);
     /* Tries them, and adds what they show to the trial. It is run again and again: see trial.h. */

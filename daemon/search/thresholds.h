@@ -48,9 +48,10 @@
 #define WINDOW_SHARE 0.6 /* the parts of a run overlap, so that a cause in its middle stays whole */
 
 /* Cutting the source short, in shares of the cost between its two ends. */
-#define CUT_CAP_SHARE 0.55       /* a cut that costs this much is past the jump, so it can be stopped */
-#define JUMP_SHARE 0.4           /* a jump must be this large, and start this low */
-#define STOPPED_EARLY_SHARE 0.7  /* of the front end's time: a cut is spared the work on all that it instantiated \
+#define CUT_CAP_SHARE 0.55 /* a cut that costs this much is past the jump, so it can be stopped */
+#define JUMP_SHARE 0.4     /* a jump must be this large, and start this low */
+#define STOPPED_EARLY_SHARE \
+    0.7                          /* of the front end's time: a cut is spared the work on all that it instantiated \
                                   */
 #define CODE_OVER_FRONT_END 1.5  /* with this much more in the kernels, the front end isn't bisected */
 #define MAIN_TEMPLATE_SHARE 0.12 /* a library's template is named only when it stands out */

@@ -12,8 +12,8 @@
 /* Enough to meet an error in most files. */
 #define FRONT_END_S 5
 
-/* nvcc stops at the first architecture that runs out of a resource, and a later one may need more places changed.
- */
+/* nvcc stops at the first architecture that runs out of a resource,
+ * and a later one may need more places changed. */
 static void cover_next_architecture(struct search *search)
 {
     struct subject *subject = &search->subject;

@@ -15,8 +15,8 @@ struct entry {
     bool nested;   /* part of another compile, so neither counted nor recorded */
 };
 
-/* `outer_keeper` is the one that the job runs under, or 0. The ticket's on_grant may be called before it returns.
- */
+/* `outer_keeper` is the one that the job runs under, or 0.
+ * The ticket's on_grant may be called before it returns. */
 void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t outer_keeper);
 /* What a job that starts must keep to, for its keeper (see keeper/lease.h). */
 json_t *roster_start(struct entry *entry);

@@ -12,8 +12,8 @@ struct worker_plan {
     void *owner;
     /* Each notification; may be NULL. */
     void (*on_notification)(void *owner, json_t *message);
-    /* Once, when the process has ended, with its last other message or NULL. The worker is then gone. May be NULL.
-     */
+    /* Once, when the process has ended, with its last other message or NULL.
+     * The worker is then gone. May be NULL. */
     void (*on_done)(void *owner, json_t *message);
     int *wait_status; /* filled in before `on_done`; may be NULL */
 };

@@ -15,8 +15,8 @@ static uint32_t order_at(const struct source *source, int index)
     return source->line_order ? source->line_order[line] : 0;
 }
 
-/* The last #define or #undef before the token. Within a macro's text that isn't known, so it is the newest #define.
- */
+/* The last #define or #undef before the token.
+ * Within a macro's text that isn't known, so it is the newest #define. */
 static struct node *in_force(struct node *newest, const struct source *source, int index)
 {
     uint32_t use = index < source->code_count ? order_at(source, index) : 0, latest = 0;

@@ -123,8 +123,8 @@ static const struct edit *add_hunk(struct text *patch, const edit_list *edits, c
     return edit;
 }
 
-/* To `patch`, a lone CR ends no line, so one hunk replaces all of such a file. Returns the next file's first edit.
- */
+/* To `patch`, a lone CR ends no line, so one hunk replaces all of such a file.
+ * Returns the next file's first edit. */
 static const struct edit *add_whole_file(struct text *patch, const edit_list *edits, const struct edit *edit)
 {
     const struct source *source = edit->source;

@@ -22,6 +22,6 @@ void tester_fini(struct tester *tester);
 void tester_read_kernels(const struct probe *probe, kernel_list *kernels);
 /* Runs `original`, or when that is NULL or didn't compile, a barely optimised build of the same source. */
 bool tester_set_reference(struct tester *tester, struct probe *original);
-/* Runs a probe's output, with `changes` to the launch or NULL. Gives the answer of `run` with its "check", or NULL.
- */
+/* Runs a probe's output, with `changes` to the launch or NULL.
+ * Gives the answer of `run` with its "check", or NULL. */
 json_t *tester_run(struct tester *tester, const struct probe *probe, const json_t *changes, struct error *err);

@@ -38,8 +38,8 @@ static json_t *verification_of(struct search *search, struct tester *tester, con
     return verification;
 }
 
-/* Lower is better. Fixes that couldn't be checked keep their order, after the verified ones and before the wrong.
- */
+/* Lower is better. Fixes that couldn't be checked keep their order,
+ * after the verified ones and before the wrong. */
 static double rank_of(const struct fix *fix)
 {
     const json_t *verification = fix ? fix->verification : NULL;
@@ -79,8 +79,8 @@ static void rank(struct search *search)
     }
 }
 
-/* The search may have stopped the original sooner than the user's limits would, and its time is half of the answer.
- */
+/* The search may have stopped the original sooner than the user's limits would,
+ * and its time is half of the answer. */
 static struct probe *submit_original(struct search *search)
 {
     struct subject *subject = &search->subject;

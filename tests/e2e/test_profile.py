@@ -91,7 +91,7 @@ def test_a_librarys_template_is_at_the_line_that_names_it(space):
     assert "cuda::std::tuple_cat" in explain(space, "tile_layout")["explanation"]
 
 
-SWITCHES = """#define BOOL_SWITCH(COND, NAME, ...) [&] { if (COND) { constexpr bool NAME = true; return __VA_ARGS__(); } \\
+SWITCHES = """#define BOOL_SWITCH(ON, NAME, ...) [&] { if (ON) { constexpr bool NAME = true; return __VA_ARGS__(); } \\
     else { constexpr bool NAME = false; return __VA_ARGS__(); } }()
 template <bool A, bool B, bool C, bool D> __global__ void mix(float *p) { *p = A * sinf(*p) + B * p[1] + C * p[2] + D; }
 void launch(float *p, int bits)

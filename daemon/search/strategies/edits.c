@@ -49,8 +49,8 @@ static void find_sites(struct search *search, enum basis basis, double least_sha
     sites->count = kept;
 }
 
-/* Weighing again with a site's edit assumed shows what is left for the next one, through any nesting or inlining.
- */
+/* Weighing again with a site's edit assumed shows what is left for the next one,
+ * through any nesting or inlining. */
 static void plan_cover(struct search *search, enum basis basis, const struct kind *only, struct cover *cover)
 {
     site_list next = {0};
@@ -176,8 +176,8 @@ static size_t list_rivals(const struct search *search, const struct plan *plan, 
     return count;
 }
 
-/* Rolling up an inner loop may cure the compile and ruin the kernel, where an outer one or a real call only cures.
- */
+/* Rolling up an inner loop may cure the compile and ruin the kernel,
+ * where an outer one or a real call only cures. */
 static void add_less_harmful(struct trial *trial, const struct plan *plan, const site_list *chosen,
                              struct probe *cure)
 {

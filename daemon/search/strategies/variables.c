@@ -1,5 +1,5 @@
-/* A variable whose initial value is huge, though the source needn't show it: default member initialisers make one.
- */
+/* A variable whose initial value is huge, though the source needn't show it:
+ * default member initialisers make one. */
 #include "base/units.h"
 #include "search/cutting.h"
 #include "search/strategy.h"
