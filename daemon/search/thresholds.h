@@ -55,6 +55,7 @@
                                   */
 #define CODE_OVER_FRONT_END 1.5  /* with this much more in the kernels, the front end isn't bisected */
 #define MAIN_TEMPLATE_SHARE 0.12 /* a library's template is named only when it stands out */
+#define DATA_CODE_BYTES 32768.0  /* ptxas makes this much code in a moment */
 #define DATA_ASSEMBLY_SHARE 0.3  /* with less of cicc's time than this in ptxas, the cost may be a variable's */
 
 /* The number of instantiations. */

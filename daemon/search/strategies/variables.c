@@ -69,9 +69,10 @@ static double gain(const struct search *search)
                    subject->command->sources.count == 1 && !subject->main_source->is_ptx &&
                    !search_is_spread(search) && largest_variable(&subject->program);
 
-    /* Data costs ptxas next to nothing, unlike code. */
+    /* Data costs ptxas little, or else it leaves too little machine code to explain that cost. */
     bool is_data = measurement_of_tool(search->baseline, "ptxas", NULL).cpu_s <
-                   DATA_ASSEMBLY_SHARE * measurement_of_tool(search->baseline, "cicc", NULL).cpu_s;
+                       DATA_ASSEMBLY_SHARE * measurement_of_tool(search->baseline, "cicc", NULL).cpu_s ||
+                   (!search->stopped && symptom_figure(METRIC_CODE, search->baseline, NULL) < DATA_CODE_BYTES);
     return applies && is_data ? search_own_code_share(search) : 0;
 }
 
