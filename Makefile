@@ -107,7 +107,7 @@ demo:
 
 test:
 	@+$(call prepare,peers) $(TOOLS)/ruff
-	@$(PYTEST) -n 2 tests/e2e
+	@$(PYTEST) -n 3 tests/e2e
 
 test-guest test-slurm test-toolkits: test-%:
 	@+$(call prepare,$*)
