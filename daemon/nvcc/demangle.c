@@ -5,8 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { SHORT_NAME_BYTES = 90 };
-
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ runtime's, which has no C header. */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
@@ -98,32 +96,4 @@ char *demangle_comparable(const char *symbol)
     AUTO_FREE char *name = demangle(symbol);
 
     return demangle_unversioned(name);
-}
-
-static char *fold_below(const char *name, int kept_depth)
-{
-    struct text folded = {0};
-
-    for (int depth = 0; *name; name++) {
-        depth -= *name == '>' && depth > 0;
-        if (depth <= kept_depth)
-            text_add(&folded, name, 1);
-        if (*name == '<' && depth++ == kept_depth)
-            text_puts(&folded, "...");
-    }
-    return text_take(&folded);
-}
-
-char *demangle_short(const char *name)
-{
-    AUTO_FREE char *bare = demangle_without_signature(name);
-    AUTO_FREE char *plain = demangle_unversioned(bare + (starts_with(bare, "auto ") ? strlen("auto ") : 0));
-
-    for (int depth = 3;; depth--) {
-        char *folded = fold_below(plain, depth);
-
-        if (strlen(folded) <= SHORT_NAME_BYTES || depth == 0)
-            return folded;
-        free(folded);
-    }
 }
