@@ -202,6 +202,8 @@ void record_finish(json_t *record, const struct command *command, struct usage *
         json_object_set_new(record, "signal", json_integer(WTERMSIG(usage->wait_status)));
     if (usage->started)
         add_figures(record, command, usage);
+    if (is_probe)
+        json_object_set_new(record, "cpu_curve", curve_cpu_json(&usage->curve));
     /* Other commands may print anything, secrets too. */
     if (command->compiler == COMPILER_NONE)
         return;

@@ -208,10 +208,10 @@ static void take_sample(struct watch *watch, struct tree *tree, const struct rea
     stages_observe(&watch->usage.stages, tree, watch->usage.wall_s, wall_s - watch->usage.wall_s);
     if (!watch->usage.compiler)
         watch->usage.compiler = tree_find_program(tree, "nvcc ptxas nvlink");
-    curve_add(&watch->usage.curve, wall_s, tree->resident_bytes);
     watch->usage.resident_bytes = tree->resident_bytes;
     watch->usage.wall_s = wall_s;
     watch->usage.cpu_s = reaped->cpu_s + tree->cpu_s;
+    curve_add(&watch->usage.curve, wall_s, tree->resident_bytes, watch->usage.cpu_s);
     if (tree->resident_bytes > watch->usage.peak_bytes)
         watch->usage.peak_bytes = tree->resident_bytes;
     watch->usage.ending = passed_limit(watch, tree);

@@ -1,6 +1,7 @@
 #include "nvcc/trace.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -91,7 +92,33 @@ static int by_start(const void *first, const void *second)
     return b->parent - a->parent; /* The outer one is written last. */
 }
 
-void trace_read(const json_t *condensed, span_list *spans)
+static void nest(span_list *spans)
+{
+    VEC_SORT(spans, by_start);
+    for (int i = 0; i < (int)spans->count; i++) {
+        struct span *span = &spans->at[i];
+        double middle_s = span->start_s + span->length_s / 2; /* The ends are rounded. */
+
+        span->parent = i - 1;
+        while (span->parent >= 0 && spans->at[span->parent].start_s + spans->at[span->parent].length_s <= middle_s)
+            span->parent = spans->at[span->parent].parent;
+    }
+}
+
+/* The last step is cut short by the compile's end, so the pace of the one before goes on through it. */
+static double cpu_at(const json_t *curve, double wall_s)
+{
+    const json_t *steps = json_object_get(curve, "cpu_s");
+    double step_s = json_get_number(curve, "step_s");
+
+    if (json_array_size(steps) < 2 || step_s <= 0)
+        return wall_s;
+    size_t step = (size_t)fmax(0, fmin(wall_s / step_s, (double)json_array_size(steps) - 2));
+    double from_s = step ? json_number_value(json_array_get(steps, step - 1)) : 0;
+    return from_s + (json_number_value(json_array_get(steps, step)) - from_s) * (wall_s / step_s - (double)step);
+}
+
+void trace_read(const json_t *condensed, const json_t *cpu_curve, span_list *spans)
 {
     JSON_EACH (entry, condensed) {
         struct span span = {.kind = (enum span_kind)json_integer_value(json_array_get(entry, 0)),
@@ -103,18 +130,15 @@ void trace_read(const json_t *condensed, span_list *spans)
         if (span.name)
             VEC_PUSH(spans, span);
     }
-    VEC_SORT(spans, by_start);
-    for (int i = 0; i < (int)spans->count; i++) {
-        struct span *span = &spans->at[i];
-        double middle_s = span->start_s + span->length_s / 2; /* The ends are rounded. */
-
-        span->parent = i - 1;
-        while (span->parent >= 0 && spans->at[span->parent].start_s + spans->at[span->parent].length_s <= middle_s)
-            span->parent = spans->at[span->parent].parent;
-        span->own_s = span->length_s;
+    nest(spans);
+    VEC_EACH (span, spans) {
+        double end_s = cpu_at(cpu_curve, span->start_s + span->length_s);
         struct span *parent = span->parent >= 0 ? &spans->at[span->parent] : NULL;
+
+        span->start_s = cpu_at(cpu_curve, span->start_s);
+        span->own_s = span->length_s = fmax(0, end_s - span->start_s);
         if (parent)
-            parent->own_s = parent->own_s > span->length_s ? parent->own_s - span->length_s : 0;
+            parent->own_s = fmax(0, parent->own_s - span->length_s);
     }
 }
 

@@ -28,6 +28,9 @@ typedef VEC(struct span) span_list;
 /* The spans of the file that are long enough to matter, in a form to keep. A file may be half a gigabyte. */
 json_t *trace_condense(const char *path);
 json_t *trace_condense_text(const char *text, size_t length);
-/* Reads that form, or NULL. */
-void trace_read(const json_t *condensed, span_list *spans);
+/*
+ * Reads that form, or NULL. The trace tells the time on the wall, so a busy moment would count against whatever
+ * the compiler was at. With the compile's `cpu_curve`, which may be NULL, the spans are in seconds of CPU.
+ */
+void trace_read(const json_t *condensed, const json_t *cpu_curve, span_list *spans);
 void trace_free(span_list *spans);

@@ -24,7 +24,7 @@ static void read_trace(const char *text, span_list *spans)
 {
     json_auto_t *condensed = trace_condense_text(text, strlen(text));
 
-    trace_read(condensed, spans);
+    trace_read(condensed, NULL, spans);
 }
 
 TEST(a_trace_is_nested_and_each_second_is_counted_once)
@@ -38,6 +38,19 @@ TEST(a_trace_is_nested_and_each_second_is_counted_once)
         assert_int_equal(spans.at[i].parent, i - 1);
         assert_float_equal(spans.at[i].own_s, i == 1 ? 0.002 : 0.004, 1e-6);
     }
+    trace_free(&spans);
+}
+
+TEST(a_wait_for_a_core_is_counted_against_no_span)
+{
+    json_auto_t *condensed = json_pack("[[i,i,i,s],[i,i,i,s]]", SPAN_HEADER, 0, 3000000, "waits.h", SPAN_TEMPLATE,
+                                       3000000, 2000000, "works");
+    json_auto_t *curve = json_pack("{s:f,s:[f,f,f,f,f,f]}", "step_s", 1.0, "cpu_s", 0.5, 0.5, 1.0, 2.0, 3.0, 3.0);
+    span_list spans = {0};
+
+    trace_read(condensed, curve, &spans);
+    assert_float_equal(spans.at[0].own_s, 1, 1e-6);
+    assert_float_equal(spans.at[1].own_s, 2, 1e-6);
     trace_free(&spans);
 }
 
