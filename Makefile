@@ -10,7 +10,7 @@ PREFIX ?= /usr/local
 # Every job starts both programs, and loading eight shared libraries would double what that costs.
 STATIC ?= 1
 BUILD ?= build$(if $(SANITIZE),/sanitize)
-CFLAGS ?= -O2 -g
+CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g
 # The nvcc on PATH may be a wrapper, so it is asked where it lives.
 ifndef CUDA_HOME
 CUDA_HOME := $(or $(shell nvcc --dryrun -E -x cu /dev/null 2>&1 | sed -n 's|^.. _HERE_=\(.*\)/bin$$|\1|p'),/usr/local/cuda)
@@ -139,11 +139,14 @@ uninstall install:
 deb tarball: all
 	@scripts/package $@ $(BUILD)
 
+# The analyzer follows this many steps of each function. Its default, 225000, takes three times as long.
+ANALYZER_STEPS ?= 75000
+TIDY_FLAGS := $(LANGUAGE) -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 lint:
 	@scripts/packages install build test lint
 	@$(MAKE) -s $(TOOLS)/ruff
 	@echo clang-format && clang-format --dry-run -Werror $(C_FILES)
-	@echo clang-tidy && printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+	@echo clang-tidy && printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P$$(nproc) -I{} clang-tidy --quiet {} -- $(TIDY_FLAGS)
 	shellcheck .ci/run scripts/* docs/examples/*.sh
 	$(TOOLS)/ruff check tests docs && $(TOOLS)/ruff format --check tests docs
 	$(TOOLS)/mypy --strict --cache-dir=build/mypy docs/examples
