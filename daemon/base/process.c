@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PARENT_FIELD = 4, START_FIELD = 22 }; /* as numbered in proc(5) */
+enum { PARENT_FIELD = 4, START_FIELD = 22, SIZE_FIELD = 23, CODE_FIELD = 26 }; /* as numbered in proc(5) */
 
 bool process_read_status(pid_t pid, struct process_status *status)
 {
@@ -27,9 +27,13 @@ bool process_read_status(pid_t pid, struct process_status *status)
         return false;
     snprintf(status->name, sizeof(status->name), "%.*s", (int)(at - name - 1), name + 1);
     status->is_stopped = at[2] == 'T';
-    status->parent = (pid_t)strtol(at + 3, &at, 10);
-    for (int field = PARENT_FIELD + 1; field <= START_FIELD; field++)
-        status->start_ticks = strtoull(at, &at, 10);
+    unsigned long long fields[CODE_FIELD + 1];
+    at += 3;
+    for (int field = PARENT_FIELD; field <= CODE_FIELD; field++)
+        fields[field] = strtoull(at, &at, 10);
+    status->parent = (pid_t)fields[PARENT_FIELD];
+    status->start_ticks = fields[START_FIELD];
+    status->is_loading = fields[SIZE_FIELD] && !fields[CODE_FIELD];
     return true;
 }
 

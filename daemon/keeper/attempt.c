@@ -68,12 +68,6 @@ static char *make_cgroup(struct job *job)
     return cgroup_create(root, job->order.key, job->watch.limits.memory_bytes);
 }
 
-void attempt_tidy(struct job *job)
-{
-    temp_remove(job->temp_folder, job->temp_fd);
-    job->temp_fd = -1;
-}
-
 void attempt_run(struct job *job, char *const *argv)
 {
     struct watch *watch = &job->watch;
@@ -88,9 +82,8 @@ void attempt_run(struct job *job, char *const *argv)
     json_set_string(job->record, "started_at", clock_format(started_s).text);
     if (wants_context)
         context_ask_git(&context);
-    attempt_tidy(job);
-    job->temp_fd = temp_make(job->temp_folder);
-    watch->temp_folder = job->temp_fd < 0 ? NULL : job->temp_folder;
+    int temp_fd = temp_make(job->temp_folder);
+    watch->temp_folder = temp_fd < 0 ? NULL : job->temp_folder;
     watch->cgroup = cgroup;
     watch->bystander = context.git.pid;
     open_relays(job, &out, &errors);
@@ -108,8 +101,7 @@ void attempt_run(struct job *job, char *const *argv)
     }
     if (watch->usage.ending != ENDED_ITSELF || WIFSIGNALED(watch->usage.wait_status))
         temp_remove_outputs(&job->command, started_s);
-    if (watch->usage.ending != ENDED_ITSELF)
-        attempt_tidy(job);
+    temp_remove(job->temp_folder, temp_fd);
     if (cgroup)
         cgroup_remove(cgroup);
     watch->cgroup = NULL;

@@ -14,7 +14,6 @@ struct job {
     struct lease lease;
     json_t *record;
     char *temp_folder;
-    int temp_fd; /* -1 while there is no such folder */
     bool is_recorded, is_repeatable;
     int attempts;
     struct repeats printed_out, printed_errors;
@@ -23,5 +22,3 @@ struct job {
 
 /* Leaves what it came to in watch.usage. */
 void attempt_run(struct job *job, char *const *argv);
-/* Removes the temp folder that a run may have left. */
-void attempt_tidy(struct job *job);

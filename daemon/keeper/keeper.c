@@ -189,10 +189,7 @@ static void keep(struct job *job, char *const *argv)
     if (!away)
         run_here(job, argv, clock_steady_s() - since);
     if (launched && job->is_recorded)
-        lease_send_record(&job->lease);
-    attempt_tidy(job); /* While the daemon writes. */
-    if (launched && job->is_recorded)
-        lease_confirm_record(&job->lease);
+        lease_hand_over_record(&job->lease);
     job->order.retries = NULL; /* They were the settings'. */
 }
 
@@ -249,15 +246,15 @@ static void sweep(const struct job *job)
 
     if (cgroup)
         cgroup_remove(cgroup);
+    (void)!chdir(job->command.cwd); /* If it is gone, so are the files that the job wrote there. */
     temp_sweep(job->temp_folder, &job->command);
 }
 
 int keeper_main(const char *order_text, char *const *argv)
 {
     json_auto_t *order = json_loads(order_text, 0, NULL);
-    AUTO_FREE char *cwd = path_current();
     struct key key = key_new();
-    struct job job = {.temp_fd = -1};
+    struct job job = {0};
     struct error err;
     int status = 0;
 
@@ -269,6 +266,7 @@ int keeper_main(const char *order_text, char *const *argv)
     job.order.key = job.order.key ? job.order.key : key.text;
     job.temp_folder =
         json_is_string(job.order.temp) ? json_bytes(job.order.temp) : temp_folder_for(job.order.key, NULL);
+    AUTO_FREE char *cwd = json_is_string(job.order.cwd) ? json_bytes(job.order.cwd) : path_current();
     command_parse(&job.command, argv, cwd);
     if (job.order.kind == ORDER_SWEEP)
         sweep(&job);

@@ -198,18 +198,10 @@ void lease_take_again(struct lease *lease)
     accept_terms(lease, rc < 0 ? -EPIPE : await_turn(lease, &err), &err);
 }
 
-void lease_send_record(struct lease *lease)
+static int ask_for_id(struct lease *lease, struct error *err)
 {
-    struct error err;
-
-    if (lease->daemon.fd >= 0 &&
-        channel_send(&lease->daemon, rpc_request("keeper.record", json_incref(lease->record)), &err) < 0)
-        hang_up(lease);
-}
-
-static int await_id(struct lease *lease, struct error *err)
-{
-    if (lease->daemon.fd < 0)
+    if (lease->daemon.fd < 0 ||
+        channel_send(&lease->daemon, rpc_request("keeper.record", json_incref(lease->record)), err) < 0)
         return error_set(err, -EPIPE, "the daemon went away");
     for (;;) {
         json_auto_t *message = channel_receive(&lease->daemon, ANSWER_TIMEOUT_MS, err);
@@ -225,11 +217,11 @@ static int await_id(struct lease *lease, struct error *err)
     }
 }
 
-void lease_confirm_record(struct lease *lease)
+void lease_hand_over_record(struct lease *lease)
 {
     struct error err, unwritten;
 
-    if (await_id(lease, &err) == 0)
+    if (ask_for_id(lease, &err) == 0)
         return;
     if (home_prepare_state(lease->home, &unwritten) == 0 &&
         spool_put(lease->home->spool, lease->record, &unwritten) == 0)

@@ -29,8 +29,6 @@ void lease_take(struct lease *lease, pid_t outer_keeper);
 void lease_take_again(struct lease *lease);
 /* For a job that has ended, but whose last output nobody reads yet. */
 void lease_lend_slot(struct lease *lease);
-/* The first hands over the record. The second adds its id to it, or else leaves it in the spool for the next
- * daemon. */
-void lease_send_record(struct lease *lease);
-void lease_confirm_record(struct lease *lease);
+/* Adds the record's id to it, or else leaves it in the spool for the next daemon. Nobody sweeps after this. */
+void lease_hand_over_record(struct lease *lease);
 void lease_fini(struct lease *lease);

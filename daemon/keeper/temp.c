@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/units.h"
 #include "keeper/leftovers.h"
 
@@ -16,6 +17,7 @@
 
 #define PREFIX "ptxwatch-job-"
 #define HANDOVER_S 2.0
+enum { MOST_ROUNDS = 200 };
 
 char *temp_folder_for(const char *key, const char *root)
 {
@@ -54,33 +56,38 @@ void temp_remove_outputs(const struct command *command, double started_s)
     leftovers_remove(command, started_s);
 }
 
-static bool is_marked(const char *pid, const char *entry)
+enum mark { UNMARKED, MARKED, NOT_YET_KNOWN };
+
+static enum mark read_mark(pid_t pid, const char *entry)
 {
-    AUTO_FREE char *path = xformat("/proc/%s/environ", pid);
+    AUTO_FREE char *path = xformat("/proc/%d/environ", pid);
     AUTO_TEXT struct text environment = {0};
+    struct process_status status;
     struct error err;
 
-    files_read(path, MIB, &environment, &err);
+    if (files_read(path, MIB, &environment, &err) < 0)
+        return UNMARKED;
     for (size_t at = 0; at < environment.length; at += strlen(environment.data + at) + 1)
         if (starts_with(environment.data + at, entry))
-            return true;
-    return false;
+            return MARKED;
+    return !environment.length && process_read_status(pid, &status) && status.is_loading ? NOT_YET_KNOWN : UNMARKED;
 }
 
-static int kill_marked(const char *entry)
+/* Returns whether any process is, or may yet prove to be, the job's. */
+static bool kill_marked(const char *entry)
 {
     DIR *proc = opendir("/proc");
-    int count = 0;
+    bool found = false;
 
     for (const struct dirent *process; proc && (process = readdir(proc));) {
         pid_t pid = (pid_t)strtol(process->d_name, NULL, 10);
+        enum mark mark = pid > 1 && pid != getpid() ? read_mark(pid, entry) : UNMARKED;
 
-        if (pid > 1 && pid != getpid() && is_marked(process->d_name, entry))
-            count += kill(pid, SIGKILL) == 0;
+        found |= mark == NOT_YET_KNOWN || (mark == MARKED && kill(pid, SIGKILL) == 0);
     }
     if (proc)
         closedir(proc);
-    return count;
+    return found;
 }
 
 void temp_sweep(const char *folder, const struct command *command)
@@ -94,8 +101,8 @@ void temp_sweep(const char *folder, const struct command *command)
     while (fd >= 0 && !(ours = flock(fd, LOCK_EX | LOCK_NB) == 0) && clock_steady_s() < deadline)
         usleep(2000);
     if (ours && fstat(fd, &status) == 0 && status.st_nlink > 0 && status.st_uid == geteuid()) {
-        /* A process shows no environment in the middle of exec, so it takes two quiet rounds to be sure. */
-        for (int quiet = 0; quiet < 2 && clock_steady_s() < deadline + HANDOVER_S; usleep(5000))
+        /* A process may fork or exec while it is looked at, so it takes two quiet rounds to be sure. */
+        for (int round = 0, quiet = 0; quiet < 2 && round < MOST_ROUNDS; round++, usleep(5000))
             quiet = kill_marked(entry) ? 0 : quiet + 1;
         temp_remove_outputs(command, (double)status.st_atim.tv_sec + (double)status.st_atim.tv_nsec * 1e-9);
         files_remove_tree(folder);

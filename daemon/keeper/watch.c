@@ -70,9 +70,11 @@ int watch_wait_for(struct watch *watch, int fd, int timeout_ms)
     return watch->usage.ending == ENDED_ITSELF ? is_ready : -1;
 }
 
-static _Noreturn void become_job(const struct watch *watch, char *const *argv)
+static _Noreturn void become_job(const struct watch *watch, pid_t keeper, char *const *argv)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != keeper) /* It died before that could take effect. */
+        _exit(EXIT_OWN_FAILURE);
     setpgid(0, watch->inherited_group); /* The terminal and its Ctrl-Z reach it as they would without us. */
     if (watch->stdout_fd >= 0)
         dup2(watch->stdout_fd, STDOUT_FILENO);
@@ -98,12 +100,14 @@ void watch_usage_fini(struct usage *usage)
 
 int watch_start(struct watch *watch, char *const *argv, struct error *err)
 {
+    pid_t keeper = getpid();
+
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     /* A wide build may run out of processes for a moment. */
     for (int tries = 0; tries < MOST_FORKS; usleep(FORK_PAUSE_US << tries++)) {
         watch->root = watch->cgroup ? cgroup_fork(watch->cgroup, &watch->usage.in_cgroup) : fork();
         if (watch->root == 0)
-            become_job(watch, argv);
+            become_job(watch, keeper, argv);
         watch->started_at = clock_steady_s();
         watch->usage.started = watch->root > 0;
         if (watch->usage.started && watch->launched && watch->cleans_up)

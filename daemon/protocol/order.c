@@ -15,11 +15,11 @@
 
 json_t *order_json(const struct order *order)
 {
-    return json_pack("{s:i,s:o,s:b,s:b,s:b,s:i,s:s*,s:O*,s:O*,s:O*,s:O*,s:O*}", "kind", order->kind, "limits",
+    return json_pack("{s:i,s:o,s:b,s:b,s:b,s:i,s:s*,s:O*,s:O*,s:O*,s:O*,s:O*,s:O*}", "kind", order->kind, "limits",
                      limits_json(&order->limits), "auto_why", order->auto_why, "background", order->background,
                      "alone", order->alone, "lifeline", order->lifeline, "key", order->key, "temp", order->temp,
-                     "home", order->home, "options", order->options, "retries", order->retries, "grant",
-                     order->grant);
+                     "cwd", order->cwd, "home", order->home, "options", order->options, "retries", order->retries,
+                     "grant", order->grant);
 }
 
 int order_read(struct order *order, const json_t *json, struct error *err)
@@ -32,6 +32,7 @@ int order_read(struct order *order, const json_t *json, struct error *err)
         .lifeline = (int)json_get_integer(json, "lifeline"),
         .key = json_get_string(json, "key"),
         .temp = json_object_get(json, "temp"),
+        .cwd = json_object_get(json, "cwd"),
         .home = json_object_get(json, "home"),
         .options = json_object_get(json, "options"),
         .retries = json_object_get(json, "retries"),

@@ -27,6 +27,7 @@ struct order {
     int lifeline;
     const char *key;       /* the job's; it also names the temp folder */
     const json_t *temp;    /* for a sweep: that folder, when the key and TMPDIR don't lead to it */
+    const json_t *cwd;     /* for a sweep: the job's folder, when the sweep doesn't start there */
     const json_t *home;    /* see home_init_from */
     const json_t *options; /* the launcher's, which the keeper turns into limits once it knows the source */
     const json_t *retries; /* lists of cheaper flags */

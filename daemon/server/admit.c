@@ -3,6 +3,7 @@
 #include "server/events.h"
 #include "server/methods.h"
 #include "server/roster.h"
+#include "server/sweeper.h"
 #include "store/jobs.h"
 
 #include <unistd.h>
@@ -64,7 +65,7 @@ static void on_hangup(void *data)
     /* A probe always ends by hanging up, but only a killed keeper leaves its folder. */
     AUTO_FREE char *temp_folder = json_get_bytes(entry->job, "temp_folder");
     if ((is_lost && !lease->waiting) || (temp_folder && !entry->server->stopping && access(temp_folder, F_OK) == 0))
-        roster_sweep(entry);
+        sweeper_start(entry->server, entry->job);
     end_lease(lease, NULL);
 }
 

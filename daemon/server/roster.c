@@ -3,9 +3,7 @@
 #include "base/machine.h"
 #include "base/units.h"
 #include "nvcc/traits.h"
-#include "protocol/order.h"
 #include "server/events.h"
-#include "server/worker.h"
 #include "store/jobs.h"
 #include "store/lookup.h"
 
@@ -190,22 +188,6 @@ void roster_leave(struct entry *entry, const json_t *record)
         forecast_learn(&entry->server->queue.forecast, record);
     set_usage(entry, NULL);
     queue_leave(&entry->server->queue, &entry->ticket);
-}
-
-void roster_sweep(const struct entry *entry)
-{
-    AUTO_FREE char *cwd = json_get_bytes(entry->job, "cwd");
-    AUTO_STRINGS struct strings argv = {0}, command = {0};
-    json_auto_t *grant = json_pack("{s:o}", "cgroup", json_of_string(entry->server->cgroup));
-    struct order order = {.kind = ORDER_SWEEP,
-                          .key = json_get_string(entry->job, "key"),
-                          .temp = json_object_get(entry->job, "temp_folder"),
-                          .grant = grant};
-    struct error err;
-
-    json_to_strings(json_object_get(entry->job, "argv"), &argv);
-    order_command(&order, argv.at, &command);
-    worker_start(entry->server, &(struct worker_plan){.argv = command.at, .cwd = cwd}, &err);
 }
 
 static int learn_row(void *forecast, json_t *row, struct error *err)

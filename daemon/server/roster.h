@@ -26,8 +26,6 @@ json_t *roster_explain_wait(struct entry *entry);
 void roster_requeue(struct entry *entry);
 /* `record` is the keeper's, or NULL. */
 void roster_leave(struct entry *entry, const json_t *record);
-/* Clears away the processes and files of a job whose keeper was killed. */
-void roster_sweep(const struct entry *entry);
 
 struct entry *roster_find(const struct server *server, const char *key);
 /* Gives the forecast what the history knows. */

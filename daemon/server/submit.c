@@ -10,6 +10,7 @@
 #include "server/methods.h"
 #include "server/params.h"
 #include "server/roster.h"
+#include "server/sweeper.h"
 #include "server/worker.h"
 #include "store/jobs.h"
 #include "store/lookup.h"
@@ -90,7 +91,7 @@ static void on_keeper_done(void *owner, json_t *record)
 
     submission->keeper = NULL;
     if (!record) {
-        roster_sweep(&submission->entry);
+        sweeper_start(submission->entry.server, submission->entry.job);
         finish(submission, json_pack("{s:s}", "outcome", "lost"));
     } else if (submission->entry.ticket.state == TICKET_EVICTED && !submission->cancelled &&
                equals(json_get_string(record, "outcome"), "cancelled")) {

@@ -67,6 +67,8 @@ def test_kills_at_random_moments(space):
     statuses = {}
     for round_ in range(200):
         victim = chance.choice(["daemon", "keeper", "client"] * 3 + ["search"])
+        if victim == "daemon":  # It is the last that can clear away a job whose launcher and keeper are dead.
+            space.assert_nothing_left()
         launcher = space.start("bin/ptxas", "-arch=sm_90", "tiny.ptx", "-o", f"{round_}.cubin", stderr=subprocess.PIPE)
         if victim == "search":
             why = space.start("why", "--", "nvcc", "-arch=sm_90", "-cubin", "heavy.cu", stderr=subprocess.DEVNULL)
@@ -254,3 +256,17 @@ def test_a_probe_is_cleared_away_when_its_search_and_its_keeper_both_die(space):
             os.kill(pid, number)
     assert why.wait() == 2
     space.assert_nothing_left()
+
+
+def test_a_job_is_cleared_away_when_its_folder_is_gone_too(space):
+    folder = space.work / "build"
+    folder.mkdir()
+    launcher = space.start("--", "sh", "-c", "sleep 60 & touch $TMPDIR/started; wait", cwd=folder)
+    wait_until(lambda: list(space.temp.glob("*/started")))
+    folder.rmdir()
+    launcher.send_signal(signal.SIGSTOP)
+    assert kill_one(space, lambda argv: "--keeper" in argv)
+    launcher.kill()
+    launcher.wait()
+    space.assert_nothing_left()
+    assert space.outcomes() == ["lost"]
