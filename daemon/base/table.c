@@ -53,6 +53,13 @@ int table_get_index(const struct table *table, const void *key, size_t length)
     return (int)(intptr_t)table_get(table, key, length) - 1;
 }
 
+size_t table_get_index_or(const struct table *table, const void *key, size_t length, size_t absent)
+{
+    int index = table_get_index(table, key, length);
+
+    return index < 0 ? absent : (size_t)index;
+}
+
 void table_set_index(struct table *table, const void *key, size_t length, int index)
 {
     table_set(table, key, length, (void *)(intptr_t)(index + 1)); /* NOLINT(performance-no-int-to-ptr) */

@@ -10,12 +10,11 @@
 
 enum { MOST_DRY_RUN_S = 5 };
 
-#define KEEPING_OPTIONS "-keep --keep -save-temps --save-temps -objtemp --objdir-as-tempdir"
 #define INTERMEDIATE_SUFFIXES ".ii .i .gpu .module_id .ptx .ltoir .optixir .cubin .fatbin .o .d"
 
 struct search {
-    const struct command *command;
-    struct strings words; /* the command's, and those of nvcc's variables */
+    const struct command *given;
+    const struct command *command; /* with nvcc's variables */
     double started_s;
 };
 
@@ -45,10 +44,14 @@ static void remove_namesakes(const struct search *search, const char *path, cons
     globfree(&found);
 }
 
-static bool has_option(const struct search *search, const char *names)
+static bool keeps_intermediates(const struct command *command)
 {
-    VEC_EACH (word, &search->words)
-        if (bytes_among(*word, strcspn(*word, "="), names))
+    static const char *const names[] = {"-keep",           "-save-temps",        "-save-temps=cwd",
+                                        "-save-temps=obj", "--save-temps=cwd",   "--save-temps=obj",
+                                        "-objtemp",        "--objdir-as-tempdir"};
+
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (command_find(command, names[i]))
             return true;
     return false;
 }
@@ -58,7 +61,7 @@ static bool is_intermediate(const struct search *search, const char *path)
 {
     const char *name = path_base(path);
 
-    VEC_EACH (word, &search->words)
+    VEC_EACH (word, &search->command->words)
         if (equals(path_base(*word), name))
             return false;
     return among(path_suffix(name), INTERMEDIATE_SUFFIXES) || strstr(name, ".cudafe1.") ||
@@ -68,7 +71,7 @@ static bool is_intermediate(const struct search *search, const char *path)
 /* Their names vary with the release and the architectures, and a neighbour's may look alike, so nvcc is asked. */
 static void remove_nvccs_intermediates(const struct search *search)
 {
-    const struct command *command = search->command;
+    const struct command *command = search->given; /* nvcc reads its variables itself. */
     AUTO_STRINGS struct strings argv = {0}, steps = {0};
     AUTO_TEXT struct text plan = {0};
 
@@ -89,7 +92,7 @@ static void remove_nvccs(const struct search *search)
     const struct command *command = search->command;
     const struct argument *trace = command_find(command, "-fdevice-time-trace");
 
-    if (has_option(search, KEEPING_OPTIONS))
+    if (keeps_intermediates(search->command))
         remove_nvccs_intermediates(search);
     if (trace) {
         const char *given =
@@ -109,10 +112,10 @@ static void remove_clangs(const struct search *search)
         AUTO_FREE char *unfinished = xformat("-????????%s.tmp", path_suffix(*output));
 
         remove_namesakes(search, *output, unfinished);
-        if (has_option(search, "-ftime-trace"))
+        if (command_find(search->command, "-ftime-trace"))
             remove_namesakes(search, *output, ".json");
     }
-    if (!has_option(search, KEEPING_OPTIONS))
+    if (!keeps_intermediates(search->command))
         return;
     VEC_EACH (source, &search->command->sources)
         for (size_t i = 0; i < COUNT(saved_endings); i++)
@@ -121,24 +124,17 @@ static void remove_clangs(const struct search *search)
 
 void leftovers_remove(const struct command *command, double started_s)
 {
-    struct search search = {.command = command, .started_s = started_s};
+    struct command merged;
+    struct search search = {.given = command, .command = &merged, .started_s = started_s};
 
     if (command->compiler != COMPILER_NVCC && command->compiler != COMPILER_CLANG)
         return;
-    strings_add_all(&search.words, command->words.at + command->compiler_word);
-    if (command->compiler == COMPILER_NVCC) {
-        const char *variables[] = {getenv("NVCC_PREPEND_FLAGS"), getenv("NVCC_APPEND_FLAGS")};
-
-        for (size_t i = 0; i < COUNT(variables); i++)
-            command_split_options(variables[i] ? variables[i] : "", &search.words);
-        remove_nvccs(&search);
-    } else {
-        remove_clangs(&search);
-    }
-    if (!has_option(&search, "-MF --dependency-output") &&
-        has_option(&search, "-MD -MMD --generate-dependencies-with-compile "
-                            "--generate-nonsystem-dependencies-with-compile"))
-        VEC_EACH (output, &command->outputs)
+    command_merge_variables(&merged, command, getenv("NVCC_PREPEND_FLAGS"), getenv("NVCC_APPEND_FLAGS"));
+    (command->compiler == COMPILER_NVCC ? remove_nvccs : remove_clangs)(&search);
+    if (command_find(&merged, "-MF"))
+        remove_if_fresh(&search, command_find(&merged, "-MF")->value);
+    else if (command_find(&merged, "-MD") || command_find(&merged, "-MMD"))
+        VEC_EACH (output, &merged.outputs)
             remove_namesakes(&search, *output, ".d");
-    strings_fini(&search.words);
+    command_fini(&merged);
 }

@@ -65,17 +65,10 @@ static void add_parallelism(json_t *record, const struct command *command)
     const json_t *env = json_object_get(record, "env");
     AUTO_FREE char *before = json_get_bytes(env, "NVCC_PREPEND_FLAGS");
     AUTO_FREE char *after = json_get_bytes(env, "NVCC_APPEND_FLAGS");
-    bool reads_variables = command->compiler == COMPILER_NVCC && (before || after);
-    AUTO_STRINGS struct strings words = {0};
     struct command whole = {0};
 
-    if (reads_variables) {
-        strings_add(&words, command->words.at[command->compiler_word]);
-        command_split_options(before ? before : "", &words);
-        for (size_t i = command->compiler_word + 1; i < command->words.count; i++)
-            strings_add(&words, command->words.at[i]);
-        command_split_options(after ? after : "", &words);
-        command_parse(&whole, words.at, command->cwd);
+    if (before || after) {
+        command_merge_variables(&whole, command, before, after);
         command = &whole;
     }
     int cores = machine_cores(), pipelines = traits_pipelines(command, cores);

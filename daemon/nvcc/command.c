@@ -294,10 +294,6 @@ void command_parse(struct command *command, char *const *argv, const char *cwd)
     for (size_t i = command->compiler_word + 1; i < command->words.count;) {
         struct argument argument = read_argument(command->compiler, &command->words, i);
 
-        /* To ptxas and nvlink, -c and its like are ordinary options. */
-        if (argument.role == ROLE_MODE &&
-            (command->compiler == COMPILER_PTXAS || command->compiler == COMPILER_NVLINK))
-            argument.role = ROLE_OTHER;
         VEC_PUSH(&command->arguments, argument);
         note_argument(command, &argument);
         i += argument.count;
@@ -305,6 +301,26 @@ void command_parse(struct command *command, char *const *argv, const char *cwd)
     if (!command->sources.count && command_find(command, "-x"))
         find_sources_of_any_name(command);
     find_outputs(command);
+}
+
+bool command_reads_variables(const struct command *command)
+{
+    return command->compiler == COMPILER_NVCC || command->compiler == COMPILER_WRAPPER;
+}
+
+void command_merge_variables(struct command *merged, const struct command *command, const char *prepended,
+                             const char *appended)
+{
+    AUTO_STRINGS struct strings words = {0};
+
+    for (size_t i = 0; i < command->words.count; i++) {
+        strings_add(&words, command->words.at[i]);
+        if (i == command->compiler_word && prepended && command_reads_variables(command))
+            command_split_variable(prepended, &words);
+    }
+    if (appended && command_reads_variables(command))
+        command_split_variable(appended, &words);
+    command_parse(merged, words.at, command->cwd);
 }
 
 void command_fini(struct command *command)

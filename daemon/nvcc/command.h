@@ -50,6 +50,11 @@ struct command {
 };
 
 void command_parse(struct command *command, char *const *argv, const char *cwd);
+/* Whether NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS bear on it. */
+bool command_reads_variables(const struct command *command);
+/* Parses into `merged` the command as nvcc sees it, given the values of those two. Either may be NULL. */
+void command_merge_variables(struct command *merged, const struct command *command, const char *prepended,
+                             const char *appended);
 void command_fini(struct command *command);
 /* The last argument with this short spelling, or NULL. */
 const struct argument *command_find(const struct command *command, const char *name);

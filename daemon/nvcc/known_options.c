@@ -72,6 +72,14 @@ static const struct option {
     {"-D", "--define-macro", JOINED, ROLE_DEFINE},
     {"-U", "--undefine-macro", JOINED, ROLE_OTHER},
     {"-L", "--library-path", JOINED, ROLE_OTHER},
+    /* Baselines hold these as they were written, so each spelling is a name of its own. */
+    {"-objtemp", NULL, FLAG, ROLE_OTHER},
+    {"--objdir-as-tempdir", NULL, FLAG, ROLE_OTHER},
+    {"-save-temps=cwd", NULL, FLAG, ROLE_OTHER},
+    {"-save-temps=obj", NULL, FLAG, ROLE_OTHER},
+    {"--save-temps=cwd", NULL, FLAG, ROLE_OTHER},
+    {"--save-temps=obj", NULL, FLAG, ROLE_OTHER},
+    {"-ftime-trace", NULL, FLAG, ROLE_OTHER},
 };
 
 static const char nvcc_values[] =
@@ -109,12 +117,13 @@ static const char clang_values[] =
 static const struct tool {
     const char *values; /* other options, whose value is the next word */
     const char *flags;  /* options above that take no value here */
+    bool lacks_modes;   /* -c and its like are ordinary options */
 } tools[] = {
-    [COMPILER_NVCC] = {nvcc_values, ""},
-    [COMPILER_PTXAS] = {ptxas_values, "-Werror"},
-    [COMPILER_NVLINK] = {nvlink_values, "-Werror --Werror"},
-    [COMPILER_CLANG] = {clang_values, "-Werror -time -t"},
-    [COMPILER_WRAPPER] = {nvcc_values, ""},
+    [COMPILER_NVCC] = {.values = nvcc_values, .flags = ""},
+    [COMPILER_PTXAS] = {.values = ptxas_values, .flags = "-Werror", .lacks_modes = true},
+    [COMPILER_NVLINK] = {.values = nvlink_values, .flags = "-Werror --Werror", .lacks_modes = true},
+    [COMPILER_CLANG] = {.values = clang_values, .flags = "-Werror -time -t"},
+    [COMPILER_WRAPPER] = {.values = nvcc_values, .flags = ""},
 };
 
 /* What follows `name` or `name=` in the word, or NULL when the word is another option. */
@@ -144,7 +153,7 @@ void known_options_read(enum compiler compiler, const char *word, const char *ne
             rest = after_name(word, option->long_name, option->form == FLAG ? FLAG : VALUE);
         if (!rest || (option->form != FLAG && !*rest && !next))
             continue;
-        argument->role = option->role;
+        argument->role = option->role == ROLE_MODE && tools[compiler].lacks_modes ? ROLE_OTHER : option->role;
         argument->name = option->name;
         if (option->form != FLAG) {
             argument->value = *rest ? rest + (*rest == '=') : next;

@@ -6,30 +6,20 @@
 
 #include <string.h>
 
-static void take_variable(const char *name, struct strings *words)
-{
-    command_split_variable(getenv(name) ? getenv(name) : "", words);
-    unsetenv(name);
-}
-
 void recipe_init(struct recipe *recipe, const struct strings *words, const char *cwd, const char *toolkit)
 {
-    AUTO_STRINGS struct strings all = {0};
+    struct command given;
     char *rest = "";
     long major = toolkit ? strtol(toolkit, &rest, 10) : 0, minor = *rest ? strtol(rest + 1, NULL, 10) : 0;
 
     *recipe = (struct recipe){0};
-    command_parse(&recipe->command, words->at, cwd);
-    if (recipe->command.compiler == COMPILER_NVCC || recipe->command.compiler == COMPILER_WRAPPER) {
-        for (size_t i = 0; i < words->count; i++) {
-            strings_add(&all, words->at[i]);
-            if (i == recipe->command.compiler_word)
-                take_variable("NVCC_PREPEND_FLAGS", &all);
-        }
-        take_variable("NVCC_APPEND_FLAGS", &all);
-        command_fini(&recipe->command);
-        command_parse(&recipe->command, all.at, cwd);
+    command_parse(&given, words->at, cwd);
+    command_merge_variables(&recipe->command, &given, getenv("NVCC_PREPEND_FLAGS"), getenv("NVCC_APPEND_FLAGS"));
+    if (command_reads_variables(&given)) {
+        unsetenv("NVCC_PREPEND_FLAGS");
+        unsetenv("NVCC_APPEND_FLAGS");
     }
+    command_fini(&given);
     recipe->can_trace = recipe->command.compiler == COMPILER_NVCC && major * 100 + minor >= 1208;
     recipe->target = targets_find(&recipe->command, NULL);
 }

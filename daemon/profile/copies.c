@@ -35,9 +35,9 @@ static bool is_lambda(const struct node *node, const struct frame *frame)
 static void add_tally(struct counter *counter, struct tally tally, uint64_t way)
 {
     uint64_t key[] = {(uintptr_t)tally.node, (uint64_t)tally.function, way};
-    int index = table_get_index(&counter->known, key, sizeof(key));
+    size_t index = table_get_index_or(&counter->known, key, sizeof(key), SIZE_MAX);
 
-    if (index >= 0 && (size_t)index < counter->tallies.count) {
+    if (index < counter->tallies.count) {
         counter->tallies.at[index].count += tally.count;
         return;
     }

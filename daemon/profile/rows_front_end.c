@@ -46,10 +46,8 @@ static struct place find_use(struct collector *collector, int index, const char 
     size_t ordinal = 0;
 
     if (!collector->contexts[index].row) { /* The calls of one name are instantiated in their order. */
-        int last = table_get_index(&collector->times_met, name, strlen(name));
-
-        ordinal = last < 0 ? 0 : (size_t)last + 1;
-        table_set_index(&collector->times_met, name, strlen(name), (int)ordinal);
+        ordinal = table_get_index_or(&collector->times_met, name, strlen(name), 0);
+        table_set_index(&collector->times_met, name, strlen(name), (int)ordinal + 1);
     }
     for (; index >= 0; index = collector->trace->at[index].parent) {
         const struct node *scope = collector->contexts[index].scope;

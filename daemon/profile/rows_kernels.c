@@ -55,11 +55,11 @@ static void share_back_end(struct collector *collector, const span_list *trace, 
 
     for (size_t i = 0; trace && i < trace->count; i++) {
         const struct span *span = &trace->at[i];
-        int index = span->kind == SPAN_FUNCTION
-                        ? table_get_index(&collector->by_symbol, span->name, strlen(span->name))
-                        : -1;
+        size_t index = span->kind == SPAN_FUNCTION
+                           ? table_get_index_or(&collector->by_symbol, span->name, strlen(span->name), SIZE_MAX)
+                           : SIZE_MAX;
 
-        if (index >= 0 && (size_t)index < collector->kernels.count) {
+        if (index < collector->kernels.count) {
             collector->kernels.at[index].weights.back_s += span->own_s;
             traced_s += span->own_s;
         }

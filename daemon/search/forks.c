@@ -49,11 +49,10 @@ static void add_step(struct finder *finder, const struct part *kernel, size_t in
     AUTO_FREE char *key =
         xformat("%p %p %d %s", (const void *)at->place.source, is_list ? NULL : (const void *)owner,
                 at == &steps[index] ? 0 : at->place.first, at->callee);
-    int known = table_get_index(&finder->by_key, key, strlen(key));
+    size_t known = table_get_index_or(&finder->by_key, key, strlen(key), finder->groups.count);
 
-    if (known < 0 || !finder->groups.count) {
-        known = (int)finder->groups.count;
-        table_set_index(&finder->by_key, key, strlen(key), known);
+    if (known >= finder->groups.count) {
+        table_set_index(&finder->by_key, key, strlen(key), (int)known);
         VEC_PUSH(&finder->groups, (struct group){.source = at->place.source,
                                                  .callee = at->callee,
                                                  .first_line = at->place.first,

@@ -31,11 +31,12 @@ static void list_values(const struct family *family, const char *prefix, value_l
         VEC_EACH (parameter, &(*kernel)->chain->parameters) {
             if (!starts_with(*parameter, prefix))
                 continue;
-            if (!values->count || table_get_index(&known, *parameter, strlen(*parameter)) < 0) {
-                table_set_index(&known, *parameter, strlen(*parameter), (int)values->count);
+            size_t index = table_get_index_or(&known, *parameter, strlen(*parameter), values->count);
+            if (index >= values->count) {
+                table_set_index(&known, *parameter, strlen(*parameter), (int)index);
                 VEC_PUSH(values, (struct value){.text = *parameter + strlen(prefix)});
             }
-            struct value *value = &values->at[table_get_index(&known, *parameter, strlen(*parameter))];
+            struct value *value = &values->at[index];
             value->count++;
             value->cpu_s += (*kernel)->cpu_s;
         }

@@ -87,6 +87,25 @@ TEST(options_take_a_value_where_their_tools_help_says_so)
     assert_int_equal(words_taken("clang++", "-Werror"), 1);
 }
 
+TEST(nvccs_variables_surround_its_own_words)
+{
+    struct command given, merged;
+
+    parse(&given, "ccache nvcc -t2 -c a.cu");
+    command_merge_variables(&merged, &given, "-t8 -DA=\"x y\"", "-DB=a\\ -keep");
+    assert_string_equal(command_find(&merged, "-t")->value, "2");
+    assert_string_equal(merged.arguments.at[1].value, "A=\"x y\"");
+    assert_non_null(command_find(&merged, "-keep"));
+    command_fini(&given);
+    command_fini(&merged);
+    parse(&given, "ptxas -c a.ptx");
+    command_merge_variables(&merged, &given, "-t8", NULL);
+    assert_int_equal(merged.words.count, 3);
+    assert_null(merged.mode);
+    command_fini(&given);
+    command_fini(&merged);
+}
+
 TEST(quotes_mean_what_they_mean_to_nvcc)
 {
     char path[] = "/tmp/options-XXXXXX";
@@ -331,6 +350,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_take_a_value_where_their_tools_help_says_so),
+        cmocka_unit_test(nvccs_variables_surround_its_own_words),
         cmocka_unit_test(quotes_mean_what_they_mean_to_nvcc),
         cmocka_unit_test(a_cmake_command_is_understood),
         cmocka_unit_test(outputs_are_known_without_being_named),

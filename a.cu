@@ -1,0 +1,2 @@
+#include #H <far.h>
+#include H
