@@ -1,8 +1,8 @@
 #include "ask.h"
 #include "base/path.h"
-#include "launcher.h"
 #include "protocol/home.h"
 #include "protocol/rpc.h"
+#include "protocol/settings.h"
 #include "protocol/spool.h"
 #include "render.h"
 
@@ -67,6 +67,22 @@ static void check_mended(json_t *checks)
              "if that wasn't you, keep cleaners of old files away from ptxwatch's folders");
 }
 
+static void check_config(json_t *checks, const char *path)
+{
+    AUTO_SETTINGS struct settings settings;
+    struct error err;
+
+    if (settings_load(&settings, path, &err) < 0)
+        note(checks, "config", "broken", json_of_string(err.message),
+             "correct it; until then the launcher refuses to run");
+    else if (!settings.warnings.count)
+        note(checks, "config", NULL, json_of_string(access(path, F_OK) == 0 ? path : "none, so the defaults hold"),
+             NULL);
+    VEC_EACH (warning, &settings.warnings)
+        note(checks, "config", "broken", json_of_string(*warning),
+             "correct it; until then every job runs with this warning");
+}
+
 static void check_files(json_t *checks)
 {
     AUTO_FREE char *program = path_beside_self("ptxwatchd");
@@ -86,12 +102,7 @@ static void check_files(json_t *checks)
     else
         note(checks, "folders", NULL, json_of_string(home.state), NULL);
     check_entries(checks, &home);
-    if (launcher_check_settings(NULL, &err) < 0)
-        note(checks, "config", "broken", json_of_string(err.message),
-             "correct it; until then the launcher refuses to run");
-    else
-        note(checks, "config", NULL,
-             json_of_string(access(home.config, F_OK) == 0 ? home.config : "none, so the defaults hold"), NULL);
+    check_config(checks, home.config);
     home_fini(&home);
 }
 

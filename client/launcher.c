@@ -90,6 +90,7 @@ int launcher_check_settings(const json_t *options, struct error *err)
 
     home_init(&home);
     int rc = settings_load_with(&settings, home.config, options, err);
+    settings_print_warnings(&settings);
     home_fini(&home);
     return rc;
 }

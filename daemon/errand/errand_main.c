@@ -34,6 +34,11 @@ static json_t *prune(struct store *store, const json_t *params, struct error *er
 
     if (settings_load_with(&settings, home.config, json_object_get(params, "options"), err) < 0)
         return NULL;
+    if (settings.is_unread) { /* It may keep more than the defaults do. */
+        error_set(err, -EACCES, "cannot read %s, which says what to keep; make it readable, or remove it",
+                  home.config);
+        return NULL;
+    }
     return retention_apply(store, &home, settings.history_age_s,
                            settings.history_bytes ? settings.history_bytes : USUAL_HISTORY_BYTES, err);
 }

@@ -4,7 +4,19 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Adds what `value` stands for, in the form that patterns_match takes. Refuses what could never match. */
-int patterns_add(struct strings *patterns, const char *value, struct error *err);
-/* Whether any matches the absolute `path`, or a folder above it. */
-bool patterns_match(const struct strings *patterns, const char *path);
+struct pattern {
+    char *text;
+    bool is_expression, excludes;
+};
+
+/* Empty when zeroed. Owns its texts. */
+typedef VEC(struct pattern) pattern_list;
+
+/*
+ * Adds what `value` stands for, and to `doubts` a sentence on each part that is no shell pattern. It refuses only
+ * what every release has: an empty value, or one that begins with ../ or ~/.
+ */
+int patterns_add(pattern_list *patterns, const char *value, struct strings *doubts, struct error *err);
+/* Whether the last pattern that matches the absolute `path`, or a folder above it, takes it in. */
+bool patterns_match(const pattern_list *patterns, const char *path);
+void patterns_fini(pattern_list *patterns);

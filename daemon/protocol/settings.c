@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/path.h"
+#include "base/terminal.h"
 #include "base/units.h"
-#include "protocol/patterns.h"
 
 #include <errno.h>
 #include <ini.h>
@@ -112,6 +112,8 @@ static int refuse_key(const char *key, struct error *err)
 struct config_reader {
     struct settings *settings;
     struct error *err;
+    const char *path;
+    int line_number;
     const char *rest;  /* of the text */
     const char *line;  /* the last one read, in the text */
     bool has_rule;     /* this section has had its `match` */
@@ -121,11 +123,15 @@ struct config_reader {
 static int add_pattern(struct config_reader *reader, const char *value)
 {
     struct settings *settings = reader->settings;
+    AUTO_STRINGS struct strings doubts = {0};
 
     if (!reader->has_rule || !reader->rule_is_bare)
         VEC_PUSH(&settings->rules, (struct rule){.retries = json_array()});
     reader->has_rule = reader->rule_is_bare = true;
-    return patterns_add(&settings->rules.at[settings->rules.count - 1].patterns, value, reader->err);
+    int rc = patterns_add(&settings->rules.at[settings->rules.count - 1].patterns, value, &doubts, reader->err);
+    VEC_EACH (doubt, &doubts)
+        strings_add_owned(&settings->warnings, xformat("%s:%d: %s", reader->path, reader->line_number, *doubt));
+    return rc;
 }
 
 static int set_in_rule(struct config_reader *reader, const char *key, const char *value)
@@ -207,6 +213,7 @@ static char *next_line(char *line, int size, void *data)
     reader->rest = start + length + (starts_with(start + length, "\r\n") ? 2 : start[length] != '\0');
     reader->has_rule &= start[0] != '[';
     reader->line = start;
+    reader->line_number++;
     snprintf(line, (size_t)size, "%.*s\n", length + 3 < (size_t)size ? (int)length : size - 3, start);
     return line;
 }
@@ -234,11 +241,19 @@ static int load_config(struct settings *settings, const char *path, struct error
 
     if (is_absent(path))
         return 0;
-    if (files_read(path, 16 * MIB, &content, err) < 0)
-        return error_wrap(err, "the config must be readable, or be removed");
+    int rc = files_read(path, 16 * MIB, &content, err);
+    if (rc == -EINVAL || rc == -EFBIG)
+        return rc;
+    if (rc < 0) { /* A mount or a permission can fail in mid-build, which mustn't stop that. */
+        settings->is_unread = true;
+        strings_add_owned(
+            &settings->warnings,
+            xformat("%s; none of the config's limits and rules hold until it is readable", err->message));
+        return 0;
+    }
     if (strlen(content.data) != content.length)
         return error_set(err, -EINVAL, "%s holds NUL bytes; save it as UTF-8", path);
-    struct config_reader reader = {.settings = settings, .err = err, .rest = content.data};
+    struct config_reader reader = {.settings = settings, .err = err, .path = path, .rest = content.data};
     err->code = 0;
     int bad_line = ini_parse_stream(next_line, &reader, on_config_value, &reader);
     if (bad_line && !err->code)
@@ -292,16 +307,23 @@ int settings_load_with(struct settings *settings, const char *config_path, const
     return rc < 0 ? rc : settings_read_options(settings, options, err);
 }
 
+void settings_print_warnings(const struct settings *settings)
+{
+    VEC_EACH (warning, &settings->warnings)
+        terminal_complain("warning: %s", *warning);
+}
+
 void settings_fini(struct settings *settings)
 {
     for (size_t i = 0; i < COUNT(known); i++)
         if (known[i].type == TEXT)
             free_pointer_at((char *)settings + known[i].offset);
     VEC_EACH (rule, &settings->rules) {
-        strings_fini(&rule->patterns);
+        patterns_fini(&rule->patterns);
         json_decref(rule->retries);
     }
     free(settings->rules.at);
+    strings_fini(&settings->warnings);
     *settings = (struct settings){0};
 }
 

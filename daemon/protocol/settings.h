@@ -2,10 +2,11 @@
 #pragma once
 
 #include "protocol/limits.h"
+#include "protocol/patterns.h"
 
 /* Limits for the sources that match any of the patterns. */
 struct rule {
-    struct strings patterns;
+    pattern_list patterns;
     struct limits limits;
     json_t *retries; /* lists of flags, to try in turn on a job that hits a limit */
 };
@@ -29,6 +30,8 @@ struct settings {
     double history_age_s;
     int64_t history_bytes;
     struct slurm_settings slurm;
+    struct strings warnings; /* on what in the config may not take effect as it was meant */
+    bool is_unread;          /* there is a config, but it can't be read */
 };
 
 /* The defaults, overridden by the config file if there is one, then by the environment. Needs settings_fini. */
@@ -40,6 +43,7 @@ int settings_read_options(struct settings *settings, const json_t *options, stru
 /* settings_load, and then settings_read_options. */
 int settings_load_with(struct settings *settings, const char *config_path, const json_t *options,
                        struct error *err);
+void settings_print_warnings(const struct settings *settings);
 void settings_fini(struct settings *settings);
 #define AUTO_SETTINGS __attribute__((cleanup(settings_fini)))
 

@@ -107,6 +107,7 @@ int daemon_load_settings(struct settings *settings, json_t *options, struct erro
     if (json_object_get(options, "ready-fd"))
         handover_take(&home, options);
     int rc = settings_load_with(settings, home.config, options, err);
+    settings_print_warnings(settings);
     home_fini(&home);
     return rc;
 }
@@ -117,8 +118,8 @@ static void reload(struct daemon *daemon)
     struct settings fresh;
     struct error err;
 
-    if (daemon_load_settings(&fresh, daemon->options, &err) < 0) {
-        terminal_complain("%s; the old settings stay", err.message);
+    if (daemon_load_settings(&fresh, daemon->options, &err) < 0 || fresh.is_unread) {
+        terminal_complain("%s; the old settings stay", fresh.is_unread ? "the config is unread" : err.message);
         settings_fini(&fresh);
         return;
     }
