@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "protocol/connect.h"
 #include "protocol/rpc.h"
+#include "render_preview.h"
 #include "slurm_options.h"
 
 #include <errno.h>
@@ -45,6 +46,7 @@ static json_t *await_answer(struct channel *daemon, struct error *err)
         }
         if (line) {
             show_progress(line);
+            render_preview(json_object_get(json_object_get(message, "params"), "preview"));
             progressed = true;
         } else if (message || (err->code != -EINTR && err->code != -ETIMEDOUT)) {
             if (progressed)

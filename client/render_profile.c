@@ -8,6 +8,8 @@
 enum { MOST_ROWS = 12, MOST_NAME_BYTES = 64, MOST_SHARED = 2 };
 
 #define LEAST_SHARE 0.01
+#define HEADINGS "CPU,SHARE,MEMORY,CODE,KIND,LINE,NAME"
+#define SIDES "rrrrlll"
 
 /* The caller frees it. Only the file's own name, as the folders would fill the screen. */
 static char *line_of(const json_t *place)
@@ -65,6 +67,17 @@ static void add_rest(struct grid *grid, const json_t *rows, const char *kind, do
         add_row(grid, rest, total_s);
 }
 
+void render_profile_top(FILE *stream, const json_t *profile, size_t count)
+{
+    struct grid grid = {0};
+
+    strings_add_split(&grid.cells, HEADINGS, ',');
+    JSON_EACH (row, json_object_get(profile, "rows"))
+        if (row_index < count)
+            add_row(&grid, row, json_get_number(profile, "cpu_s"));
+    grid_print_to(stream, &grid, SIDES, 2);
+}
+
 void render_profile_rows(const json_t *profile)
 {
     static const char *const kinds[] = {"include", "template", "kernels", "host", "floor", "other"};
@@ -72,32 +85,32 @@ void render_profile_rows(const json_t *profile)
     double total_s = json_get_number(profile, "cpu_s");
     struct grid grid = {0};
 
-    strings_add_split(&grid.cells, "CPU,SHARE,MEMORY,CODE,KIND,LINE,NAME", ',');
+    strings_add_split(&grid.cells, HEADINGS, ',');
     JSON_EACH (row, rows)
         if (is_shown(row, row_index, total_s))
             add_row(&grid, row, total_s);
     for (size_t i = 0; i < COUNT(kinds); i++)
         add_rest(&grid, rows, kinds[i], total_s);
-    grid_print(&grid, "rrrrlll", 2);
+    grid_print(&grid, SIDES, 2);
     if (!json_get_bool(profile, "traced"))
         render_paragraph(2, "This compile has no trace, which takes nvcc 12.8, a .cu file and memory to spare, so "
                             "the rows go by sizes.");
 }
 
-static void print_stages(const json_t *stages)
+char *render_stages(const json_t *profile)
 {
     json_auto_t *sums = json_object();
-    AUTO_TEXT struct text line = {0};
+    struct text line = {0};
     const char *name;
     json_t *sum;
 
-    JSON_EACH (stage, stages) {
+    JSON_EACH (stage, json_object_get(profile, "stages")) {
         name = render_text(stage, "name");
         json_object_set_new(sums, name, json_real(json_get_number(sums, name) + json_get_number(stage, "cpu_s")));
     }
     json_object_foreach (sums, name, sum)
         text_printf(&line, "%s%s %s", line.length ? ", " : "", name, units_duration(json_real_value(sum)).text);
-    render_paragraph(2, text_string(&line));
+    return text_take(&line);
 }
 
 void render_profile(const json_t *profile)
@@ -108,7 +121,8 @@ void render_profile(const json_t *profile)
     terminal_print(stdout, "%s: %s%s of CPU and %s of memory\n", path,
                    json_get_bool(profile, "stopped") ? "stopped after " : "",
                    render_duration(profile, "cpu_s").text, render_size(profile, "peak_bytes").text);
-    print_stages(json_object_get(profile, "stages"));
+    AUTO_FREE char *stages = render_stages(profile);
+    render_paragraph(2, stages);
     putchar('\n');
     render_profile_rows(profile);
     if (!json_get_bool(profile, "complete"))

@@ -31,6 +31,11 @@ static void send_progress(const char *text)
     tell_daemon("progress", json_pack("{s:s}", "text", text));
 }
 
+static void send_preview(json_t *known)
+{
+    tell_daemon("progress", json_pack("{s:s,s:o}", "text", "", "preview", known));
+}
+
 static void send_run(json_t *run)
 {
     tell_daemon("ran", run);
@@ -190,6 +195,7 @@ static json_t *search(const json_t *task, json_t *(*answer)(const struct questio
         .background = json_get_bool(task, "background"),
         .cancel_fd = WORKER_FD,
         .progress = send_progress,
+        .preview = send_preview,
         .keep_run = send_run,
         .earlier_jobs = earlier_jobs,
         .producer_of = producer_of,

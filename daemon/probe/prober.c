@@ -83,6 +83,13 @@ static bool answers(const struct measurement *measured, int64_t its_memory_bytes
     return measured->result != RESULT_UNKNOWN;
 }
 
+/* A guess that is under way with a somewhat higher cap will answer sooner than a new start. */
+static bool will_answer(const struct probe *probe, const struct limits *limits)
+{
+    return probe->slot && probe->limits.memory_bytes == limits->memory_bytes &&
+           probe->limits.cpu_s >= limits->cpu_s && probe->limits.cpu_s <= 2 * limits->cpu_s;
+}
+
 static struct probe *find_known(const struct prober *prober, const struct probe *asked)
 {
     VEC_EACH (entry, &prober->probes) {
@@ -91,7 +98,8 @@ static struct probe *find_known(const struct prober *prober, const struct probe 
             probe->limits.cpu_s == asked->limits.cpu_s && probe->limits.memory_bytes == asked->limits.memory_bytes;
 
         if (equals(probe->key.hex, asked->key.hex) &&
-            (has_same_limits || answers(&probe->measured, probe->limits.memory_bytes, &asked->limits)))
+            (has_same_limits || will_answer(probe, &asked->limits) ||
+             answers(&probe->measured, probe->limits.memory_bytes, &asked->limits)))
             return probe;
     }
     return NULL;
@@ -108,7 +116,7 @@ static void recall(const struct prober *prober, struct probe *probe)
         probe->measured.result = RESULT_UNKNOWN;
 }
 
-struct probe *prober_ask(struct prober *prober, struct variant variant, struct limits limits)
+static struct probe *find_or_add(struct prober *prober, struct variant variant, struct limits limits)
 {
     struct probe asked = {.variant = variant,
                           .limits = limits,
@@ -126,7 +134,28 @@ struct probe *prober_ask(struct prober *prober, struct variant variant, struct l
         recall(prober, probe);
     }
     probe->has_ended |= prober->halted;
-    probe->turn = probe->turn ? probe->turn : ++prober->turns;
+    return probe;
+}
+
+static struct probe *want(struct prober *prober, struct probe *probe)
+{
+    if (!probe->turn || probe->is_guess)
+        probe->turn = ++prober->turns;
+    probe->is_guess = false;
+    return probe;
+}
+
+struct probe *prober_ask(struct prober *prober, struct variant variant, struct limits limits)
+{
+    return want(prober, find_or_add(prober, variant, limits));
+}
+
+struct probe *prober_guess(struct prober *prober, struct variant variant, struct limits limits)
+{
+    struct probe *probe = find_or_add(prober, variant, limits);
+
+    if (!probe->turn)
+        want(prober, probe)->is_guess = true;
     return probe;
 }
 
@@ -138,7 +167,13 @@ void prober_unwant(struct probe *probe)
 void prober_unwant_all(struct prober *prober)
 {
     VEC_EACH (probe, &prober->probes)
-        prober_unwant(*probe);
+        if (!(*probe)->is_kept)
+            prober_unwant(*probe);
+}
+
+static bool is_waiting(const struct probe *probe)
+{
+    return probe->turn && !probe->has_ended;
 }
 
 int prober_wanted_count(const struct prober *prober)
@@ -146,7 +181,7 @@ int prober_wanted_count(const struct prober *prober)
     int count = 0;
 
     VEC_EACH (probe, &prober->probes)
-        count += (*probe)->turn && !(*probe)->has_ended;
+        count += is_waiting(*probe);
     return count;
 }
 
@@ -200,22 +235,40 @@ static void start(struct prober *prober, struct slot *slot, struct probe *probe)
     prober->compiled_count++;
 }
 
+static bool goes_before(const struct probe *probe, const struct probe *other)
+{
+    return probe->is_guess == other->is_guess ? probe->turn < other->turn : other->is_guess;
+}
+
 static struct probe *next_to_start(const struct prober *prober)
 {
     struct probe *next = NULL;
 
     VEC_EACH (probe, &prober->probes)
-        if ((*probe)->turn && !(*probe)->has_ended && !(*probe)->slot && (!next || (*probe)->turn < next->turn))
+        if (is_waiting(*probe) && !(*probe)->slot && (!next || goes_before(*probe, next)))
             next = *probe;
     return next;
+}
+
+static void make_room(struct prober *prober)
+{
+    int room = prober->slot_count;
+
+    VEC_EACH (probe, &prober->probes) {
+        if (!(*probe)->turn)
+            stop(prober, *probe);
+        room -= is_waiting(*probe) && !(*probe)->is_guess;
+    }
+    /* The oldest guesses have got furthest. */
+    VEC_EACH (probe, &prober->probes)
+        if ((*probe)->is_guess && (*probe)->slot && room-- <= 0)
+            stop(prober, *probe);
 }
 
 /* Returns whether anything is left to wait for. */
 static bool fill_slots(struct prober *prober)
 {
-    VEC_EACH (probe, &prober->probes)
-        if (!(*probe)->turn)
-            stop(prober, *probe);
+    make_room(prober);
     for (struct slot *slot = prober->slots; slot < prober->slots + prober->slot_count; slot++) {
         struct probe *next = slot->busy ? NULL : next_to_start(prober);
 
@@ -347,7 +400,7 @@ void prober_wait_for_next(struct prober *prober)
 
 struct probe *prober_wait(struct prober *prober, struct probe *probe)
 {
-    probe->turn = probe->turn ? probe->turn : ++prober->turns;
+    want(prober, probe);
     while (!probe->has_ended)
         prober_wait_for_next(prober);
     return probe;

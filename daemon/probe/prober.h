@@ -17,7 +17,9 @@ struct probe {
     struct target target;
     struct digest key;
     size_t number;
-    size_t turn; /* the lowest starts first; 0 when nobody wants it */
+    size_t turn;   /* the lowest starts first; 0 when nobody wants it */
+    bool is_guess; /* it runs only while no other probe needs its slot */
+    bool is_kept;  /* the caller may set it: prober_unwant_all then passes it over */
     struct slot *slot;
 };
 
@@ -52,6 +54,8 @@ void prober_fini(struct prober *prober);
  * the order in which they were asked for, once something is waited for.
  */
 struct probe *prober_ask(struct prober *prober, struct variant variant, struct limits limits);
+/* The same for a probe that may prove needless. */
+struct probe *prober_guess(struct prober *prober, struct variant variant, struct limits limits);
 /* A probe that nobody wants is stopped at the next wait, unless it is asked for again before. */
 void prober_unwant(struct probe *probe);
 void prober_unwant_all(struct prober *prober);

@@ -21,7 +21,8 @@ struct question {
     bool background;
     int cancel_fd; /* readable means wind up */
     void (*progress)(const char *text);
-    void (*keep_run)(json_t *run); /* takes the reference */
+    void (*preview)(json_t *known); /* takes the reference, as does the next */
+    void (*keep_run)(json_t *run);
 
     /* The history's answers. The first two append to `jobs`, newest first; the last gives a new reference. */
     void (*earlier_jobs)(const char *source, int64_t before_id, job_list *jobs);

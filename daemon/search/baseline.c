@@ -83,9 +83,11 @@ static void narrow(struct search *search)
     if (arch || !search->evidence.is_parsed)
         subject_narrow_to(subject, arch);
     search->stopped = measurement_was_stopped(search->baseline);
-    search->whole = (struct gauge){DEPTH_WHOLE, .before = symptom_figure(metric, search->baseline, NULL)};
-    search->narrow = (struct gauge){narrows ? recipe_narrow_depth(&subject->recipe) : DEPTH_WHOLE, subject->arch,
-                                    .before = symptom_figure(metric, search->baseline, subject->arch)};
+    search->whole = (struct gauge){DEPTH_WHOLE, .compile = search->baseline,
+                                   .before = symptom_figure(metric, search->baseline, NULL)};
+    search->narrow =
+        (struct gauge){narrows ? recipe_narrow_depth(&subject->recipe) : DEPTH_WHOLE, subject->arch,
+                       search->baseline, .before = symptom_figure(metric, search->baseline, subject->arch)};
     if (narrows && symptom_is_cost(&search->symptom))
         search->narrow.before = narrow_cost(search);
 }
@@ -154,11 +156,20 @@ static bool job_says_enough(const struct search *search)
     return metric == METRIC_TIME && measurement_was_stopped(compile) && compile->cpu_s >= TELLING_CPU_S;
 }
 
+static bool reached_ptx(const struct search *search)
+{
+    return !search->stopped || measurement_of_tool(search->baseline, "ptxas", NULL).cpu_s > 0;
+}
+
+/* The profile's probe is the longest, so it starts before the floors are known. */
 static void measure_floors(struct search *search)
 {
     evidence_start(&search->evidence, &search->subject);
     if (has_floor(search))
         subject_ask_empty(&search->subject, DEPTH_WHOLE);
+    if (search->subject.main_source)
+        evidence_ask(&search->evidence, &search->subject,
+                     reached_ptx(search) ? evidence_cap_s(search->baseline) : 0);
     measure_floor(search, &search->narrow);
     measure_floor(search, &search->whole);
 }
@@ -205,22 +216,57 @@ static void build_profile(struct search *search)
     search->narrow.least = fmin(search->narrow.before, search->narrow.empty + parsing_s);
 }
 
-void baseline_profile(struct search *search)
+/* A compile that was stopped in ptxas, before that had taken as long as cicc, is run until it has. */
+static void ask_for_longer(struct search *search)
+{
+    const struct stage_cost *last = last_stage(search->baseline);
+    double cicc_s = measurement_of_tool(search->baseline, "cicc", search->subject.recipe.target.virtual).cpu_s;
+
+    search->longer = NULL;
+    if (search->baseline->result != RESULT_OVER_TIME || search->symptom.metric != METRIC_TIME || !last ||
+        !equals(last->tool, "ptxas") || last->cpu_s >= cicc_s)
+        return;
+    search->longer = subject_ask(&search->subject, (struct variant){.depth = search->narrow.depth},
+                                 search->narrow.before + CAP_MARGIN * cicc_s - last->cpu_s);
+    search->longer->is_kept = true;
+}
+
+void baseline_settle_stage(struct search *search)
+{
+    if (!search->longer)
+        return;
+    search->subject.prober.activity = "measuring which stage pays";
+    const struct stage_cost *stage =
+        paying_stage(&prober_wait(&search->subject.prober, search->longer)->measured, METRIC_TIME);
+    search->stage = stage ? stage->tool : search->stage;
+}
+
+void baseline_start_profile(struct search *search)
 {
     struct evidence *evidence = &search->evidence;
-    bool reached_ptx = !search->stopped || measurement_of_tool(search->baseline, "ptxas", NULL).cpu_s > 0;
 
-    if (!search->subject.main_source)
-        return;
     /* PTX that is slow to come is no faster way to the answer than the estimate from the source. */
-    if (!reached_ptx && evidence->compiled && !evidence->compiled->has_ended) {
+    if (!reached_ptx(search) && evidence->compiled && !evidence->compiled->has_ended) {
         prober_unwant(evidence->compiled);
         evidence->compiled = NULL;
     }
-    evidence_collect(evidence, &search->subject, reached_ptx ? evidence_cap_s(search->baseline) : 0);
+    ask_for_longer(search);
+    if (search->symptom.metric == METRIC_TIME && recipe_can_narrow(&search->subject.recipe) &&
+        (search->narrow.depth != DEPTH_WHOLE || equals(search->subject.command->mode, "-cubin")))
+        sample_start(&search->sample, &search->subject, &search->narrow);
+}
+
+void baseline_profile(struct search *search)
+{
+    struct evidence *evidence = &search->evidence;
+
+    if (!search->subject.main_source)
+        return;
+    evidence_collect(evidence, &search->subject, reached_ptx(search) ? evidence_cap_s(search->baseline) : 0);
     if (search->kernel)
         code_map_focus(&evidence->code_map, search->kernel);
     build_profile(search);
+    sample_adopt(&search->sample, &search->subject, &search->narrow);
 }
 
 void baseline_profile_front_end(struct search *search)

@@ -7,10 +7,14 @@
 void baseline_measure(struct search *search);
 /* Whether there is enough of the symptom to search for. */
 bool baseline_is_ill(const struct search *search);
+/* Starts the probes that run beside the profile's. */
+void baseline_start_profile(struct search *search);
 /* Reads the sources, and builds the profile. */
 void baseline_profile(struct search *search);
 /* Goes on with the profile of a compile that didn't get as far as PTX. */
 void baseline_profile_front_end(struct search *search);
+/* Waits for the stage that pays, where a stopped baseline left that open. */
+void baseline_settle_stage(struct search *search);
 /* Compiles a baseline that was stopped again, with a higher cap. Returns false when that would not help. */
 bool baseline_extend(struct search *search);
 /* Whether a narrow probe of the unchanged sources has the symptom. */

@@ -53,7 +53,7 @@ static size_t shortest_prefix(struct bisection *bisection, size_t low, size_t hi
 
 bool bisect_minimise(struct trial *trial, site_list *sites, struct probe **cure)
 {
-    struct bisection bisection = {trial, sites, {0}, search_near(trial->search, *cure), *cure};
+    struct bisection bisection = {trial, sites, {0}, search_near(trial->search, trial_cost(trial, *cure)), *cure};
     size_t length = shortest_prefix(&bisection, 1, sites->count);
 
     /* The last site of the shortest prefix is needed; the search goes on among those before it. */

@@ -76,7 +76,7 @@ static long find_jump(struct cutter *cutter, const node_list *nodes, struct hint
             double cost = high == end ? cutting_cost(cutter, probes[i]) : NAN;
 
             if (high != end)
-                prober_unwant(probes[i]);
+                trial_drop(cutter->trial, probes[i]);
             known += !isnan(cost);
             if (cost - low_cost >= jump) {
                 high = cuts[i];

@@ -34,7 +34,8 @@ void finding_say(struct finding *finding, const char *format, ...)
 
 bool finding_is_cause(const struct finding *finding)
 {
-    return finding->saving >= (finding->sites.count > 1 ? JOINT_CAUSE_SHARE : CAUSE_SHARE);
+    return !finding->is_only_advice &&
+           finding->saving >= (finding->sites.count > 1 ? JOINT_CAUSE_SHARE : CAUSE_SHARE);
 }
 
 struct finding finding_copy(const struct finding *finding)

@@ -33,7 +33,8 @@ struct finding {
     char *kernel;    /* the symbol of the one that pays, or NULL */
     json_t *details; /* more keys for the answer, or NULL */
 
-    double saving; /* the share of the whole command's cost that it carries */
+    double saving;       /* the share of the whole command's cost that it carries */
+    bool is_only_advice; /* however much that is: there is nothing wrong with the lines */
     enum { PRECEDENCE_LOW = -1, PRECEDENCE_USUAL, PRECEDENCE_HIGH } precedence;
     VEC(struct fix) fixes; /* best first */
 

@@ -53,7 +53,7 @@ static struct probe *try_mildness(struct trial *trial, struct finding *finding, 
 static void propose_mildest(struct trial *trial, struct finding *finding)
 {
     const struct search *search = trial->search;
-    double threshold = (search_near(search, finding->cure) + trial_cost(trial, finding->cure)) / 2;
+    double cured = trial_cost(trial, finding->cure), threshold = (search_near(search, cured) + cured) / 2;
     struct probe *probes[MILDNESS_MOST + 1] = {0};
     enum mildness chosen = MILDNESS_NONE;
 
@@ -61,7 +61,7 @@ static void propose_mildest(struct trial *trial, struct finding *finding)
         probes[form] = try_mildness(trial, finding, form, threshold);
     for (enum mildness form = MILDNESS_MORE; form > MILDNESS_NONE; form--) {
         if (probes[form] && chosen)
-            prober_unwant(probes[form]);
+            trial_drop(trial, probes[form]);
         else if (probes[form] && trial_is_cured(trial, probes[form], threshold) &&
                  fix_harm(search, &probes[form]->measured, search->narrow.arch) <=
                      fix_harm(search, &finding->cure->measured, search->narrow.arch) + HARMLESS_BYTES)
@@ -100,7 +100,7 @@ static struct local_memory local_memory_of(const struct measurement *compile, co
 double fix_harm(const struct search *search, const struct measurement *after, const char *arch)
 {
     double added =
-        symptom_figure(METRIC_SPILLS, after, arch) - symptom_figure(METRIC_SPILLS, search->baseline, arch);
+        symptom_figure(METRIC_SPILLS, after, arch) - symptom_figure(METRIC_SPILLS, search->narrow.compile, arch);
 
     return fmax(0, added);
 }

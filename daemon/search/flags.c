@@ -63,7 +63,7 @@ void flags_propose(struct trial *trial, struct finding *finding)
             probes[i] = trial_try_variant(trial, (struct variant){.flags = remedies[i].flags}, threshold);
     for (size_t i = 0; i < COUNT(remedies); i++) {
         if (probes[i] && finding->fixes.count && !search->keeps_outputs) {
-            prober_unwant(probes[i]);
+            trial_drop(trial, probes[i]);
         } else if (probes[i] && trial_is_cured(trial, probes[i], threshold)) {
             struct fix *fix =
                 fix_propose(trial, finding, (struct variant){.flags = remedies[i].flags}, remedies[i].warning);

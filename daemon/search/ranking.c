@@ -65,7 +65,7 @@ void ranking_divide(finding_list *findings, finding_list *causes, finding_list *
             move_mere_helps(finding, advice);
             VEC_PUSH(causes, *finding);
         } else if (finding->saving >= ADVICE_SHARE) {
-            finding->precedence = PRECEDENCE_USUAL;
+            finding->precedence = finding->is_only_advice ? PRECEDENCE_LOW : PRECEDENCE_USUAL;
             VEC_PUSH(advice, *finding);
         } else {
             finding_fini(finding);

@@ -1,6 +1,7 @@
 #include "search/scheduler.h"
 
 #include "search/fix.h"
+#include "search/preview.h"
 #include "search/ranking.h"
 
 /* Cheap and likely ones come first. */
@@ -24,6 +25,8 @@ static const struct strategy *const strategies[] = {
     &strategy_one_instantiation,
     &strategy_variables,
     &strategy_helpful_edits,
+    &strategy_host_code,
+    &strategy_needed_includes,
 };
 
 struct attempt {
@@ -88,10 +91,15 @@ static enum need need_for(const attempt_list *attempts, const struct attempt *at
     return need;
 }
 
-static void advance(struct search *search, struct attempt *attempt)
+static bool has_spare_slots(const struct prober *prober)
+{
+    return prober->slot_count >= LEAST_SLOTS_TO_GUESS && prober_wanted_count(prober) < prober->slot_count;
+}
+
+static struct trial run_trial(struct search *search, struct attempt *attempt, enum trial_mode mode)
 {
     const struct strategy *strategy = attempt->strategy;
-    struct trial trial = {.search = search};
+    struct trial trial = trial_begin(search, mode);
 
     if (strategy->plan && !attempt->is_planned) {
         attempt->plan = strategy->plan(search);
@@ -102,6 +110,21 @@ static void advance(struct search *search, struct attempt *attempt)
         strategy->run(&trial, attempt->plan);
     if (!trial.waiting)
         fix_complete(&trial);
+    return trial;
+}
+
+static void guess_ahead(struct search *search, struct attempt *attempt)
+{
+    if (!has_spare_slots(&search->subject.prober))
+        return;
+    struct trial trial = run_trial(search, attempt, TRIAL_HOPEFUL);
+    findings_fini(&trial.findings);
+}
+
+static void advance(struct search *search, struct attempt *attempt, enum trial_mode mode)
+{
+    struct trial trial = run_trial(search, attempt, mode);
+
     attempt->is_done = !trial.waiting;
     if (attempt->is_done)
         attempt->findings = trial.findings;
@@ -118,20 +141,45 @@ static bool run_pass(struct search *search, attempt_list *attempts)
     prober_unwant_all(prober);
     VEC_EACH (attempt, attempts) {
         enum need need = need_for(attempts, attempt);
-        bool has_room =
-            prober->slot_count >= LEAST_SLOTS_TO_GUESS && prober_wanted_count(prober) < prober->slot_count;
 
         if (need == NEEDLESS) {
             findings_fini(&attempt->findings);
             attempt->is_done = true;
         }
-        if (!attempt->is_done && (need == NEEDED || has_room))
-            advance(search, attempt);
+        if (!attempt->is_done && (need == NEEDED || has_spare_slots(prober)))
+            advance(search, attempt, need == NEEDED ? TRIAL_NEEDED : TRIAL_SPARE);
+        if (!attempt->is_done && need == NEEDED)
+            guess_ahead(search, attempt);
+
         if (!attempt->is_done && !is_waiting)
             prober->activity = attempt->strategy->activity;
         is_waiting |= !attempt->is_done;
     }
+    VEC_EACH (attempt, attempts)
+        if (is_waiting && has_cause(attempt))
+            preview_cause(search, attempt->findings.at);
     return is_waiting;
+}
+
+void scheduler_guess(struct search *search)
+{
+    struct prober *prober = &search->subject.prober;
+    struct probe *awaited = search->evidence.compiled;
+    struct attempt attempt = {.strategy = &strategy_edits};
+
+    if (!awaited || !symptom_is_cost(&search->symptom) || search->sample.kernel)
+        return;
+    awaited->is_kept = true;
+    prober->activity = "profiling the compile";
+    while (awaited->turn && !awaited->has_ended && prober->slot_count >= LEAST_SLOTS_TO_GUESS) {
+        prober_unwant_all(prober);
+        advance(search, &attempt, TRIAL_SPARE);
+        findings_fini(&attempt.findings);
+        guess_ahead(search, &attempt);
+        prober_wait_for_next(prober);
+    }
+    if (attempt.plan)
+        attempt.strategy->free_plan(attempt.plan);
 }
 
 void scheduler_find(struct search *search)
@@ -160,7 +208,7 @@ void scheduler_find(struct search *search)
 void scheduler_complete(struct search *search, void (*task)(struct trial *trial, void *data), void *data)
 {
     for (bool is_waiting = true; is_waiting;) {
-        struct trial trial = {.search = search};
+        struct trial trial = trial_begin(search, TRIAL_NEEDED);
 
         prober_unwant_all(&search->subject.prober);
         task(&trial, data);

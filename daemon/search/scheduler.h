@@ -3,6 +3,8 @@
 
 #include "search/strategy.h"
 
+/* While the profile's probe runs, spare slots try the edits that the source alone suggests. */
+void scheduler_guess(struct search *search);
 /* Runs every strategy that applies, and sets the search's causes and advice. */
 void scheduler_find(struct search *search);
 /* Runs one task in the way of a strategy, until it no longer waits. */

@@ -37,9 +37,8 @@ static double job_limit(const struct search *search)
     return search->symptom.metric == METRIC_TIME ? limits_time_s(limits) : INFINITY;
 }
 
-double search_near(const struct search *search, const struct probe *cheapest)
+double search_near(const struct search *search, double cost)
 {
-    double cost = symptom_cost(&search->symptom, &cheapest->measured, search->narrow.arch);
     double near = part_way(&search->narrow, cost, NEAR_SHARE / (search->symptom.metric == METRIC_SPILLS ? 3 : 1));
 
     if (cost <= ROOM_SHARE * job_limit(search))

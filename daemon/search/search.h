@@ -3,13 +3,15 @@
 
 #include "profile/profile.h"
 #include "search/finding.h"
+#include "search/sample.h"
 #include "search/symptom.h"
 #include "search/thresholds.h"
 
 /* The metric's figures for probes of one depth. */
 struct gauge {
     enum depth depth;
-    const char *arch; /* whose kernels count; NULL for all */
+    const char *arch;                  /* whose kernels count; NULL for all */
+    const struct measurement *compile; /* unedited; `before` may be only a part of it */
     double before;
     double empty; /* an empty file's */
     double least; /* what no edit of device code can remove; at least `empty` */
@@ -22,22 +24,25 @@ struct search {
     struct evidence evidence;
     struct profile profile; /* of time and memory; empty for other metrics */
     struct gauge narrow, whole;
+    struct sample sample; /* while it is in use, the narrow gauge is its own */
     const char *stage;
     double stage_peak_bytes;
-    const char *kernel; /* the symbol of the one that the symptom names, or NULL */
+    struct probe *longer; /* than a baseline that was stopped too soon to tell the stage; or NULL */
+    const char *kernel;   /* the symbol of the one that the symptom names, or NULL */
 
-    bool stopped;                /* the figures before are lower bounds */
-    bool is_last_try;            /* no longer baseline will follow, so a partial cure counts */
-    bool keeps_outputs;          /* the fixes will be run, so all that work are wanted, with their device code */
-    finding_list causes, advice; /* best first */
+    bool stopped;       /* the figures before are lower bounds */
+    bool is_last_try;   /* no longer baseline will follow, so a partial cure counts */
+    bool keeps_outputs; /* the fixes will be run, so all that work are wanted, with their device code */
+    enum { SHOWN_NOTHING, SHOWN_PROFILE, SHOWN_SUSPECT, SHOWN_CAUSE } shown; /* before the answer */
+    finding_list causes, advice;                                             /* best first */
 };
 
 /* The highest cost that still counts: as a help, as a cause, and as a cure of nearly all that code can cure. */
 double search_helps(const struct search *search);
 double search_works(const struct search *search);
 double search_cures(const struct search *search);
-/* The highest cost that comes near that of the narrow probe `cheapest`. */
-double search_near(const struct search *search, const struct probe *cheapest);
+/* The highest cost that comes near `cost`, the cheapest narrow probe's. */
+double search_near(const struct search *search, double cost);
 /* The share of the gauge's cost that a compile of this cost has saved. */
 double search_saving(const struct gauge *gauge, double cost);
 

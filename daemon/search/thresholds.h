@@ -25,12 +25,21 @@
 #define STEADY_CODE_SHARE \
     0.15 /* seconds vary twofold on a busy machine, so a modest gain must change the code's size... */
 #define STEADY_MEMORY_SHARE 0.8 /* ...or bring the memory below this */
-#define LEAST_SLOTS_TO_GUESS 4  /* with fewer, probes that may prove needless slow those that aren't */
+#define ONE_ROUND_SHARE \
+    0.6 /* a cap this near the next round's is no cheap test, so the probe gets that one at once */
+#define LEAST_SLOTS_TO_GUESS 4 /* with fewer, probes that may prove needless slow those that aren't */
 
 /* The baseline. One that is stopped after 10 to 20 s has shown its stage, and tells a cure from no cure. */
 #define FIRST_CAP_S 20.0
 #define TELLING_CPU_S 10.0
 #define CAP_GROWTH 8
+
+/* A sample of the instantiations. It costs two probes, beside the profile's. */
+#define LEAST_SAMPLED_CPU_S 12.0 /* a shorter compile's sample is lost in the clock's noise */
+#define LEAST_SAMPLED_KERNELS 12
+#define SAMPLED_CODE_SHARE 0.6   /* of the machine code must be the template's */
+#define SAMPLE_COST_SHARE 0.6    /* a sample that costs more of the whole gains too little */
+#define SAMPLE_SIGNAL_SHARE 0.35 /* of its cost must be its kernels, or noise would pass for a cure */
 
 /* Edits, by the share of the code that they are expected to remove. */
 #define LEAST_SITE_SHARE 0.06  /* below it a site can't be one of four that cure */
@@ -66,6 +75,9 @@
     0.5                /* of its template's cost: then that instantiation is the cause, and not the number \
                         */
 #define FORK_SHARE 0.3 /* of the kernels' cost must pass a branch for it to be named */
+
+/* The host compile. */
+#define HOST_SHARE 0.2 /* -O1 saves up to half of it, so less wouldn't make advice */
 
 /* Includes. */
 #define LEAST_HEADER_SHARE 0.03 /* a lighter header isn't worth a line of patch */

@@ -2,12 +2,21 @@
 
 #include <math.h>
 
+struct trial trial_begin(struct search *search, enum trial_mode mode)
+{
+    double cure = search_cures(search);
+
+    return (struct trial){search, mode, .turns_before = search->subject.prober.turns,
+                          .hope = {RESULT_OK, .cpu_s = cure, .peak_bytes = cure, .messages = ""}};
+}
+
 static struct probe *ask(struct trial *trial, struct variant variant, struct limits limits)
 {
     static struct probe unknown = {.has_ended = true, .measured.messages = ""};
 
     if (!trial->waiting)
-        return prober_ask(&trial->search->subject.prober, variant, limits);
+        return (trial->mode == TRIAL_NEEDED ? prober_ask : prober_guess)(&trial->search->subject.prober, variant,
+                                                                         limits);
     edits_fini(&variant.edits);
     return &unknown;
 }
@@ -27,6 +36,7 @@ struct probe *trial_try_variant(struct trial *trial, struct variant variant, dou
     if (metric == METRIC_MEMORY && threshold < (double)limits.memory_bytes)
         limits.memory_bytes = (int64_t)threshold;
     variant.depth = search->narrow.depth;
+    sample_apply(&search->sample, &variant.edits);
     return ask(trial, variant, limits);
 }
 
@@ -51,10 +61,18 @@ struct probe *trial_try_whole(struct trial *trial, struct variant variant)
     return ask(trial, variant, subject_limits(&search->subject, cpu_s));
 }
 
+void trial_drop(struct trial *trial, struct probe *probe)
+{
+    if (trial->mode != TRIAL_HOPEFUL && probe->turn > trial->turns_before)
+        prober_unwant(probe);
+}
+
 const struct measurement *trial_result(struct trial *trial, const struct probe *probe)
 {
     static const struct measurement unknown = {.messages = ""};
 
+    if (trial->mode == TRIAL_HOPEFUL && !probe->has_ended)
+        return &trial->hope;
     trial->waiting |= !probe->has_ended;
     return trial->waiting ? &unknown : &probe->measured;
 }
@@ -67,7 +85,7 @@ double trial_cost(struct trial *trial, const struct probe *probe)
 static bool is_clock_noise(const struct search *search, const struct probe *probe, double cost)
 {
     const char *arch = search->narrow.arch;
-    double code_before = symptom_figure(METRIC_CODE, search->baseline, arch);
+    double code_before = symptom_figure(METRIC_CODE, search->narrow.compile, arch);
 
     return search->symptom.metric == METRIC_TIME && cost > search_cures(search) && code_before > 0 &&
            !probe->variant.flags &&
@@ -88,7 +106,7 @@ int trial_first_cure(struct trial *trial, struct probe **probes, size_t count, d
 
     for (size_t i = 0; i < count; i++) {
         if (first >= 0)
-            prober_unwant(probes[i]);
+            trial_drop(trial, probes[i]);
         else if (trial_is_cured(trial, probes[i], threshold))
             first = (int)i;
     }

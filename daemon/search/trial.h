@@ -8,17 +8,33 @@
 
 #include "search/search.h"
 
+enum trial_mode {
+    TRIAL_NEEDED,
+    TRIAL_SPARE,   /* its answer may prove needless, so its probes are guesses */
+    TRIAL_HOPEFUL, /* it takes each probe that hasn't ended for a cure, only to guess the probes that would follow
+                    */
+};
+
 struct trial {
     struct search *search;
+    enum trial_mode mode;
     bool waiting;
     finding_list findings;
+
+    size_t turns_before;     /* the probes of later turns are its own */
+    struct measurement hope; /* owns nothing */
 };
+
+struct trial trial_begin(struct search *search, enum trial_mode mode);
 
 /* A narrow probe, stopped once it has clearly passed `threshold`. All take the variant's edits. */
 struct probe *trial_try_variant(struct trial *trial, struct variant variant, double threshold);
 struct probe *trial_try(struct trial *trial, const struct site *sites, size_t count, double threshold);
 /* A compile with the user's whole command, with time to finish. */
 struct probe *trial_try_whole(struct trial *trial, struct variant variant);
+
+/* The trial no longer needs it. */
+void trial_drop(struct trial *trial, struct probe *probe);
 
 /* These read a probe. */
 const struct measurement *trial_result(struct trial *trial, const struct probe *probe);

@@ -3,6 +3,7 @@
 #include "nvcc/traits.h"
 #include "search/answer.h"
 #include "search/baseline.h"
+#include "search/preview.h"
 #include "search/repro.h"
 #include "search/scheduler.h"
 #include "search/trigger.h"
@@ -43,7 +44,8 @@ static void cover_next_architecture(struct search *search)
 /* Whether the answer so far is only as good as the narrow probes. A fix has passed the whole command. */
 static bool rests_on_narrow_probes(const struct search *search)
 {
-    if (search->narrow.depth == DEPTH_WHOLE || search->stopped || search->subject.prober.halted)
+    if (search->narrow.depth == DEPTH_WHOLE || search->sample.is_in_use || search->stopped ||
+        search->subject.prober.halted)
         return false;
     if (search->causes.count)
         return search->causes.at->cure && !search->causes.at->fixes.count;
@@ -65,7 +67,10 @@ static void find_causes(struct search *search)
 {
     for (;;) {
         search->is_last_try |= search->baseline->result != RESULT_OVER_TIME;
+        baseline_start_profile(search);
+        scheduler_guess(search);
         baseline_profile(search);
+        preview_profile(search);
         scheduler_find(search);
         search_again_if_misled(search);
         if (search->causes.count)
@@ -168,13 +173,17 @@ static json_t *investigate(struct search *search, fix_judge *judge)
 {
     const struct prober *prober = &search->subject.prober;
 
+    preview_compile(&search->subject, &search->subject.question->job->measured);
     baseline_measure(search);
     if (!search->baseline || (prober->halted && !baseline_is_ill(search)))
         return answer_with(search, "inconclusive",
                            xstrdup("The search ended before the compile was measured; raise --budget."));
     if (!baseline_is_ill(search))
         return answer_healthy(search);
+    if (!measurement_is_of_compiler(&search->subject.question->job->measured))
+        preview_compile(&search->subject, search->baseline);
     find_causes(search);
+    baseline_settle_stage(search);
     AUTO_FREE char *symptom = describe_symptom(search);
     if (search->causes.count)
         return answer_found(search, symptom, judge);

@@ -61,12 +61,19 @@ static void finish(struct errand *errand, json_t *result, const struct error *er
     free(errand);
 }
 
+static bool wants_stored_answer(const struct errand *errand)
+{
+    return !json_get_present(errand->params, "repro") && !json_get_present(errand->params, "verify");
+}
+
 static void on_saved(void *data, json_t *saved, const struct error *err)
 {
     struct errand *errand = data;
 
-    (void)saved, (void)err; /* The answer stands even if it couldn't be kept. */
-    finish(errand, errand->result, NULL);
+    json_t *better = wants_stored_answer(errand) && !errand->outdated ? json_get_present(saved, "answer") : NULL;
+
+    (void)err; /* The answer stands even if it couldn't be kept. */
+    finish(errand, better ? better : errand->result, NULL);
 }
 
 static json_t *remove_folder(struct store *store, const json_t *name, struct error *err)
@@ -179,7 +186,7 @@ static void on_looked_up(void *data, json_t *found, const struct error *err)
 {
     struct errand *errand = data;
     json_t *answer = json_get_present(found, "answer");
-    bool reusable = !json_get_present(errand->params, "repro") && !json_get_present(errand->params, "verify");
+    bool reusable = wants_stored_answer(errand);
     /* A source that no job compiled may be in a compile_commands.json. */
     bool may_go_on = !found && err->code == -ENOENT && errand->lane == IN_FOREGROUND && !is(errand, "run") &&
                      starts_with(json_get_string(errand->params, "job"), "/");

@@ -30,6 +30,21 @@ static int save_cause(struct store *store, json_t *cause, const json_t *search, 
     return ids ? store_run_each(store, add_place, json_object_get(cause, "places"), ids, err) : err->code;
 }
 
+/* How much an answer says: one that is complete, then one with fixes, with causes, with advice. */
+static int worth(const json_t *answer)
+{
+    const json_t *causes = json_object_get(answer, "causes");
+    bool has_fix = false;
+
+    JSON_EACH (cause, causes)
+        has_fix |= json_get_present(cause, "fix") != NULL;
+    return json_get_bool(answer, "complete")                    ? 4
+           : has_fix                                            ? 3
+           : json_array_size(causes)                            ? 2
+           : json_array_size(json_object_get(answer, "advice")) ? 1
+                                                                : 0;
+}
+
 json_t *answers_save_search(struct store *store, const json_t *input, struct error *err)
 {
     static const char add_search[] =
@@ -37,7 +52,11 @@ json_t *answers_save_search(struct store *store, const json_t *input, struct err
         " :verdict, :metric, :stage, :kernel, :probes, :complete, :answer) RETURNING id, job_id";
     const json_t *answer = json_object_get(input, "answer");
     json_auto_t *values = with_identity(input, answer);
+    json_auto_t *known = store_query_one(
+        store, "SELECT answer FROM searches WHERE job_id = :job_id AND question = :question", values, err);
 
+    if (worth(json_object_get(known, "answer")) > worth(answer))
+        return json_incref(known);
     if (store_run(store, "DELETE FROM searches WHERE job_id = :job_id AND question = :question", values, err) < 0)
         return NULL;
     json_auto_t *search = store_query_one(store, add_search, values, err);

@@ -6,7 +6,8 @@
 
 #include "store/store.h"
 
-/* Stores "answer" for "job_id" and "question", in place of an earlier one. */
+/* Stores "answer" for "job_id" and "question", in place of an earlier one. If that says more it stays, and is given
+ * as {"answer"}. */
 store_task answers_save_search;
 /* Gives {"job"} for "job" (see lookup_job). */
 store_task answers_recall_job;

@@ -164,6 +164,7 @@ static json_t *play(const struct recording *recording, int slots)
                                 .slots = slots,
                                 .cancel_fd = -1,
                                 .progress = ignore_progress,
+                                .preview = json_decref,
                                 .earlier_jobs = no_earlier_jobs};
     json_t *answer = why_answer(&question, NULL, &err);
     assert_non_null(answer);

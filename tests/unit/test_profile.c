@@ -230,6 +230,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trace_is_nested_and_each_second_is_counted_once),
+        cmocka_unit_test(a_wait_for_a_core_is_counted_against_no_span),
         cmocka_unit_test(any_trace_gives_parents_before_children),
         cmocka_unit_test(a_unit_knows_its_includes_definitions_and_kernels),
         cmocka_unit_test(any_unit_gets_one_mark_for_each_kernel),

@@ -3,6 +3,7 @@
 #include "base/terminal.h"
 #include "search/bisect.h"
 #include "search/fix.h"
+#include "search/preview.h"
 #include "search/strategy.h"
 
 #include <math.h>
@@ -193,7 +194,7 @@ static void add_less_harmful(struct trial *trial, const struct plan *plan, const
         probes[i] = trial_try(trial, rivals[i], 1, threshold);
     for (size_t i = 0; i < count; i++) {
         if (least_harm == 0) {
-            prober_unwant(probes[i]);
+            trial_drop(trial, probes[i]);
         } else if (trial_is_cured(trial, probes[i], threshold) && harm(search, probes[i]) < least_harm) {
             least_harm = harm(search, probes[i]);
             best = i;
@@ -221,10 +222,15 @@ static bool conclude(struct trial *trial, const struct plan *plan, struct seed s
 static bool try_seeds(struct trial *trial, const struct plan *plan, const struct seed *seeds, size_t count,
                       double threshold)
 {
+    double works = search_works(trial->search);
+    double cap = trial->search->is_last_try && threshold > ONE_ROUND_SHARE * works ? works : threshold;
     struct probe *probes[MOST_SEEDS];
 
+    if (count > 0 && trial->mode == TRIAL_NEEDED)
+        preview_suspect(trial->search, seeds->sites);
+
     for (size_t i = 0; i < count; i++)
-        probes[i] = trial_try(trial, seeds[i].sites, seeds[i].count, threshold);
+        probes[i] = trial_try(trial, seeds[i].sites, seeds[i].count, cap);
     int cured = trial_first_cure(trial, probes, count, threshold);
     return cured >= 0 && conclude(trial, plan, seeds[cured], probes[cured]);
 }

@@ -84,7 +84,7 @@ static void list_parts(const struct search *search, const struct site *region, s
 static void refine(struct trial *trial, site_list *sites, size_t index, struct probe **cure)
 {
     const struct search *search = trial->search;
-    double threshold = (2 * search_near(search, *cure) + trial_cost(trial, *cure)) / 3;
+    double threshold = (2 * search_near(search, trial_cost(trial, *cure)) + trial_cost(trial, *cure)) / 3;
     site_list parts = {0};
 
     for (bool shrunk = true; shrunk;) {
