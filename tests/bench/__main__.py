@@ -1,4 +1,4 @@
-"""usage: python3 -m bench [PART [CASE...]]. With no part it runs all but the soak."""
+"""usage: python3 -m bench [PART [CASE...]]. With no part it runs all but `soak` and `steady`, which take hours."""
 
 import sys
 
@@ -10,10 +10,11 @@ from .measure import MISSED
 ON_CPU = {"launcher": launcher.overhead, "limits": launcher.limits, "why": why.all_cases, "lines": lines.first_cases}
 ON_CPU |= {"pool": pool.real_builds, "replay": pool.replay, "scale": load.scale, "soak": load.soak}
 ON_CPU |= {"history": history.million, "check": history.false_alarms, "slots": spread.slots, "slurm": spread.slurm}
+ON_CPU |= {"real": why.real_files, "steady": why.steady}
 ON_GPU = {"timing": gpu.timing, "verify": gpu.verify, "tune": gpu.tune, "gallery": gallery.figures}
 PARTS = ON_CPU | ON_GPU
 
-for name in sys.argv[1:2] or [name for name in PARTS if name != "soak"]:
+for name in sys.argv[1:2] or [name for name in PARTS if name not in ("soak", "steady")]:
     print(f"\n== {name}", flush=True)
     if name in ON_GPU and not has_gpu():
         print("skipped: needs a GPU")

@@ -1,5 +1,14 @@
-"""How often `why` is right, and its wall time over that of the blown compile, with a cold cache."""
+"""How often `why` is right and how steady, and its wall time on a recorded job over that of the compile."""
 
+import collections
+import contextlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import time
+from pathlib import Path
 from statistics import median
 
 import cases
@@ -13,31 +22,112 @@ FIRST_CASES = [
 ]
 
 
+IS_WIDE = len(os.sched_getaffinity(0)) >= 16
+ENDLESS_LIMIT = "20s"
+LIBRARY_HEADER = re.compile(rb"#include <(thrust|cub|cuda)/")
+
+Search = collections.namedtuple("Search", "answer seconds first_screen_s")
+
+
 def compile_seconds(space, case):
     return None if case.get("endless") else timed(space.run, *case["command"])[0]
 
 
+def search(space, **params):
+    """Asks about the last job, as a terminal does."""
+    with contextlib.closing(space.connect()) as daemon:
+        daemon.socket.settimeout(None)
+        start, screens = time.perf_counter(), []
+        daemon.send("why", job="last", env=space.env, progress=True, **params)
+        while "id" not in (message := daemon.receive()):
+            screens += [time.perf_counter() - start] * ("preview" in message["params"])
+        seconds = time.perf_counter() - start
+    return Search(message["result"], seconds, min([*screens, seconds]))
+
+
+def record(space, case):
+    """Gives the compile's seconds, and the question to ask about it."""
+    seconds = timed(space.ptxwatch, *["--time", ENDLESS_LIMIT] * bool(case.get("endless")), *case["command"])[0]
+    # On a fast machine the mildest of these would pass as healthy.
+    return seconds, {"metric": "time"} if case["symptom"] == "time" else {}
+
+
+def report_ratios(title, ratios, on_two, on_sixteen):
+    if ratios:
+        target = on_sixteen if IS_WIDE else on_two
+        report(f"why over one compile, {len(ratios)} {title}, median", median(ratios), at_most=target, unit="x")
+        report(f"why over one compile, {len(ratios)} {title}, worst", max(ratios), at_most=3, unit="x")
+
+
 def all_cases(*names):
-    right, ratios, endless = {}, [], []
+    right, plain, with_library, endless, screens = [], [], [], [], []
     for name in names or sorted(cases.FOLDERS):
         with fresh_space(cases.FOLDERS[name]) as space:
             case = cases.load(space.work)
             if "causes" not in case:
                 continue
-            blown = compile_seconds(space, case)
-            # On a fast machine the mildest of these would pass as healthy.
-            metric = ["--metric", "time"] if blown and case["symptom"] == "time" else []
-            seconds, answer = timed(space.ask, "why", *metric, "--", *case["command"])
-            right[name] = cases.is_right(case, answer, space.work)
-        (ratios if blown else endless).append(seconds / (blown or 1))
-        cost = f"x{seconds / blown:.1f}" if blown else "endless"
-        print(f"  {name:<20} {'right' if right[name] else 'WRONG'} {seconds:6.1f} s {cost:>8}", flush=True)
-    for title, is_first, target in (("first", True, 100), ("later", False, 90)):
-        group = [ok for name, ok in right.items() if (name in FIRST_CASES) == is_first]
-        if group:
-            report(f"right on the {len(group)} {title} cases", 100 * sum(group) / len(group), at_least=target, unit="%")
-    if ratios:
-        report("why over one blown compile, median", median(ratios), at_most=3, unit="x")
-        report("why over one blown compile, worst", max(ratios), at_most=8, unit="x")
+            uses_library = any(LIBRARY_HEADER.search(path.read_bytes()) for path in space.work.rglob("*.*"))
+            blown, question = record(space, case)
+            answer, seconds, first_screen_s = search(space, **question)
+            right.append(cases.is_right(case, answer, space.work))
+        if case.get("endless"):
+            endless.append(seconds)
+        elif answer["metric"] in ("time", "memory"):
+            (with_library if uses_library else plain).append(seconds / blown)
+            screens.append(first_screen_s)
+        print(f"  {name:<20} {'right' if right[-1] else 'WRONG'} {seconds:6.1f} s  x{seconds / blown:.1f}", flush=True)
+    report(f"right on {len(right)} cases", 100 * sum(right) / len(right), at_least=90, unit="%")
+    report_ratios("self-contained cases", plain, 1, 0.6)
+    report_ratios("library-style cases", with_library, 1.5, 1)
+    if screens:
+        report("slowest first screen", max(screens), at_most=1, unit="s")
     if endless:
-        report("slowest answer on a compile that doesn't end", max(endless), at_most=120, unit="s")
+        report("slowest answer on a compile that doesn't end", max(endless), at_most=30, unit="s")
+
+
+def first_cause(answer):
+    places = [(p["file"], p["first"], p["last"]) for cause in answer["causes"][:1] for p in cause["places"]]
+    return f"{answer['verdict']} {' '.join(cause['kind'] for cause in answer['causes'][:1])} {places}"
+
+
+def real_files(database=None, pattern=""):
+    if not database:
+        print("skipped: give a compile_commands.json, and a pattern for its files if you like")
+        return
+    ratios, screens = [], []
+    for entry in json.loads(Path(database).read_text()):
+        command = entry.get("arguments") or shlex.split(entry["command"])
+        if not re.search(pattern, entry["file"]) or not any(Path(word).name == "nvcc" for word in command):
+            continue
+        with fresh_space() as space:
+            blown, result = timed(space.ptxwatch, "--", *command, cwd=entry["directory"], timeout=None)
+            assert result.returncode == 0, result.stderr
+            answer, seconds, first_screen_s = search(space)
+        if answer["verdict"] != "healthy":
+            ratios.append(seconds / blown)
+            screens.append(first_screen_s)
+        print(f"  {entry['file']}: {blown:.1f} s, x{seconds / blown:.1f}, {first_cause(answer)}", flush=True)
+    report_ratios("real files", ratios, 1.5, 1)
+    report("slowest first screen", max(screens, default=0), at_most=1, unit="s")
+
+
+@contextlib.contextmanager
+def busy_programs(count):
+    programs = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for program in programs:
+            program.kill()
+            program.wait()
+
+
+def steady(*names):
+    """Twenty searches of each case, on 1 to 16 slots, half of them beside a busy program on every core."""
+    for name in names or FIRST_CASES:
+        causes = collections.Counter()
+        for run in range(20):
+            with fresh_space(cases.FOLDERS[name]) as space, busy_programs(run % 2 * len(os.sched_getaffinity(0))):
+                question = record(space, cases.load(space.work))[1]
+                causes[first_cause(search(space, **question, options={"slots": str(2 ** (run % 5))}).answer)] += 1
+        report(f"searches of {name} with the same first cause, of 20", max(causes.values()), at_least=19)

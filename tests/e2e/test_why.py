@@ -1,6 +1,9 @@
 """`why`, with the real compiler. `make bench` runs every case; here is one of each way to an answer."""
 
+import contextlib
 import json
+import os
+import pty
 import shutil
 import signal
 import subprocess
@@ -230,6 +233,33 @@ def test_probes_are_cached_and_a_reproducer_stands_alone(space):
     space.apply((bug / "fix.patch").read_text(), bug / "src")
     assert space.run(bug / "build.sh").returncode == 0
     assert (bug / "main.cubin").exists()
+
+
+def test_a_shorter_search_loses_nothing_that_a_longer_one_found(space):
+    space.write("wave.cuh", HEADER)
+    space.write("main.cu", MAIN)
+    space.ptxwatch(*NVCC, "main.cu")
+    answer = space.ask("why", "--metric", "code")
+    shutil.rmtree(space.home / "cache")
+    assert not space.ask("why", "--metric", "code", "--budget", "1ms", "--repro", "bug")["complete"]
+    assert space.ask("why", "--metric", "code", "--budget", "1ms") == answer
+    assert space.sql("SELECT kind FROM causes") == [("unroll",)]
+
+
+def test_a_terminal_is_shown_the_likely_cause_before_the_answer(space):
+    space.write("wave.cuh", HEADER)
+    space.write("main.cu", MAIN)
+    ours, theirs = pty.openpty()
+    why = space.start(
+        "why", "--json", "--metric", "code", "--", *NVCC, "main.cu", stdout=subprocess.PIPE, stderr=theirs
+    )
+    os.close(theirs)
+    shown = b""
+    with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        while b"wave.cuh:5" not in shown:
+            shown += terminal.read(4096)
+        assert places(json.loads(why.communicate()[0])) == [("wave.cuh", 5, 6)]
+    assert b"kernels  main.cu:" in shown and b"The likely cause, not yet confirmed: unroll at wave.cuh:5" in shown
 
 
 @pytest.mark.parametrize("how", ["budget", "interrupt"])

@@ -13,23 +13,28 @@
 struct reply {
     const char *has[3], *lacks;
     double cpu_s;
-    const char *error;          /* it failed, and printed this */
-    const char *output, *notes; /* what it wrote, and its warnings; @ stands for the job's folder */
-    const char *kernels;        /* their JSON */
+    const char *error;            /* it failed, and printed this */
+    const char *output, *notes;   /* what it wrote, and its warnings; @ stands for the job's folder */
+    const char *kernels, *stages; /* their JSON */
 };
 
 struct recording {
     const char *source, *job; /* the text of a.cu, and the JSON of its job's figures */
     const struct reply *replies;
     size_t count;
+    bool is_clocked; /* probes end by their seconds, and not in a random order */
 };
 
 struct recorded {
     struct executor executor;
     json_t *records[64]; /* by slot */
+    double ends_at_s[64];
 };
 
 static const struct recording *playing;
+/* Of the last search. */
+static double clocked_s;
+static struct text previews;
 
 static void write_with_folder(const char *path, const char *text)
 {
@@ -79,18 +84,21 @@ static int start_recorded(struct executor *executor, int slot, const struct orde
     if (reply->notes)
         write_with_folder(notes, reply->notes);
     ((struct recorded *)executor)->records[slot] =
-        json_pack("{s:s,s:f,s:i,s:s,s:o*}", "outcome",
+        json_pack("{s:s,s:f,s:i,s:s,s:o*,s:o*}", "outcome",
                   is_stopped     ? "cpu_limit"
                   : reply->error ? "error"
                                  : "ok",
                   "cpu_s", is_stopped ? order->limits.cpu_s : reply->cpu_s, "peak_bytes", 1 << 26, "stderr",
                   reply->error && !is_stopped ? reply->error : "", "kernels",
-                  reply->kernels && !is_stopped ? json_loads(reply->kernels, 0, NULL) : NULL);
+                  reply->kernels && !is_stopped ? json_loads(reply->kernels, 0, NULL) : NULL, "stages",
+                  reply->stages ? json_loads(reply->stages, 0, NULL) : NULL);
+    ((struct recorded *)executor)->ends_at_s[slot] = clocked_s + (is_stopped ? order->limits.cpu_s : reply->cpu_s);
     return 0;
 }
 
 static void cancel_recorded(struct executor *executor, int slot)
 {
+    ((struct recorded *)executor)->ends_at_s[slot] = clocked_s;
     json_object_set_new(((struct recorded *)executor)->records[slot], "outcome", json_string("cancelled"));
 }
 
@@ -98,20 +106,25 @@ static void cancel_recorded(struct executor *executor, int slot)
 static int wait_for_recorded(struct executor *executor, int wake_fd, int timeout_ms, json_t **record,
                              struct error *err)
 {
-    json_t **records = ((struct recorded *)executor)->records;
+    struct recorded *recorded = (struct recorded *)executor;
+    int next = EXECUTOR_NOTHING_YET;
 
     (void)wake_fd, (void)timeout_ms, (void)err;
     for (size_t i = 0, first = below(64); i < 64; i++) {
-        size_t slot = (first + i) % 64;
+        int slot = (int)((first + i) % 64);
 
-        if (records[slot]) {
-            *record = records[slot];
-            records[slot] = NULL;
-            return (int)slot;
-        }
+        if (recorded->records[slot] &&
+            (next < 0 || (playing->is_clocked && recorded->ends_at_s[slot] < recorded->ends_at_s[next])))
+            next = slot;
     }
-    fail_msg("the search waits, and nothing runs");
-    return EXECUTOR_NOTHING_YET;
+    if (next < 0) {
+        fail_msg("the search waits, and nothing runs");
+        return next;
+    }
+    *record = recorded->records[next];
+    recorded->records[next] = NULL;
+    clocked_s = recorded->ends_at_s[next];
+    return next;
 }
 
 static void close_recorded(struct executor *executor)
@@ -135,6 +148,12 @@ static void ignore_progress(const char *text)
     (void)text;
 }
 
+static void note_preview(json_t *known)
+{
+    text_printf(&previews, "%s ", json_object_iter_key(json_object_iter(known)));
+    json_decref(known);
+}
+
 static void no_earlier_jobs(const char *source, int64_t before_id, job_list *jobs)
 {
     (void)source, (void)before_id, (void)jobs;
@@ -150,6 +169,8 @@ static json_t *play(const struct recording *recording, int slots)
     struct job job;
 
     playing = recording;
+    clocked_s = 0;
+    text_fini(&previews);
     write_with_folder("a.cu", recording->source);
     write_with_folder("nvcc", "");
     chmod("nvcc", 0700);
@@ -164,7 +185,7 @@ static json_t *play(const struct recording *recording, int slots)
                                 .slots = slots,
                                 .cancel_fd = -1,
                                 .progress = ignore_progress,
-                                .preview = json_decref,
+                                .preview = note_preview,
                                 .earlier_jobs = no_earlier_jobs};
     json_t *answer = why_answer(&question, NULL, &err);
     assert_non_null(answer);

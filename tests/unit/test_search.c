@@ -55,7 +55,7 @@ static void assert_answer(const struct recording *recording, const char *expecte
 }
 
 #define ASSERT_ANSWER(source, job, replies, expected, quoted) \
-    assert_answer(&(struct recording){source, job, replies, COUNT(replies)}, expected, quoted)
+    assert_answer(&(struct recording){source, job, replies, .count = COUNT(replies)}, expected, quoted)
 
 static const char two_loops[] = "constexpr int STEPS = 300;\n"
                                 "__global__ void k(float *p) {\n"
@@ -261,6 +261,73 @@ TEST(dead_instantiations_get_if_constexpr_as_a_fix_or_as_advice)
                   "found; dispatch 10-15 3-5; advice: dispatch 3-5 patch same", "\"count\":8");
 }
 
+static double seconds_to_answer(const char *source, const char *job, const struct reply *replies, size_t count,
+                                int slots)
+{
+    json_decref(play(&(struct recording){source, job, replies, count, .is_clocked = true}, slots));
+    return clocked_s;
+}
+
+TEST(spare_slots_try_the_likely_fix_while_the_profile_is_taken)
+{
+    static const struct reply replies[] = {
+        {{" -E "}, .error = "no"},
+        {{" -ptx "}, .cpu_s = 8, .error = "no"},
+        {.lacks = "STEPS", .cpu_s = 0},
+        {{"#pragma unroll 4\n    for (int i"}, .cpu_s = 3, .kernels = ONE_KERNEL(900, 0)},
+        {{"#pragma unroll 1\n    for (int i"}, .cpu_s = 3, .kernels = ONE_KERNEL(500, 0)},
+        {.cpu_s = 19, .kernels = ONE_KERNEL(90000, 0)},
+    };
+    const char *job = JOB("ptxas", 20, ONE_KERNEL(90000, 0));
+
+    assert_true(seconds_to_answer(two_loops, job, replies, COUNT(replies), 2) >= 8 + 3 + 3);
+    assert_string_equal(previews.data, "compile profile suspect ");
+    assert_float_equal(seconds_to_answer(two_loops, job, replies, COUNT(replies), 16), 8, 1e-6);
+}
+
+#define FOUR(n) INSTANCE(n, 1) "," INSTANCE(n, 2) "," INSTANCE(n, 3) "," INSTANCE(n, 4)
+#define SIXTEEN "[" FOUR(1) "," FOUR(2) "," FOUR(3) "," FOUR(4) "]"
+
+TEST(edits_are_tried_on_a_sample_of_many_instantiations_and_the_fix_on_all)
+{
+    static const char source[] = "template <int N, int M> __global__ void k(float *p) {\n"
+                                 "#pragma unroll\n"
+                                 "    for (int i = 0; i < 300; i++) p[i] = p[i] / p[i + N];\n"
+                                 "}\n";
+    static const struct reply replies[] = {
+        NO_PREPROCESSING,
+        {.lacks = "300", .cpu_s = 0.3},
+        {{"% 4 == 4"}, .cpu_s = 1},
+        {{"% 4 == 0", "#pragma unroll "}, .cpu_s = 2, .kernels = ONE_KERNEL(100, 0)},
+        {{"% 4 == 0"}, .cpu_s = 25, .kernels = "[" FOUR(1) "]"},
+        {{"#pragma unroll 4"}, .cpu_s = 5.5, .kernels = ONE_KERNEL(400, 0)},
+        {.cpu_s = 100, .kernels = SIXTEEN},
+    };
+
+    ASSERT_ANSWER(source, JOB("ptxas", 100, SIXTEEN), replies, "found; unroll 2-3 patch",
+                  "\"after\":{\"cpu_s\":5.5");
+}
+
+#define STAGES(cicc, ptxas) \
+    "[{\"tool\": \"cicc\", \"arch\": \"sm_90\", \"cpu_s\": " #cicc \
+    "}, {\"tool\": \"ptxas\", \"arch\": \"sm_90\", \"cpu_s\": " #ptxas "}]"
+
+TEST(a_compile_that_was_stopped_early_in_ptxas_is_run_on_to_see_which_stage_pays)
+{
+    static const char job[] = "{\"outcome\": \"time_limit\", \"cpu_s\": 12, \"stages\": " STAGES(10, 2) "}";
+    struct reply replies[] = {
+        NO_PREPROCESSING,
+        {{"ptxwatch_front_end_only"}, .cpu_s = 0.4, .error = STOPPED_AT_END},
+        {.lacks = "STEPS", .cpu_s = 0.3},
+        {{"#pragma unroll "}, .cpu_s = 1, .kernels = ONE_KERNEL(500, 0)},
+        {.cpu_s = 500, .stages = STAGES(10, 12)},
+    };
+
+    ASSERT_ANSWER(two_loops, job, replies, "found; unroll 3-4 patch", "\"stage\":\"ptxas\"");
+    replies[COUNT(replies) - 1] = (struct reply){.cpu_s = 16, .stages = STAGES(10, 6)};
+    ASSERT_ANSWER(two_loops, job, replies, "found; unroll 3-4 patch", "\"stage\":\"cicc\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -274,6 +341,9 @@ int main(void)
         cmocka_unit_test(an_umbrella_is_narrowed_to_what_the_source_and_then_the_compiler_ask_for),
         cmocka_unit_test(live_instantiations_are_counted_at_the_branches_that_multiply_them),
         cmocka_unit_test(dead_instantiations_get_if_constexpr_as_a_fix_or_as_advice),
+        cmocka_unit_test(spare_slots_try_the_likely_fix_while_the_profile_is_taken),
+        cmocka_unit_test(edits_are_tried_on_a_sample_of_many_instantiations_and_the_fix_on_all),
+        cmocka_unit_test(a_compile_that_was_stopped_early_in_ptxas_is_run_on_to_see_which_stage_pays),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
