@@ -29,7 +29,8 @@ static void show_progress(const char *line)
         return;
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     fputs("\r\033[K", stderr);
-    terminal_print(stderr, "%.*s", size.ws_col ? size.ws_col - 1 : 79, line);
+    int columns = size.ws_col ? size.ws_col - 1 : 79;
+    terminal_print_unbroken(stderr, "%.*s", columns < TERMINAL_COLUMNS ? columns : TERMINAL_COLUMNS, line);
 }
 
 static json_t *await_answer(struct channel *daemon, struct error *err)

@@ -1,4 +1,5 @@
 #include "ask.h"
+#include "kernel_groups.h"
 #include "render.h"
 
 typedef struct figure formatter(const json_t *object, const char *key);
@@ -23,6 +24,8 @@ static const struct cost kernel_costs[] = {
     {"REGISTERS", "registers", render_count}, {"SPILLS", "spill_count", render_count},
     {"STACK", "stack_bytes", render_size},    {"SHARED", "shared_bytes", render_size},
     {"CODE", "code_bytes", render_size},      {0}};
+
+static enum listing listing;
 
 static void add_row(struct grid *grid, const char *label, const char *old, const char *new)
 {
@@ -73,32 +76,65 @@ static size_t count_changed_kernels(const json_t *pair)
     return count;
 }
 
+static void add_kernel_row(struct grid *grid, const json_t *kernel, const json_t *pair, char *name)
+{
+    grid_add(grid, "%s", render_text(kernel, "change"));
+    grid_add(grid, "%s", render_text(kernel, "arch"));
+    for (const struct cost *cost = kernel_costs; cost->key; cost++)
+        add_change(grid, pair, cost);
+    strings_add_owned(&grid->cells, name);
+}
+
+static int64_t growth(const json_t *kernel, const char *key)
+{
+    return llabs(json_get_integer(json_object_get(kernel, "new"), key) -
+                 json_get_integer(json_object_get(kernel, "old"), key));
+}
+
+static int most_changed_first(const void *first, const void *second)
+{
+    const json_t *a = *(json_t *const *)first, *b = *(json_t *const *)second;
+    int64_t order = growth(b, "spill_count") - growth(a, "spill_count");
+
+    order = order ? order : growth(b, "code_bytes") - growth(a, "code_bytes");
+    return (order > 0) - (order < 0);
+}
+
 static void render_kernels(const json_t *pair)
 {
     struct grid grid = {0};
 
+    json_sort(json_object_get(pair, "kernels"), most_changed_first);
+    json_auto_t *groups = kernel_groups_new(json_object_get(pair, "kernels"));
     strings_add_split(&grid.cells, " ,ARCH", ',');
     for (const struct cost *cost = kernel_costs; cost->key; cost++)
         strings_add(&grid.cells, cost->label);
     strings_add(&grid.cells, "KERNEL");
-    JSON_EACH (kernel, json_object_get(pair, "kernels")) {
-        if (equals(json_get_string(kernel, "change"), "same"))
+    JSON_EACH (group, groups) {
+        const json_t *first = json_array_get(group, 0);
+        json_auto_t *totals = json_pack(
+            "{s:o?,s:o?}", "old", json_get_present(first, "old") ? kernel_groups_totals(group, "old") : NULL, "new",
+            json_get_present(first, "new") ? kernel_groups_totals(group, "new") : NULL);
+
+        if (equals(json_get_string(first, "change"), "same"))
             continue;
-        grid_add(&grid, "%s", render_text(kernel, "change"));
-        grid_add(&grid, "%s", render_text(kernel, "arch"));
-        for (const struct cost *cost = kernel_costs; cost->key; cost++)
-            add_change(&grid, kernel, cost);
-        grid_add(&grid, "%s", render_text(kernel, "name"));
+        if (json_array_size(group) > 1)
+            add_kernel_row(&grid, first, totals, kernel_groups_title(group, listing));
+        JSON_EACH (kernel, group)
+            if (kernel_index < kernel_groups_listed(group, listing))
+                add_kernel_row(&grid, kernel, kernel, kernel_groups_member(group, kernel));
     }
     grid_print(&grid, "llrrrrrl", 2);
 }
 
 static void render_list(const char *label, const json_t *words)
 {
+    AUTO_TEXT struct text line = {0};
+
     JSON_EACH (word, words)
-        terminal_print(stdout, "%s%s %s%s", word_index ? "" : "  ", word_index ? "" : label,
-                       json_is_string(word) ? json_string_value(word) : "-",
-                       word_index + 1 == json_array_size(words) ? "\n" : "");
+        text_printf(&line, " %s", json_is_string(word) ? json_string_value(word) : "-");
+    if (line.length)
+        terminal_print(stdout, "  %s%s\n", label, line.data);
 }
 
 static bool toolkit_changed(const json_t *pair)
@@ -191,6 +227,7 @@ static int run(const struct invocation *invocation)
 
     if (!operand_at(invocation, 0))
         return misuse("diff", "name the old job and the new one");
+    listing = json_object_get(invocation->options, "all") ? LIST_ALL : LIST_FIRST_FEW;
     return ask_and_print(invocation, "diff",
                          json_pack("{s:o,s:o,s:b}", "old", name(operand_at(invocation, 0)), "new",
                                    name(operand_at(invocation, 1)), "builds", builds),
@@ -199,11 +236,13 @@ static int run(const struct invocation *invocation)
 
 const struct cli_command cmd_diff = {
     .name = "diff",
-    .synopsis = "[--builds] OLD [NEW]",
+    .synopsis = "[--builds] [--all] OLD [NEW]",
     .summary = "compare two jobs or builds: costs, kernels, sources, flags and toolkit",
     .help = "  OLD, NEW         an id, `last` (the default for NEW), or a source for its newest job\n"
-            "  --builds         they are builds: ids, names or `last`\n",
-    .options = (const struct option_spec[]){{"builds", OPTION_FLAG}, {0}},
+            "  --builds         they are builds: ids, names or `last`\n"
+            "  --all            list every instantiation of a template that changed, not only those that changed "
+            "most\n",
+    .options = (const struct option_spec[]){{"builds", OPTION_FLAG}, {"all", OPTION_FLAG}, {0}},
     .most_operands = 2,
     .run = run,
 };

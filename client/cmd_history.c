@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { USUAL_LIMIT = 50, PAGE_JOBS = 2000 };
+enum { USUAL_LIMIT = 50, PAGE_JOBS = 2000, PAGE_KERNELS = 2000 };
 
 #define CSV_COLUMNS \
     "id,started_at,outcome,exit_code,source,file,flags,wall_s,cpu_s,queued_s,peak_bytes,registers,spill_count," \
@@ -43,7 +43,7 @@ static void print_cell(const json_t *value)
     if (!text || !text[0])
         return;
     text_add_replacing(&cell, text, "\"", "\"\"");
-    terminal_print(stdout, "\"%s%s\"", strchr("=+-@\t", text[0]) ? "'" : "", cell.data);
+    terminal_print_unbroken(stdout, "\"%s%s\"", strchr("=+-@\t", text[0]) ? "'" : "", cell.data);
 }
 
 static void render_csv(const json_t *jobs)
@@ -60,30 +60,56 @@ static void render_csv(const json_t *jobs)
     }
 }
 
-/* Later pages leave out the jobs that came after the first, which would shift them. */
-static json_t *gather(const json_t *filters, int64_t limit, int *status)
+/* Prints a page as the next part of one array. */
+static void print_page(const json_t *page, json_int_t offset)
 {
-    json_auto_t *jobs = json_array();
-    json_int_t newest = 0;
+    AUTO_FREE char *text = json_dumps(page, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_NUMBER_STYLE);
 
-    for (json_int_t offset = 0; offset < limit && offset == (json_int_t)json_array_size(jobs);
-         offset += PAGE_JOBS) {
-        json_t *params = json_pack("{s:I,s:I}", "limit", limit - offset < PAGE_JOBS ? limit - offset : PAGE_JOBS,
-                                   "offset", offset);
+    fputs(!offset ? "[" : json_array_size(page) ? "," : "", stdout);
+    if (json_array_size(page))
+        fwrite(text + 1, 1, strlen(text) - strlen("[\n]"), stdout);
+}
 
-        if (limit > PAGE_JOBS && !newest) {
-            json_auto_t *last = ask_quietly(
-                "history", json_pack("{s:s,s:i,s:b}", "sort", "id", "limit", 1, "brief", true), &(struct error){0});
+static json_int_t newest_id(void)
+{
+    json_auto_t *last = ask_quietly("history", json_pack("{s:s,s:i,s:b}", "sort", "id", "limit", 1, "brief", true),
+                                    &(struct error){0});
 
-            newest = json_get_integer(json_array_get(last, 0), "id");
-        }
+    return json_get_integer(json_array_get(last, 0), "id");
+}
+
+/*
+ * Appends brief jobs to `jobs`, or with NULL prints whole ones as they come, since their kernels may not fit in
+ * memory together. Later pages leave out the jobs that came after the first, which would shift them.
+ */
+static int gather(const json_t *filters, int64_t limit, json_t *jobs)
+{
+    json_int_t newest = limit > PAGE_JOBS || !jobs ? newest_id() : 0, offset = 0;
+    int status = 0;
+
+    for (bool is_full = true; is_full && offset < limit;) {
+        json_int_t asked = limit - offset < PAGE_JOBS ? limit - offset : PAGE_JOBS;
+        json_t *params =
+            json_pack("{s:I,s:I,s:o,s:b,s:i}", "limit", asked, "offset", offset, "newest",
+                      json_of_known(newest ? newest : -1), "brief", jobs != NULL, "most_kernels", PAGE_KERNELS);
+        size_t kernels = 0;
+
         json_object_update_missing(params, (json_t *)filters);
-        json_object_set_new(params, "newest", json_of_known(newest ? newest : -1));
-        json_auto_t *page = ask_daemon("history", params, status);
-        if (json_array_extend(jobs, page) < 0)
-            return NULL;
+        json_auto_t *page = ask_daemon("history", params, &status);
+        if (!page)
+            return status;
+        if (jobs)
+            json_array_extend(jobs, page);
+        else
+            print_page(page, offset);
+        JSON_EACH (job, page)
+            kernels += json_array_size(json_object_get(job, "kernels"));
+        is_full = (json_int_t)json_array_size(page) == asked || kernels >= PAGE_KERNELS;
+        offset += (json_int_t)json_array_size(page);
     }
-    return json_incref(jobs);
+    if (!jobs)
+        puts(offset ? "\n]" : "]");
+    return 0;
 }
 
 static int run(const struct invocation *invocation)
@@ -91,7 +117,6 @@ static int run(const struct invocation *invocation)
     AUTO_FREE char *build = json_get_bytes(invocation->options, "build");
     json_auto_t *filters = json_object();
     struct error err;
-    int status = 0;
 
     json_copy_keys(filters, invocation->options, "kernel outcome host sort");
     add_path(invocation, "source", filters);
@@ -104,14 +129,11 @@ static int run(const struct invocation *invocation)
         return refuse(&err);
     int64_t limit = json_get_integer(filters, "limit");
     bool is_filtered = json_object_size(filters) > (limit != 0);
-    if (!invocation->json)
-        json_object_set_new(filters, "brief", json_true());
-    json_auto_t *jobs = gather(filters, limit ? limit : USUAL_LIMIT, &status);
-    if (!jobs)
+    json_auto_t *jobs = invocation->json ? NULL : json_array();
+    int status = gather(filters, limit ? limit : USUAL_LIMIT, jobs);
+    if (status || !jobs)
         return status;
-    if (invocation->json)
-        print_json(jobs);
-    else if (json_object_get(invocation->options, "csv"))
+    if (json_object_get(invocation->options, "csv"))
         render_csv(jobs);
     else if (json_array_size(jobs))
         render_table(jobs);

@@ -32,7 +32,7 @@ static int run(const struct invocation *invocation)
     if (invocation->json)
         print_json(stored);
     else
-        terminal_print(stdout, "%s", text.data);
+        terminal_print_unbroken(stdout, "%s", text.data);
     return 0;
 }
 

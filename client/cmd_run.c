@@ -29,7 +29,7 @@ static void render(const json_t *result)
 {
     AUTO_FREE char *options = launch_options_text(json_object_get(result, "launch"));
 
-    terminal_print(stdout, "%s on %s\n", render_text(result, "kernel"), render_text(result, "device"));
+    terminal_print(stdout, "%s on %s\n", render_name(result, "kernel"), render_text(result, "device"));
     if (!equals(json_get_string(result, "arguments_from"), "given"))
         terminal_print(stdout, "  %-10s %s\n", render_text(result, "arguments_from"), options);
     printf("  time       %.2f us (median of %s, spread %.1f%%, fastest %.2f us)\n",

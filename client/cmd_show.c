@@ -1,7 +1,12 @@
 #include "ask.h"
+#include "kernel_groups.h"
 #include "protocol/order.h"
 #include "render.h"
 #include "render_timeline.h"
+
+#include <string.h>
+
+static enum listing listing;
 
 static void render_stages(const json_t *stages)
 {
@@ -21,24 +26,66 @@ static void render_stages(const json_t *stages)
     grid_print(&grid, "llrrr", 2);
 }
 
-static void render_kernels(const json_t *kernels)
+static void add_kernel_row(struct grid *grid, const json_t *kernel, const json_t *figures, char *name)
+{
+    grid_add(grid, "%s", render_text(kernel, "arch"));
+    grid_add(grid, "%s", render_count(figures, "registers").text);
+    grid_add(grid, "%s", render_count(figures, "spill_count").text);
+    grid_add(grid, "%s", render_size(figures, "stack_bytes").text);
+    grid_add(grid, "%s", render_size(figures, "shared_bytes").text);
+    grid_add(grid, "%s", render_size(figures, "code_bytes").text);
+    strings_add_owned(&grid->cells, name);
+}
+
+/* Those that spill, then the largest. */
+static int worst_first(const void *first, const void *second)
+{
+    const json_t *a = *(json_t *const *)first, *b = *(json_t *const *)second;
+    int64_t order = json_get_integer(b, "spill_count") - json_get_integer(a, "spill_count");
+
+    order = order ? order : json_get_integer(b, "code_bytes") - json_get_integer(a, "code_bytes");
+    return order ? (order > 0) - (order < 0) : strcmp(render_text(a, "arch"), render_text(b, "arch"));
+}
+
+static void render_kernels(json_t *kernels)
 {
     struct grid grid = {0};
-    size_t index;
-    json_t *kernel;
 
+    json_sort(kernels, worst_first);
+    json_auto_t *groups = kernel_groups_new(kernels);
     strings_add_split(&grid.cells, "ARCH,REGISTERS,SPILLS,STACK,SHARED,CODE,KERNEL", ',');
-    json_array_foreach (kernels, index, kernel) {
-        grid_add(&grid, "%s", render_text(kernel, "arch"));
-        grid_add(&grid, "%s", render_count(kernel, "registers").text);
-        grid_add(&grid, "%s", render_count(kernel, "spill_count").text);
-        grid_add(&grid, "%s", render_size(kernel, "stack_bytes").text);
-        grid_add(&grid, "%s", render_size(kernel, "shared_bytes").text);
-        grid_add(&grid, "%s", render_size(kernel, "code_bytes").text);
-        grid_add(&grid, "%s", render_text(kernel, "name"));
+    JSON_EACH (group, groups) {
+        json_auto_t *totals = kernel_groups_totals(group, NULL);
+
+        if (json_array_size(group) > 1)
+            add_kernel_row(&grid, json_array_get(group, 0), totals, kernel_groups_title(group, listing));
+        JSON_EACH (kernel, group)
+            if (kernel_index < kernel_groups_listed(group, listing))
+                add_kernel_row(&grid, kernel, kernel, kernel_groups_member(group, kernel));
     }
     putchar('\n');
     grid_print(&grid, "lrrrrrl", 2);
+}
+
+/* In lines that a shell joins again. */
+static void render_command_lines(const json_t *argv)
+{
+    static const char label[] = "  command ";
+    AUTO_TEXT struct text line = {0};
+
+    text_puts(&line, label);
+    JSON_EACH (word, argv) {
+        json_auto_t *alone = json_pack("[O]", word);
+        AUTO_FREE char *quoted = render_command(alone);
+
+        if (word_index && line.length + strlen(quoted) + strlen("  \\") > TERMINAL_COLUMNS) {
+            terminal_print(stdout, "%s \\\n", line.data);
+            text_fini(&line);
+            text_printf(&line, "%*s", (int)strlen(label), "");
+        }
+        text_printf(&line, " %s", quoted);
+    }
+    terminal_print(stdout, "%s\n", line.data);
 }
 
 static void render_circumstances(const json_t *job)
@@ -64,14 +111,15 @@ static void render_circumstances(const json_t *job)
 static void render(const json_t *job)
 {
     AUTO_FREE char *subject = render_subject(job);
-    AUTO_FREE char *command = render_command(json_object_get(job, "argv"));
     AUTO_FREE char *stopped = order_limit_message(job);
 
     terminal_print(stdout, "job %s: %s\n  outcome  %s", render_count(job, "id").text, subject,
                    render_text(job, "outcome"));
     if (json_get_integer(job, "exit_code"))
         printf(" (exit status %s)", render_count(job, "exit_code").text);
-    terminal_print(stdout, "\n  command  %s\n  folder   %s\n", command, render_text(job, "cwd"));
+    putchar('\n');
+    render_command_lines(json_object_get(job, "argv"));
+    terminal_print(stdout, "  folder   %s\n", render_text(job, "cwd"));
     render_circumstances(job);
     printf("  used     %s, %s of CPU, %s of memory\n", render_duration(job, "wall_s").text,
            render_duration(job, "cpu_s").text, render_size(job, "peak_bytes").text);
@@ -90,14 +138,17 @@ static int run(const struct invocation *invocation)
 {
     json_t *job = job_name(operand_at(invocation, 0));
 
+    listing = json_object_get(invocation->options, "all") ? LIST_ALL : LIST_FIRST_FEW;
     return ask_and_print(invocation, "show", json_pack("{s:o}", "job", job), render);
 }
 
 const struct cli_command cmd_show = {
     .name = "show",
-    .synopsis = "[JOB]",
+    .synopsis = "[--all] [JOB]",
     .summary = "show one job, with its stages and kernels",
-    .help = "  JOB              an id, `last` (the default), or a source for its newest job\n",
+    .help = "  JOB              an id, `last` (the default), or a source for its newest job\n"
+            "  --all            list every instantiation of a template, not only the worst\n",
+    .options = (const struct option_spec[]){{"all", OPTION_FLAG}, {0}},
     .most_operands = 1,
     .run = run,
 };

@@ -80,7 +80,7 @@ static void render(const json_t *answer)
     json_t *variant;
     size_t index;
 
-    terminal_print(stdout, "%s%s%s\n\n", render_text(answer, "kernel"), measured ? " on " : "",
+    terminal_print(stdout, "%s%s%s\n\n", render_name(answer, "kernel"), measured ? " on " : "",
                    measured ? render_text(answer, "device") : "");
     strings_add_split(&grid.cells,
                       measured ? " ,REGS,SPILLS,CODE,COMPILE,MEMORY,BLOCK,OCCUPANCY,KERNEL,VARIANT"

@@ -29,7 +29,7 @@ static char *describe(const json_t *finding)
 {
     if (!json_get_string(finding, "kernel"))
         return xstrdup(render_text(finding, "message"));
-    return xformat("%s [%s]: %s", render_text(finding, "kernel"), render_text(finding, "arch"),
+    return xformat("%s [%s]: %s", render_name(finding, "kernel"), render_text(finding, "arch"),
                    render_text(finding, "message"));
 }
 
@@ -76,7 +76,7 @@ char *findings_markdown(const json_t *answer)
     if (json_array_size(findings))
         text_puts(&page, "\n| File | Kernel | What got worse |\n| --- | --- | --- |\n");
     JSON_EACH (finding, findings) {
-        AUTO_FREE char *kernel = xformat("%s [%s]", render_text(finding, "kernel"), render_text(finding, "arch"));
+        AUTO_FREE char *kernel = xformat("%s [%s]", render_name(finding, "kernel"), render_text(finding, "arch"));
 
         if (finding_index == MOST_MARKDOWN_ROWS) {
             text_printf(&page, "\nAnd %zu more.\n", json_array_size(findings) - MOST_MARKDOWN_ROWS);

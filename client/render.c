@@ -33,6 +33,13 @@ const char *render_text(const json_t *object, const char *key)
     return json_get_string(object, key) ? json_get_string(object, key) : "-";
 }
 
+const char *render_name(const json_t *object, const char *key)
+{
+    AUTO_FREE char *short_key = xformat("short_%s", key);
+
+    return render_text(object, json_get_string(object, short_key) ? short_key : key);
+}
+
 struct figure render_moment(const json_t *object, const char *key)
 {
     struct figure figure = {"-"};
@@ -91,7 +98,7 @@ void render_patch_lines(const char *patch)
     for (const char *line = patch ? patch : ""; *line;) {
         size_t length = strcspn(line, "\n");
 
-        terminal_print(stdout, "    %.*s\n", (int)(length - (length && line[length - 1] == '\r')), line);
+        terminal_print_unbroken(stdout, "    %.*s\n", (int)(length - (length && line[length - 1] == '\r')), line);
         line += length + (line[length] != '\0');
     }
 }
@@ -127,6 +134,7 @@ void grid_print_to(FILE *stream, struct grid *grid, const char *sides, int inden
 {
     size_t columns = strlen(sides);
     int widths[MOST_COLUMNS] = {0};
+    AUTO_TEXT struct text rows = {0};
 
     for (size_t i = 0; i < grid->cells.count; i++)
         if ((int)strlen(grid->cells.at[i]) > widths[i % columns])
@@ -136,7 +144,8 @@ void grid_print_to(FILE *stream, struct grid *grid, const char *sides, int inden
         bool last = column + 1 == columns;
         int width = sides[column] == 'r' ? widths[column] : last ? 0 : -widths[column];
 
-        terminal_print(stream, "%*s%*s%s", column ? 2 : indent, "", width, grid->cells.at[i], last ? "\n" : "");
+        text_printf(&rows, "%*s%*s%s", column ? 2 : indent, "", width, grid->cells.at[i], last ? "\n" : "");
     }
+    terminal_print(stream, "%s", text_string(&rows));
     strings_fini(&grid->cells);
 }

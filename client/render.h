@@ -10,6 +10,8 @@ struct figure render_size(const json_t *object, const char *key);
 struct figure render_duration(const json_t *object, const char *key);
 struct figure render_count(const json_t *object, const char *key);
 const char *render_text(const json_t *object, const char *key);
+/* The short form of the kernel's name under `key`, where the object has one. */
+const char *render_name(const json_t *object, const char *key);
 
 /* A timestamp, in local time. */
 struct figure render_moment(const json_t *object, const char *key);

@@ -25,7 +25,7 @@ static void print_place(const json_t *place, const char *folder, const char *lab
     for (size_t i = 0; i < json_array_size(lines); i++) {
         AUTO_FREE char *text = json_bytes(json_array_get(lines, i));
 
-        terminal_print(stdout, "%6lld | %s\n", first + (long long)i, text);
+        terminal_print_unbroken(stdout, "%6lld | %s\n", first + (long long)i, text);
     }
     if (first + (long long)json_array_size(lines) <= last)
         printf("   ... | to line %lld\n", last);
@@ -163,8 +163,7 @@ static void print_heading(const json_t *answer)
         terminal_print(stdout, "  stage   %s %s\n", render_text(answer, "stage"),
                        json_get_string(answer, "arch") ? json_get_string(answer, "arch") : "");
     if (json_get_string(answer, "kernel"))
-        terminal_print(stdout, "  kernel  %.300s\n",
-                       render_text(answer, json_get_string(answer, "short_kernel") ? "short_kernel" : "kernel"));
+        terminal_print(stdout, "  kernel  %s\n", render_name(answer, "kernel"));
 }
 
 static void add_word(struct text *line, const char *lead, const json_t *value)

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "insight/pairing.h"
 #include "insight/timeline.h"
+#include "nvcc/demangle.h"
 #include "source/hunks.h"
 #include "source/patch.h"
 #include "source/program.h"
@@ -49,6 +50,7 @@ static json_t *compare_kernels(const json_t *old, const json_t *new)
         json_object_update_new(kernel, json_pack("{s:s,s:o,s:o}", "change", change, "old", before, "new", after));
         json_array_append_new(kernels, kernel);
     }
+    demangle_shorten_all(kernels, "name");
     return kernels;
 }
 

@@ -9,10 +9,10 @@ static const char *expected_of(const char *key, const json_t *value)
 {
     if (among(key, "folder file dump repro") && !starts_with(json_string_value(value), "/"))
         return "an absolute path";
-    if (among(key, "key source kernel outcome host since until sort metric match previous baseline name") &&
+    if (among(key, "key source kernel outcome host since until sort metric match previous baseline name project") &&
         !json_is_string(value))
         return "a string";
-    if (among(key, "limit offset newest") && !json_is_integer(value))
+    if (among(key, "limit offset newest most_kernels") && !json_is_integer(value))
         return "a whole number";
     if (among(key, "env limits options tolerances launch verify profile") && !json_is_object(value))
         return "an object";

@@ -105,6 +105,25 @@ static const struct filter *find_leader(struct store *store, const json_t *value
     return NULL;
 }
 
+/* The page ends early with the job that reaches "most_kernels". */
+static json_t *complete_page(struct store *store, const json_t *rows, const json_t *values, struct error *err)
+{
+    enum lookup_detail detail = json_get_bool(values, "brief") ? LOOKUP_BRIEF : LOOKUP_WHOLE;
+    int64_t most_kernels = json_get_integer(values, "most_kernels"), kernels = 0;
+    json_auto_t *page = json_array();
+
+    JSON_EACH (row, rows) {
+        json_auto_t *whole = lookup_complete(store, json_pack("[O]", row), detail, err);
+
+        if (json_array_extend(page, whole) < 0)
+            return NULL;
+        kernels += (int64_t)json_array_size(json_object_get(row, "kernels"));
+        if (most_kernels > 0 && kernels >= most_kernels)
+            break;
+    }
+    return json_incref(page);
+}
+
 json_t *listing_jobs(struct store *store, const json_t *input, struct error *err)
 {
     json_auto_t *values = json_copy((json_t *)input);
@@ -130,6 +149,6 @@ json_t *listing_jobs(struct store *store, const json_t *input, struct error *err
         " LIMIT coalesce(:limit, 50) OFFSET coalesce(:offset, 0)) page CROSS JOIN jobs ON jobs.id = page.id"
         " ORDER BY jobs.%s DESC, jobs.id DESC",
         column, column, column);
-    json_t *rows = store_query(store, sql.data, values, err);
-    return lookup_complete(store, rows, json_get_bool(values, "brief") ? LOOKUP_BRIEF : LOOKUP_WHOLE, err);
+    json_auto_t *rows = store_query(store, sql.data, values, err);
+    return rows ? complete_page(store, rows, values, err) : NULL;
 }

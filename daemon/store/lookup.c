@@ -1,6 +1,7 @@
 #include "store/lookup.h"
 
 #include "base/checkout.h"
+#include "nvcc/demangle.h"
 
 static int complete(struct store *store, json_t *job, enum lookup_detail detail, struct error *err)
 {
@@ -18,6 +19,7 @@ static int complete(struct store *store, json_t *job, enum lookup_detail detail,
         return err->code;
     if (detail == LOOKUP_WHOLE && json_object_set_new(job, "kernels", store_query(store, kernels, job, err)) < 0)
         return err->code;
+    demangle_shorten_all(json_object_get(job, "kernels"), "name");
     return 0;
 }
 
