@@ -8,8 +8,9 @@
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_-"
 
-/* Keys of a record: those that hold no flags, those that hold a command line, and those that may echo a value. */
-#define VERBATIM_KEYS "file source cwd output symbol kernel kernels launch lines patch question"
+/* Keys of a record: those that hold no flags, source, a command line, and those that may echo a value. */
+#define VERBATIM_KEYS "file source cwd output symbol kernel kernels launch question short_kernel template"
+#define SOURCE_KEYS "lines patch"
 #define COMMAND_KEYS "flags reference_flags retry_flags env"
 #define MESSAGE_KEYS "diagnostics explanation summary reason"
 
@@ -203,6 +204,105 @@ char *secrets_mask_flags(const char *flags)
     return mask_command(flags, NULL);
 }
 
+/* A hash table has an EMPTY_KEY, which is no secret even when it is a long number. */
+static bool names_credential(const char *name, size_t length)
+{
+    static const char *const marks[] = {"secret", "passw",  "passphrase", "credential", "api",
+                                        "auth",   "access", "licen",      "private"};
+    AUTO_FREE char *word = xstrndup(name, length);
+
+    for (size_t i = 0; i < COUNT(marks); i++)
+        if (strcasestr(word, marks[i]))
+            return true;
+    return false;
+}
+
+/* Up to the closing quote, or the end of the line. */
+static size_t string_length(const char *inside)
+{
+    size_t length = 0;
+
+    while (inside[length] && !strchr("\"\r\n", inside[length]))
+        length += inside[length] == '\\' && inside[length + 1] && inside[length + 1] != '\n' ? 2 : 1;
+    return length;
+}
+
+enum surroundings { IN_CODE, IN_STRING, IN_COMMENT };
+
+/* The value that a name like a secret's is given in source, or NULL. */
+static const char *find_literal(const char *name, size_t name_length, enum surroundings where, size_t *length)
+{
+    const char *after = name + name_length;
+
+    if (where == IN_STRING && *after == '"' && after[1] && strchr(":,]", after[1])) {
+        after += 2; /* as in {"password", "..."} */
+        where = IN_CODE;
+    }
+    after += *after == '[' ? strcspn(after, "]\"\n") : 0;
+    const char *value = after + strspn(after, "] \t=:({");
+    if (!names_secret(name, name_length, value))
+        return NULL;
+    if (*value == '"' && where != IN_STRING) {
+        *length = string_length(value + 1);
+        return value + 1;
+    }
+    if (!names_credential(name, name_length) || *value == '%')
+        return NULL;
+    if (where != IN_CODE && strcspn(after, "=:") < (size_t)(value - after)) {
+        *length = strcspn(value, "\"\\&" SPACES);
+        return value;
+    }
+    *length = isdigit((unsigned char)*value) ? strspn(value, DIGITS "abcdefABCDEFxXuUlL', ") : 0;
+    return *length > MOST_MEASURE_DIGITS ? value : NULL;
+}
+
+static enum surroundings step_over(enum surroundings where, const char *at)
+{
+    if (*at == '\n' || (where == IN_COMMENT && starts_with(at, "*/")))
+        return IN_CODE;
+    if (where == IN_CODE && (starts_with(at, "//") || starts_with(at, "/*")))
+        return IN_COMMENT;
+    return *at != '"' || where == IN_COMMENT ? where : where == IN_CODE ? IN_STRING : IN_CODE;
+}
+
+char *secrets_mask_source(const char *source)
+{
+    enum surroundings where = IN_CODE;
+    struct text masked = {0};
+
+    while (*source) {
+        size_t name = 0, length = 0;
+
+        while (isalnum((unsigned char)source[name]) || source[name] == '_')
+            name++;
+        const char *secret =
+            !name ? NULL
+            : starts_with(source + name, "://")
+                ? find_password(source + name + 3, bytes_among(source, name, "http https"), &length)
+                : find_literal(source, name, where, &length);
+        const char *plain_end = secret && length ? secret : name ? source + name : source + 1;
+
+        text_add(&masked, source, (size_t)(plain_end - source));
+        for (; source < plain_end; source++)
+            where = step_over(where, source);
+        if (secret && length) {
+            text_puts(&masked, MASK);
+            source += length;
+        }
+    }
+    return text_take(&masked);
+}
+
+static void mask_source(json_t *value)
+{
+    AUTO_FREE char *masked = json_is_string(value) ? secrets_mask_source(json_string_value(value)) : NULL;
+
+    if (masked)
+        json_string_set(value, masked);
+    JSON_EACH (line, value)
+        mask_source(line);
+}
+
 static void mask_words(json_t *words, struct strings *found)
 {
     const char *previous = NULL;
@@ -223,7 +323,9 @@ static void mask_value(json_t *value, const char *key, struct strings *found, js
 
     if (among(key, VERBATIM_KEYS))
         return;
-    if (json_is_string(value) && among(key, MESSAGE_KEYS)) {
+    if (among(key, SOURCE_KEYS)) {
+        mask_source(value);
+    } else if (json_is_string(value) && among(key, MESSAGE_KEYS)) {
         json_array_append(messages, value);
     } else if (json_is_string(value)) {
         AUTO_FREE char *masked = among(key, COMMAND_KEYS) ? mask_command(json_string_value(value), found)
@@ -240,7 +342,7 @@ static void mask_value(json_t *value, const char *key, struct strings *found, js
     }
 }
 
-/* A compiler quotes a macro's value without its name. */
+/* A compiler quotes lines, and a macro's value without its name. */
 static void mask_message(json_t *message, const struct strings *found)
 {
     VEC_EACH (secret, found) {
@@ -251,6 +353,7 @@ static void mask_message(json_t *message, const struct strings *found)
     }
     AUTO_FREE char *masked = mask_text(json_string_value(message), IN_SENTENCE, NULL);
     json_string_set(message, masked);
+    mask_source(message);
 }
 
 static int compare_longer_first(const void *a, const void *b)

@@ -8,5 +8,8 @@
 
 /* Of words that are quoted as for a shell. Those without a secret stay as they are. The caller frees it. */
 char *secrets_mask_flags(const char *flags);
-/* Masks a job, an answer or an array of them in place. Kernels, paths and quoted source lines stay. */
+/* Masks a job, an answer or an array of them in place. Kernels and paths stay. */
 void secrets_mask_record(json_t *record);
+/* Of source lines or a patch: strings, and for a name such as API_KEY also numbers and words in comments. A
+ * variable's other values stay, as in `key = keys[i]`. The caller frees it. */
+char *secrets_mask_source(const char *source);

@@ -38,6 +38,14 @@ static bool drop_patches(json_t *findings)
     return dropped;
 }
 
+void outdated_withhold(json_t *search)
+{
+    json_t *answer = outdated_without_patches(json_object_get(search, "answer"));
+
+    if (answer)
+        json_object_set_new(search, "answer", answer);
+}
+
 json_t *outdated_without_patches(const json_t *answer)
 {
     json_auto_t *copy = json_get_integer(answer, "fix_rules") < RPC_FIX_RULES ? json_deep_copy(answer) : NULL;

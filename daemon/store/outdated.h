@@ -5,3 +5,5 @@
 
 /* A copy of the answer without such patches, or NULL if it has none. */
 json_t *outdated_without_patches(const json_t *answer);
+/* Puts that in place of the "answer" of a row of `searches`. */
+void outdated_withhold(json_t *search);

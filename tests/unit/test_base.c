@@ -103,6 +103,34 @@ TEST(a_containers_memory_limit_is_respected)
     files_remove_tree(root);
 }
 
+TEST(secrets_in_source_are_masked_and_code_stays)
+{
+    static const char *const masked[][2] = {
+        {"#define API_KEY \"a\\\"b\" // ours", "#define API_KEY \"***\" // ours"},
+        {"+const char token[32] = \"abc\";\n-int n;", "+const char token[32] = \"***\";\n-int n;"},
+        {"std::string dbPassword{\"x\"}, user{\"me\"};", "std::string dbPassword{\"***\"}, user{\"me\"};"},
+        {"setenv(\"AUTH_TOKEN\", \"x\", 1);", "setenv(\"AUTH_TOKEN\", \"***\", 1);"},
+        {"get(\"https://me:x@example.invalid/?api_key=y&n=1\");",
+         "get(\"https://me:***@example.invalid/?api_key=***&n=1\");"},
+        {"uint8_t secret[] = {0x12, 0x34};", "uint8_t secret[] = {***};"},
+        {"float v[N]; // password: hunter2", "float v[N]; // password: ***"},
+    };
+    static const char plain[] = "key = keys[i]; EMPTY_KEY = 0xffffffff; secret = load(p); // key: the row\n"
+                                "printf(\"key=%d password: %s\", key); SECRET_WORDS = 8; case token: return \"a\";";
+
+    for (size_t i = 0; i < COUNT(masked); i++) {
+        assert_and_free(secrets_mask_source(masked[i][0]), masked[i][1]);
+        assert_and_free(secrets_mask_source(masked[i][1]), masked[i][1]);
+        for (int round = 0; round < 200; round++) {
+            AUTO_FREE char *line = mangle(masked[i][0], "\"\\[]=:/*\n");
+            AUTO_FREE char *shown = secrets_mask_source(line);
+
+            assert_true(equals(line, shown) || strstr(shown, "***"));
+        }
+    }
+    assert_and_free(secrets_mask_source(plain), plain);
+}
+
 TEST(secrets_are_masked_and_other_flags_stay)
 {
     static const char *const masked[][2] = {
@@ -179,6 +207,7 @@ int main(void)
         cmocka_unit_test(printed_figures_read_back_and_mangled_ones_are_positive_or_refused),
         cmocka_unit_test(any_bytes_survive_json),
         cmocka_unit_test(paths_are_cleaned),
+        cmocka_unit_test(secrets_in_source_are_masked_and_code_stays),
         cmocka_unit_test(secrets_are_masked_and_other_flags_stay),
         cmocka_unit_test(a_containers_memory_limit_is_respected),
         cmocka_unit_test(a_containers_memory_high_counts_as_a_limit),
