@@ -1,10 +1,11 @@
 #include "ask.h"
 
-static int write_part(const char *method, const char *build, const json_t *path)
+#include <string.h>
+
+static int write_part(const char *method, json_t *params, const json_t *path)
 {
     int status;
-    json_auto_t *result =
-        ask_daemon(method, json_pack("{s:o*}", "build", build ? build_name(build) : NULL), &status);
+    json_auto_t *result = ask_daemon(method, json_incref(params), &status);
 
     if (!result)
         return status;
@@ -20,9 +21,16 @@ static int run(const struct invocation *invocation)
 
     if (!page && !trace)
         return misuse("report", "say where it goes, as in -o report.html");
-    int status = page ? write_part("report", build, page) : 0;
+    json_auto_t *of_trace = json_pack("{s:o*}", "build", build ? build_name(build) : NULL),
+                *of_page = json_copy(of_trace);
+    json_copy_keys(of_page, invocation->options, "project host");
+    json_object_set_new(of_page, "folder", absolute_path("."));
+    AUTO_FREE char *project = json_get_bytes(invocation->options, "project");
+    if (project && (strchr(project, '/') || among(project, ". ..")))
+        json_object_set_new(of_page, "project", absolute_path(project));
+    int status = page ? write_part("report", of_page, page) : 0;
     if (status == 0 && trace)
-        status = write_part("trace", build, trace);
+        status = write_part("trace", of_trace, trace);
     json_auto_t *written = json_pack("{s:O?,s:O?}", "report", page, "trace", trace);
     if (status == 0 && invocation->json)
         print_json(written);
@@ -31,13 +39,18 @@ static int run(const struct invocation *invocation)
 
 const struct cli_command cmd_report = {
     .name = "report",
-    .synopsis = "[-o FILE.html] [--trace FILE.json] [--build BUILD]",
+    .synopsis = "[-o FILE.html] [--trace FILE.json] [--build BUILD] [--project NAME] [--host NAME]",
     .summary = "write the history as one page of HTML, or a build as a trace",
     .help = "  -o, --output FILE  the page\n"
             "  --trace FILE     the build as a Chrome trace, for Perfetto\n"
-            "  --build BUILD    an id, a name or `last` (default: the newest jobs)\n",
-    .options =
-        (const struct option_spec[]){
-            {"output", OPTION_VALUE}, {"trace", OPTION_VALUE}, {"build", OPTION_VALUE}, {0}},
+            "  --build BUILD    an id, a name or `last` (default: the project's newest)\n"
+            "  --project NAME   the name of a checkout's origin, or else its folder (default: the one you are in)\n"
+            "  --host NAME      where it was compiled (default: here)\n",
+    .options = (const struct option_spec[]){{"output", OPTION_VALUE},
+                                            {"trace", OPTION_VALUE},
+                                            {"build", OPTION_VALUE},
+                                            {"project", OPTION_VALUE},
+                                            {"host", OPTION_VALUE},
+                                            {0}},
     .run = run,
 };

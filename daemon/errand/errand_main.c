@@ -10,6 +10,7 @@
 #include "insight/metrics.h"
 #include "insight/report.h"
 #include "insight/timeline.h"
+#include "nvcc/demangle.h"
 #include "protocol/channel.h"
 #include "protocol/rpc.h"
 #include "protocol/settings.h"
@@ -77,7 +78,7 @@ static const struct errand_kind kinds[] = {
     {"diff", "old new builds", .query = diff},
     {"baseline", "folder previous file since", .query = baseline_write},
     {"check", "folder baseline file name tolerances since", .query = check},
-    {"report", "build", .query = report_html},
+    {"report", "build project host folder", .query = report_html},
     {"metrics", "", .query = metrics_text},
     {"export", "file since", .query = exchange_export},
     {"import", "file", .query = exchange_import, .writes = true},
@@ -102,6 +103,14 @@ static json_t *query(const struct errand_kind *kind, const json_t *params, struc
     return result;
 }
 
+static void shorten_kernel(json_t *answer)
+{
+    json_auto_t *alone = json_pack("[O?]", answer);
+
+    if (!json_object_get(answer, "short_kernel"))
+        demangle_shorten_all(alone, "kernel");
+}
+
 int errand_main(const char *name)
 {
     const struct errand_kind *kind = errand_kind_named(name);
@@ -116,6 +125,7 @@ int errand_main(const char *name)
     if (json_get_bool(task, "background"))
         setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
     json_t *result = kind->query ? query(kind, json_object_get(task, "params"), &err) : kind->answer(task, &err);
+    shorten_kernel(result);
     channel_send(&daemon, rpc_answer(NULL, result, &err), &err);
     channel_close(&daemon);
     home_fini(&home);

@@ -6,6 +6,7 @@
 #include "base/secrets.h"
 #include "base/units.h"
 #include "store/lookup.h"
+#include "store/projects.h"
 
 #include <math.h>
 #include <string.h>
@@ -82,16 +83,6 @@ static json_t *compile_of(const json_t *job, const char *folder)
                             json_integer((json_get_integer(job, "peak_bytes") + MIB / 2) / MIB));
     }
     return compile;
-}
-
-/* A build tool's own tests of the compiler, and the preprocessing that a cache asks for. */
-static bool is_incidental(const json_t *job)
-{
-    const char *cwd = json_get_string(job, "cwd");
-
-    return strstr(cwd, "/CMakeFiles/CMakeScratch/") || strstr(cwd, "/CMakeFiles/CMakeTmp") ||
-           ends_with(cwd, "/CompilerIdCUDA") || strstr(json_get_string(job, "source"), "/meson-private/") ||
-           among("-E", json_get_string(job, "flags"));
 }
 
 /* The caller frees it. */
@@ -207,8 +198,9 @@ json_t *baseline_gather(struct store *store, const json_t *input, const struct p
     json_auto_t *successes = index_successes(jobs);
     JSON_EACH (job, jobs) {
         AUTO_FREE char *source = json_get_bytes(job, "source");
+        struct compile_origin origin = projects_origin_of(job);
 
-        if (!json_get_string(job, "flags") || !files_is_regular(source) || is_incidental(job))
+        if (!origin.flags || !files_is_regular(source) || projects_is_incidental(&origin))
             continue;
         json_auto_t *compile = compile_of(job, folder);
         if (!is_mended(job, successes) || pairing_same_compiles(accepted, compile))

@@ -5,9 +5,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
-
-#define LETTER_WIDTH 6.4
 
 static void draw_job(struct text *page, const struct frame *frame, const json_t *job, double lane_height)
 {
@@ -25,8 +22,8 @@ static void draw_job(struct text *page, const struct frame *frame, const json_t 
              (int)json_get_integer(job, "id"), timeline_label(job), outcome,
              html_figure_of(AS_SECONDS, job, "wall_s").text, html_figure_of(AS_BYTES, job, "peak_bytes").text,
              html_figure_of(AS_SECONDS, job, "queued_s").text, x, y, width, lane_height * 0.86);
-    if (lane_height >= 16 && LETTER_WIDTH * (double)strlen(label) + 8 < width)
-        html_add(page, "<text x='%f' y='%f'>%s</text>", x + 5, y + lane_height * 0.43 + 4, label);
+    if (lane_height >= 16)
+        html_add_label(page, x, y + lane_height * 0.43 + 4, width, label);
     html_add(page, "</g>");
 }
 

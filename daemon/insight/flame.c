@@ -4,12 +4,11 @@
 #include "insight/html.h"
 
 #include <errno.h>
-#include <string.h>
 
 #define WIDTH 1080.0
 #define LEVEL_HEIGHT 26.0
-#define LETTER_WIDTH 6.4
-enum { LEVELS = 4, MOST_ROWS = 40, LEAST_LETTERS = 4 };
+#define LEAST_ROW_SHARE 0.002
+enum { LEVELS = 4, MOST_ROWS = 40 };
 
 static const char *const kinds[] = {"include", "template", "kernels", "host", "floor", "other"};
 
@@ -23,19 +22,14 @@ static double draw_box(const struct graph *graph, int level, double start_s, dou
                        const char *label)
 {
     double x = WIDTH * start_s / graph->total_s, width = WIDTH * cpu_s / graph->total_s, y = LEVEL_HEIGHT * level;
-    size_t letters = width > 8 ? (size_t)((width - 8) / LETTER_WIDTH) : 0;
 
     if (width < 0.5)
         return start_s + cpu_s;
-    while (letters && letters < strlen(label) && (label[letters] & 0xc0) == 0x80) /* not within a character */
-        letters--;
-    AUTO_FREE char *shown = xstrndup(label, strnlen(label, letters));
     html_add(graph->page,
              "<g class='job %s'><title>%s\n%s, %f%%</title><rect x='%f' y='%f' width='%f' height='%f' rx='2'/>",
              kind, label, html_figure(AS_SECONDS, cpu_s).text, 100 * cpu_s / graph->total_s, x, y,
              width > 1.5 ? width - 1 : width, LEVEL_HEIGHT - 2);
-    if (letters >= LEAST_LETTERS)
-        html_add(graph->page, "<text x='%f' y='%f'>%s</text>", x + 4, y + 16, shown);
+    html_add_label(graph->page, x, y + 16, width, label);
     html_add(graph->page, "</g>");
     return start_s + cpu_s;
 }
@@ -77,28 +71,48 @@ static void draw_graph(struct text *page, const json_t *profile, const char *tit
         start_s = draw_box(&graph, 1, start_s, end_s - start_s, kinds[i], kinds[i]);
     }
     html_add(page, "</svg><p class=note>From the top: the kind of cost, your line, and the headers or kernels in "
-                   "it.</p></section>");
+                   "it. Point at a box for its whole name.</p></section>");
+}
+
+static void add_row(struct text *page, const json_t *row, double total_s, double most_s)
+{
+    const char *file = json_get_string(row, "file");
+    size_t shared = json_array_size(json_object_get(row, "shared_with"));
+
+    html_add(page, "<tr><td class='name wide'>");
+    html_add_name(page, name_of(row));
+    html_add(page, "<td class=text>%s<td class=name title='%s'>", json_get_string(row, "kind"), file);
+    if (file)
+        html_add(page, "%s:%d", path_base(file), (int)json_get_integer(row, "line"));
+    if (shared)
+        html_add(page, "<small>shared with %d line%s</small>", (int)shared, plural((long long)shared));
+    html_add(page, "<td>%s<td>%f%%<td>%s<span class=bar><i style='width:%f%%'></i></span><td>%s<td>%s",
+             html_figure_of(AS_COUNT, row, "count").text, 100 * json_get_number(row, "cpu_s") / total_s,
+             html_figure_of(AS_SECONDS, row, "cpu_s").text, 100 * json_get_number(row, "cpu_s") / most_s,
+             html_figure_of(AS_BYTES, row, "peak_bytes").text, html_figure_of(AS_BYTES, row, "code_bytes").text);
 }
 
 static void add_rows(struct text *page, const json_t *profile)
 {
-    html_add(page, "<section><h2>Rows</h2><table><tr><th>Name<th class=text>Kind<th "
-                   "class=text>Line<th>Count<th>CPU<th>Memory<th>Code");
-    JSON_EACH (row, json_object_get(profile, "rows")) {
-        AUTO_FREE char *line = json_get_string(row, "file") ? xformat("%s:%d", json_get_string(row, "file"),
-                                                                      (int)json_get_integer(row, "line"))
-                                                            : NULL;
+    const json_t *rows = json_object_get(profile, "rows");
+    double total_s = json_get_number(profile, "cpu_s"), most_s = json_get_number(json_array_get(rows, 0), "cpu_s"),
+           rest_s = 0;
+    int rest = 0;
 
-        if (row_index < MOST_ROWS)
-            html_add(page,
-                     "<tr><td class=name>%s<td class=text>%s<td class=name>%s<td>%s<td>%s<span class=bar><i "
-                     "style='width:%f%%'></i></span><td>%s<td>%s",
-                     name_of(row), json_get_string(row, "kind"), line, html_figure_of(AS_COUNT, row, "count").text,
-                     html_figure_of(AS_SECONDS, row, "cpu_s").text,
-                     100 * json_get_number(row, "cpu_s") / json_get_number(profile, "cpu_s"),
-                     html_figure_of(AS_BYTES, row, "peak_bytes").text,
-                     html_figure_of(AS_BYTES, row, "code_bytes").text);
+    html_add(page, "<section><h2>Rows</h2><table><tr><th>Name<th class=text>Kind<th "
+                   "class=text>Line<th>Count<th>Share<th>CPU<th>Memory<th>Code");
+    JSON_EACH (row, rows) {
+        if (row_index < MOST_ROWS && json_get_number(row, "cpu_s") >= LEAST_ROW_SHARE * total_s) {
+            add_row(page, row, total_s, most_s);
+        } else {
+            rest_s += json_get_number(row, "cpu_s");
+            rest++;
+        }
     }
+    json_auto_t *others =
+        json_pack("{s:o,s:f}", "name", json_sprintf("%d more row%s", rest, plural(rest)), "cpu_s", rest_s);
+    if (rest)
+        add_row(page, others, total_s, most_s);
     html_add(
         page,
         "</table></section><section><h2>Stages</h2><table><tr><th>Stage<th class=text>Program<th>CPU<th>Memory");

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#define LETTER_WIDTH 6.4
+#define LABEL_MARGIN 4.0
+enum { LEAST_LETTERS = 4, MOST_UNBROKEN_BYTES = 36 };
+
 static void add_escaped(struct text *page, const char *string)
 {
     for (const unsigned char *c = (const unsigned char *)string; c && *c; c++) {
@@ -37,6 +41,35 @@ void html_add(struct text *page, const char *format, ...)
     text_puts(page, format);
 }
 
+void html_add_name(struct text *page, const char *name)
+{
+    bool is_long = name && strlen(name) > MOST_UNBROKEN_BYTES;
+
+    while (is_long && *name) {
+        size_t word = strcspn(name, "</:");
+        AUTO_FREE char *part = xstrndup(name, word + strspn(name + word, "</:"));
+
+        name += strlen(part);
+        html_add(page, *name ? "%s<wbr>" : "%s", part);
+    }
+    add_escaped(page, name);
+}
+
+void html_add_label(struct text *page, double x, double y, double width, const char *label)
+{
+    size_t letters = (size_t)(fmax(0, width - 2 * LABEL_MARGIN) / LETTER_WIDTH);
+
+    while (strlen(label) > letters && strcspn(label, ":/") < strcspn(label, "<(, "))
+        label += strcspn(label, ":/") + 1;
+    bool is_cut = strlen(label) > letters;
+    if (is_cut && letters < LEAST_LETTERS)
+        return;
+    for (letters -= is_cut; is_cut && letters && (label[letters] & 0xc0) == 0x80;) /* not within a character */
+        letters--;
+    AUTO_FREE char *shown = xstrndup(label, strnlen(label, letters));
+    html_add(page, "<text x='%f' y='%f'>%s%s</text>", x + LABEL_MARGIN, y, shown, is_cut ? "…" : "");
+}
+
 void html_begin_page(struct text *page, const char *title)
 {
     extern const char *const report_styles[];
@@ -66,6 +99,15 @@ struct figure html_figure_of(enum quantity quantity, const json_t *object, const
 {
     return json_get_present(object, key) ? html_figure(quantity, json_get_number(object, key))
                                          : (struct figure){"–"};
+}
+
+struct figure html_moment(const char *moment)
+{
+    struct figure figure = {"–"};
+
+    if (moment && strlen(moment) > strlen("2026-01-31T"))
+        snprintf(figure.text, sizeof(figure.text), "%.10s %.5s UTC", moment, moment + strlen("2026-01-31T"));
+    return figure;
 }
 
 double frame_x(const struct frame *frame, double value)

@@ -5,16 +5,19 @@
 #include "base/secrets.h"
 #include "insight/charts.h"
 #include "insight/report_answers.h"
-#include "nvcc/demangle.h"
+#include "insight/report_projects.h"
 #include "protocol/rpc.h"
+#include "store/lookup.h"
+#include "store/outdated.h"
+#include "store/projects.h"
 #include "store/summaries.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ROWS = 12, MOST_TRENDS = 40, MOST_ARTICLES = 50, MOST_WHOLE_NAME_BYTES = 60 };
+enum { MOST_ROWS = 12, MOST_TRENDS = 40, MOST_ARTICLES = 50 };
 
-static void add_heading(struct text *page, const struct timeline *timeline)
+static void add_timeline(struct text *page, const struct timeline *timeline)
 {
     const json_t *first = json_array_get(timeline->jobs, 0),
                  *last = json_array_get(timeline->jobs, json_array_size(timeline->jobs) - 1);
@@ -22,16 +25,17 @@ static void add_heading(struct text *page, const struct timeline *timeline)
     int failed = 0;
 
     if (timeline->build)
-        html_add(page, "<h1>Build %d <small>%s</small></h1>", (int)json_get_integer(timeline->build, "id"),
-                 json_get_string(timeline->build, "name"));
+        html_add(page, "<section id=build><h2>Build %d <small>%s</small></h2>",
+                 (int)json_get_integer(timeline->build, "id"), json_get_string(timeline->build, "name"));
     else
-        html_add(page, "<h1>The newest jobs</h1>");
+        html_add(page, "<section id=build><h2>The newest jobs</h2>");
     if (!first) {
-        html_add(page,
-                 "<p>There are none yet. Put ptxwatch in front of a compile: <code>ptxwatch nvcc …</code></p>");
+        html_add(page, "<p>There are none yet. Put ptxwatch in front of a compile: <code>ptxwatch nvcc "
+                       "…</code></p></section>");
         return;
     }
-    html_add(page, "<p class=note>%s on %s", json_get_string(first, "started_at"), json_get_string(first, "host"));
+    html_add(page, "<p class=note>%s on %s", html_moment(json_get_string(first, "started_at")).text,
+             json_get_string(first, "host"));
     if (json_get_string(last, "git_commit"))
         html_add(page, " · commit %s", charts_point_name(last).text);
     if (json_get_string(first, "toolkit"))
@@ -41,17 +45,16 @@ static void add_heading(struct text *page, const struct timeline *timeline)
         queued_s += json_get_number(job, "queued_s");
         failed += !equals(json_get_string(job, "outcome"), "ok");
     }
-    html_add(
-        page,
-        "</p><div class=tiles><div><b>%d</b>jobs</div><div><b class='%s'>%d</b>failed or "
-        "stopped</div><div><b>%s</b>wall time</div>"
-        "<div><b>%s</b>CPU time</div><div><b>%s</b>peak memory</div><div><b>%s</b>spent waiting</div></div>"
-        "<section><h2>Timeline</h2><p class=note>The memory of all jobs together, above the jobs. Red ones were "
-        "stopped at a limit.</p>",
-        (int)json_array_size(timeline->jobs), failed ? "bad" : "", failed, units_duration(timeline->wall_s).text,
-        units_duration(cpu_s).text, units_size((int64_t)timeline->peak_bytes).text, units_duration(queued_s).text);
+    html_add(page,
+             "</p><p class=facts><span><b>%d</b> job%s</span><span><b class='%s'>%d</b> failed or stopped</span>"
+             "<span><b>%s</b> wall time</span><span><b>%s</b> CPU time</span><span><b>%s</b> peak memory</span>"
+             "<span><b>%s</b> spent waiting</span></p>",
+             (int)json_array_size(timeline->jobs), plural((long long)json_array_size(timeline->jobs)),
+             failed ? "bad" : "", failed, units_duration(timeline->wall_s).text, units_duration(cpu_s).text,
+             units_size((int64_t)timeline->peak_bytes).text, units_duration(queued_s).text);
     charts_timeline(page, timeline);
-    html_add(page, "</section>");
+    html_add(page, "<p class=note>The memory of all jobs together, above the jobs. Red ones were stopped at a "
+                   "limit.</p></section>");
 }
 
 static void add_bar(struct text *page, const json_t *rows, const json_t *row, const char *key,
@@ -73,10 +76,11 @@ static void add_registers(struct text *page, const json_t *row)
 
 static void add_file_cell(struct text *page, const json_t *row)
 {
-    const char *label = timeline_label(row), *base = path_base(label);
+    const char *label = json_get_string(row, "label") ? json_get_string(row, "label") : timeline_label(row),
+               *base = path_base(label);
     AUTO_FREE char *folder = xstrndup(label, (size_t)(base - label));
 
-    html_add(page, "<td class=name title='%s\n%s'><small class=folder>%s</small>%s", json_get_string(row, "file"),
+    html_add(page, "<td class=name title='%s\n%s'><small>%s</small>%s", json_get_string(row, "file"),
              json_get_string(row, "flags"), folder, base);
 }
 
@@ -90,6 +94,8 @@ static void add_file_name(struct text *page, const json_t *file)
              !equals(outcome, "ok")                 ? outcome
              : json_get_string(file, "retry_flags") ? "retried with cheaper flags"
                                                     : "");
+    if (!json_get_integer(file, "is_counted"))
+        html_add(page, " <span class=tag>not in the total</span>");
 }
 
 static void add_costliest(struct text *page, const json_t *files, const json_t *kernels)
@@ -105,16 +111,24 @@ static void add_costliest(struct text *page, const json_t *files, const json_t *
         add_registers(page, file);
         html_add(page, "<td>%s", html_figure_of(AS_BYTES, file, "code_bytes").text);
     }
-    html_add(page, "</table></section><section id=kernels><h2>Costliest kernels</h2><p class=note>Those that "
-                   "spill, then the largest.</p>"
-                   "<table><tr><th>Kernel<th class=text>File<th>Arch<th>Registers<th>Spills<th>Stack<th>Code");
+    html_add(page, "</table></section>");
+    if (!json_array_size(kernels))
+        return;
+    html_add(
+        page,
+        "<section id=kernels><h2>Costliest kernels</h2><p class=note>Those that "
+        "spill, then the largest. A template has the figures of its worst instantiation, and the code of all.</p>"
+        "<table><tr><th>Kernel<th>Count<th class=text>File<th>Arch<th>Registers<th>Spills<th>Stack<th>Code");
     JSON_EACH (kernel, kernels) {
-        const char *name = json_get_string(kernel, "name");
-        AUTO_FREE char *shown =
-            strlen(name) > MOST_WHOLE_NAME_BYTES ? demangle_without_signature(name) : xstrdup(name);
+        int others = (int)json_get_integer(kernel, "jobs") - 1;
 
-        html_add(page, "<tr><td class=name title='%s'>%s", name, shown);
+        html_add(page, "<tr><td class='name wide' title='%s'>", json_get_string(kernel, "name"));
+        html_add_name(page,
+                      json_get_string(kernel, json_get_integer(kernel, "names") > 1 ? "template" : "short_name"));
+        html_add(page, "<td>%s", html_figure_of(AS_COUNT, kernel, "count").text);
         add_file_cell(page, kernel);
+        if (others)
+            html_add(page, "<small>and %d more</small>", others);
         html_add(page, "<td>%s", json_get_string(kernel, "arch"));
         add_registers(page, kernel);
         html_add(page, "<td>%s", html_figure_of(AS_BYTES, kernel, "stack_bytes").text);
@@ -175,10 +189,11 @@ static int add_trends(struct text *page, struct store *store, const json_t *file
     return 0;
 }
 
-static void add_answers(struct text *page, const json_t *blowups, const json_t *unexplained, const json_t *tunings)
+static void add_answers(struct text *page, const json_t *blowups, const json_t *unexplained, const json_t *tunings,
+                        const char *scope)
 {
     if (json_array_size(blowups) || json_array_size(unexplained)) {
-        html_add(page, "<section id=blowups><h2>Blowups</h2>");
+        html_add(page, "<section id=blowups><h2>Blowups <small>%s</small></h2>", scope);
         JSON_EACH (search, blowups)
             report_blowup(page, search);
         JSON_EACH (job, unexplained)
@@ -186,47 +201,103 @@ static void add_answers(struct text *page, const json_t *blowups, const json_t *
         html_add(page, "</section>");
     }
     if (json_array_size(tunings)) {
-        html_add(page, "<section id=tunings><h2>Tuning</h2><p class=note>Blue variants are on the Pareto front, "
-                       "and the green one is recommended.</p>");
+        html_add(page,
+                 "<section id=tunings><h2>Tuning <small>%s</small></h2><p class=note>Blue variants are on the "
+                 "Pareto front, "
+                 "and the green one is recommended.</p>",
+                 scope);
         JSON_EACH (tuning, tunings)
             report_tuning(page, tuning);
         html_add(page, "</section>");
     }
 }
 
-/* After one failure, the later reads are skipped. */
-static json_t *read_rows(struct store *store, store_task *task, int limit, int *rc, struct error *err)
+/* What the page is about. All of it is owned. */
+struct contents {
+    json_t *projects; /* the chosen one first */
+    json_t *files, *kernels, *blowups, *unexplained, *tunings;
+};
+
+/* After one failure, the later reads are skipped. `choice` may have a "project" and a "host". */
+static json_t *read_rows(struct store *store, store_task *task, const json_t *choice, int limit, int *rc,
+                         struct error *err)
 {
     json_auto_t *input = json_pack("{s:i}", "limit", limit);
-    json_t *rows = *rc < 0 ? NULL : task(store, input, err);
 
+    json_copy_keys(input, choice, "project host");
+    json_t *rows = *rc < 0 ? NULL : task(store, input, err);
     *rc = rows ? 0 : err->code;
+    JSON_EACH (row, task == summaries_blowups ? rows : NULL)
+        outdated_withhold(row);
     secrets_mask_record(rows);
     return rows;
 }
 
+/* Outside a checkout, a file goes by its path below the project's folder. */
+static void label_files(json_t *rows, const char *project)
+{
+    JSON_EACH (row, rows) {
+        const char *file = json_get_string(row, "file");
+
+        if (project && file && path_below(project, file) != file)
+            json_set_string(row, "label", path_below(project, file));
+    }
+}
+
+/* A blowup matters wherever it was, so those are left out only by a choice that was asked for. */
+static int read_contents(struct contents *contents, struct store *store, const json_t *input, struct error *err)
+{
+    json_auto_t *build = json_get_present(input, "build") ? lookup_build(store, input, err) : json_object();
+    json_auto_t *wish = json_pack("{s:O?}", "build", json_object_get(build, "id"));
+
+    json_copy_keys(wish, input, "project host folder");
+    contents->projects = build ? projects_rank(store, wish, err) : NULL;
+    const json_t *chosen = json_array_get(contents->projects, 0);
+    int rc = contents->projects ? 0 : err->code;
+    contents->files = read_rows(store, summaries_project_files, chosen, MOST_TRENDS, &rc, err);
+    contents->kernels = read_rows(store, summaries_project_kernels, chosen, MOST_ROWS, &rc, err);
+    contents->blowups = read_rows(store, summaries_blowups, input, MOST_ARTICLES, &rc, err);
+    contents->unexplained = read_rows(store, summaries_unexplained, input, MOST_ARTICLES, &rc, err);
+    contents->tunings = read_rows(store, summaries_tunings, input, MOST_ROWS, &rc, err);
+    label_files(contents->files, json_get_string(chosen, "project"));
+    label_files(contents->kernels, json_get_string(chosen, "project"));
+    return rc;
+}
+
+static void contents_fini(struct contents *contents)
+{
+    json_t *parts[] = {contents->projects, contents->files,       contents->kernels,
+                       contents->blowups,  contents->unexplained, contents->tunings};
+
+    for (size_t i = 0; i < COUNT(parts); i++)
+        json_decref(parts[i]);
+}
+
 json_t *report_html(struct store *store, const json_t *input, struct error *err)
 {
+    __attribute__((cleanup(contents_fini))) struct contents contents = {0};
     AUTO_TEXT struct text page = {0};
     struct timeline timeline;
 
-    int rc = timeline_load(&timeline, store, input, err);
-    json_auto_t *files = read_rows(store, summaries_costliest_files, MOST_TRENDS, &rc, err);
-    json_auto_t *kernels = read_rows(store, summaries_costliest_kernels, MOST_ROWS, &rc, err);
-    json_auto_t *blowups = read_rows(store, summaries_blowups, MOST_ARTICLES, &rc, err);
-    json_auto_t *unexplained = read_rows(store, summaries_unexplained, MOST_ARTICLES, &rc, err);
-    json_auto_t *tunings = read_rows(store, summaries_tunings, MOST_ROWS, &rc, err);
-
+    if (read_contents(&contents, store, input, err) < 0)
+        return NULL;
+    const json_t *project = json_array_get(contents.projects, 0);
+    int rc = timeline_load(&timeline, store, json_get_present(input, "build") ? input : project, err);
     html_begin_page(&page, "ptxwatch report");
     secrets_mask_record(timeline.jobs);
-    add_heading(&page, &timeline);
+    report_project(&page, project);
+    add_timeline(&page, &timeline);
     timeline_fini(&timeline);
-    if (json_array_size(files))
-        add_costliest(&page, files, kernels);
-    if (rc < 0 || add_trends(&page, store, files, err) < 0)
+    if (json_array_size(contents.files))
+        add_costliest(&page, contents.files, contents.kernels);
+    if (rc < 0 || add_trends(&page, store, contents.files, err) < 0)
         return NULL;
-    add_answers(&page, blowups, unexplained, tunings);
+    bool is_mixed = json_array_size(contents.projects) > 1 && !json_get_present(input, "project") &&
+                    !json_get_present(input, "host");
+    add_answers(&page, contents.blowups, contents.unexplained, contents.tunings,
+                is_mixed ? "of all projects and hosts" : "");
+    report_other_projects(&page, contents.projects);
     html_add(&page, "<footer>Written by ptxwatch " PTXWATCH_VERSION " at %s.</footer></main></body></html>\n",
-             clock_timestamp().text);
+             html_moment(clock_timestamp().text).text);
     return json_pack("{s:o}", "html", json_of_bytes(page.data, page.length));
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "insight/charts.h"
+#include "nvcc/demangle.h"
 #include "protocol/order.h"
 
 #include <string.h>
@@ -113,9 +114,10 @@ void report_tuning(struct text *page, const json_t *tuning)
     const json_t *best = json_get_present(answer, "best")
                              ? json_array_get(variants, (size_t)json_get_integer(answer, "best"))
                              : NULL;
+    AUTO_FREE char *kernel =
+        json_get_string(answer, "kernel") ? demangle_short(json_get_string(answer, "kernel")) : NULL;
 
-    html_add(page, "<article><h3>%s<span class=tag>%s</span></h3><div class=pair>",
-             json_get_string(answer, "kernel"),
+    html_add(page, "<article><h3>%s<span class=tag>%s</span></h3><div class=pair>", kernel,
              json_get_string(answer, "device") ? json_get_string(answer, "device") : "not timed: no GPU");
     charts_pareto(page, answer);
     html_add(page, "<div><table><tr><th>Variant<th>Compile<th>Registers<th>Kernel");

@@ -58,13 +58,15 @@ static void add_memory(struct timeline *timeline, const json_t *job)
 
 int timeline_load(struct timeline *timeline, struct store *store, const json_t *input, struct error *err)
 {
-    json_auto_t *newest = json_get_present(input, "build") ? NULL : lookup_job(store, NULL, err);
+    json_auto_t *newest =
+        json_get_present(input, "build") || json_get_present(input, "host") ? NULL : lookup_job(store, NULL, err);
     const json_t *named = newest ? newest : input;
 
     *timeline = (struct timeline){0};
     if (json_get_present(named, "build") && !(timeline->build = lookup_build(store, named, err)))
         return err->code;
-    timeline->jobs = (timeline->build ? summaries_build_jobs : summaries_recent_jobs)(store, timeline->build, err);
+    timeline->jobs = timeline->build ? summaries_build_jobs(store, timeline->build, err)
+                                     : summaries_recent_jobs(store, input, err);
     if (!timeline->jobs)
         return err->code;
     if (json_array_size(timeline->jobs))

@@ -13,7 +13,8 @@ struct timeline {
     double bytes[TIMELINE_STEPS]; /* at even steps of wall_s */
 };
 
-/* Of the "build" in `input`, or with none of whatever ran last. Needs timeline_fini even when it fails. */
+/* Of the "build" in `input`, or else of the newest jobs of its "project" and "host", or else of whatever ran last.
+ * Needs timeline_fini even when it fails. */
 int timeline_load(struct timeline *timeline, struct store *store, const json_t *input, struct error *err);
 void timeline_fini(struct timeline *timeline);
 /* A job's file, or else its program. Points into the job. */

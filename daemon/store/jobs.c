@@ -3,7 +3,9 @@
 #include "base/blobs.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "nvcc/demangle.h"
 #include "protocol/spool.h"
+#include "store/projects.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -22,14 +24,18 @@ static int intern(struct store *store, const char *find, const char *add, json_t
 
 static int intern_command(struct store *store, json_t *values, struct error *err)
 {
+    struct compile_origin origin = projects_origin_of(values);
+    AUTO_FREE char *project = projects_name(&origin);
     json_auto_t *command = json_object();
 
-    json_copy_keys(command, values, "host source output cwd argv env");
+    json_set_string(values, "project_name", project);
+    json_copy_keys(command, values, "host source output cwd argv env project_name");
     AUTO_FREE char *text = json_dumps(command, JSON_COMPACT | JSON_SORT_KEYS);
     json_set_string(values, "digest", blobs_digest(text, strlen(text)).hex);
     return intern(
         store, "SELECT id FROM commands WHERE digest = :digest",
-        "INSERT INTO commands VALUES (NULL, :digest, :host, :source, :output, :cwd, :argv, :env) RETURNING id",
+        "INSERT INTO commands VALUES (NULL, :digest, :host, :source, :output, :cwd, :argv, :env, :project_name)"
+        " RETURNING id",
         values, "command_id", err);
 }
 
@@ -77,13 +83,19 @@ json_t *jobs_begin(struct store *store, const json_t *input, struct error *err)
         values, err);
 }
 
-static int add_kernels(struct store *store, const json_t *kernels, const json_t *id, struct error *err)
+static int add_kernels(struct store *store, const json_t *given, const json_t *id, struct error *err)
 {
-    static const char add_name[] = "INSERT INTO kernel_names VALUES (NULL, :symbol, :name) ON CONFLICT DO NOTHING";
+    static const char add_name[] =
+        "INSERT INTO kernel_names VALUES (NULL, :symbol, :name, :short_name, :template) ON CONFLICT DO UPDATE"
+        " SET short_name = excluded.short_name WHERE short_name IS NOT excluded.short_name";
     static const char add_kernel[] =
         "INSERT INTO kernel_records VALUES (:id, :position, (SELECT id FROM kernel_names WHERE symbol = :symbol),"
         " :arch, :registers, :spill_count, :stack_bytes, :shared_bytes, :code_bytes, :code_hash)";
+    json_auto_t *kernels = json_array();
 
+    JSON_EACH (kernel, given)
+        json_array_append_new(kernels, json_copy(kernel));
+    demangle_shorten_all(kernels, "name");
     return store_run_each(store, add_name, kernels, id, err) < 0
                ? err->code
                : store_run_each(store, add_kernel, kernels, id, err);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/table.h"
+#include "store/functions.h"
 #include "store/migrations.h"
 
 #include <fcntl.h>
@@ -171,6 +172,7 @@ static json_t *migrate(struct store *store, const json_t *input, struct error *e
     int version = read_version(store, err);
 
     (void)input;
+    functions_register(store->db);
     for (; version >= 0 && migrations[version]; version++) {
         AUTO_FREE char *script = xformat("%s; PRAGMA user_version = %d", migrations[version], version + 1);
 

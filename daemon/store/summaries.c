@@ -5,6 +5,10 @@
 #define TIMELINE_COLUMNS \
     "id, outcome, source, file, flags, argv, cwd, started_at, queued_s, wall_s, cpu_s, peak_bytes," \
     " attempts, memory_curve, build, git_commit, git_dirty, toolkit, host"
+/* Whether the job is of the "project" and the "host", each of which may be left out. */
+#define IS_CHOSEN(job_id) \
+    "(:project IS NULL AND :host IS NULL OR EXISTS (SELECT 1 FROM job_projects p WHERE p.job_id = " job_id \
+    " AND coalesce(:project, p.project) IS p.project AND coalesce(:host, p.host) IS p.host))"
 #define PAUSE_DAYS "(2.0 / 1440)"
 
 json_t *summaries_builds(struct store *store, const json_t *input, struct error *err)
@@ -32,7 +36,9 @@ json_t *summaries_recent_jobs(struct store *store, const json_t *input, struct e
 {
     return store_query(
         store,
-        "WITH recent AS (SELECT " TIMELINE_COLUMNS " FROM jobs ORDER BY id DESC LIMIT 500),"
+        "WITH recent AS (SELECT " TIMELINE_COLUMNS " FROM jobs WHERE id IN ("
+        "  SELECT job_id FROM job_projects WHERE coalesce(:host, host) IS host"
+        "  AND (:project IS NULL OR coalesce(project, :project) = :project) ORDER BY job_id DESC LIMIT 500)),"
         " pauses AS ("
         "  SELECT started_at, julianday(started_at) - max(julianday(started_at) + coalesce(wall_s, 0) / 86400)"
         "    OVER (ORDER BY started_at ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS days"
@@ -53,10 +59,39 @@ json_t *summaries_costliest_files(struct store *store, const json_t *input, stru
         input, err);
 }
 
-json_t *summaries_costliest_kernels(struct store *store, const json_t *input, struct error *err)
+/* A full build's compiles, and the newest of the files that no build has. Without a project, every newest one. */
+#define PROJECT_JOBS \
+    "WITH counted AS (SELECT * FROM full_build_jobs WHERE project = :project AND host = :host)," \
+    " chosen AS (SELECT job_id, 1 AS is_counted FROM counted UNION ALL SELECT t.job_id, :project IS NULL" \
+    "  FROM targets t WHERE t.id NOT IN (SELECT target_id FROM counted)" \
+    "  AND t.file NOT IN (SELECT file FROM counted WHERE build IS NOT NULL) AND " IS_CHOSEN("t.job_id") ")"
+
+json_t *summaries_project_files(struct store *store, const json_t *input, struct error *err)
+{
+    return store_query(store,
+                       PROJECT_JOBS
+                       " SELECT id, target_id, source, file, flags, outcome, cpu_s, peak_bytes, registers,"
+                       " spill_count, code_bytes, retry_flags, is_counted"
+                       " FROM chosen CROSS JOIN jobs ON id = job_id ORDER BY cpu_s DESC LIMIT :limit",
+                       input, err);
+}
+
+json_t *summaries_project_kernels(struct store *store, const json_t *input, struct error *err)
 {
     return store_query(
-        store, "SELECT * FROM latest_kernels ORDER BY spill_count DESC, code_bytes DESC LIMIT :limit", input, err);
+        store,
+        PROJECT_JOBS
+        ", worst AS (SELECT job_id, name, short_name, template, arch, registers, spill_count, stack_bytes, "
+        "code_bytes,"
+        "  row_number() OVER (PARTITION BY template, arch ORDER BY spill_count DESC, code_bytes DESC) AS place"
+        "  FROM chosen CROSS JOIN kernels USING (job_id)),"
+        " templates AS (SELECT min(place), job_id, name, short_name, template, arch, count(*) AS count, "
+        "count(DISTINCT name) AS names,"
+        "  count(DISTINCT job_id) AS jobs, sum(code_bytes) AS code_bytes, spill_count, registers, stack_bytes"
+        "  FROM worst GROUP BY template, arch ORDER BY spill_count DESC, code_bytes DESC LIMIT :limit)"
+        " SELECT templates.*, file, flags FROM templates CROSS JOIN jobs ON id = job_id"
+        " ORDER BY templates.spill_count DESC, templates.code_bytes DESC",
+        input, err);
 }
 
 json_t *summaries_trend(struct store *store, const json_t *input, struct error *err)
@@ -79,9 +114,10 @@ json_t *summaries_blowups(struct store *store, const json_t *input, struct error
     return store_query(store,
                        "SELECT job_id, finished_at, answer FROM searches WHERE id IN ("
                        "  SELECT max(id) FROM (SELECT id, metric, answer ->> 'source' AS source FROM searches"
-                       "                       WHERE verdict = 'found' ORDER BY id DESC LIMIT 500)"
-                       "  GROUP BY source, metric)"
-                       " ORDER BY id DESC LIMIT :limit",
+                       "                       WHERE verdict = 'found' AND " IS_CHOSEN(
+                           "searches.job_id") " ORDER BY id DESC LIMIT 500)"
+                                              "  GROUP BY source, metric)"
+                                              " ORDER BY id DESC LIMIT :limit",
                        input, err);
 }
 
@@ -90,16 +126,18 @@ json_t *summaries_unexplained(struct store *store, const json_t *input, struct e
     return store_query(
         store,
         "SELECT id, file, source, argv, outcome, limits, stopped_tool, stopped_arch, wall_s, cpu_s, peak_bytes"
-        " FROM latest_jobs WHERE outcome <> 'ok'"
-        " AND NOT EXISTS (SELECT 1 FROM causes WHERE job_id = latest_jobs.id) ORDER BY id DESC LIMIT :limit",
+        " FROM latest_jobs WHERE outcome <> 'ok' AND " IS_CHOSEN(
+            "latest_jobs.id") " AND NOT EXISTS (SELECT 1 FROM causes WHERE job_id = latest_jobs.id) ORDER BY id "
+                              "DESC LIMIT :limit",
         input, err);
 }
 
 json_t *summaries_tunings(struct store *store, const json_t *input, struct error *err)
 {
     return store_query(store,
-                       "SELECT answer FROM tunings WHERE id IN (SELECT max(id) FROM tunings GROUP BY kernel)"
-                       " ORDER BY id DESC LIMIT :limit",
+                       "SELECT answer FROM tunings WHERE id IN (SELECT max(id) FROM tunings WHERE " IS_CHOSEN(
+                           "tunings.job_id") " GROUP BY kernel)"
+                                             " ORDER BY id DESC LIMIT :limit",
                        input, err);
 }
 

@@ -55,7 +55,7 @@ def million(jobs=1000000):
         report("the daemon's start", 1000 * timed(space.ask, "status")[0], at_most=1000, unit="ms")
         for question in QUESTIONS:
             report(question, median_ms(space.ask, *question.split()), at_most=100, unit="ms")
-        slowest = max((median_ms(space.sql, sql), name) for name, sql in dashboards.queries().items())
+        slowest = max((median_ms(space.sql, sql), name) for name, sql in dashboards.queries(space.sql).items())
         report(f"slowest dashboard query ({slowest[1][:38]})", slowest[0], at_most=100, unit="ms")
         report("report", median_ms(space.ask, "report", "-o", "report.html"), at_most=2000, unit="ms")
         plain_now, watched_now = paired_medians(space, [shutil.which("true")])

@@ -6,7 +6,7 @@ import sqlite3
 
 import dashboards
 import pytest
-from harness import HEAVY, ROOT, Workspace
+from harness import HEAVY, ROOT, TINY_PTX, Workspace
 
 NAME = "<img src=x onerror=document.title=1> & 'a.cu"
 
@@ -17,6 +17,7 @@ def history(tmp_path_factory):
         space.git("init", "-q")
         for n in (8, 100):
             source = HEAVY.format(n=n, threads=1024).replace("float v[N];", "float v[N]; // </pre><script>x</script>")
+            source = source.replace("rounds)", "rounds) // api_key=hunter2")
             space.write(NAME, source)
             space.git("add", NAME)
             space.git("commit", "-qm", f"N is {n}")
@@ -52,6 +53,14 @@ def test_the_report_in_a_browser(history):
         assert page.execute_script("return document.documentElement.scrollWidth") <= 400
 
 
+def test_quoted_lines_and_patches_are_masked_in_what_is_shared(history):
+    assert "api_key=hunter2" in history.ptxwatch("why", "2").stdout
+    for command in ("report", "export"):
+        history.ask(command, "-o", command)
+        text = (history.work / command).read_text()
+        assert "hunter2" not in text and "api_key=***" in text
+
+
 def test_an_empty_history_has_a_report(space):
     assert "</html>" in space.ptxwatch("report", "-o", "-").stdout
     assert space.ptxwatch("report", "-o", "/no/such/folder.html").returncode == 2
@@ -67,7 +76,7 @@ def test_a_trace_has_stages_within_jobs(history):
 
 def test_every_dashboard_query_answers_while_the_daemon_is_down(history):
     history.ptxwatch("stop")
-    for name, sql in dashboards.queries().items():
+    for name, sql in dashboards.queries(history.sql).items():
         rows = history.sql(sql)
         assert rows or "FROM runs" in sql, name
         assert all(row[0] is not None for row in rows), name
@@ -96,6 +105,50 @@ def test_prometheus_reads_the_metrics(history):
     }
     assert [(sample.labels["file"], sample.value) for sample in families["ptxwatch_file_registers"]] == [(NAME, 64)]
     assert families["ptxwatch_running_jobs"][0].value == 0
+
+
+def test_a_full_build_is_of_one_project_and_host_and_leaves_out_what_is_no_part_of_it(space, tmp_path):
+    def assemble(source, *flags, where=space, **variables):
+        where.write(source, TINY_PTX)
+        env = {f"PTXWATCH_{name.upper()}": value for name, value in variables.items()}
+        result = where.ptxwatch("ptxas", "-arch=sm_90", source, "-o", f"{source}.cubin", *flags, env=env)
+        assert result.returncode == 0, result.stderr
+
+    def counted():
+        return space.sql("SELECT job_id FROM full_build_jobs WHERE project = 'solver' AND host = 'desk' ORDER BY 1")
+
+    with contextlib.closing(Workspace(tmp_path / "runner")) as runner:
+        for where, host in ((space, "desk"), (runner, "runner")):
+            where.git("init", "-q")
+            where.git("remote", "add", "origin", "https://example.invalid/solver.git")
+            where.env["PTXWATCH_HOST"] = host
+            assemble("a.ptx", where=where, build_id="first")
+            assemble("b.ptx", where=where, build_id="first")
+        runner.ask("export", "-o", space.work / "runner.jsonl")
+    assemble("a.ptx", "-O1")
+    assemble("scratch.ptx")
+    assemble(tmp_path / "jit/kernel.ptx", build_id="first")
+    space.ask("import", "runner.jsonl")
+    assert counted() == [(1,), (2,)]
+    assemble("b.ptx", "-O2", build_id="second")
+    newest = space.ask("show")["id"]
+    assert counted() == [(1,), (newest,)]
+
+    ((total,),) = space.sql("SELECT sum(cpu_s) FROM jobs WHERE id IN (1, ?)", newest)
+    shipped = dashboards.queries(space.sql)
+    assert space.sql(shipped["Grafana: CPU time of a full build of $project"]) == [(pytest.approx(total),)]
+    for name in ("example", "Datasette"):
+        assert {row[-1] for row in space.sql(shipped[f"{name}: The files that cost most to compile today"])} == {
+            1,
+            newest,
+        }
+    page = space.ptxwatch("report", "-o", "-").stdout
+    assert "solver <small>on desk</small>" in page and "<b>2</b>compiles" in page
+    assert page.count("not in the total") == 1
+    page = space.ptxwatch("report", "-o", "-", "--host", "runner").stdout
+    assert "solver <small>on runner</small>" in page and "scratch.ptx" not in page
+    refused = space.ptxwatch("report", "-o", "-", "--project", "solvre")
+    assert (refused.returncode, "solver on desk" in refused.stderr) == (2, True)
 
 
 def test_a_reader_in_a_transaction_blocks_no_job(space):

@@ -244,7 +244,7 @@ def test_a_historys_own_export_adds_nothing_after_a_prune(space, pruned_by_forma
 
 def test_the_report_and_the_export_mask_secrets(space):
     space.write("k.cu", TINY)
-    space.write("bad.cu", "int x = API_TOKEN;")
+    space.write("bad.cu", 'int x = API_TOKEN; const char *password = "hunter2line";')
     space.write("flags.rsp", "-DLICENSE_TOKEN=hunter2file")
     flags = ["-DAPI_KEY=hunter2flag", '-DFEED="https://me:hunter2url@example.invalid/"', "-optf", "flags.rsp", "-DN=4"]
     env = {"NVCC_APPEND_FLAGS": "-DDB_PASSWORD=hunter2env"}
@@ -268,3 +268,43 @@ def test_a_brief_history_has_no_kernels_and_the_table_keeps_its_figures(space):
         database.execute("DROP VIEW kernels")  # Whoever reads a kernel now fails.
     assert str(whole["registers"]) in space.ptxwatch("history").stdout.splitlines()[1].split()
     assert space.ptxwatch("history", "--csv").returncode == 0
+
+
+def test_long_names_are_short_and_grouped_for_people_and_whole_for_programs(space):
+    long = "a_policy_with_a_name_that_goes_on" * 3
+    source = f"""namespace lib {{ inline namespace V_1_SM_900 {{ template <class> struct {long} {{}};
+        template <class P, int N, class Q> __global__ void sort_in_one_sweep(int *p, P, Q) {{ *p = N; }} }} }}
+        using P = lib::{long}<int>;
+        """
+    flags = [f"-DFLAG_NUMBER_{n}" for n in range(30)]
+    for count in (1, 7):
+        launches = "\n".join(f"lib::sort_in_one_sweep<P, {n}><<<1, 1>>>(0, P(), P());" for n in range(count))
+        space.write("a.cu", f"{source}void go() {{ {launches} }}")
+        assert space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", "a.cu", *flags[: 5 * count - 5]).returncode == 0
+    kernels = space.ask("show")["kernels"]
+    assert all(long in kernel["name"] for kernel in kernels)
+    assert {kernel["short_name"] for kernel in kernels} == {f"lib::sort_in_one_sweep<..., {n}, ...>" for n in range(7)}
+    assert space.sql("SELECT name, short_name, template FROM kernels WHERE job_id = 2 ORDER BY position") == [
+        (kernel["name"], kernel["short_name"], "lib::sort_in_one_sweep") for kernel in kernels
+    ]
+    for question, count in ((["show"], 7), (["diff", "1", "2"], 6)):
+        text = space.ptxwatch(*question).stdout
+        assert max(map(len, text.splitlines())) <= 200 and all(flag in text for flag in flags)
+        assert f"lib::sort_in_one_sweep x{count}" in text and text.count("<..., ") == 4
+        assert space.ptxwatch(*question, "--all").stdout.count("<..., ") == count
+
+
+def test_a_history_of_many_kernels_comes_in_pages_that_make_one_array(space):
+    space.ptxwatch("--", "true")
+    space.ask("export", "-o", "one.jsonl")
+    header, line, end = map(json.loads, (space.work / "one.jsonl").read_text().splitlines())
+    kernels = [{"name": f"k{n}()", "symbol": f"k{n}"} for n in range(1200)]
+    jobs = [{"job": {**line["job"], "key": f"{n:020}", "kernels": kernels}} for n in range(5)]
+    space.ask("import", space.write("many.jsonl", "\n".join(map(json.dumps, [header, *jobs, end]))))
+    assert [(job["id"], len(job["kernels"])) for job in space.ask("history")] == [
+        *((n, 1200) for n in range(6, 1, -1)),
+        (1, 0),
+    ]
+    assert ids(space, "--limit", "4") == [6, 5, 4, 3]
+    with space.connect() as connection:
+        assert len(connection.call("history", most_kernels=2000)["result"]) == 2

@@ -35,6 +35,8 @@ def test_a_history_with_its_snapshots_and_config(space, release):
     with contextlib.closing(sqlite3.connect(space.home / "history.db")) as database:
         database.executescript((release / "history.sql").read_text())
     assert holds(space.ask("history"), jobs_of(release))
+    assert space.sql("SELECT job_id FROM full_build_jobs") == [(2,)]
+    assert space.sql("SELECT DISTINCT short_name, template FROM kernels") == [("heavy(float*, int)", "heavy")]
     assert space.ask("why", "2")["causes"][0]["kind"] == "launch_bounds"
     assert "+#define N 100" in space.ask("diff", "1", "2")["sources"][0]["patch"]
     assert space.ptxwatch("--", "true").stderr == ""

@@ -62,6 +62,10 @@ def test_an_older_answer_with_an_unchecked_patch_is_searched_again(space):
     cause = first_cause(space)
     assert (cause["kind"], cause["fix"]) == ("by_value", None)
     assert "withheld" in cause["explanation"]
+    for command in ("report", "export"):
+        space.ask(command, "-o", command)
+        text = (space.work / command).read_text()
+        assert "withheld" in text and "unchecked" not in text
 
     answer["causes"][0]["kind"] = "unroll"
     store_as_older_release(space, answer)

@@ -1,0 +1,9 @@
+/* The report's parts that give the totals of projects. The rows are those of projects_rank. */
+#pragma once
+
+#include "insight/html.h"
+
+/* The page's heading. `project` may be NULL. */
+void report_project(struct text *page, const json_t *project);
+/* All but the first. */
+void report_other_projects(struct text *page, const json_t *projects);
