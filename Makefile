@@ -35,7 +35,9 @@ SHARED := $(call objects,daemon/base/*.c daemon/protocol/*.c)
 EMBEDDED := $(BUILD)/obj/migrations.o $(BUILD)/obj/report_styles.o
 INTERNALS := $(call objects,daemon/*/*.c daemon/*/*/*.c) $(EMBEDDED)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
-C_FILES := $(wildcard client/*.[ch] daemon/*.c daemon/*/*.[ch] daemon/*/*/*.[ch] tests/bench/*.c tests/faults/*.c tests/fuzz/*.[ch] tests/unit/*.[ch])
+# Each of these folders becomes build/libptxwatch-FOLDER.so, which is loaded into other people's programs.
+INJECTED := $(wildcard capture preload)
+C_FILES := $(wildcard $(INJECTED:=/*.[ch]) client/*.[ch] daemon/*.c daemon/*/*.[ch] daemon/*/*/*.[ch] tests/bench/*.c tests/faults/*.c tests/fuzz/*.[ch] tests/unit/*.[ch])
 TOOLS := build/tools/bin
 PYTHON := PYTHONPATH=tests PTXWATCH_BUILD=$(abspath $(BUILD)) /usr/bin/python3
 
@@ -44,13 +46,19 @@ PYTHON := PYTHONPATH=tests PTXWATCH_BUILD=$(abspath $(BUILD)) /usr/bin/python3
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/ptxwatch $(BUILD)/ptxwatchd
+all: $(BUILD)/ptxwatch $(BUILD)/ptxwatchd $(INJECTED:%=$(BUILD)/libptxwatch-%.so)
 
 $(BUILD)/ptxwatch: $(call objects,client/*.c) $(BUILD)/libshared.a $(BUILD)/link.flags
 	$(LINK) -o $@ $(filter-out %.flags,$^) $(call libraries,$(CLIENT_LIBRARIES))
 
 $(BUILD)/ptxwatchd: $(BUILD)/obj/daemon/main.o $(BUILD)/libinternals.a $(BUILD)/link.flags
 	$(LINK) -o $@ $(filter-out %.flags,$^) $(DAEMON_LINK)
+
+# No sanitizers, nothing but glibc, and only the symbols that are marked as visible.
+.SECONDEXPANSION:
+$(BUILD)/libptxwatch-%.so: $$(wildcard $$*/*.[ch] daemon/protocol/*_wire.h) $(BUILD)/compile.flags
+	@echo "cc $*" && $(CC) $(LANGUAGE) $(WARNINGS) -pthread -shared -fPIC -fvisibility=hidden -Wl,-z,defs,-z,nodelete \
+	    $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -ldl
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libinternals.a
 	@mkdir -p $(@D)

@@ -109,6 +109,20 @@ char *path_beside_self(const char *name)
     return xformat("%.*s%s", (int)(path_base(self) - self), self, name);
 }
 
+char *path_find_library(const char *name)
+{
+    static const char *const folders[] = {"", "../lib/ptxwatch/"};
+
+    for (size_t i = 0; i < COUNT(folders); i++) {
+        AUTO_FREE char *relative = xformat("%slibptxwatch-%s.so", folders[i], name);
+        AUTO_FREE char *path = path_beside_self(relative);
+
+        if (access(path, R_OK) == 0)
+            return path_absolute("/", path);
+    }
+    return NULL;
+}
+
 char *path_current(void)
 {
     char *folder = getcwd(NULL, 0);

@@ -22,5 +22,7 @@ const char *path_below(const char *folder, const char *path);
 char *path_find_program(const char *name, const char *search_path, const char *folder);
 /* A file in the running program's folder. */
 char *path_beside_self(const char *name);
+/* Our libptxwatch-`name`.so, beside the running program or where it is installed; NULL when it is missing. */
+char *path_find_library(const char *name);
 char *path_current(void);
 const char *path_temp_folder(void);
