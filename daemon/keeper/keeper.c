@@ -221,7 +221,8 @@ static int keep_and_report(struct job *job, char *const *argv)
         .cleans_up = job->order.kind != ORDER_PROBE &&
                      (job->command.compiler == COMPILER_NONE || job->command.compiler == COMPILER_WRAPPER),
     };
-    job->lease = (struct lease){&job->order, &job->home, &job->watch, job->record, .daemon.fd = -1};
+    job->lease =
+        (struct lease){&job->order, &job->home, &job->watch, job->record, .daemon.fd = -1, .standby_fd = -1};
     watch_init(&job->watch);
     keep(job, argv);
     lease_fini(&job->lease);

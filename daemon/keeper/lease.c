@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/terminal.h"
+#include "keeper/standby.h"
 #include "protocol/connect.h"
 #include "protocol/rpc.h"
 #include "protocol/spool.h"
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 enum { ANSWER_TIMEOUT_MS = 5000, QUIET_MS = 2000, MOST_RECONNECTIONS = 3, NEWSWORTHY_PART_OF_POOL = 200 };
+enum { POLL_MS = 200, POLLS_A_LOOK_AT_HOLDERS = 25 };
 #define MOST_SILENCE_S 1.0
 #define LONG_STANDSTILL_S 15.0
 #define LONG_WAIT_S 300.0
@@ -60,6 +62,13 @@ static void tell_usage(struct lease *lease, int64_t bytes, enum pause pause)
     lease->told_pause = pause;
 }
 
+static void leave_standby(struct lease *lease)
+{
+    if (lease->standby_fd >= 0)
+        close(lease->standby_fd);
+    lease->standby_fd = -1;
+}
+
 static void on_sample(void *data, bool has_news)
 {
     struct lease *lease = data;
@@ -68,6 +77,8 @@ static void on_sample(void *data, bool has_news)
 
     if (has_news)
         read_news(lease);
+    if (watch->pause != PAUSE_NONE)
+        leave_standby(lease);
     if (watch->pool_bytes &&
         (llabs(usage->resident_bytes - lease->told_bytes) >= watch->pool_bytes / NEWSWORTHY_PART_OF_POOL ||
          clock_steady_s() - lease->told_at_s >= MOST_SILENCE_S || usage->stages.count != lease->told_stages ||
@@ -77,6 +88,7 @@ static void on_sample(void *data, bool has_news)
 
 void lease_lend_slot(struct lease *lease)
 {
+    leave_standby(lease);
     if (lease->watch->pool_bytes)
         tell_usage(lease, 0, PAUSE_PIPE);
 }
@@ -130,8 +142,11 @@ static int await_turn(struct lease *lease, struct error *err)
             return err->code;
         if (equals(json_get_string(message, "method"), "cancel"))
             lease->watch->usage.ending = ENDED_CANCELLED;
-        if (equals(json_get_string(message, "method"), "queued"))
+        if (equals(json_get_string(message, "method"), "queued")) {
+            lease->has_waited = true;
+            lease->standby_slots = json_get_integer(json_object_get(message, "params"), "at_once");
             explain_if_long(lease, &wait, json_object_get(message, "params"));
+        }
         if (json_object_get(message, "id")) {
             lease->grant = rpc_open_answer(message, err);
             return lease->grant ? 0 : err->code;
@@ -155,6 +170,26 @@ static int ask(struct lease *lease, pid_t outer_keeper, struct error *err)
                                                                                       : await_turn(lease, err);
 }
 
+/* Any other command may be a whole build, or the end of a pipe that another job waits for. */
+static void wait_for_standby_slot(struct lease *lease)
+{
+    struct watch *watch = lease->watch;
+
+    if (lease->order->kind != ORDER_LAUNCH || !json_get_bool(lease->record, "repeatable") ||
+        json_get_bool(lease->record, "away"))
+        return;
+    int64_t slots = lease->standby_slots ? lease->standby_slots : standby_usual_slots(watch->limits.memory_bytes);
+    leave_standby(lease);
+    lease->standby_fd = standby_open(lease->home);
+    for (int64_t polls = 0, widened = slots; lease->standby_fd >= 0; polls++) {
+        if (polls % POLLS_A_LOOK_AT_HOLDERS == 0)
+            widened = standby_widen(lease->standby_fd, slots);
+        if ((!pause_launcher_is_stopped() && standby_take(lease->standby_fd, widened)) ||
+            watch_wait_for(watch, -1, POLL_MS) < 0)
+            return;
+    }
+}
+
 static void accept_terms(struct lease *lease, int rc, struct error *err)
 {
     struct watch *watch = lease->watch;
@@ -173,10 +208,41 @@ static void accept_terms(struct lease *lease, int rc, struct error *err)
     watch->on_sample = on_sample;
     watch->data = lease;
     lease->told_bytes = 0;
+    lease->told_pause = PAUSE_NONE;
     lease->told_at_s = clock_steady_s();
     if (rc < 0 && rc != -ECANCELED) {
         hang_up(lease);
         warn_once(lease, err->message, "running the job under its limits without the daemon");
+        wait_for_standby_slot(lease);
+    }
+}
+
+static void queue_again(struct lease *lease)
+{
+    struct error err;
+
+    json_decref(lease->grant);
+    lease->grant = NULL;
+    int rc = channel_send(&lease->daemon, rpc_request("keeper.requeue", NULL), &err);
+    accept_terms(lease, rc < 0 ? -EPIPE : await_turn(lease, &err), &err);
+}
+
+/* Ctrl-Z misses a job that still waits. It lends out a turn that comes meanwhile, and later waits for another. */
+static void sit_out_suspension(struct lease *lease)
+{
+    struct watch *watch = lease->watch;
+
+    while (lease->order->kind == ORDER_LAUNCH && lease->has_waited && watch->usage.ending == ENDED_ITSELF &&
+           pause_launcher_is_stopped()) {
+        bool is_counted = watch->pool_bytes;
+
+        if (is_counted)
+            tell_usage(lease, 0, PAUSE_SUSPENDED);
+        while (watch->usage.ending == ENDED_ITSELF && pause_launcher_is_stopped())
+            if (watch_wait_for(watch, lease->daemon.fd, POLL_MS) > 0)
+                read_news(lease);
+        if (is_counted && watch->usage.ending == ENDED_ITSELF)
+            queue_again(lease);
     }
 }
 
@@ -186,16 +252,13 @@ void lease_take(struct lease *lease, pid_t outer_keeper)
 
     lease->grant = json_incref((json_t *)lease->order->grant);
     accept_terms(lease, lease->grant || lease->order->alone ? 0 : ask(lease, outer_keeper, &err), &err);
+    sit_out_suspension(lease);
 }
 
 void lease_take_again(struct lease *lease)
 {
-    struct error err;
-
-    json_decref(lease->grant);
-    lease->grant = NULL;
-    int rc = channel_send(&lease->daemon, rpc_request("keeper.requeue", NULL), &err);
-    accept_terms(lease, rc < 0 ? -EPIPE : await_turn(lease, &err), &err);
+    queue_again(lease);
+    sit_out_suspension(lease);
 }
 
 static int ask_for_id(struct lease *lease, struct error *err)
@@ -232,6 +295,7 @@ void lease_hand_over_record(struct lease *lease)
 
 void lease_fini(struct lease *lease)
 {
+    leave_standby(lease);
     channel_close(&lease->daemon);
     json_decref(lease->grant);
 }

@@ -5,7 +5,7 @@
 #include "protocol/home.h"
 #include "protocol/order.h"
 
-/* Set the first four, and daemon.fd to -1. */
+/* Set the first four, and daemon.fd and standby_fd to -1. */
 struct lease {
     const struct order *order;
     const struct home *home;
@@ -14,7 +14,9 @@ struct lease {
 
     struct channel daemon; /* holds the job's place until it is closed */
     json_t *grant;         /* the daemon's terms, or NULL */
-    bool warned;
+    int standby_fd;        /* holds its place when there is no daemon */
+    int64_t standby_slots; /* how many such places there are, if the daemon said so before it went */
+    bool warned, has_waited;
     int64_t told_bytes;
     double told_at_s;
     size_t told_stages;

@@ -10,6 +10,7 @@
 
 enum { MOST_DRY_RUN_S = 5 };
 
+#define HOST_SEPARATORS " ,\"'\\"
 #define INTERMEDIATE_SUFFIXES ".ii .i .gpu .module_id .ptx .ltoir .optixir .cubin .fatbin .o .d"
 
 struct search {
@@ -122,6 +123,70 @@ static void remove_clangs(const struct search *search)
             remove_namesakes(search, path_base(*source), saved_endings[i]);
 }
 
+/* What goes to the host compiler, cut at the commas and quotes of -Xcompiler, -Wp and -Wa. */
+static void list_host_words(const struct command *command, struct strings *words)
+{
+    AUTO_FREE char *passed = command_host_options(command);
+    AUTO_TEXT struct text all = {0};
+    char *rest;
+
+    text_puts(&all, passed);
+    VEC_EACH (argument, &command->arguments)
+        if (!argument->name && command->words.at[argument->first][0] == '-')
+            text_printf(&all, " %s", command->words.at[argument->first]);
+    for (char *word = strtok_r(all.data, HOST_SEPARATORS, &rest); word;
+         word = strtok_r(NULL, HOST_SEPARATORS, &rest))
+        strings_add(words, word);
+}
+
+/* The file that the option at `word` writes, or NULL. */
+static const char *named_by_host_option(const struct strings *words, char *const *word)
+{
+    const char *before = word > words->at ? word[-1] : NULL, *value = strchr(*word, '=');
+
+    if (among(*word, "-MF -aux-info") || (among(*word, "-MD -MMD") && equals(before, "-Wp")))
+        return word[1];
+    if (starts_with(*word, "-MF"))
+        return *word + strlen("-MF");
+    bool is_listing = starts_with(*word, "-a") && equals(before, "-Wa");
+    return value && (is_listing || starts_with(*word, "-fdump-")) ? value + 1 : NULL;
+}
+
+static void remove_hosts(const struct search *search)
+{
+    static const struct {
+        const char *prefix, *ending;
+    } namesakes[] = {
+        {"-MD", ".d"},
+        {"-MMD", ".d"},
+        {"-save-temps", ".ii"},
+        {"-save-temps", ".s"},
+        {"-fstack-usage", ".su"},
+        {"--coverage", ".gcno"},
+        {"-ftest-coverage", ".gcno"},
+        {"-gsplit-dwarf", ".dwo"},
+        {"-fcallgraph-info", ".ci"},
+        {"-fdump-", ".c*.[0-9][0-9][0-9][ilrt].*"},
+        {"-fsave-optimization-record", ".c*.opt-record.json.gz"},
+    };
+    AUTO_STRINGS struct strings words = {0};
+
+    list_host_words(search->command, &words);
+    VEC_EACH (word, &words) {
+        const char *named = named_by_host_option(&words, word);
+
+        if (named)
+            remove_if_fresh(search, named);
+        for (size_t i = 0; i < COUNT(namesakes) && search->command->outputs.count && !named; i++) {
+            const char *output = search->command->outputs.at[0];
+
+            if (starts_with(*word, namesakes[i].prefix))
+                remove_namesakes(search, ends_with(*word, "=cwd") ? path_base(output) : output,
+                                 namesakes[i].ending);
+        }
+    }
+}
+
 void leftovers_remove(const struct command *command, double started_s)
 {
     struct command merged;
@@ -131,6 +196,7 @@ void leftovers_remove(const struct command *command, double started_s)
         return;
     command_merge_variables(&merged, command, getenv("NVCC_PREPEND_FLAGS"), getenv("NVCC_APPEND_FLAGS"));
     (command->compiler == COMPILER_NVCC ? remove_nvccs : remove_clangs)(&search);
+    remove_hosts(&search);
     if (command_find(&merged, "-MF"))
         remove_if_fresh(&search, command_find(&merged, "-MF")->value);
     else if (command_find(&merged, "-MD") || command_find(&merged, "-MMD"))

@@ -25,13 +25,17 @@ static bool is_working(const struct tree *tree)
     return false;
 }
 
-/* A compiler that is stopped while its launcher is not has hung, and its time goes on. */
-static bool is_suspended(const struct tree *tree)
+bool pause_launcher_is_stopped(void)
 {
     struct process_status launcher;
 
-    return tree_has_state(tree, 'T') && !is_working(tree) && process_read_status(getppid(), &launcher) &&
-           launcher.is_stopped;
+    return process_read_status(getppid(), &launcher) && launcher.is_stopped;
+}
+
+/* A compiler that is stopped while its launcher is not has hung, and its time goes on. */
+static bool is_suspended(const struct tree *tree)
+{
+    return tree_has_state(tree, 'T') && !is_working(tree) && pause_launcher_is_stopped();
 }
 
 static bool is_stream(const struct stat *status)

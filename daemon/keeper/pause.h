@@ -11,5 +11,6 @@ struct pause_finder {
     int idle_looks, blocked_looks;
 };
 
+bool pause_launcher_is_stopped(void);
 /* Call it after each sample of a launcher's job. */
 enum pause pause_find(struct pause_finder *finder, const struct tree *tree, double wall_s, double cpu_s);

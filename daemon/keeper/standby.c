@@ -16,7 +16,7 @@ int64_t standby_usual_slots(int64_t job_bytes)
     int64_t cores = machine_usable_cores();
     int64_t fitting = limits_default_memory() / (job_bytes ? job_bytes : USUAL_JOB_BYTES);
 
-    return fitting < cores ? fitting : cores;
+    return fitting >= cores ? cores : fitting ? fitting : 1;
 }
 
 int standby_open(const struct home *home)
@@ -36,20 +36,30 @@ static bool is_ancestor(pid_t other)
     return false;
 }
 
+static struct flock lock_of(int64_t slot)
+{
+    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = slot, .l_len = 1};
+}
+
+int64_t standby_widen(int fd, int64_t slots)
+{
+    for (int64_t slot = 0; slot < slots; slot++) {
+        struct flock lock = lock_of(slot);
+        struct process_status holder;
+
+        if (fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK)
+            slots += is_ancestor(lock.l_pid) || (process_read_status(lock.l_pid, &holder) && holder.is_stopped);
+    }
+    return slots;
+}
+
 bool standby_take(int fd, int64_t slots)
 {
-    for (int64_t slot = 0; slot == 0 || slot < slots; slot++) {
-        struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = slot, .l_len = 1};
-        struct process_status holder;
+    for (int64_t slot = 0; slot < slots; slot++) {
+        struct flock lock = lock_of(slot);
 
         if (fcntl(fd, F_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES))
             return true;
-        if (fcntl(fd, F_GETLK, &lock) < 0 || lock.l_type == F_UNLCK)
-            continue;
-        if (is_ancestor(lock.l_pid)) /* A launcher inside a compile is part of that job. */
-            return true;
-        if (process_read_status(lock.l_pid, &holder) && holder.is_stopped)
-            slots = (slots < 1 ? 1 : slots) + 1;
     }
     return false;
 }

@@ -83,7 +83,14 @@ static void say_if_queued(struct lease *lease)
     if (!lease->waiting)
         return;
     json_t *news = roster_explain_wait(&lease->entry);
-    json_object_set_new(news, "grants", json_integer((json_int_t)lease->entry.server->queue.grants));
+    const struct queue *queue = &lease->entry.server->queue;
+    int64_t fitting = queue->pool_bytes / (lease->entry.ticket.need.bytes + 1);
+    json_object_set_new(news, "grants", json_integer((json_int_t)queue->grants));
+    /* For when we stop answering: how many like it may run then. */
+    json_object_set_new(news, "at_once",
+                        json_integer(fitting >= queue->slots ? queue->slots
+                                     : fitting               ? fitting
+                                                             : 1));
     connection_notify(lease->connection, "queued", news);
 }
 

@@ -268,18 +268,49 @@ def test_a_suspended_build_lends_its_slot_and_its_clock_stands_still(space):
     assert suspended.wait() == 0
 
 
-def test_a_long_wait_is_explained_and_ends_when_the_daemon_freezes(space):
+def test_a_suspended_builds_waiting_jobs_do_not_start(space):
     space.start_daemon("--jobs", "1")
     first = space.start("--", *WAIT_FOR_GO)
     wait_until(lambda: space.counts() == (1, 0))
-    with space.start("--", "touch", "built", stderr=subprocess.PIPE, text=True) as second:
-        try:
-            assert "for its turn: every slot is taken" in second.stderr.readline()
-            assert space.counts() == (1, 1)
-            space.daemon.send_signal(signal.SIGSTOP)
-            assert "the daemon doesn't answer" in second.stderr.readline()
-            wait_until((space.work / "built").exists)
-        finally:
-            space.daemon.send_signal(signal.SIGCONT)
-            space.write("go", "")
-    assert (first.wait(), second.returncode) == (0, 0)
+    waiting = [compile_(space, name, "10 end", start_new_session=True) for name in ("a.cu", "b.cu")]
+    wait_until(lambda: space.counts() == (1, 2))
+    try:
+        for job in waiting:
+            job.send_signal(signal.SIGSTOP)
+            os.waitpid(job.pid, os.WUNTRACED)
+        space.write("go", "")
+        assert (first.wait(), space.ptxwatch("--", "true", timeout=60).returncode) == (0, 0)
+        wait_until(lambda: [job["paused"] for job in space.ask("status")["jobs"]] == ["suspended"] * 2)
+        assert not (space.work / "order").exists()
+    finally:
+        for job in waiting:
+            job.send_signal(signal.SIGCONT)
+    wait_until(lambda: space.counts() == (1, 1))
+    space.write("end", "")
+    assert [job.wait() for job in waiting] == [0, 0]
+
+
+def test_a_long_wait_is_explained_and_when_the_daemon_freezes_compiles_take_turns_without_it(space):
+    space.start_daemon("--jobs", "1")
+    first = space.start("--", *WAIT_FOR_GO)
+    wait_until(lambda: space.counts() == (1, 0))
+    space.script("bin/nvcc", "#!/bin/sh\nmkdir alone && sleep 0.3 && rmdir alone\n")
+    waiting = [compile_(space, f"{name}.cu", "") for name in "abc"]
+    try:
+        assert all("for its turn: every slot is taken" in job.stderr.readline() for job in waiting)
+        assert space.counts() == (1, 3)
+        space.daemon.send_signal(signal.SIGSTOP)
+        assert all("the daemon doesn't answer" in job.stderr.readline() for job in waiting)
+        assert [job.wait(60) for job in waiting] == [0, 0, 0]
+    finally:
+        space.daemon.send_signal(signal.SIGCONT)
+        space.write("go", "")
+    assert first.wait() == 0
+
+
+def test_with_no_daemon_a_launcher_inside_a_compile_needs_no_slot(space):
+    (space.home / "start.lock").mkdir(parents=True)
+    space.write("tiny.ptx", TINY_PTX)
+    launcher = [BUILD / "ptxwatch", "--mem", "1000G"]  # So large that there is one slot.
+    result = space.run(*launcher, *launcher, *launcher, "ptxas", "-arch=sm_90", "tiny.ptx", timeout=60)
+    assert (result.returncode, result.stderr.count("without the daemon")) == (0, 3)

@@ -123,3 +123,19 @@ def test_a_stopped_compile_leaves_no_side_output(space, flags):
     assert result.returncode == 137
     assert set(space.work.rglob("*")) == before
     assert list(space.temp.iterdir()) == []
+
+
+def test_a_stopped_compile_leaves_nothing_of_the_host_compilers(space):
+    space.write("a.cu", "int f() { return 1; }\n")
+    space.script("g++", '#!/bin/sh\ng++ "$@" || exit\ncase " $* " in *" -c "*) touch "$DONE"; sleep 60;; esac\n')
+    (space.work / "out").mkdir()
+    space.write("out/other.su", "another compile's")
+    before, done = set(space.work.rglob("*")), space.work.parent / "done"
+    flags = ["-Xcompiler", "-MD,-MF,deps.txt,-fstack-usage,--coverage,-save-temps", r"-Xcompiler=-Wa\,-al=a.lst"]
+    env = {"DONE": str(done), "NVCC_APPEND_FLAGS": "-Xcompiler -fdump-tree-original"}
+    launcher = space.start("nvcc", "-ccbin", "./g++", "-c", "a.cu", "-o", "out/a.o", *flags, env=env)
+    wait_until(done.exists, 120)
+    assert len(set(space.work.rglob("*")) - before) == 8
+    launcher.terminate()
+    launcher.wait()
+    assert set(space.work.rglob("*")) == before
