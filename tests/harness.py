@@ -107,6 +107,13 @@ class Connection:
         self.socket.close()
 
 
+def is_listening(path):
+    with socket.socket(socket.AF_UNIX) as client, contextlib.suppress(OSError):
+        client.connect(str(path))
+        return True
+    return False
+
+
 class Workspace:
     def __init__(self, folder):
         self.home, self.work, self.temp = folder / "home", folder / "work", folder / "temp"
@@ -156,13 +163,7 @@ class Workspace:
 
     def start_daemon(self, *argv):
         self.daemon = subprocess.Popen([BUILD / "ptxwatchd", *argv], env=self.env)
-
-        def answers():
-            with contextlib.suppress(OSError):
-                Connection(self.home / "socket").close()
-                return True
-
-        wait_until(answers)
+        wait_until(lambda: is_listening(self.home / "socket"))
 
     def connect(self):
         self.ask("status")

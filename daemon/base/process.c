@@ -27,6 +27,7 @@ bool process_read_status(pid_t pid, struct process_status *status)
         return false;
     snprintf(status->name, sizeof(status->name), "%.*s", (int)(at - name - 1), name + 1);
     status->is_stopped = at[2] == 'T';
+    status->is_busy = at[2] == 'R' || at[2] == 'D';
     unsigned long long fields[CODE_FIELD + 1];
     at += 3;
     for (int field = PARENT_FIELD; field <= CODE_FIELD; field++)

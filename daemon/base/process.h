@@ -9,6 +9,7 @@ struct process_status {
     pid_t parent;
     char name[16];
     bool is_stopped; /* by a signal such as Ctrl-Z's */
+    bool is_busy;    /* it runs, or would if it had a core or its pages */
     bool is_loading; /* in the middle of exec, when it shows no environment */
     unsigned long long start_ticks;
 };

@@ -26,13 +26,18 @@ char *temp_folder_for(const char *key, const char *root)
 
 int temp_make(const char *folder)
 {
+    struct stat status;
     int fd = mkdir(folder, 0700) == 0 ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 
-    if (fd >= 0)
-        flock(fd, LOCK_EX);
-    else
+    if (fd < 0) {
         rmdir(folder);
-    return fd;
+        return -1;
+    }
+    flock(fd, LOCK_EX);
+    if (fstat(fd, &status) < 0 || status.st_nlink > 0)
+        return fd;
+    close(fd); /* A daemon that we gave up on had it swept before it was locked. */
+    return temp_make(folder);
 }
 
 void temp_remove(const char *folder, int fd)

@@ -1,6 +1,7 @@
 #include "keeper/watch.h"
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "base/terminal.h"
 #include "base/units.h"
 #include "keeper/cgroup.h"
@@ -21,6 +22,8 @@
 /* How long a job may clean up, after a signal to its launcher and when we stop it ourselves. */
 #define INTERRUPTED_GRACE_S 3.0
 #define STOPPED_GRACE_S 0.5
+/* How much longer a process is waited for while a busy machine keeps it from a core. */
+#define MOST_STARVED_S 3.0
 enum { MOST_FORKS = 6, FORK_PAUSE_US = 20000, GRACE_SAMPLE_US = 2000, SIGNAL_SPREAD_MS = 25 };
 
 void watch_init(struct watch *watch)
@@ -235,7 +238,7 @@ static int read_interruption(const struct watch *watch)
 static void let_clean_up(struct watch *watch, struct tree *tree, struct reaped *reaped)
 {
     int interruption = read_interruption(watch), number = interruption ? interruption : SIGTERM;
-    double deadline = clock_steady_s() + (interruption ? INTERRUPTED_GRACE_S : STOPPED_GRACE_S);
+    double grace_s = interruption ? INTERRUPTED_GRACE_S : STOPPED_GRACE_S, since_s = clock_steady_s();
     int64_t most_bytes = watch->limits.memory_bytes;
 
     if (interruption) /* timeout(1) signals its child first, and then the group. */
@@ -249,8 +252,12 @@ static void let_clean_up(struct watch *watch, struct tree *tree, struct reaped *
     if (tree->resident_bytes > most_bytes)
         most_bytes = tree->resident_bytes;
     most_bytes += (int64_t)((double)most_bytes * TOLERATED_OVERSHOOT / 2);
-    while ((!reaped->root || tree_heeds(tree, number)) && tree->resident_bytes <= most_bytes &&
-           clock_steady_s() < deadline) {
+    double cpu_s = reaped->cpu_s + tree->cpu_s;
+    while ((!reaped->root || tree_heeds(tree, number)) && tree->resident_bytes <= most_bytes) {
+        bool is_starved = tree_has_state(tree, 'R') && reaped->cpu_s + tree->cpu_s - cpu_s < grace_s / 2;
+
+        if (clock_steady_s() - since_s >= grace_s + (is_starved ? MOST_STARVED_S : 0))
+            break;
         usleep(GRACE_SAMPLE_US);
         reap(watch, reaped);
         tree_sample(tree);
@@ -274,6 +281,18 @@ static void kill_the_rest(struct watch *watch, struct tree *tree, struct reaped 
         tree_kill(tree);
         usleep(nap_us);
     }
+}
+
+/* Ctrl-C reaches the job and its launcher together, and wakes that: wait until it has said that it was one. */
+static void await_launchers_word(struct watch *watch)
+{
+    double deadline = clock_steady_s() + MOST_STARVED_S;
+    struct process_status launcher;
+
+    while (watch_wait_for(watch, -1, SIGNAL_SPREAD_MS) == 0 && watch->launched && clock_steady_s() < deadline &&
+           process_read_status(getppid(), &launcher) && launcher.is_busy)
+        continue;
+    pause_for(watch, -1, 0);
 }
 
 void watch_to_end(struct watch *watch)
@@ -301,9 +320,8 @@ void watch_to_end(struct watch *watch)
     }
     usage->wall_s = read_clock(watch);
 
-    /* Ctrl-C reaches the job and its launcher together: give the launcher a moment to say that it was one. */
     if (usage->ending == ENDED_ITSELF && (WIFSIGNALED(usage->wait_status) || WEXITSTATUS(usage->wait_status) > 128))
-        watch_wait_for(watch, -1, SIGNAL_SPREAD_MS);
+        await_launchers_word(watch);
     kill_the_rest(watch, &tree, &reaped);
     if (reaped.cpu_s > usage->cpu_s)
         usage->cpu_s = reaped.cpu_s;

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, MIB, SANITIZED, TINY, WAIT_FOR_GO, resident_mib, wait_until
+from harness import BUILD, MIB, SANITIZED, TINY, WAIT_FOR_GO, is_listening, resident_mib, wait_until
 
 NOBODY = 65534
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to act as another user")
@@ -23,7 +23,7 @@ def assert_small_and_serving(space, most_mib):
 @pytest.mark.parametrize(("rest", "status"), [("", 0), ("; sleep 100", 124)])
 def test_children_that_detach_and_ignore_signals(space, rest, status):
     script = "trap '' TERM INT HUP; (setsid env -u TMPDIR sh -c 'while :; do sleep 100 & sleep 0.01; done' &)" + rest
-    assert space.ptxwatch("--time", "1s", "--", "sh", "-c", script).returncode == status
+    assert space.ptxwatch("--time", "1s" if status else "1m", "--", "sh", "-c", script).returncode == status
     space.assert_nothing_left()
 
 
@@ -113,7 +113,7 @@ def test_a_planted_socket_hears_nothing(space, public):
     space.env["PTXWATCH_HOME"] = str(home)
     planter = f"mkdir {home} && exec socat -u UNIX-LISTEN:{home}/socket,fork -"
     with subprocess.Popen(["sh", "-c", planter], user=NOBODY, stdout=subprocess.PIPE) as listener:
-        wait_until((home / "socket").exists)
+        wait_until(lambda: is_listening(home / "socket"))
         result = space.ptxwatch("--", "echo", "built")
         listener.terminate()
         assert listener.stdout.read() == b""

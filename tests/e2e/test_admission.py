@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from cases import FOLDERS
@@ -256,16 +257,18 @@ def test_a_job_that_waits_for_a_pipe_lends_its_slot_to_the_other_end(space, pipe
 
 def test_a_suspended_build_lends_its_slot_and_its_clock_stands_still(space):
     space.start_daemon("--jobs", "1")
-    suspended = space.start("--time", "4s", "--", *WAIT_FOR_GO, start_new_session=True)
+    began = time.monotonic()
+    suspended = space.start("--", *WAIT_FOR_GO, start_new_session=True)
     wait_until((space.work / "started").exists)
     os.killpg(suspended.pid, signal.SIGSTOP)
     try:
-        assert space.ptxwatch("--", "sleep", "4.5", timeout=60).returncode == 0
+        assert space.ptxwatch("--", "sleep", "1.5", timeout=60).returncode == 0
         assert [job["paused"] for job in space.ask("status")["jobs"]] == ["suspended"]
     finally:
         space.write("go", "")
         os.killpg(suspended.pid, signal.SIGCONT)
     assert suspended.wait() == 0
+    assert time.monotonic() - began - 1 > space.sql("SELECT wall_s FROM jobs WHERE argv LIKE '%started%'")[0][0]
 
 
 def test_a_suspended_builds_waiting_jobs_do_not_start(space):

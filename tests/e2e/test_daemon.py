@@ -2,10 +2,10 @@
 
 import json
 import os
-import shutil
 import signal
 import socket
 import sqlite3
+import time
 
 import pytest
 from harness import BUILD, MIB, TINY, WAIT_FOR_GO, is_alive, wait_until
@@ -25,12 +25,15 @@ def test_jobs_wait_for_a_slot_and_waiting_counts_against_no_limit(space):
     space.start_daemon("--jobs", "1")
     first = space.start("--", *WAIT_FOR_GO)
     wait_until((space.work / "started").exists)
-    second, third = space.start("--time", "500ms", "--", "true"), space.start("--", "touch", "never")
+    second, third = space.start("--", "true"), space.start("--", "touch", "never")
     wait_until(lambda: space.counts() == (1, 2))
     third.terminate()
     wait_until(lambda: space.counts() == (1, 1) and space.ask("status")["jobs"][1]["for_s"] > 0.6)
+    freed = time.monotonic()
     space.write("go", "")
     assert (first.wait(), second.wait(), third.wait()) == (0, 0, -signal.SIGTERM)
+    since_freed = time.monotonic() - freed
+    assert [job["wall_s"] < since_freed for job in space.ask("history") if job["argv"] == ["true"]] == [True]
     assert sorted(job["outcome"] for job in space.ask("history")) == ["cancelled", "ok", "ok"]
     assert not (space.work / "never").exists()
 
@@ -67,7 +70,7 @@ def test_a_job_outlives_the_daemon_and_its_record_arrives(space, how):
 
 def test_the_daemon_ends_when_its_home_is_deleted(space):
     pid = space.ask("status")["pid"]
-    shutil.rmtree(space.home)
+    assert space.run("rm", "-rf", space.home).returncode == 0
     wait_until(lambda: not is_alive(pid))
 
 

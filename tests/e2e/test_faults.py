@@ -253,7 +253,8 @@ def test_a_probe_is_cleared_away_when_its_search_and_its_keeper_both_die(space):
     victims = [pid for pid, argv in space.processes().items() if {"--errand", "--keeper"} & set(argv)]
     for number in (signal.SIGSTOP, signal.SIGKILL):
         for pid in victims:
-            os.kill(pid, number)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
     assert why.wait() == 2
     space.assert_nothing_left()
 
