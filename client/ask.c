@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/path.h"
+#include "launcher.h"
 #include "protocol/connect.h"
 #include "protocol/rpc.h"
 #include "render_preview.h"
@@ -147,6 +148,7 @@ void add_subject(const struct invocation *invocation, json_t *params)
 {
     json_t *options = json_object();
 
+    launcher_check_settings(NULL, &(struct error){0}); /* For its warnings; the errand reports an error. */
     json_copy_keys(options, invocation->options, SLURM_KEYS);
     json_object_update_new(params,
                            json_pack("{s:o,s:o,s:o,s:b}", "env", rpc_environment(), "cwd", absolute_path("."),

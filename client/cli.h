@@ -19,6 +19,7 @@ struct cli_command {
     const char *help;                  /* its options, a line each */
     const struct option_spec *options; /* besides --json and --help; may be NULL */
     size_t most_operands;
+    bool has_no_json; /* it prints no report, so --json changes nothing */
     enum { COMMAND_NEVER, COMMAND_OR_JOB, COMMAND_ALWAYS } takes_command;
     int (*run)(const struct invocation *invocation);
 };

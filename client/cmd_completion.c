@@ -63,5 +63,6 @@ const struct cli_command cmd_completion = {
     .synopsis = "(bash | zsh)",
     .summary = "print the script that completes ptxwatch's words in a shell",
     .most_operands = 1,
+    .has_no_json = true,
     .run = run,
 };

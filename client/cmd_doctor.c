@@ -157,6 +157,6 @@ static int run(const struct invocation *invocation)
 const struct cli_command cmd_doctor = {
     .name = "doctor",
     .synopsis = "",
-    .summary = "check the toolkit, driver, enforcement, folders and daemon",
+    .summary = "check the toolkit, driver, enforcement, folders, config, history and daemon",
     .run = run,
 };

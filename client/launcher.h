@@ -7,7 +7,7 @@
 /* Returns the exit status, unless the command or the launcher died of a signal,
  * which then ends this process too. */
 int launcher_run(const json_t *options, char **argv);
-/* Whether the config, the environment and these options can all be read. */
+/* Whether the config, the environment and these options can be used. It prints the warnings. */
 int launcher_check_settings(const json_t *options, struct error *err);
 /* Replaces this process. If that fails, says why and returns the shell's status for it. */
 int launcher_become(char **argv);

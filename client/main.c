@@ -32,8 +32,7 @@ static void print_usage(FILE *stream)
           "Runs nvcc, ptxas or any command under limits, and records it:\n"
           "  ptxwatch --mem 4G --time 2m nvcc -c solver.cu\n"
           "\n"
-          "  --mem SIZE       memory of the whole process tree, such as 512M or 1.5G (default: 80% of the "
-          "machine's)\n"
+          "  --mem SIZE       memory of the whole process tree, such as 512M or 1.5G (default: 80% of RAM)\n"
           "  --time DUR       wall time, such as 90s or 2m (default: none)\n"
           "  --cpu DUR        CPU time (default: none)\n"
           "  --compile-on WHERE  `local` (the default) or `slurm`\n" SLURM_HELP
@@ -90,9 +89,10 @@ static int run_command(const struct cli_command *command, char **words)
         terminal_complain("%s; see `ptxwatch %s --help`", err.message, command->name);
         status = EXIT_USAGE;
     } else if (json_object_get(invocation.options, "help")) {
-        printf("usage: ptxwatch %s %s\n\n%c%s.\n\n%s  --json           print one JSON value\n", command->name,
-               command->synopsis, toupper((unsigned char)command->summary[0]), command->summary + 1,
-               command->help ? command->help : "");
+        printf("usage: ptxwatch %s%s%s\n\n%c%s.\n", command->name, command->synopsis[0] ? " " : "",
+               command->synopsis, toupper((unsigned char)command->summary[0]), command->summary + 1);
+        if (!command->has_no_json)
+            printf("\n%s  --json           print one JSON value\n", command->help ? command->help : "");
     } else {
         status = command->run(&invocation);
     }

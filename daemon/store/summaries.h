@@ -7,8 +7,8 @@
 store_task summaries_builds;
 /* The jobs of the build with this "id", oldest first. */
 store_task summaries_build_jobs;
-/* The newest jobs, perhaps but for those of another "project" or "host", back to the last long pause, oldest first.
- */
+/* The newest jobs, perhaps but for those of another "project" or "host",
+ * back to the last long pause, oldest first. */
 store_task summaries_recent_jobs;
 /* Of the newest compiles on all hosts, the "limit" that take the most CPU. */
 store_task summaries_costliest_files;

@@ -29,15 +29,17 @@ def call(method: str, **params: Any) -> Iterator[Any]:
             yield message["params"]
 
 
-def main(action: str, *words: str) -> None:
+def main(action: str = "", *words: str) -> None:
     if action == "submit":
         messages = call("submit", argv=words, cwd=os.getcwd(), env=dict(os.environ), limits={"wall_s": 600})
     elif action == "cancel":
         messages = call("cancel", key=words[0])
     elif action == "events":
         messages = call("events")
-    else:
+    elif action == "history":
         messages = call("history", sort="memory", limit=5)
+    else:
+        sys.exit(__doc__)
     for message in messages:
         print(json.dumps(message), flush=True)
 

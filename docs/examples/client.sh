@@ -11,7 +11,7 @@ call() {
         jq -c --unbuffered 'if .error then .error.message | halt_error(2) else .result // .params end'
 }
 
-action=$1
+action=${1:?name submit, cancel, events or history}
 shift
 case $action in
 submit)
@@ -21,4 +21,5 @@ submit)
 cancel) call cancel "$(jq -n --arg key "$1" '{$key}')" ;;
 events) call events '{}' ;;
 history) call history '{"sort": "memory", "limit": 5}' ;;
+*) echo "unknown action '$action'" >&2 && exit 2 ;;
 esac
