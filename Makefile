@@ -54,11 +54,11 @@ $(BUILD)/ptxwatch: $(call objects,client/*.c) $(BUILD)/libshared.a $(BUILD)/link
 $(BUILD)/ptxwatchd: $(BUILD)/obj/daemon/main.o $(BUILD)/libinternals.a $(BUILD)/link.flags
 	$(LINK) -o $@ $(filter-out %.flags,$^) $(DAEMON_LINK)
 
-# No sanitizers, nothing but glibc, and only the symbols that are marked as visible.
+# No sanitizers, nothing but glibc, and only the symbols that are marked as visible. preload/dlsym.c needs -O2.
 .SECONDEXPANSION:
 $(BUILD)/libptxwatch-%.so: $$(wildcard $$*/*.[ch] daemon/protocol/*_wire.h) $(BUILD)/compile.flags
 	@echo "cc $*" && $(CC) $(LANGUAGE) $(WARNINGS) -pthread -shared -fPIC -fvisibility=hidden -Wl,-z,defs,-z,nodelete \
-	    $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -ldl
+	    $(CPPFLAGS) $(CFLAGS) -O2 $(LDFLAGS) -o $@ $(filter %.c,$^) -ldl
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libinternals.a
 	@mkdir -p $(@D)

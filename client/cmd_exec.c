@@ -2,6 +2,7 @@
 #include "base/key.h"
 #include "base/path.h"
 #include "launcher.h"
+#include "preload.h"
 #include "protocol/home.h"
 #include "redirect.h"
 #include "render_build.h"
@@ -39,6 +40,8 @@ static void prepare_environment(const struct invocation *invocation)
     home_pin(&home);
     if (home_prepare(&home, &err) < 0 || redirect_compilers(home.state, invocation->command[0], &err) < 0)
         terminal_complain("warning: %s; some compiles will go unwatched", err.message);
+    if (preload_enable(&home, &err) < 0)
+        terminal_complain("warning: %s; compiles inside a process will go unwatched", err.message);
     home_fini(&home);
 }
 

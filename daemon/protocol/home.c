@@ -104,7 +104,7 @@ void home_fini(struct home *home)
         free(owned[i]);
 }
 
-static int prepare_folder(const char *folder, struct error *err)
+int home_prepare_folder(const char *folder, struct error *err)
 {
     struct stat status;
 
@@ -119,12 +119,12 @@ static int prepare_folder(const char *folder, struct error *err)
 
 int home_prepare(const struct home *home, struct error *err)
 {
-    return prepare_folder(home->runtime, err) < 0 ? err->code : prepare_folder(home->state, err);
+    return home_prepare_folder(home->runtime, err) < 0 ? err->code : home_prepare_folder(home->state, err);
 }
 
 int home_prepare_state(const struct home *home, struct error *err)
 {
-    return prepare_folder(home->state, err);
+    return home_prepare_folder(home->state, err);
 }
 
 int home_attach_socket(const struct home *home, int fd, bool serve)

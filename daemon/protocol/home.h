@@ -30,6 +30,8 @@ void home_fini(struct home *home);
 int home_prepare(const struct home *home, struct error *err);
 /* The same for the state's alone. */
 int home_prepare_state(const struct home *home, struct error *err);
+/* And for any other folder. */
+int home_prepare_folder(const char *folder, struct error *err);
 /* Calls bind or connect on `fd` with the socket's address, however long its path. Returns 0 or -errno. */
 int home_attach_socket(const struct home *home, int fd, bool serve);
 /* Who is at the other end of a Unix socket: for a client, whoever began to listen, which may be systemd. */
