@@ -76,15 +76,15 @@ static int hide_from_make(const struct shims *shims, const struct strings *names
     return 0;
 }
 
-static int redirect_triton(struct shims *shims, struct error *err)
+static int redirect_triton(struct shims *shims, const char *variable, const char *program, struct error *err)
 {
-    const char *chosen = getenv("TRITON_PTXAS_PATH");
+    const char *chosen = getenv(variable);
 
     if (chosen)
-        return shims_is_triton(chosen) ? 0 : redirect(shims, "TRITON_PTXAS_PATH", NULL, err);
+        return shims_is_triton(chosen) ? 0 : redirect(shims, variable, NULL, err);
     AUTO_FREE char *toolkits = find_in_toolkit(shims, "ptxas");
-    AUTO_FREE char *shim = shims_write_triton(shims, toolkits ? toolkits : "ptxas", err);
-    return shim ? setenv("TRITON_PTXAS_PATH", shim, 1) : err->code;
+    AUTO_FREE char *shim = shims_write_triton(shims, program, toolkits ? toolkits : "ptxas", err);
+    return shim ? setenv(variable, shim, 1) : err->code;
 }
 
 /* So that a build remembers the toolkit's own folder, and not the links around a shim. */
@@ -128,8 +128,10 @@ int redirect_compilers(const char *state, const char *build, struct error *err)
         name_toolkit("/usr/local/cuda/bin/nvcc");
     if (redirect(&shims, "NVCC", on_path ? on_path : nvcc, err) < 0 ||
         redirect(&shims, "PYTORCH_NVCC", nvcc, err) < 0 || redirect(&shims, "CUDACXX", NULL, err) < 0 ||
-        redirect_triton(&shims, err) < 0 || shadow_on_path(&shims, on_path, err) < 0 ||
-        shadow_on_path(&shims, ptxas, err) < 0 || hide_from_make(&shims, &names, &unset, err) < 0)
+        redirect_triton(&shims, "TRITON_PTXAS_PATH", "ptxas", err) < 0 ||
+        redirect_triton(&shims, "TRITON_PTXAS_BLACKWELL_PATH", "ptxas-blackwell", err) < 0 ||
+        shadow_on_path(&shims, on_path, err) < 0 || shadow_on_path(&shims, ptxas, err) < 0 ||
+        hide_from_make(&shims, &names, &unset, err) < 0)
         return err->code;
     if (among(path_base(build), MAKES)) /* It may be named in a way that passes its shim by. */
         VEC_EACH (name, &unset)

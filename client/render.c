@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "protocol/order.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -84,7 +85,8 @@ char *render_path(const char *path, const char *folder)
 char *render_subject(const json_t *job)
 {
     AUTO_FREE char *source = json_get_bytes(job, "source");
-    char *subject = source ? render_path(source, NULL) : render_command(json_object_get(job, "argv"));
+    AUTO_FREE char *path = source ? render_path(source, NULL) : NULL;
+    char *subject = source ? order_title(job, path) : render_command(json_object_get(job, "argv"));
 
     if (!source && strlen(subject) > MOST_SUBJECT_BYTES)
         memcpy(subject + MOST_SUBJECT_BYTES - 3, "...", 4);

@@ -29,6 +29,8 @@ static void print_place(const json_t *place, const char *folder, const char *lab
     }
     if (first + (long long)json_array_size(lines) <= last)
         printf("   ... | to line %lld\n", last);
+    if (json_get_present(place, "origin"))
+        print_place(json_object_get(place, "origin"), folder, "generated from here");
 }
 
 void render_change(const json_t *fix)

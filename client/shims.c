@@ -12,8 +12,8 @@
 /* Triton's PTX is for the ptxas in its own package, which lies beside the library that the caller has loaded. */
 #define FIND_TRITONS_PTXAS \
     "for pid in $PPID $(sed -n 's/^PPid:[[:space:]]*//p' /proc/$PPID/status); do\n" \
-    "    own=$(sed -n 's|^[^/]*\\(/.*\\)/_C/libtriton[^/]*$|\\1/backends/nvidia/bin/ptxas|p' /proc/$pid/maps " \
-    "2>/dev/null | head -n 1)\n" \
+    "    own=$(sed -n 's|^[^/]*\\(/.*\\)/_C/libtriton[^/]*$|\\1/backends/nvidia/bin/'\"${0##*/}\"'|p' " \
+    "/proc/$pid/maps 2>/dev/null | head -n 1)\n" \
     "    [ -x \"$own\" ] && real=$own && break\n" \
     "done\n"
 
@@ -25,7 +25,7 @@
     "    rest=${rest#*:}\n" \
     "done\n"
 
-#define TRITON "/triton/ptxas"
+#define TRITON "/triton/"
 
 void shims_init(struct shims *shims, const char *state)
 {
@@ -102,14 +102,16 @@ char *shims_write_compiler(struct shims *shims, const char *real, struct error *
     return shim;
 }
 
-char *shims_write_triton(const struct shims *shims, const char *fallback, struct error *err)
+char *shims_write_triton(const struct shims *shims, const char *program, const char *fallback, struct error *err)
 {
-    return write_launcher(shims, TRITON, fallback, FIND_TRITONS_PTXAS, err);
+    AUTO_FREE char *name = xformat(TRITON "%s", program);
+
+    return write_launcher(shims, name, fallback, FIND_TRITONS_PTXAS, err);
 }
 
 bool shims_is_triton(const char *path)
 {
-    return ends_with(path, "/shims" TRITON "/bin/ptxas");
+    return strstr(path, "/shims" TRITON "ptxas");
 }
 
 char *shims_write_make(const struct shims *shims, const char *real, const struct strings *variables,

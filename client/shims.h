@@ -18,8 +18,8 @@ void shims_fini(struct shims *shims);
 /* The program that `name` stands for, even within another `ptxwatch exec`; NULL if there is none, or no name. */
 char *shims_find_real(const struct shims *shims, const char *name);
 char *shims_write_compiler(struct shims *shims, const char *real, struct error *err);
-/* It runs the ptxas of the Triton that calls it, or else `fallback`. */
-char *shims_write_triton(const struct shims *shims, const char *fallback, struct error *err);
+/* It runs that program of the Triton that calls it, or else `fallback`. */
+char *shims_write_triton(const struct shims *shims, const char *program, const char *fallback, struct error *err);
 bool shims_is_triton(const char *path);
 /* It unsets each of the variables that still holds the value in SHIMS_GAVE and its name. */
 char *shims_write_make(const struct shims *shims, const char *real, const struct strings *variables,

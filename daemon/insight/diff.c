@@ -81,6 +81,12 @@ static void compare_file(struct comparison *comparison, const struct source *old
         note_source(comparison, old->path, "changed", patch);
 }
 
+/* Of a Triton job, the Python is compared, and not the PTX that it made. */
+static bool is_generated(const char *path, const char *main_source)
+{
+    return ends_with(path, ".ptx") && ends_with(main_source, ".py");
+}
+
 /* False when a snapshot is gone. */
 static bool compare_sources(struct comparison *comparison, const json_t *old_job, const json_t *new_job)
 {
@@ -102,13 +108,16 @@ static bool compare_sources(struct comparison *comparison, const json_t *old_job
                                                ? snapshot_find(&new, new_main)
                                                : snapshot_find_twin(&new, new_main, old_main, path);
 
+        if (is_generated(path, old_main))
+            continue;
         if (known && !twin)
             note_source(comparison, path, "removed", NULL);
         else if (known && !json_object_get(comparison->sources, path))
             compare_file(comparison, *file, &twin->content, cwd);
     }
     VEC_EACH (file, &new.files)
-        if (known && !equals(file->path, new_main) && !snapshot_find_twin(&old, old_main, new_main, file->path))
+        if (known && !equals(file->path, new_main) && !is_generated(file->path, new_main) &&
+            !snapshot_find_twin(&old, old_main, new_main, file->path))
             note_source(comparison, file->path, "added", NULL);
     program_fini(&program);
     snapshot_fini(&old);

@@ -92,7 +92,7 @@ static json_t *highest(const json_t *jobs, const char *key)
         while (place && json_get_number(json_array_get(top, place - 1), key) < json_get_number(job, key))
             place--;
         json_t *row = json_object();
-        json_copy_keys(row, job, "id source argv outcome wall_s queued_s peak_bytes");
+        json_copy_keys(row, job, "id source flags argv outcome wall_s queued_s peak_bytes");
         json_array_insert_new(top, place, row);
         json_array_remove(top, LISTED);
     }

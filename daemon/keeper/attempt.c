@@ -81,7 +81,7 @@ void attempt_run(struct job *job, char *const *argv)
     job->attempts++;
     json_set_string(job->record, "started_at", clock_format(started_s).text);
     if (wants_context)
-        context_ask_git(&context);
+        context_ask_git(&context, job->record);
     int temp_fd = temp_make(job->temp_folder);
     watch->temp_folder = temp_fd < 0 ? NULL : job->temp_folder;
     watch->cgroup = cgroup;

@@ -33,11 +33,12 @@ pid_t context_read_ancestors(json_t *record)
     return 0;
 }
 
-void context_ask_git(struct context *context)
+void context_ask_git(struct context *context, const json_t *record)
 {
+    AUTO_FREE char *source = json_get_bytes(record, "source");
     struct checkout checkout;
 
-    checkout_find(&checkout, context->command->sources.at[0]);
+    checkout_find(&checkout, source);
     if (checkout.root)
         context->git = capture_start((char *[]){"git", "-C", checkout.root, "--no-optional-locks", "-c",
                                                 "core.fsmonitor=false", "status", "--porcelain=v2", "--branch",

@@ -24,7 +24,7 @@ struct context {
 };
 
 /* The first forks, so it comes before any thread; the second starts one, so it comes after the job's fork. */
-void context_ask_git(struct context *context);
+void context_ask_git(struct context *context, const json_t *record);
 void context_take_snapshot(struct context *context);
 /* Waits for both, adds what they found to the record, and frees the context. `seen_compiler` may be NULL. */
 void context_finish(struct context *context, const char *seen_compiler, json_t *record);

@@ -6,6 +6,7 @@
 #include "base/terminal.h"
 #include "keeper/away.h"
 #include "keeper/cgroup.h"
+#include "keeper/naming.h"
 #include "keeper/record.h"
 #include "keeper/temp.h"
 #include "nvcc/traits.h"
@@ -76,7 +77,7 @@ static void announce_retry(const struct job *job, enum ending ending, const char
 {
     static const char *const limit_names[] = {
         [ENDED_MEMORY] = "memory", [ENDED_TIME] = "time", [ENDED_CPU] = "CPU time"};
-    const char *source = job->command.sources.at[0];
+    AUTO_FREE char *source = json_get_bytes(job->record, "source");
     AUTO_TEXT struct text notice = {0};
 
     text_printf(&notice,
@@ -134,12 +135,17 @@ static void run_here(struct job *job, char *const *argv, double queued_s)
 /* Only now is the source known, and with it the rule that applies. The launcher has checked the settings. */
 static void read_settings(struct job *job, struct settings *settings)
 {
+    AUTO_STRINGS struct strings sources = {0};
+    char *named = json_get_bytes(job->record, "source");
     struct error err;
 
+    if (named)
+        strings_add_owned(&sources, named);
+    strings_add_all(&sources, job->command.sources.at);
     settings_load(settings, job->home.config, &err);
     settings_read_options(settings, job->order.options, &err);
     if (job->order.kind == ORDER_LAUNCH) {
-        job->watch.limits = settings_limits_for(settings, &job->command.sources, &job->order.retries);
+        job->watch.limits = settings_limits_for(settings, &sources, &job->order.retries);
         job->order.auto_why = settings->auto_why;
     }
 }
@@ -214,6 +220,8 @@ static int keep_and_report(struct job *job, char *const *argv)
     fcntl(lifeline.fd, F_SETFD, FD_CLOEXEC);
     home_init_from(&job->home, job->order.home);
     job->record = record_begin(job->order.key, &job->command, argv, NULL);
+    if (job->order.kind == ORDER_LAUNCH)
+        naming_apply(job->record, &job->command);
     job->watch = (struct watch){
         .limits = job->order.limits,
         .lifeline = lifeline.fd,

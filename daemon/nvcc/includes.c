@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/units.h"
 #include "nvcc/headers.h"
+#include "nvcc/ptx_origin.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -139,6 +140,17 @@ static void take_named_by_macros(struct collector *collector)
     }
 }
 
+/* Answers quote the Python that PTX was generated from, as it was then. */
+static void take_python(struct collector *collector, const struct snapshot_file *ptx, const char *cwd)
+{
+    struct ptx_origin origin;
+
+    ptx_origin_read(&origin, text_string(&ptx->content), cwd);
+    VEC_EACH (path, &origin.files)
+        take_file(collector, *path);
+    ptx_origin_fini(&origin);
+}
+
 void includes_collect(struct snapshot *snapshot, const struct command *command)
 {
     struct collector collector = {.snapshot = snapshot, .bytes_left = MOST_BYTES};
@@ -157,6 +169,8 @@ void includes_collect(struct snapshot *snapshot, const struct command *command)
         if (i + 1 == snapshot->files.count)
             take_named_by_macros(&collector);
     }
+    if (snapshot->files.count && ends_with(snapshot->files.at->path, ".ptx"))
+        take_python(&collector, snapshot->files.at, command->cwd);
     VEC_EACH (definition, &collector.definitions) {
         free(definition->macro);
         free(definition->spelling);

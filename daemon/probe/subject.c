@@ -158,6 +158,13 @@ struct probe *subject_ask_empty(struct subject *subject, enum depth depth)
     return subject_ask(subject, variant, EMPTY_CPU_S);
 }
 
+const char *subject_name(const struct subject *subject)
+{
+    const char *recorded = subject->question->job->source;
+
+    return recorded ? recorded : subject->main_source ? subject->main_source->path : NULL;
+}
+
 double subject_budget_left_s(const struct subject *subject)
 {
     return subject->question->budget_s - prober_elapsed_s(&subject->prober);

@@ -29,6 +29,8 @@ struct limits subject_limits(const struct subject *subject, double cpu_s);
 struct probe *subject_ask(struct subject *subject, struct variant variant, double cpu_s);
 /* The same command on sources with nothing in them. */
 struct probe *subject_ask_empty(struct subject *subject, enum depth depth);
+/* What the history calls the source, which for Triton's PTX is a Python file; NULL for a link. */
+const char *subject_name(const struct subject *subject);
 double subject_budget_left_s(const struct subject *subject);
 /* A path as answers give it: relative to the job's folder when it lies below it. Points into `path`. */
 const char *subject_path(const struct subject *subject, const char *path);

@@ -49,6 +49,8 @@ static void parse(struct evidence *evidence, struct subject *subject)
             : NULL;
     program_parse(&subject->program, text);
     evidence->is_parsed = true;
+    if (subject->main_source && subject->main_source->is_ptx)
+        python_map_read(&evidence->python_map, &subject->program, subject->main_source, subject->command->cwd);
     if (!text)
         return;
     unit_read(&evidence->unit, &subject->program, text);
@@ -150,6 +152,7 @@ void evidence_fini(struct evidence *evidence)
 {
     unit_fini(&evidence->unit);
     code_map_fini(&evidence->code_map);
+    python_map_fini(&evidence->python_map);
     chains_fini(&evidence->chains);
     text_fini(&evidence->marked);
 }

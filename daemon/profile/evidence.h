@@ -4,11 +4,13 @@
 #include "probe/subject.h"
 #include "profile/chains.h"
 #include "profile/code_map.h"
+#include "profile/python_map.h"
 
 /* Empty when zeroed, and any part may stay so. Borrows from its subject. */
 struct evidence {
     struct unit unit;
     struct code_map code_map;
+    struct python_map python_map;
     chain_list chains;
     struct probe *preprocessed;
     struct probe *compiled;  /* to PTX */

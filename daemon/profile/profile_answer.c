@@ -77,8 +77,8 @@ json_t *profile_json(const struct profile *profile, const struct subject *subjec
     return json_pack("{s:o,s:o,s:b,s:b,s:o,s:o,s:o,s:o,s:o}", "cpu_s", json_of_seconds(compile->cpu_s),
                      "peak_bytes", bytes_json(compile->peak_bytes), "stopped", measurement_was_stopped(compile),
                      "traced", profile->is_traced, "job_id", job_id_json(subject->question->job), "source",
-                     json_of_string(subject->main_source ? subject->main_source->path : NULL), "cwd",
-                     json_of_string(subject->command->cwd), "stages", stages, "rows", rows);
+                     json_of_string(subject_name(subject)), "cwd", json_of_string(subject->command->cwd), "stages",
+                     stages, "rows", rows);
 }
 
 /* The job's own figures, unless a cache answered for the compiler or they are those of other flags. */

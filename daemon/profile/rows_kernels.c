@@ -99,6 +99,24 @@ static struct row *row_of(struct rows *rows, const struct program *program, cons
     return row;
 }
 
+static void add_python_rows(struct rows *rows, const struct python_map *map, const struct part *kernel)
+{
+    VEC_EACH (line, &map->lines) {
+        size_t length;
+        const char *text = source_line(line->place.source, line->place.first, &length);
+        size_t indent = (size_t)line->place.column - 1;
+        AUTO_FREE char *name = xstrndup(text + indent, length - indent);
+        struct row *row = rows_get(rows, ROW_KERNELS, name, line->place);
+        double share = line->own_weight / map->weight;
+
+        row->count = 1;
+        row->code_bytes = share * kernel->code_bytes;
+        row->weights.code = share * kernel->weights.code;
+        for (int at = line->frame; (at = map->frames.at[at].parent) >= 0;)
+            VEC_PUSH(&row->chain, map->lines.at[map->frames.at[at].line].place);
+    }
+}
+
 void rows_collect_kernels(struct rows *rows, const struct evidence *evidence, struct program *program,
                           const struct measurement *job, double back_s)
 {
@@ -116,8 +134,15 @@ void rows_collect_kernels(struct rows *rows, const struct evidence *evidence, st
         kernel->weights.code = job->kernels.count ? kernel->code_bytes : kernel->weights.code;
     share_back_end(&collector, evidence_trace(evidence), back_s);
     VEC_EACH (kernel, &collector.kernels) {
-        struct row *row = row_of(rows, program, kernel);
+        const struct python_map *python = &evidence->python_map;
 
+        if (python->weight > 0 && program_find_kernel(program, kernel->symbol) == python->body->parent) {
+            add_python_rows(rows, python, kernel);
+            free(kernel->name);
+            free(kernel->symbol);
+            continue;
+        }
+        struct row *row = row_of(rows, program, kernel);
         row->count++;
         row->code_bytes += kernel->code_bytes;
         rows_add_weights(&row->weights, &kernel->weights);

@@ -111,6 +111,16 @@ void order_sweep(const char *key, char *const *argv, const char *cwd)
     channel_close(&lifeline);
 }
 
+char *order_title(const json_t *job, const char *name)
+{
+    const char *flags = json_get_string(job, "flags");
+
+    if (!starts_with(flags, ORDER_KERNEL_FLAG))
+        return xstrdup(name);
+    flags += strlen(ORDER_KERNEL_FLAG);
+    return xformat("%s:%.*s", name, (int)strcspn(flags, " "), flags);
+}
+
 char *order_limit_message(const json_t *job)
 {
     const char *outcome = json_get_string(job, "outcome"), *source = json_get_string(job, "source");
@@ -121,7 +131,8 @@ char *order_limit_message(const json_t *job)
 
     if (!outcome_is_limit(outcome) || !program)
         return NULL;
-    text_printf(&message, "stopped %s at its ", path_base(source ? source : program));
+    AUTO_FREE char *title = order_title(job, path_base(source ? source : program));
+    text_printf(&message, "stopped %s at its ", title);
     if (equals(outcome, "memory_limit"))
         text_printf(&message, "memory limit of %s", units_size(json_get_integer(limits, "memory_bytes")).text);
     else if (equals(outcome, "time_limit"))

@@ -25,6 +25,17 @@ json_t *answer_place(const struct subject *subject, struct place place)
                      "first", place.first, "last", place.last, "column", place.column, "lines", lines);
 }
 
+/* A place in generated PTX also tells the Python that it comes from. */
+static json_t *traced_place(const struct search *search, struct place place)
+{
+    struct place origin = python_map_origin(&search->evidence.python_map, place);
+    json_t *json = answer_place(&search->subject, place);
+
+    if (origin.source)
+        json_object_set_new(json, "origin", answer_place(&search->subject, origin));
+    return json;
+}
+
 static json_t *figures_json(const struct measurement *compile)
 {
     const struct kernel *hungriest = symptom_worst_kernel(METRIC_REGISTERS, compile),
@@ -79,7 +90,7 @@ static json_t *finding_json(const struct search *search, const struct finding *f
     json_t *places = json_array(), *chain = json_array(), *other_fixes = json_array();
 
     VEC_EACH (place, &finding->places)
-        json_array_append_new(places, answer_place(subject, *place));
+        json_array_append_new(places, traced_place(search, *place));
     VEC_EACH (link, &finding->chain)
         json_array_append_new(
             chain,
@@ -114,7 +125,7 @@ static json_t *sink_json(const struct search *search)
     if (!store)
         return json_null();
     struct place place = node_place(store->source, store->first, store->last);
-    json_t *sink = answer_place(&search->subject, place);
+    json_t *sink = traced_place(search, place);
     json_object_set_new(
         sink, "explanation",
         json_sprintf("Removing line %d looks like a cure only because it makes the kernel dead code.",
@@ -142,8 +153,11 @@ static json_t *costliest_json(struct search *search)
     VEC_SORT(&functions, by_own_weight);
     for (size_t i = 0; i < functions.count && i < MOST_COSTLIEST; i++) {
         const struct node *function = functions.at[i];
+        const struct python_map *python = &search->evidence.python_map;
         json_t *entry =
-            answer_place(&search->subject, node_place(function->source, function->first, function->last));
+            answer_place(&search->subject, function->child == python->body && python->body
+                                               ? python->kernel
+                                               : node_place(function->source, function->first, function->last));
         AUTO_FREE char *name = node_title(function);
 
         json_object_del(entry, "lines");
@@ -176,12 +190,11 @@ json_t *answer_build(struct search *search, const char *verdict, const char *sum
                   is_open && search->profile.compile ? profile_json(&search->profile, subject) : json_null(),
                   "before", search->baseline ? figures_json(search->baseline) : json_null(), "message",
                   json_of_string(search->symptom.failure.message)));
-    json_object_update_new(
-        answer, json_pack("{s:o,s:o,s:o,s:o,s:b}", "job_id", job_id_json(subject->question->job), "source",
-                          json_of_string(subject->main_source ? subject->main_source->path : NULL), "cwd",
-                          json_of_string(subject->command->cwd), "elapsed_s",
-                          json_of_seconds(prober_elapsed_s(&subject->prober)), "complete",
-                          !subject->prober.halted && !equals(verdict, "inconclusive")));
+    json_object_update_new(answer, json_pack("{s:o,s:o,s:o,s:o,s:b}", "job_id", job_id_json(subject->question->job),
+                                             "source", json_of_string(subject_name(subject)), "cwd",
+                                             json_of_string(subject->command->cwd), "elapsed_s",
+                                             json_of_seconds(prober_elapsed_s(&subject->prober)), "complete",
+                                             !subject->prober.halted && !equals(verdict, "inconclusive")));
     json_object_set_new(answer, "fix_rules", json_integer(RPC_FIX_RULES));
     if (search->symptom.failure.kind == FAILURE_OLIMIT)
         json_object_set_new(answer, "olimit", diagnostics_olimit_json(search->symptom.failure.message));

@@ -134,6 +134,10 @@ char *fix_warning(const struct search *search, const struct finding *finding, co
         say_harm(search, fix, &warning);
     if (fix->warning)
         text_printf(&warning, "%s ", fix->warning);
+    if (fix->risk == RISK_FLAGS && search->evidence.python_map.ptx)
+        text_printf(&warning, "To give Triton's ptxas this flag, set %s. ",
+                    equals(fix->probe->variant.flags, "-O0") ? "DISABLE_PTXAS_OPT=1"
+                                                             : "PTXAS_OPTIONS=-O1 (from 3.6 on)");
     for (size_t i = 0; i < finding->sites.count && fix->risk != RISK_FLAGS; i++) {
         const struct site *site = &finding->sites.at[i];
         AUTO_FREE char *own = site->kind->warn ? site->kind->warn(site, &search->baseline->kernels,

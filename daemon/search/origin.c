@@ -195,7 +195,7 @@ void origin_describe(struct search *search, struct finding *finding)
                     finding->sites.count == 2 ? "Both places are" : "All of these places are");
     if (more)
         finding_say(finding, "%s", more);
-    if (first->node->source->is_ptx && first->node->parent)
+    if (first->node->source->is_ptx && first->node->parent && !search->evidence.python_map.ptx)
         add_ptx_origin(first, finding);
     if (!frame || !finding->cure)
         return;

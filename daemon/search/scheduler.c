@@ -8,6 +8,7 @@
 static const struct strategy *const strategies[] = {
     &strategy_message,
     &strategy_link,
+    &strategy_python_lines,
     &strategy_failing_statement,
     &strategy_dispatch,
     &strategy_includes,

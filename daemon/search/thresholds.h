@@ -56,6 +56,11 @@
 #define LEAST_REGION_SHARE 0.1
 #define WINDOW_SHARE 0.6 /* the parts of a run overlap, so that a cause in its middle stays whole */
 
+/* Triton's lines. */
+#define THINNING 8            /* a probe leaves one in this many copies, as a much smaller block or loop would */
+#define LEAST_TRIPS 4         /* a shorter loop can't be the reason for much */
+#define LARGE_BLOCK_VALUES 32 /* in each thread; tuned kernels mostly hold fewer */
+
 /* Cutting the source short, in shares of the cost between its two ends. */
 #define CUT_CAP_SHARE 0.55 /* a cut that costs this much is past the jump, so it can be stopped */
 #define JUMP_SHARE 0.4     /* a jump must be this large, and start this low */

@@ -88,7 +88,7 @@ void program_parse(struct program *program, const char *preprocessed)
     VEC_EACH (entry, &program->sources) {
         struct source *source = *entry;
 
-        if (source->is_ptx || (ordered && !source->line_order))
+        if (source->is_ptx || ends_with(source->path, ".py") || (ordered && !source->line_order))
             continue;
         if (!ordered) {
             free(source->line_order);

@@ -2,6 +2,7 @@
 
 #include "base/checkout.h"
 #include "nvcc/demangle.h"
+#include "protocol/order.h"
 
 static int complete(struct store *store, json_t *job, enum lookup_detail detail, struct error *err)
 {
@@ -141,6 +142,12 @@ json_t *lookup_producer(struct store *store, const json_t *input, struct error *
         input, err);
 }
 
+/* Triton compiles a kernel once for each configuration, in any order, so the worst stands for them all. */
+#define WORST_OF_BUILD \
+    "SELECT r.id FROM job_records r WHERE +r.build = latest.build AND r.target_id = latest.target_id" \
+    " AND +r.outcome NOT IN ('cancelled', 'lost')" \
+    " ORDER BY r.outcome = 'ok', r.spill_count DESC, r.code_bytes DESC, r.registers DESC LIMIT 1"
+
 json_t *lookup_newest_under(struct store *store, const json_t *input, struct error *err)
 {
     /* '0' is the byte after '/'. */
@@ -152,8 +159,10 @@ json_t *lookup_newest_under(struct store *store, const json_t *input, struct err
         "  AND (source > rtrim(:folder, '/') || '/' AND source < rtrim(:folder, '/') || '0'"
         "       OR cwd = :folder OR cwd > :folder || '/' AND cwd < :folder || '0'))"
         " SELECT * FROM jobs WHERE id IN ("
-        "  SELECT max(j.id) FROM newest CROSS JOIN jobs j ON j.id = newest.id"
-        "  WHERE j.started_at >= coalesce(:since, '') GROUP BY j.source, j.flags)";
+        "  SELECT iif(flags GLOB '" ORDER_KERNEL_FLAG "*', coalesce((" WORST_OF_BUILD "), id), id)"
+        "  FROM (SELECT max(j.id) AS id, flags, build, target_id FROM newest CROSS JOIN jobs j ON j.id = newest.id"
+        "        WHERE j.started_at >= coalesce(:since, '')"
+        "        GROUP BY iif(flags GLOB '" ORDER_KERNEL_FLAG "*', j.target_id, j.source), j.flags) latest)";
 
     return lookup_complete(store, store_query(store, sql, input, err), LOOKUP_WHOLE, err);
 }

@@ -1,4 +1,6 @@
 /* A run of PTX instructions, replaced by volatile stores of what it reads and volatile loads of what it leaves. */
+#include "search/kinds/ptx_region.h"
+
 #include "nvcc/ptx.h"
 #include "search/site.h"
 
@@ -7,10 +9,13 @@
 
 /* Any address will do: probes are compiled, never run. */
 #define CELL "[ptxwatch_cell]"
+#define OPENING \
+    "{ .reg .b32 ptxwatch_word; .reg .b64 ptxwatch_cell; mov.b32 ptxwatch_word, 0; mov.b64 ptxwatch_cell, 8;"
 
 struct registers {
     struct table types; /* by name, or by the stem of a family such as %r<9> */
     struct table written, handled;
+    struct table made, read; /* by the instructions that stay, when a body is thinned out */
 };
 
 static const char *const type_names[] = {"pred", "b8", "b16", "b32", "b64"};
@@ -38,6 +43,26 @@ static void declare_registers(struct registers *registers, const char *text, siz
         at += strcspn(at, ",");
         at += strspn(at, ", \t\r\n");
     }
+}
+
+static void read_declarations(struct registers *registers, const struct node *body)
+{
+    int depth = 0;
+
+    for (int at = body->first; at <= body->last; at++) {
+        depth += token_is(body->source, at, "{") - token_is(body->source, at, "}");
+        if (starts_with(token_text(body->source, at), ".reg") && depth == 0)
+            declare_registers(registers, token_text(body->source, at), token_at(body->source, at)->length);
+    }
+}
+
+static void free_registers(struct registers *registers)
+{
+    table_fini(&registers->types);
+    table_fini(&registers->written);
+    table_fini(&registers->handled);
+    table_fini(&registers->made);
+    table_fini(&registers->read);
 }
 
 static const char *type_of(const struct registers *registers, const char *name, size_t length)
@@ -129,21 +154,13 @@ static void edit(const struct program *program, const struct site *site, edit_li
     struct registers registers = {0};
     struct table labels = {0};
     struct text stand_in = {0};
-    int depth = 0;
 
     (void)program;
-    for (int at = body->first; at <= body->last; at++) {
-        const char *text = token_text(source, at);
-
-        depth += token_is(source, at, "{") - token_is(source, at, "}");
-        if (starts_with(text, ".reg") && depth == 0)
-            declare_registers(&registers, text, token_at(source, at)->length);
-        if (at > site->first && at < site->last && !is_instruction(source, at))
-            table_set(&labels, text, ptx_name_length(text), &labels);
-    }
-    text_puts(
-        &stand_in,
-        "{ .reg .b32 ptxwatch_word; .reg .b64 ptxwatch_cell; mov.b32 ptxwatch_word, 0; mov.b64 ptxwatch_cell, 8;");
+    read_declarations(&registers, body);
+    for (int at = site->first + 1; at < site->last; at++)
+        if (!is_instruction(source, at))
+            table_set(&labels, token_text(source, at), ptx_name_length(token_text(source, at)), &labels);
+    text_puts(&stand_in, OPENING);
     for (int at = site->first; at <= site->last; at++) {
         if (!is_instruction(source, at) || must_stay(&labels, source, at))
             continue;
@@ -157,9 +174,50 @@ static void edit(const struct program *program, const struct site *site, edit_li
     edits_insert_before(edits, source, site->first, stand_in.data);
     text_fini(&stand_in);
     table_fini(&labels);
-    table_fini(&registers.types);
-    table_fini(&registers.written);
-    table_fini(&registers.handled);
+    free_registers(&registers);
+}
+
+static void note_use(struct registers *registers, const char *name, int length, bool is_result, struct text *out)
+{
+    (void)out;
+    table_set(is_result ? &registers->made : &registers->read, name, (size_t)length, registers);
+}
+
+/* Only a value that crosses between what stays and what goes needs a stand-in. */
+static void bridge(struct registers *registers, const char *name, int length, bool is_result, struct text *out)
+{
+    bool is_made = table_get(&registers->made, name, (size_t)length),
+         is_read = table_get(&registers->read, name, (size_t)length);
+
+    if (!is_result && is_made && !is_read) {
+        keep_input_alive(registers, name, length, is_result, out);
+    } else if (is_result && is_read && !is_made) {
+        table_set(&registers->made, name, (size_t)length, registers);
+        table_set(&registers->written, name, (size_t)length, registers);
+        make_output_unknown(registers, name, length, !is_result, out);
+    }
+}
+
+void ptx_region_thin_out(const struct node *body, const bool *is_removed, edit_list *edits)
+{
+    const struct source *source = body->source;
+    struct registers registers = {0};
+    const struct table no_labels = {0};
+
+    read_declarations(&registers, body);
+    for (int at = body->first; at <= body->last; at++)
+        if (is_instruction(source, at) && (!is_removed[at] || must_stay(&no_labels, source, at)))
+            visit_registers(&registers, source, at, note_use, NULL);
+    for (int at = body->first; at <= body->last; at++) {
+        AUTO_TEXT struct text stand_in = {0};
+
+        if (!is_removed[at] || must_stay(&no_labels, source, at))
+            continue;
+        visit_registers(&registers, source, at, bridge, &stand_in);
+        edits_add(edits, source, token_at(source, at)->offset, token_at(source, at)->length,
+                  stand_in.length ? xformat(OPENING "%s }", stand_in.data) : xstrdup(""));
+    }
+    free_registers(&registers);
 }
 
 static char *explain(const struct program *program, const struct site *site)
