@@ -38,10 +38,12 @@ static void prepare_environment(const struct invocation *invocation)
             setenv(variables[i][1], json_get_string(invocation->options, variables[i][0]), 1);
     home_init(&home);
     home_pin(&home);
-    if (home_prepare(&home, &err) < 0 || redirect_compilers(home.state, invocation->command[0], &err) < 0)
+    enum reach reach = preload_enable(&home, &err) < 0 ? BY_SHIMS : BY_LIBRARY;
+    if (reach == BY_SHIMS)
+        terminal_complain("warning: %s; compiles inside a process or by a full path will go unwatched",
+                          err.message);
+    if (home_prepare(&home, &err) < 0 || redirect_compilers(home.state, invocation->command[0], reach, &err) < 0)
         terminal_complain("warning: %s; some compiles will go unwatched", err.message);
-    if (preload_enable(&home, &err) < 0)
-        terminal_complain("warning: %s; compiles inside a process will go unwatched", err.message);
     home_fini(&home);
 }
 
@@ -86,8 +88,7 @@ static int run(const struct invocation *invocation)
     else if (build && fputs("ptxwatch: ", stderr) >= 0)
         render_build(stderr, build);
     else if (status == 0)
-        terminal_complain(
-            "no compile was recorded: all was up to date, or the build names its compiler by a full path");
+        terminal_complain("no compile was recorded: all was up to date, or the build clears its environment");
     fflush(stdout);
     return WIFSIGNALED(status) ? launcher_die_of(WTERMSIG(status)) : WEXITSTATUS(status);
 }

@@ -2,12 +2,14 @@
 
 #include "base/files.h"
 #include "base/path.h"
+#include "protocol/launch_wire.h"
 #include "shims.h"
 
 #include <string.h>
 
 /* What Makefiles set with ?=, and so must not find in their environment because of us. */
 #define FOR_PYTHON "NVCC CUDA_HOME CUDA_PATH CUDAToolkit_ROOT"
+#define FOR_JITS "PYTORCH_NVCC TRITON_PTXAS_PATH TRITON_PTXAS_BLACKWELL_PATH FLASHINFER_NVCC_LAUNCHER"
 #define MAKES "make gmake"
 
 static char *find_in_toolkit(const struct shims *shims, const char *program)
@@ -24,6 +26,8 @@ static char *find_in_toolkit(const struct shims *shims, const char *program)
 /* A value that is more than one program, such as "ccache nvcc", stays: its nvcc is found on PATH. */
 static int redirect(struct shims *shims, const char *variable, const char *usual, struct error *err)
 {
+    if (getenv(LAUNCH_VARIABLE) && getenv(variable) && launch_is_compiler(path_base(getenv(variable))))
+        return 0;
     AUTO_FREE char *real = shims_find_real(shims, getenv(variable) ? getenv(variable) : usual);
     AUTO_FREE char *shim = real ? shims_write_compiler(shims, real, err) : NULL;
 
@@ -50,23 +54,36 @@ static int shadow_on_path(struct shims *shims, const char *real, struct error *e
     return real && !shim ? err->code : 0;
 }
 
-/* Notes the value that we gave each of the added variables, and has make begin by dropping those that still hold
- * it. */
-static int hide_from_make(const struct shims *shims, const struct strings *names, const struct strings *added,
-                          struct error *err)
+static void list_unset(const char *names, struct strings *unset)
 {
-    AUTO_STRINGS struct strings makes = {0};
+    AUTO_STRINGS struct strings all = {0};
 
+    strings_add_split(&all, names, ' ');
+    VEC_EACH (name, &all)
+        if (!getenv(*name))
+            strings_add(unset, *name);
+}
+
+static void note_gifts(const struct strings *added)
+{
     VEC_EACH (name, added) {
-        AUTO_FREE char *note = xformat(SHIMS_GAVE "%s", *name);
+        AUTO_FREE char *note = xformat(LAUNCH_GAVE "%s", *name);
 
         if (getenv(*name))
             setenv(note, getenv(*name), 1);
     }
+}
+
+/* Has make begin by dropping the variables that still hold the value that we gave them. */
+static int hide_from_make(const struct shims *shims, struct error *err)
+{
+    AUTO_STRINGS struct strings makes = {0}, names = {0};
+
+    strings_add_split(&names, FOR_PYTHON, ' ');
     strings_add_split(&makes, MAKES, ' ');
     VEC_EACH (make, &makes) {
         AUTO_FREE char *real = shims_find_real(shims, *make);
-        AUTO_FREE char *shim = real ? shims_write_make(shims, real, names, err) : NULL;
+        AUTO_FREE char *shim = real ? shims_write_make(shims, real, &names, err) : NULL;
 
         if (real && !shim)
             return err->code;
@@ -111,31 +128,36 @@ static void put_first_among_cmakes_launchers(const char *self)
     setenv("CMAKE_CUDA_COMPILER_LAUNCHER", launchers ? launchers : self, launchers != NULL);
 }
 
-int redirect_compilers(const char *state, const char *build, struct error *err)
+static int shadow_toolkit(struct shims *shims, const char *nvcc, const char *on_path, struct error *err)
 {
-    AUTO_SHIMS struct shims shims;
-    AUTO_STRINGS struct strings names = {0}, unset = {0};
+    AUTO_FREE char *ptxas = shims_find_real(shims, "ptxas");
 
-    shims_init(&shims, state);
-    AUTO_FREE char *nvcc = find_in_toolkit(&shims, "nvcc"), *on_path = shims_find_real(&shims, "nvcc"),
-                   *ptxas = shims_find_real(&shims, "ptxas");
-    strings_add_split(&names, FOR_PYTHON, ' ');
-    VEC_EACH (name, &names)
-        if (!getenv(*name))
-            strings_add(&unset, *name);
-    put_first_among_cmakes_launchers(shims.self);
     if (nvcc && !name_toolkit(nvcc))
         name_toolkit("/usr/local/cuda/bin/nvcc");
-    if (redirect(&shims, "NVCC", on_path ? on_path : nvcc, err) < 0 ||
-        redirect(&shims, "PYTORCH_NVCC", nvcc, err) < 0 || redirect(&shims, "CUDACXX", NULL, err) < 0 ||
-        redirect_triton(&shims, "TRITON_PTXAS_PATH", "ptxas", err) < 0 ||
-        redirect_triton(&shims, "TRITON_PTXAS_BLACKWELL_PATH", "ptxas-blackwell", err) < 0 ||
-        shadow_on_path(&shims, on_path, err) < 0 || shadow_on_path(&shims, ptxas, err) < 0 ||
-        hide_from_make(&shims, &names, &unset, err) < 0)
-        return err->code;
-    if (among(path_base(build), MAKES)) /* It may be named in a way that passes its shim by. */
-        VEC_EACH (name, &unset)
-            unsetenv(*name);
+    return shadow_on_path(shims, on_path, err) < 0 ? err->code : shadow_on_path(shims, ptxas, err);
+}
+
+int redirect_compilers(const char *state, const char *build, enum reach reach, struct error *err)
+{
+    AUTO_SHIMS struct shims shims;
+    AUTO_STRINGS struct strings unset = {0};
+
+    shims_init(&shims, state);
+    AUTO_FREE char *nvcc = find_in_toolkit(&shims, "nvcc"), *on_path = shims_find_real(&shims, "nvcc");
+    list_unset(FOR_PYTHON " " FOR_JITS, &unset);
+    if (reach == BY_LIBRARY)
+        setenv(LAUNCH_VARIABLE, shims.self, 1);
+    put_first_among_cmakes_launchers(shims.self);
     setenv("FLASHINFER_NVCC_LAUNCHER", shims.self, 0);
-    return 0;
+    bool failed = redirect(&shims, "NVCC", on_path ? on_path : nvcc, err) < 0 ||
+                  redirect(&shims, "PYTORCH_NVCC", nvcc, err) < 0 || redirect(&shims, "CUDACXX", NULL, err) < 0 ||
+                  redirect_triton(&shims, "TRITON_PTXAS_PATH", "ptxas", err) < 0 ||
+                  redirect_triton(&shims, "TRITON_PTXAS_BLACKWELL_PATH", "ptxas-blackwell", err) < 0 ||
+                  (reach == BY_SHIMS && shadow_toolkit(&shims, nvcc, on_path, err) < 0) ||
+                  hide_from_make(&shims, err) < 0;
+    note_gifts(&unset);
+    VEC_EACH (name, &unset) /* make may be named in a way that passes its shim by. */
+        if (among(path_base(build), MAKES) && among(*name, FOR_PYTHON))
+            unsetenv(*name);
+    return failed ? err->code : 0;
 }

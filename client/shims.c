@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "base/units.h"
+#include "protocol/launch_wire.h"
 #include "toolkit_links.h"
 
 #include <string.h>
@@ -122,7 +123,7 @@ char *shims_write_make(const struct shims *shims, const char *real, const struct
     /* dash would drop the functions that bash exports, such as `module`. */
     text_printf(&script, "#!%s\n", access("/bin/bash", X_OK) == 0 ? "/bin/bash -p" : "/bin/sh");
     VEC_EACH (name, variables)
-        text_printf(&script, "[ \"$%s\" != \"${" SHIMS_GAVE "%s-/}\" ] || unset %s\n", *name, *name, *name);
+        text_printf(&script, "[ \"$%s\" != \"${" LAUNCH_GAVE "%s-/}\" ] || unset %s\n", *name, *name, *name);
     text_puts(&script, "exec ");
     text_add_shell_word(&script, real);
     text_puts(&script, " \"$@\"\n");

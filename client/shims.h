@@ -21,8 +21,6 @@ char *shims_write_compiler(struct shims *shims, const char *real, struct error *
 /* It runs that program of the Triton that calls it, or else `fallback`. */
 char *shims_write_triton(const struct shims *shims, const char *program, const char *fallback, struct error *err);
 bool shims_is_triton(const char *path);
-/* It unsets each of the variables that still holds the value in SHIMS_GAVE and its name. */
+/* It unsets each of the variables that still holds the value in LAUNCH_GAVE and its name. */
 char *shims_write_make(const struct shims *shims, const char *real, const struct strings *variables,
                        struct error *err);
-
-#define SHIMS_GAVE "PTXWATCH_GAVE_"

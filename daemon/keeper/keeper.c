@@ -10,6 +10,7 @@
 #include "keeper/record.h"
 #include "keeper/temp.h"
 #include "nvcc/traits.h"
+#include "protocol/launch_wire.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -277,6 +278,8 @@ int keeper_main(const char *order_text, char *const *argv)
         json_is_string(job.order.temp) ? json_bytes(job.order.temp) : temp_folder_for(job.order.key, NULL);
     AUTO_FREE char *cwd = json_is_string(job.order.cwd) ? json_bytes(job.order.cwd) : path_current();
     command_parse(&job.command, argv, cwd);
+    if (job.command.compiler != COMPILER_NONE) /* Or its compiler would become a job again. */
+        unsetenv(LAUNCH_VARIABLE);
     if (job.order.kind == ORDER_SWEEP)
         sweep(&job);
     else
