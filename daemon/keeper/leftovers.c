@@ -134,8 +134,8 @@ static void list_host_words(const struct command *command, struct strings *words
     VEC_EACH (argument, &command->arguments)
         if (!argument->name && command->words.at[argument->first][0] == '-')
             text_printf(&all, " %s", command->words.at[argument->first]);
-    for (char *word = strtok_r(all.data, HOST_SEPARATORS, &rest); word;
-         word = strtok_r(NULL, HOST_SEPARATORS, &rest))
+    AUTO_FREE char *line = text_take(&all);
+    for (char *word = strtok_r(line, HOST_SEPARATORS, &rest); word; word = strtok_r(NULL, HOST_SEPARATORS, &rest))
         strings_add(words, word);
 }
 

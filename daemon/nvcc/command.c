@@ -289,7 +289,7 @@ void command_parse(struct command *command, char *const *argv, const char *cwd)
         return;
     }
     for (size_t i = 0; i <= command->compiler_word; i++)
-        strings_add(&command->words, argv[i]);
+        strings_add(&command->words, given.at[i]);
     add_words(command, &given, command->compiler_word + 1, &files_left);
     for (size_t i = command->compiler_word + 1; i < command->words.count;) {
         struct argument argument = read_argument(command->compiler, &command->words, i);

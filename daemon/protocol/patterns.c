@@ -181,23 +181,21 @@ static const char *add_meaning(pattern_list *patterns, const char *pattern)
 }
 
 /* Says what is doubtful about it, or gives NULL. */
-static const char *add_pattern(pattern_list *patterns, const char *pattern)
+static const char *add_pattern(pattern_list *patterns, const char *written)
 {
+    bool excludes = written[0] == '!';
+    const char *pattern = written + excludes;
     size_t before = patterns->count;
 
-    if (!pattern[0] || equals(pattern, "!"))
+    if (!pattern[0])
         return "matches nothing; write a pattern, such as kernels/*.cu";
-    if (pattern[0] == '!' && !before)
+    if (excludes && !before)
         return "matches nothing, since no pattern before it has files to exclude; put * in front";
-    if (pattern[0] == '!') {
-        const char *doubt = add_pattern(patterns, pattern + 1);
-
-        for (size_t i = before; i < patterns->count; i++)
-            patterns->at[i].excludes ^= true;
-        return doubt;
-    }
-    add_glob(patterns, pattern); /* It may be an odd name after all. */
-    return add_meaning(patterns, pattern);
+    add_glob(patterns, pattern); /* Whatever else it looks like, it may be an odd name. */
+    const char *doubt = add_meaning(patterns, pattern);
+    for (size_t i = before; i < patterns->count; i++)
+        patterns->at[i].excludes = excludes;
+    return doubt;
 }
 
 /* Folders have spaces and commas in their names, so those end a pattern only where it looks whole. */

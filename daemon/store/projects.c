@@ -84,12 +84,12 @@ json_t *projects_rank(struct store *store, const json_t *input, struct error *er
         "WITH shares AS (SELECT project_name AS project, host, sum(cpu_s) AS share FROM job_records j"
         "  JOIN commands c ON c.id = j.command_id WHERE build = :build GROUP BY 1, 2),"
         " costliest AS (SELECT project, host, file, max(coalesce(cpu_s, 0)) FROM full_build_jobs GROUP BY 1, 2)"
-        " SELECT f.*, file AS costliest, coalesce(:project, project) = project AND coalesce(:host, host) = host AS "
-        "is_asked_for"
+        " SELECT f.*, file AS costliest,"
+        "  coalesce(:project, project) = project AND coalesce(:host, host) = host AS is_asked_for"
         " FROM full_builds f JOIN costliest USING (project, host) LEFT JOIN shares USING (project, host)"
         " ORDER BY is_asked_for DESC, share DESC, project IS :origin DESC,"
-        "  (instr(:folder || '/', project || '/') IS 1) * length(project) DESC, imported, build IS NULL, cpu_s "
-        "DESC";
+        "  (instr(:folder || '/', project || '/') IS 1) * length(project) DESC,"
+        "  imported, build IS NULL, cpu_s DESC";
     AUTO_FREE char *folder = json_get_bytes(input, "folder"),
                    *inside = folder ? path_absolute(folder, "file") : NULL;
     json_auto_t *values = json_copy((json_t *)input);

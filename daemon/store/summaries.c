@@ -81,12 +81,12 @@ json_t *summaries_project_kernels(struct store *store, const json_t *input, stru
     return store_query(
         store,
         PROJECT_JOBS
-        ", worst AS (SELECT job_id, name, short_name, template, arch, registers, spill_count, stack_bytes, "
-        "code_bytes,"
+        ", worst AS (SELECT job_id, name, short_name, template, arch,"
+        "  registers, spill_count, stack_bytes, code_bytes,"
         "  row_number() OVER (PARTITION BY template, arch ORDER BY spill_count DESC, code_bytes DESC) AS place"
         "  FROM chosen CROSS JOIN kernels USING (job_id)),"
-        " templates AS (SELECT min(place), job_id, name, short_name, template, arch, count(*) AS count, "
-        "count(DISTINCT name) AS names,"
+        " templates AS (SELECT min(place), job_id, name, short_name, template, arch,"
+        "  count(*) AS count, count(DISTINCT name) AS names,"
         "  count(DISTINCT job_id) AS jobs, sum(code_bytes) AS code_bytes, spill_count, registers, stack_bytes"
         "  FROM worst GROUP BY template, arch ORDER BY spill_count DESC, code_bytes DESC LIMIT :limit)"
         " SELECT templates.*, file, flags FROM templates CROSS JOIN jobs ON id = job_id"
@@ -127,8 +127,8 @@ json_t *summaries_unexplained(struct store *store, const json_t *input, struct e
         store,
         "SELECT id, file, source, argv, outcome, limits, stopped_tool, stopped_arch, wall_s, cpu_s, peak_bytes"
         " FROM latest_jobs WHERE outcome <> 'ok' AND " IS_CHOSEN(
-            "latest_jobs.id") " AND NOT EXISTS (SELECT 1 FROM causes WHERE job_id = latest_jobs.id) ORDER BY id "
-                              "DESC LIMIT :limit",
+            "latest_jobs.id") " AND NOT EXISTS (SELECT 1 FROM causes WHERE job_id = latest_jobs.id)"
+                              " ORDER BY id DESC LIMIT :limit",
         input, err);
 }
 
