@@ -139,17 +139,17 @@ static void list_host_words(const struct command *command, struct strings *words
         strings_add(words, word);
 }
 
-/* The file that the option at `word` writes, or NULL. */
-static const char *named_by_host_option(const struct strings *words, char *const *word)
+/* The file that this word names for writing, given the two before it; or NULL. */
+static const char *named_by_host_word(const char *word, const char *before, const char *two_before)
 {
-    const char *before = word > words->at ? word[-1] : NULL, *value = strchr(*word, '=');
+    const char *value = strchr(word, '=');
 
-    if (among(*word, "-MF -aux-info") || (among(*word, "-MD -MMD") && equals(before, "-Wp")))
-        return word[1];
-    if (starts_with(*word, "-MF"))
-        return *word + strlen("-MF");
-    bool is_listing = starts_with(*word, "-a") && equals(before, "-Wa");
-    return value && (is_listing || starts_with(*word, "-fdump-")) ? value + 1 : NULL;
+    if (among(before, "-MF -aux-info") || (among(before, "-MD -MMD") && equals(two_before, "-Wp")))
+        return word;
+    if (starts_with(word, "-MF") && word[strlen("-MF")])
+        return word + strlen("-MF");
+    bool is_listing = starts_with(word, "-a") && equals(before, "-Wa");
+    return value && (is_listing || starts_with(word, "-fdump-")) ? value + 1 : NULL;
 }
 
 static void remove_hosts(const struct search *search)
@@ -172,17 +172,18 @@ static void remove_hosts(const struct search *search)
     AUTO_STRINGS struct strings words = {0};
 
     list_host_words(search->command, &words);
-    VEC_EACH (word, &words) {
-        const char *named = named_by_host_option(&words, word);
+    for (size_t at = 0; at < words.count; at++) {
+        const char *word = words.at[at];
+        const char *named =
+            named_by_host_word(word, at > 0 ? words.at[at - 1] : "", at > 1 ? words.at[at - 2] : "");
 
         if (named)
             remove_if_fresh(search, named);
         for (size_t i = 0; i < COUNT(namesakes) && search->command->outputs.count && !named; i++) {
             const char *output = search->command->outputs.at[0];
 
-            if (starts_with(*word, namesakes[i].prefix))
-                remove_namesakes(search, ends_with(*word, "=cwd") ? path_base(output) : output,
-                                 namesakes[i].ending);
+            if (starts_with(word, namesakes[i].prefix))
+                remove_namesakes(search, ends_with(word, "=cwd") ? path_base(output) : output, namesakes[i].ending);
         }
     }
 }
