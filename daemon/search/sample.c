@@ -72,15 +72,21 @@ void sample_start(struct sample *sample, struct subject *subject, const struct g
     if (family.count < LEAST_SAMPLED_KERNELS || family.most_bytes > SPREAD_SHARE * family.code_bytes ||
         family.code_bytes < SAMPLED_CODE_SHARE * symptom_figure(METRIC_CODE, narrow->compile, narrow->arch))
         return;
-    *sample = (struct sample){family.kernel, .stride = (int)lround(sqrt(family.count))};
-    sample->some = ask(sample, subject, 0, SAMPLE_COST_SHARE * narrow->before);
-    sample->none = ask(sample, subject, sample->stride, SAMPLE_COST_SHARE * narrow->before);
+    *sample = (struct sample){family.kernel, .stride = 1};
+    sample->none = ask(sample, subject, 1, SAMPLE_COST_SHARE * narrow->before);
+    if (!probe_compiled(prober_wait(&subject->prober, sample->none)))
+        return;
+    /* The kernels that are picked must cost as much as all the rest, or noise would pass for a cure. */
+    double none_s = sample->none->measured.cpu_s, most = fmin(sqrt(family.count), narrow->before / none_s - 1);
+    while (2 * sample->stride <= most)
+        sample->stride *= 2;
+    if (sample->stride > 1)
+        sample->some = ask(sample, subject, 0, SAMPLE_COST_SHARE * narrow->before);
 }
 
 void sample_adopt(struct sample *sample, struct subject *subject, struct gauge *narrow)
 {
-    if (!sample->kernel || sample->is_in_use || !probe_compiled(prober_wait(&subject->prober, sample->some)) ||
-        !probe_compiled(prober_wait(&subject->prober, sample->none)))
+    if (!sample->some || sample->is_in_use || !probe_compiled(prober_wait(&subject->prober, sample->some)))
         return;
     double some_s = sample->some->measured.cpu_s, none_s = sample->none->measured.cpu_s;
     double scale = (some_s - none_s) / (narrow->before - none_s);

@@ -168,7 +168,7 @@ void scheduler_guess(struct search *search)
     struct probe *awaited = search->evidence.compiled;
     struct attempt attempt = {.strategy = &strategy_edits};
 
-    if (!awaited || !symptom_is_cost(&search->symptom) || search->sample.kernel)
+    if (!awaited || !symptom_is_cost(&search->symptom) || search->sample.some)
         return;
     awaited->is_kept = true;
     prober->activity = "profiling the compile";

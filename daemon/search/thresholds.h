@@ -39,7 +39,7 @@
 #define LEAST_SAMPLED_KERNELS 12
 #define SAMPLED_CODE_SHARE 0.6   /* of the machine code must be the template's */
 #define SAMPLE_COST_SHARE 0.6    /* a sample that costs more of the whole gains too little */
-#define SAMPLE_SIGNAL_SHARE 0.35 /* of its cost must be its kernels, or noise would pass for a cure */
+#define SAMPLE_SIGNAL_SHARE 0.35 /* with less of its cost in its kernels, the hash has picked too few */
 
 /* Edits, by the share of the code that they are expected to remove. */
 #define LEAST_SITE_SHARE 0.06  /* below it a site can't be one of four that cure */

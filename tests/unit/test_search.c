@@ -297,7 +297,7 @@ TEST(edits_are_tried_on_a_sample_of_many_instantiations_and_the_fix_on_all)
     static const struct reply replies[] = {
         NO_PREPROCESSING,
         {.lacks = "300", .cpu_s = 0.3},
-        {{"% 4 == 4"}, .cpu_s = 1},
+        {{"% 1 == 1"}, .cpu_s = 1},
         {{"% 4 == 0", "#pragma unroll "}, .cpu_s = 2, .kernels = ONE_KERNEL(100, 0)},
         {{"% 4 == 0"}, .cpu_s = 25, .kernels = "[" FOUR(1) "]"},
         {{"#pragma unroll 4"}, .cpu_s = 5.5, .kernels = ONE_KERNEL(400, 0)},
