@@ -231,8 +231,22 @@ static void ask_for_longer(struct search *search)
     search->longer->is_kept = true;
 }
 
+/* Of two that cost about the same, noise would choose; but only one of them may pay for the kernels. */
+static void break_tie(struct search *search)
+{
+    double cicc_s = measurement_of_tool(search->baseline, "cicc", NULL).cpu_s,
+           ptxas_s = measurement_of_tool(search->baseline, "ptxas", NULL).cpu_s;
+    struct row kernels = profile_total(&search->profile, ROW_KERNELS);
+
+    if (search->symptom.metric == METRIC_TIME && search->profile.is_traced && !search->stopped &&
+        among(search->stage, "cicc ptxas") && fmin(cicc_s, ptxas_s) >= STAGE_TIE_SHARE * fmax(cicc_s, ptxas_s) &&
+        search->causes.count && !among(search->causes.at->kind, "include template constexpr"))
+        search->stage = kernels.phase_s[PHASE_PTXAS] > kernels.phase_s[PHASE_CICC] ? "ptxas" : "cicc";
+}
+
 void baseline_settle_stage(struct search *search)
 {
+    break_tie(search);
     if (!search->longer)
         return;
     search->subject.prober.activity = "measuring which stage pays";

@@ -13,7 +13,7 @@ void baseline_start_profile(struct search *search);
 void baseline_profile(struct search *search);
 /* Goes on with the profile of a compile that didn't get as far as PTX. */
 void baseline_profile_front_end(struct search *search);
-/* Waits for the stage that pays, where a stopped baseline left that open. */
+/* Names the stage that pays, where a tie or a stopped baseline left that open. It may wait for a probe. */
 void baseline_settle_stage(struct search *search);
 /* Compiles a baseline that was stopped again, with a higher cap. Returns false when that would not help. */
 bool baseline_extend(struct search *search);

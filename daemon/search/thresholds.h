@@ -12,6 +12,7 @@
 #define JOINT_CAUSE_SHARE 0.45 /* of edits together; any file has a few that add up to a third */
 #define ADVICE_SHARE 0.1       /* less than this is lost in that noise */
 #define RIVAL_SHARE 0.5        /* a safer fix wins if it saves this much of what the cheapest saves */
+#define STAGE_TIE_SHARE 0.75   /* a stage's seconds vary this much between runs */
 #define MOST_PLACES 4          /* more are no longer "a few lines" */
 #define MOST_SHOWN_LINES 25    /* a longer place explains nothing, unless its length is the cause */
 
