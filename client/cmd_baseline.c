@@ -1,5 +1,6 @@
 #include "ask.h"
 #include "base/path.h"
+#include "build_budget.h"
 #include "moment.h"
 
 static int run(const struct invocation *invocation)
@@ -11,7 +12,7 @@ static int run(const struct invocation *invocation)
     struct error err;
     int status;
 
-    if (moment_add(invocation, "since", params, &err) < 0)
+    if (moment_add(invocation, "since", params, &err) < 0 || build_budget_add(invocation, params, &err) < 0)
         return refuse(&err);
     AUTO_FREE char *real = to_file ? path_behind_links(path) : NULL;
     if (real)
@@ -36,9 +37,12 @@ static int run(const struct invocation *invocation)
 
 const struct cli_command cmd_baseline = {
     .name = "baseline",
-    .synopsis = "[--since WHEN] -o FILE",
+    .synopsis = "[--max-cpu DUR] [--max-code SIZE] [--since WHEN] -o FILE",
     .summary = "write what the compiles under this folder cost, for `check`",
-    .help = "  -o, --output FILE  the file to commit (default: stdout)\n" SINCE_HELP,
-    .options = (const struct option_spec[]){{"output", OPTION_VALUE}, {"since", OPTION_VALUE}, {0}},
+    .help = "  -o, --output FILE  the file to commit (default: stdout)\n"
+            "  --max-cpu DUR, --max-code SIZE  a budget for the whole build, which the file keeps from then "
+            "on\n" SINCE_HELP,
+    .options =
+        (const struct option_spec[]){{"output", OPTION_VALUE}, BUILD_BUDGET_OPTIONS, {"since", OPTION_VALUE}, {0}},
     .run = run,
 };

@@ -2,15 +2,14 @@
 
 #include "base/checkout.h"
 #include "base/path.h"
-#include "protocol/rpc.h"
 #include "render.h"
 
-#include <ctype.h>
 #include <string.h>
 
-enum { MOST_MARKDOWN_ROWS = 100, MOST_NAME_BYTES = 300 };
+/* GitHub cuts an annotation at 4 KiB. */
+enum { MOST_UNFOLDED = 3, MOST_ANNOTATED_PATCH_BYTES = 2500 };
 
-static char *verdict(const json_t *answer)
+char *findings_verdict(const json_t *answer)
 {
     long long count = (long long)json_array_size(json_object_get(answer, "regressions")),
               compiles = json_get_integer(answer, "compiles");
@@ -25,128 +24,198 @@ static char *verdict(const json_t *answer)
     return text_take(&line);
 }
 
-static char *describe(const json_t *finding)
+static char *kinship_of(const json_t *finding)
 {
-    if (!json_get_string(finding, "kernel"))
-        return xstrdup(render_text(finding, "message"));
-    return xformat("%s [%s]: %s", render_name(finding, "kernel"), render_text(finding, "arch"),
-                   render_text(finding, "message"));
+    return xformat("%s %s %s", render_count(finding, "job_id").text, render_text(finding, "rule"),
+                   render_text(finding, "template"));
+}
+
+json_t *findings_folded(const json_t *answer)
+{
+    json_auto_t *counts = json_object();
+    json_t *folded = json_array();
+
+    JSON_EACH (finding, json_object_get(answer, "regressions")) {
+        AUTO_FREE char *key = kinship_of(finding);
+
+        json_object_set_new(counts, key, json_integer(json_get_integer(counts, key) + 1));
+    }
+    JSON_EACH (finding, json_object_get(answer, "regressions")) {
+        AUTO_FREE char *key = kinship_of(finding);
+        json_int_t count = json_get_integer(counts, key);
+        json_auto_t *copy = json_copy(finding);
+
+        if (count > MOST_UNFOLDED) {
+            json_object_set_new(copy, "alike", json_integer(count - 1));
+            json_object_del(counts, key);
+        }
+        if (count)
+            json_array_append(folded, copy);
+    }
+    return folded;
+}
+
+char *findings_subject(const json_t *finding)
+{
+    struct text subject = {0};
+
+    if (json_get_string(finding, "kernel"))
+        text_printf(&subject, "%s [%s]", render_name(finding, "kernel"), render_text(finding, "arch"));
+    else if (json_get_string(finding, "template"))
+        text_printf(&subject, "above all %s", render_text(finding, "template"));
+    if (json_get_integer(finding, "alike"))
+        text_printf(&subject, " and %s more of its template", render_count(finding, "alike").text);
+    return subject.data;
+}
+
+char *findings_describe(const json_t *finding)
+{
+    AUTO_FREE char *subject = findings_subject(finding);
+    const char *message = render_text(finding, "message");
+
+    return !subject                             ? xstrdup(message)
+           : json_get_string(finding, "kernel") ? xformat("%s: %s", subject, message)
+                                                : xformat("%s, %s", message, subject);
+}
+
+char *findings_name_in_checkout(const char *file)
+{
+    AUTO_FREE char *cwd = path_current();
+    AUTO_FREE char *path = path_absolute(cwd, file), *inside = path_absolute(cwd, "file");
+    struct checkout checkout;
+
+    checkout_find(&checkout, inside);
+    if (!checkout.root && path_below(cwd, path) == path)
+        checkout_find(&checkout, path);
+    char *name = xstrdup(checkout.root ? checkout_name(&checkout, path) : path_below(cwd, path));
+    checkout_fini(&checkout);
+    return name;
+}
+
+static void add_effect(struct text *text, const json_t *fix)
+{
+    static const struct {
+        const char *label, *key;
+        struct figure (*format)(const json_t *object, const char *key);
+    } figures[] = {{"CPU", "cpu_s", render_duration},
+                   {"memory", "peak_bytes", render_size},
+                   {"registers", "registers", render_count},
+                   {"spills", "spill_count", render_count},
+                   {"code", "code_bytes", render_size}};
+    const json_t *before = json_object_get(fix, "before"), *after = json_object_get(fix, "after");
+    const char *lead = " Compiled, it gave: ";
+
+    for (size_t i = 0; i < COUNT(figures); i++) {
+        struct figure old = figures[i].format(before, figures[i].key),
+                      new = figures[i].format(after, figures[i].key);
+
+        if (!json_get_present(before, figures[i].key) || equals(old.text, new.text))
+            continue;
+        text_printf(text, "%s%s %s%s -> %s", lead, figures[i].label,
+                    json_get_bool(before, "stopped") ? "over " : "", old.text, new.text);
+        lead = ", ";
+    }
+    text_puts(text, equals(lead, ", ") ? "." : "");
+}
+
+char *findings_describe_fix(const json_t *fix)
+{
+    AUTO_FREE char *flags = render_command(json_object_get(fix, "flags")),
+                   *folder = json_get_bytes(fix, "patch_dir");
+    AUTO_FREE char *inside = folder ? xformat("%s/file", folder) : NULL;
+    AUTO_FREE char *name = inside ? findings_name_in_checkout(inside) : NULL,
+                   *place = name ? path_folder(name) : NULL;
+    struct text text = {0};
+
+    text_puts(&text, "The fix:");
+    if (place)
+        text_printf(&text, equals(place, ".") ? " this patch" : " this patch, applied in %s", place);
+    if (flags[0])
+        text_printf(&text, "%s add %s to the command", place ? ", and" : "", flags);
+    text_puts(&text, ".");
+    add_effect(&text, fix);
+    if (json_get_string(fix, "warning"))
+        text_printf(&text, " %s", json_get_string(fix, "warning"));
+    if (json_get_bool(fix, "masked"))
+        text_puts(&text, " A secret in the patch is masked; `ptxwatch why --patch` gives it whole.");
+    return text_take(&text);
+}
+
+static void print_cause(const json_t *cause)
+{
+    const json_t *fix = json_get_present(cause, "fix");
+    AUTO_FREE char *patch = json_get_bytes(fix, "patch"), *advice = fix ? findings_describe_fix(fix) : NULL;
+
+    render_paragraph(2, render_text(cause, "explanation"));
+    render_paragraph(2, advice ? advice : "");
+    render_patch_lines(patch);
 }
 
 void findings_print(const json_t *answer)
 {
-    const json_t *findings = json_object_get(answer, "regressions");
-    AUTO_FREE char *last_line = verdict(answer);
+    json_auto_t *findings = findings_folded(answer);
+    AUTO_FREE char *last_line = findings_verdict(answer);
+    const json_t *printed = NULL;
+    bool was_searched = false;
 
     JSON_EACH (finding, findings) {
-        AUTO_FREE char *file = json_get_bytes(finding, "file"), *description = describe(finding);
+        AUTO_FREE char *file = json_get_bytes(finding, "file"), *description = findings_describe(finding);
+        const json_t *cause = json_get_present(finding, "cause");
 
-        terminal_print(stdout, "%s:%s: %s (job %s)\n", file, render_count(finding, "line").text, description,
-                       render_count(finding, "job_id").text);
+        terminal_print(stdout, json_get_present(finding, "job_id") ? "%s:%s: %s (job %s)\n" : "%s:%s: %s\n", file,
+                       render_count(finding, "line").text, description, render_count(finding, "job_id").text);
+        if (cause && !json_equal(cause, printed))
+            print_cause(printed = cause);
+        if (json_get_string(finding, "unexplained"))
+            render_paragraph(2, json_get_string(finding, "unexplained"));
+        was_searched |= cause || json_get_string(finding, "unexplained");
     }
     puts(last_line);
     if (json_array_size(findings))
-        puts("To find a cause: ptxwatch why JOB. To accept them: ptxwatch baseline -o FILE.");
+        printf("%sTo accept them: ptxwatch baseline -o FILE.\n",
+               was_searched ? "" : "To find a cause: ptxwatch why JOB, or --explain. ");
 }
 
-/* As a character reference, no sign can begin a link, a tag, a mention or the next cell. */
-static void add_markdown_code(struct text *page, const char *text)
+static void add_escaped(struct text *line, const char *text, const char *special)
 {
-    size_t i = 0;
-
-    text_puts(page, "<code>");
-    for (; text[i] && (i < MOST_NAME_BYTES || (text[i] & 0xC0) == 0x80); i++) {
-        unsigned char c = (unsigned char)text[i];
-
-        if (c < ' ' || c == 0x7f)
-            text_puts(page, " ");
-        else
-            text_printf(page, ispunct(c) && !strchr("./,-", c) ? "&#%d;" : "%c", c);
-    }
-    text_puts(page, text[i] ? "...</code>" : "</code>");
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        text_printf(line, strchr(special, *c) ? "%%%02X" : "%c", *c);
 }
 
-char *findings_markdown(const json_t *answer)
+static char *annotation_text(const json_t *finding)
 {
-    const json_t *findings = json_object_get(answer, "regressions");
-    AUTO_FREE char *heading = verdict(answer);
-    struct text page = {0};
+    const json_t *cause = json_get_present(finding, "cause"), *fix = json_get_present(cause, "fix");
+    AUTO_FREE char *description = findings_describe(finding), *advice = fix ? findings_describe_fix(fix) : NULL;
+    const char *patch = json_get_string(fix, "patch");
+    struct text text = {0};
 
-    text_printf(&page, "### CUDA compile costs\n\n%s\n", heading);
-    if (json_array_size(findings))
-        text_puts(&page, "\n| File | Kernel | What got worse |\n| --- | --- | --- |\n");
+    text_puts(&text, description);
+    if (cause)
+        text_printf(&text, "\n\n%s", render_text(cause, "explanation"));
+    if (advice)
+        text_printf(&text, "\n\n%s", advice);
+    if (patch)
+        text_printf(&text, "\n\n%s",
+                    strlen(patch) <= MOST_ANNOTATED_PATCH_BYTES ? patch : "The patch is in the job's log.");
+    return text_take(&text);
+}
+
+void findings_print_annotations(const json_t *answer)
+{
+    json_auto_t *findings = findings_folded(answer);
+
     JSON_EACH (finding, findings) {
-        AUTO_FREE char *kernel = xformat("%s [%s]", render_name(finding, "kernel"), render_text(finding, "arch"));
+        AUTO_FREE char *file = json_get_bytes(finding, "file"), *name = findings_name_in_checkout(file);
+        AUTO_FREE char *message = annotation_text(finding);
+        AUTO_TEXT struct text line = {0};
 
-        if (finding_index == MOST_MARKDOWN_ROWS) {
-            text_printf(&page, "\nAnd %zu more.\n", json_array_size(findings) - MOST_MARKDOWN_ROWS);
-            break;
-        }
-        text_puts(&page, "| ");
-        add_markdown_code(&page, render_text(finding, "file"));
-        text_puts(&page, " | ");
-        if (json_get_string(finding, "kernel"))
-            add_markdown_code(&page, kernel);
-        text_puts(&page, " | ");
-        text_add_replacing(&page, render_text(finding, "message"), "->", "→");
-        text_puts(&page, " |\n");
+        text_puts(&line, "::error file=");
+        add_escaped(&line, name, "%\r\n:,");
+        text_printf(&line, ",line=%s", render_count(finding, "line").text);
+        if (json_get_present(finding, "last_line"))
+            text_printf(&line, ",endLine=%s", render_count(finding, "last_line").text);
+        text_printf(&line, ",title=ptxwatch %s::", render_text(finding, "rule"));
+        add_escaped(&line, message, "%\r\n");
+        terminal_print_unbroken(stdout, "%s\n", line.data);
     }
-    return text_take(&page);
-}
-
-/* Code scanning looks files up from the root of the checkout. */
-static json_t *uri_of(const json_t *finding)
-{
-    AUTO_FREE char *file = json_get_bytes(finding, "file"), *cwd = path_current();
-    AUTO_FREE char *path = path_absolute(cwd, file);
-    AUTO_TEXT struct text uri = {0};
-    struct checkout checkout;
-
-    checkout_find(&checkout, path);
-    const char *name = checkout.root ? checkout_name(&checkout, path) : file;
-    text_puts(&uri, name[0] == '/' ? "file://" : "");
-    for (const unsigned char *c = (const unsigned char *)name; *c; c++)
-        text_printf(&uri, isalnum(*c) || strchr("/._-~", *c) ? "%c" : "%%%02X", *c);
-    checkout_fini(&checkout);
-    return json_string(uri.data);
-}
-
-/* SARIF keeps single braces for placeholders (2.1.0, section 3.11.5). */
-static json_t *message_of(const json_t *finding)
-{
-    AUTO_FREE char *description = describe(finding);
-    AUTO_TEXT struct text message = {0};
-
-    for (const char *c = description; *c; c++) {
-        text_add(&message, c, 1);
-        if (*c == '{' || *c == '}')
-            text_add(&message, c, 1);
-    }
-    return json_string(text_string(&message));
-}
-
-char *findings_sarif(const json_t *answer)
-{
-    static const char *const rules[][2] = {
-        {"spills", "A kernel spills more registers"}, {"occupancy", "A kernel's registers cost it occupancy"},
-        {"code", "A kernel's machine code grew"},     {"memory", "A compile needs more memory"},
-        {"time", "A compile needs more time"},        {"outcome", "A compile no longer succeeds"},
-    };
-    json_t *described = json_array(), *results = json_array();
-
-    for (size_t i = 0; i < COUNT(rules); i++)
-        json_array_append_new(
-            described, json_pack("{s:s,s:{s:s}}", "id", rules[i][0], "shortDescription", "text", rules[i][1]));
-    JSON_EACH (finding, json_object_get(answer, "regressions")) {
-        json_array_append_new(results, json_pack("{s:s,s:s,s:{s:o},s:[{s:{s:{s:o},s:{s:O}}}]}", "ruleId",
-                                                 render_text(finding, "rule"), "level", "error", "message", "text",
-                                                 message_of(finding), "locations", "physicalLocation",
-                                                 "artifactLocation", "uri", uri_of(finding), "region", "startLine",
-                                                 json_object_get(finding, "line")));
-    }
-    json_auto_t *log =
-        json_pack("{s:s,s:s,s:[{s:{s:{s:s,s:s,s:o}},s:o}]}", "$schema",
-                  "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool", "driver",
-                  "name", "ptxwatch", "version", PTXWATCH_VERSION, "rules", described, "results", results);
-    return json_line(log);
 }

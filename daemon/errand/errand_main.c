@@ -76,8 +76,8 @@ static const struct errand_kind kinds[] = {
     {"build", "build", .query = timeline_summary},
     {"trace", "build", .query = timeline_trace},
     {"diff", "old new builds", .query = diff},
-    {"baseline", "folder previous file since", .query = baseline_write},
-    {"check", "folder baseline file name tolerances since", .query = check},
+    {"baseline", "folder previous file since " BASELINE_BUDGET_KEYS, .query = baseline_write},
+    {"check", "folder baseline file name tolerances since " BASELINE_BUDGET_KEYS, .query = check},
     {"report", "build project host folder", .query = report_html},
     {"metrics", "", .query = metrics_text},
     {"export", "file since", .query = exchange_export},
@@ -103,12 +103,14 @@ static json_t *query(const struct errand_kind *kind, const json_t *params, struc
     return result;
 }
 
+/* Any answer about one kernel gets its short name and its template. */
 static void shorten_kernel(json_t *answer)
 {
-    json_auto_t *alone = json_pack("[O?]", answer);
+    json_auto_t *alone = json_pack("[{s:O?}]", "kernel", json_object_get(answer, "kernel"));
 
-    if (!json_object_get(answer, "short_kernel"))
-        demangle_shorten_all(alone, "kernel");
+    demangle_shorten_all(alone, "kernel");
+    if (json_get_string(answer, "kernel"))
+        json_object_update_missing(answer, json_array_get(alone, 0));
 }
 
 int errand_main(const char *name)

@@ -15,6 +15,7 @@ enum { FORMAT = 1 };
 /* As a JSON string, it must fit an errand's answer. */
 #define MOST_BYTES (192 * MIB)
 #define HEADER_KEY "ptxwatch_baseline"
+#define HEADER_KEYS HEADER_KEY " total_code " BASELINE_BUDGET_KEYS
 #define COMPILE_KEYS "file flags outcome cpu_s peak_mib"
 #define KERNEL_KEYS "kernel arch registers spill_count code_bytes"
 #define TEXT_KEYS "file flags outcome kernel arch"
@@ -47,7 +48,8 @@ static json_t *kernels_of(const json_t *job)
         const char *arch = json_get_string(found, "arch");
         json_t *kernel = json_pack("{s:s,s:s}", "kernel", pairing_kernel_name(found), "arch", arch ? arch : "");
 
-        json_copy_keys(kernel, found, "registers spill_count code_bytes");
+        json_copy_keys(kernel, found, "registers spill_count code_bytes template");
+        json_object_set(kernel, "short_kernel", json_object_get(found, "short_name"));
         json_array_append_new(kernels, kernel);
     }
     json_sort(kernels, compare_kernels);
@@ -234,7 +236,28 @@ static int check_line(json_t *line, const char *keys, const char *needed, const 
                : error_set(err, -EINVAL, "the line needs %s and %s", needed, also_needed);
 }
 
-static int read_line(const char *bytes, size_t length, json_t **compiles, struct error *err)
+static int check_header(const json_t *header, struct error *err)
+{
+    int64_t format = json_get_integer(header, HEADER_KEY);
+    const char *key;
+    json_t *value;
+
+    if (format > FORMAT)
+        return error_set(err, -EPROTO, "format %lld is from a newer release; upgrade ptxwatch", (long long)format);
+    if (format < 1)
+        return error_set(err, -EINVAL, "a baseline begins with {\"" HEADER_KEY "\": 1}");
+    json_object_foreach ((json_t *)header, key, value) {
+        if (starts_with(key, "max_") && !among(key, BASELINE_BUDGET_KEYS))
+            return error_set(err, -EINVAL, "unknown key '%s'; a budget has " BASELINE_BUDGET_KEYS, key);
+        if (among(key, BASELINE_BUDGET_KEYS) && !(json_number_value(value) > 0 && json_number_value(value) <= 1e15))
+            return error_set(err, -EINVAL, "%s must be a number above zero", key);
+        if (equals(key, "total_code") && !json_is_boolean(value))
+            return error_set(err, -EINVAL, "total_code must be true or false");
+    }
+    return 0;
+}
+
+static int read_line(const char *bytes, size_t length, struct baseline *baseline, struct error *err)
 {
     json_error_t problem;
     json_auto_t *line = json_loadb(bytes, length, JSON_REJECT_DUPLICATES, &problem);
@@ -243,71 +266,83 @@ static int read_line(const char *bytes, size_t length, json_t **compiles, struct
         return error_set(err, -EINVAL, "a merge conflict is unresolved");
     if (!json_is_object(line))
         return error_set(err, -EINVAL, "expected one JSON object%s%s", line ? "" : ": ", line ? "" : problem.text);
-    if (!*compiles) {
-        int64_t format = json_get_integer(line, HEADER_KEY);
-
-        *compiles = json_array();
-        return format > FORMAT ? error_set(err, -EPROTO, "format %lld is from a newer release; upgrade ptxwatch",
-                                           (long long)format)
-               : format < 1    ? error_set(err, -EINVAL, "a baseline begins with {\"" HEADER_KEY "\": 1}")
-                               : 0;
+    if (!baseline->header) {
+        baseline->header = json_incref(line);
+        return check_header(line, err);
     }
     if (json_object_get(line, "file")) {
         if (check_line(line, COMPILE_KEYS, "file", "flags", err) < 0)
             return err->code;
         mask_flags(line);
         json_object_set_new(line, "kernels", json_array());
-        return json_array_append(*compiles, line);
+        return json_array_append(baseline->compiles, line);
     }
     if (check_line(line, KERNEL_KEYS, "kernel", "arch", err) < 0)
         return err->code;
-    if (json_array_append(json_object_get(json_array_get(*compiles, json_array_size(*compiles) - 1), "kernels"),
-                          line) < 0)
+    if (json_array_append(
+            json_object_get(json_array_get(baseline->compiles, json_array_size(baseline->compiles) - 1), "kernels"),
+            line) < 0)
         return error_set(err, -EINVAL, "a kernel's line must follow its file's");
     return 0;
 }
 
-json_t *baseline_parse(const char *text, const char *name, struct error *err)
+static int parse(struct baseline *baseline, const char *text, const char *name, struct error *err)
 {
-    json_auto_t *compiles = NULL;
-
     text += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
     for (int number = 1; *text; number++) {
         text += strspn(text, " \t\r");
         size_t length = strcspn(text, "\n");
 
-        if (length && *text != '#' && read_line(text, length, &compiles, err) < 0) {
+        if (length && *text != '#' && read_line(text, length, baseline, err) < 0) {
             struct error cause = *err;
 
-            error_set(err, -EINVAL, "%s:%d: %s%s", name, number, cause.message,
-                      cause.code == -EPROTO ? "" : "; mend it, or write the file again with `ptxwatch baseline`");
-            return NULL;
+            return error_set(err, -EINVAL, "%s:%d: %s%s", name, number, cause.message,
+                             cause.code == -EPROTO ? ""
+                                                   : "; mend it, or write the file again with `ptxwatch baseline`");
         }
         text += length + (text[length] != '\0');
     }
-    if (!compiles)
-        error_set(err, -EINVAL, "%s:1: the file is empty; write it with `ptxwatch baseline`", name);
-    return json_incref(compiles);
+    return baseline->header
+               ? 0
+               : error_set(err, -EINVAL, "%s:1: the file is empty; write it with `ptxwatch baseline`", name);
 }
 
-json_t *baseline_read(const char *path, const char *name, struct error *err)
+/* A baseline may be far larger than a request. */
+static int read_file(struct baseline *baseline, const char *path, const char *name, struct error *err)
 {
     AUTO_TEXT struct text content = {0};
 
     /* Room for comments, and for the line ends of a checkout on Windows. */
-    if (files_read(path, 2 * MOST_BYTES, &content, err) < 0) {
-        if (err->code == -ENOENT)
-            error_set(err, -ENOENT, "there is no %s; write it with `ptxwatch baseline -o FILE`", name);
-        return NULL;
-    }
-    if (strlen(text_string(&content)) != content.length) {
-        error_set(err, -EINVAL,
-                  "%s:1: it holds NUL bytes; save it as UTF-8, or write it again with `ptxwatch baseline`", name);
-        return NULL;
-    }
+    if (files_read(path, 2 * MOST_BYTES, &content, err) < 0)
+        return err->code != -ENOENT
+                   ? err->code
+                   : error_set(err, -ENOENT, "there is no %s; write it with `ptxwatch baseline -o FILE`", name);
+    if (strlen(text_string(&content)) != content.length)
+        return error_set(err, -EINVAL,
+                         "%s:1: it holds NUL bytes; save it as UTF-8, or write it again with `ptxwatch baseline`",
+                         name);
     json_auto_t *text = json_of_bytes(text_string(&content), content.length);
     text_fini(&content);
-    return baseline_parse(json_string_value(text), name, err);
+    return parse(baseline, json_string_value(text), name, err);
+}
+
+int baseline_load(struct baseline *baseline, const json_t *input, const char *text_key, struct error *err)
+{
+    const char *text = json_get_string(input, text_key);
+    const char *name = json_get_string(input, "name") ? json_get_string(input, "name") : "baseline";
+    AUTO_FREE char *path = json_get_bytes(input, "file");
+
+    *baseline = (struct baseline){.compiles = json_array()};
+    int rc = path ? read_file(baseline, path, name, err) : parse(baseline, text ? text : "", name, err);
+    if (rc < 0)
+        json_array_clear(baseline->compiles);
+    return rc;
+}
+
+void baseline_fini(struct baseline *baseline)
+{
+    json_decref(baseline->header);
+    json_decref(baseline->compiles);
 }
 
 /* Time and memory differ from run to run, which would make every line of every new baseline a change. */
@@ -329,14 +364,27 @@ static void add_line(struct text *text, const char *indent, const json_t *object
     text_printf(text, "%s%s\n", indent, json);
 }
 
+/* The format is still 1, since its first release reads past a header's other keys. */
+json_t *baseline_header_after(const json_t *previous, const json_t *input)
+{
+    json_t *header = json_pack("{s:i,s:b}", HEADER_KEY, FORMAT, "total_code", true), *value;
+    const char *key;
+
+    if (check_header(previous, &(struct error){0}) == 0)
+        json_copy_keys(header, previous, HEADER_KEYS);
+    json_object_foreach ((json_t *)input, key, value)
+        if (among(key, BASELINE_BUDGET_KEYS) && !json_is_null(value))
+            json_object_set(header, key, value);
+    return header;
+}
+
 json_t *baseline_write(struct store *store, const json_t *input, struct error *err)
 {
-    const char *previous_text = json_get_string(input, "previous");
-    AUTO_FREE char *path = json_get_bytes(input, "file");
-    json_auto_t *previous = previous_text ? baseline_parse(previous_text, "", err)
-                            : path        ? baseline_read(path, "", err)
-                                          : NULL;
-    AUTO_PAIRING_INDEX struct pairing_index *accepted = pairing_index_new(previous);
+    AUTO_BASELINE struct baseline previous;
+
+    baseline_load(&previous, input, "previous", err); /* Writing it again is the cure for one that is damaged. */
+    json_auto_t *header = baseline_header_after(previous.header, input);
+    AUTO_PAIRING_INDEX struct pairing_index *accepted = pairing_index_new(previous.compiles);
     json_auto_t *compiles = baseline_gather(store, input, accepted, err);
     AUTO_PAIRING_INDEX struct pairing_index *current = pairing_index_new(compiles);
     AUTO_TEXT struct text text = {0};
@@ -344,7 +392,7 @@ json_t *baseline_write(struct store *store, const json_t *input, struct error *e
 
     if (!compiles)
         return NULL;
-    text_printf(&text, "{\"" HEADER_KEY "\": %d}\n", FORMAT);
+    add_line(&text, "", header, HEADER_KEYS);
     JSON_EACH (compile, compiles) {
         const json_t *before = baseline_find(accepted, current, compile);
 
@@ -362,7 +410,7 @@ json_t *baseline_write(struct store *store, const json_t *input, struct error *e
         return NULL;
     }
     json_t *dropped = json_array();
-    JSON_EACH (compile, previous)
+    JSON_EACH (compile, previous.compiles)
         if (!pairing_has_file(current, compile) && !baseline_is_gone(input, compile))
             json_array_append(dropped, json_object_get(compile, "file"));
     return json_pack("{s:s,s:I,s:I,s:o}", "text", text.data, "compiles", (json_int_t)json_array_size(compiles),

@@ -10,9 +10,11 @@
 
 /* The outcome of a compile that only succeeded with a rule's cheaper flags. */
 #define BASELINE_RETRIED "retried"
+/* A whole build's budget, in a header and among the parameters of `baseline` and `check`. */
+#define BASELINE_BUDGET_KEYS "max_cpu_s max_code_bytes"
 
-/* Takes "folder", and perhaps the "previous" text or its "file", whose noisy figures stay while they hold. Gives
- * the "text", and the files that it has "dropped" although they exist. */
+/* Takes "folder", and perhaps the "previous" text or its "file", whose noisy figures stay while they hold, as does
+ * its budget unless one is given. Gives the "text", and the files that it has "dropped" although they exist. */
 store_task baseline_write;
 
 /* The newest compiles under "folder", "since" a time if that is given. They are sorted, and each also has its job's
@@ -24,7 +26,15 @@ json_t *baseline_find(struct pairing_index *accepted, const struct pairing_index
 double baseline_code_bytes(const json_t *compile);
 /* Whether a baseline's compile has lost its file under "folder". */
 bool baseline_is_gone(const json_t *input, const json_t *compile);
-/* `name` is for errors, which give the line. */
-json_t *baseline_parse(const char *text, const char *name, struct error *err);
-/* The same for a file, since a baseline may be far larger than a request. */
-json_t *baseline_read(const char *path, const char *name, struct error *err);
+
+/* Owns both. The header may have "total_code", which asks for the rules on sums of code, and a budget. */
+struct baseline {
+    json_t *header, *compiles;
+};
+
+/* Reads the input's "file", or else its text under `text_key`. Errors give its "name" and the line. */
+int baseline_load(struct baseline *baseline, const json_t *input, const char *text_key, struct error *err);
+void baseline_fini(struct baseline *baseline);
+#define AUTO_BASELINE __attribute__((cleanup(baseline_fini)))
+/* A new header: what was chosen in `previous`, which may be NULL, with the input's budget in place of its own. */
+json_t *baseline_header_after(const json_t *previous, const json_t *input);

@@ -8,26 +8,39 @@
 #include "insight/renames.h"
 #include "nvcc/registers.h"
 
+#include <math.h>
 #include <stdarg.h>
 
-enum rule { SPILLS, OCCUPANCY, CODE, MEMORY, TIME, OUTCOME, RULE_COUNT };
+enum rule { SPILLS, OCCUPANCY, CODE, MEMORY, TIME, OUTCOME, FILE_CODE, BUILD_CODE, BUILD_TIME, RULE_COUNT };
 
 /* A figure may grow by its tolerance, a share of the baseline's; growth within the slack is never a finding. */
 static const struct {
     const char *name;
     double tolerance, slack;
 } rules[] = {
-    [SPILLS] = {"spills", 0, 0},     [OCCUPANCY] = {"occupancy", 0, 0}, [CODE] = {"code", 0.10, 512},
-    [MEMORY] = {"memory", 0.20, 16}, [TIME] = {"time", 0.50, 1},        [OUTCOME] = {"outcome", 0, 0},
+    [SPILLS] = {"spills", 0, 0},
+    [OCCUPANCY] = {"occupancy", 0, 0},
+    [CODE] = {"code", 0.10, 512},
+    [MEMORY] = {"memory", 0.20, 16},
+    [TIME] = {"time", 0.50, 1},
+    [OUTCOME] = {"outcome", 0, 0},
+    [FILE_CODE] = {"file_code", 0.25, 32 * KIB},
+    [BUILD_CODE] = {"build_code", 0.25, 256 * KIB},
+    [BUILD_TIME] = {"build_time", 0, 0},
 };
 
 /* The same compile takes up to 3.5 times the CPU time on a busy machine. */
 #define BEYOND_NOISE 4.0
 #define STEADY_GROWTH 1.05
 
+struct totals {
+    double cpu_s, code_bytes;
+};
+
 struct check {
     double tolerances[RULE_COUNT];
     bool time_is_chosen;
+    struct totals accepted, current; /* of the whole build */
     json_t *findings;
     const json_t *compile;
 };
@@ -43,7 +56,7 @@ static void find(struct check *check, enum rule rule, const json_t *kernel, cons
         json_pack("{s:s,s:n,s:n,s:i,s:O?,s:O?,s:o}", "rule", rules[rule].name, "kernel", "arch", "line", 1,
                   "before", before, "after", after, "message", json_vsprintf(format, args));
     va_end(args);
-    json_copy_keys(finding, kernel, "kernel arch");
+    json_copy_keys(finding, kernel, "kernel short_kernel template arch");
     json_copy_keys(finding, check->compile, "file flags job_id");
     json_array_append_new(check->findings, finding);
 }
@@ -93,6 +106,48 @@ static void check_kernel(struct check *check, const json_t *old, const json_t *n
              units_size((int64_t)json_number_value(after)).text, percent(before, after));
 }
 
+/* Lends a kernel of the template whose code grew most, and counts the kernels that are new. */
+static const json_t *most_grown(const json_t *pairs, long long *added)
+{
+    json_auto_t *growths = json_object();
+    const json_t *most = NULL;
+    double most_bytes = 0;
+
+    JSON_EACH (pair, pairs) {
+        const json_t *old = json_array_get(pair, 0), *new = json_array_get(pair, 1);
+        const char *template = json_get_string(new, "template");
+
+        if (!template)
+            continue;
+        double bytes = json_get_number(growths, template) + json_get_number(new, "code_bytes") -
+                       json_get_number(old, "code_bytes");
+        json_object_set_new(growths, template, json_real(bytes));
+        *added += json_is_null(old);
+        most = bytes > most_bytes ? new : most;
+        most_bytes = fmax(most_bytes, bytes);
+    }
+    return most;
+}
+
+/* New kernels have nothing to be held to one by one. */
+static void check_file_code(struct check *check, const json_t *old, const json_t *new, const json_t *pairs)
+{
+    json_auto_t *before = json_integer(llround(baseline_code_bytes(old))),
+                *after = json_integer(llround(baseline_code_bytes(new)));
+    json_auto_t *culprit = json_object();
+    AUTO_TEXT struct text news = {0};
+    long long added = 0;
+
+    if (!grew(check, FILE_CODE, before, after))
+        return;
+    json_copy_keys(culprit, most_grown(pairs, &added), "template");
+    if (added)
+        text_printf(&news, ", with %lld new kernel%s", added, plural(added));
+    find(check, FILE_CODE, culprit, before, after, "the file's code %s -> %s%s",
+         units_size(json_integer_value(before)).text, units_size(json_integer_value(after)).text,
+         text_string(&news));
+}
+
 static void check_outcome(struct check *check, const char *accepted, const json_t *new)
 {
     const json_t *outcome = json_object_get(new, "outcome");
@@ -115,9 +170,16 @@ static void check_compile(struct check *check, const json_t *old, const json_t *
     renames_pair_kernels(pairs);
     /* Code that was made with other flags, or not at all, says nothing about the kernels. */
     const json_t *was = json_object_get(old, "outcome"), *is = json_object_get(new, "outcome");
-    JSON_EACH (pair, (!was && !is) || json_equal(was, is) ? pairs : NULL)
+    bool is_comparable = (!was && !is) || json_equal(was, is);
+    JSON_EACH (pair, is_comparable ? pairs : NULL)
         if (!json_is_null(json_array_get(pair, 1)))
             check_kernel(check, json_array_get(pair, 0), json_array_get(pair, 1));
+    if (old && is_comparable)
+        check_file_code(check, old, new, pairs);
+    /* A cache's hit has no time of its own, and a compile that is cured brings no growth. */
+    check->current.cpu_s += json_get_number(json_get_present(new, "cpu_s") ? new : old, "cpu_s");
+    check->current.code_bytes += baseline_code_bytes(new);
+    check->accepted.code_bytes += old && !is_comparable ? baseline_code_bytes(new) - baseline_code_bytes(old) : 0;
 
     const json_t *before = json_object_get(old, "peak_mib"), *after = json_object_get(new, "peak_mib");
     if (grew(check, MEMORY, before, after))
@@ -134,46 +196,101 @@ static void check_compile(struct check *check, const json_t *old, const json_t *
              json_number_value(before), json_number_value(after), percent(before, after));
 }
 
-static int read_tolerances(struct check *check, json_t *chosen, struct error *err)
+/* A budget stands in for the tolerance. The findings are at the baseline's header, where the budget is. */
+static void check_build(struct check *check, const json_t *budget, const char *name)
+{
+    json_auto_t *header = json_pack("{s:s,s:n,s:n}", "file", name ? name : "baseline", "flags", "job_id");
+    json_auto_t *before = json_integer(llround(check->accepted.code_bytes)),
+                *after = json_integer(llround(check->current.code_bytes));
+    json_auto_t *cpu = json_of_seconds(check->current.cpu_s);
+    const json_t *most_code = json_get_present(budget, "max_code_bytes"),
+                 *most_cpu = json_get_present(budget, "max_cpu_s");
+    struct figure code = units_size(json_integer_value(after));
+
+    check->compile = header;
+    if (most_code && check->current.code_bytes > json_number_value(most_code))
+        find(check, BUILD_CODE, NULL, most_code, after, "the build's code is %s, over its budget of %s", code.text,
+             units_size((int64_t)json_number_value(most_code)).text);
+    else if (!most_code && grew(check, BUILD_CODE, before, after))
+        find(check, BUILD_CODE, NULL, before, after, "the build's code %s -> %s",
+             units_size(json_integer_value(before)).text, code.text);
+    if (most_cpu && check->current.cpu_s > json_number_value(most_cpu))
+        find(check, BUILD_TIME, NULL, most_cpu, cpu, "the build takes %s of CPU, over its budget of %s",
+             units_duration(check->current.cpu_s).text, units_duration(json_number_value(most_cpu)).text);
+}
+
+static int check_tolerances(json_t *chosen, struct error *err)
 {
     const char *name;
     json_t *value;
 
-    for (int rule = 0; rule < RULE_COUNT; rule++)
-        check->tolerances[rule] = json_get_present(chosen, rules[rule].name)
-                                      ? json_get_number(chosen, rules[rule].name)
-                                      : rules[rule].tolerance;
-    check->time_is_chosen = json_get_present(chosen, "time");
     json_object_foreach (chosen, name, value)
-        if (!among(name, "spills occupancy code memory time") || !json_is_number(value) ||
+        if (!among(name, "spills occupancy code file_code build_code memory time") || !json_is_number(value) ||
             json_number_value(value) < 0)
-            return error_set(
-                err, -EINVAL,
-                "'%s' is no tolerance; there are spills, occupancy, code, memory and time, each 0 or more", name);
+            return error_set(err, -EINVAL,
+                             "'%s' is no tolerance; there are spills, occupancy, code, file_code, build_code, "
+                             "memory and time, each 0 or more",
+                             name);
     return 0;
+}
+
+/* Unless it is chosen, a sum of code may grow as far as its parts may, and without limit under a baseline from
+ * before those rules. */
+static void set_tolerances(struct check *check, const json_t *chosen, const json_t *header)
+{
+    for (int rule = 0; rule < RULE_COUNT; rule++) {
+        double usual = rules[rule].tolerance;
+
+        if (rule == FILE_CODE || rule == BUILD_CODE)
+            usual = json_get_bool(header, "total_code")
+                        ? fmax(usual, check->tolerances[rule == FILE_CODE ? CODE : FILE_CODE])
+                        : INFINITY;
+        check->tolerances[rule] =
+            json_get_present(chosen, rules[rule].name) ? json_get_number(chosen, rules[rule].name) : usual;
+    }
+    check->time_is_chosen = json_get_present(chosen, "time");
+}
+
+/* Gives the files that weren't compiled here. Those that still exist count in the build as the baseline has them.
+ */
+static json_t *add_unchecked(struct check *check, const json_t *compiles)
+{
+    json_t *unchecked = json_array();
+
+    JSON_EACH (old, compiles) {
+        check->accepted.code_bytes += baseline_code_bytes(old);
+        if (json_get_bool(old, "checked"))
+            continue;
+        json_array_append(unchecked, json_object_get(old, "file"));
+        check->current.cpu_s += json_get_bool(old, "gone") ? 0 : json_get_number(old, "cpu_s");
+        check->current.code_bytes += json_get_bool(old, "gone") ? 0 : baseline_code_bytes(old);
+    }
+    return unchecked;
 }
 
 json_t *check_baseline(struct store *store, const char *snapshots, const json_t *input, struct error *err)
 {
-    const char *text = json_get_string(input, "baseline"), *name = json_get_string(input, "name");
-    AUTO_FREE char *path = json_get_bytes(input, "file");
-    json_auto_t *findings = json_array(), *unchecked = json_array(), *orphans = json_object();
+    json_auto_t *findings = json_array(), *orphans = json_object();
+    AUTO_BASELINE struct baseline baseline = {0};
     struct check check = {0};
     json_int_t added = 0;
 
-    if (read_tolerances(&check, json_object_get(input, "tolerances"), err) < 0)
+    if (check_tolerances(json_object_get(input, "tolerances"), err) < 0 ||
+        baseline_load(&baseline, input, "baseline", err) < 0)
         return NULL;
-    name = name ? name : "baseline";
-    json_auto_t *baseline = path ? baseline_read(path, name, err) : baseline_parse(text ? text : "", name, err);
-    AUTO_PAIRING_INDEX struct pairing_index *accepted = pairing_index_new(baseline);
-    json_auto_t *compiles = baseline ? baseline_gather(store, input, accepted, err) : NULL;
+    set_tolerances(&check, json_object_get(input, "tolerances"), baseline.header);
+    AUTO_PAIRING_INDEX struct pairing_index *accepted = pairing_index_new(baseline.compiles);
+    json_auto_t *compiles = baseline_gather(store, input, accepted, err);
     AUTO_PAIRING_INDEX struct pairing_index *current = pairing_index_new(compiles);
     if (!compiles)
         return NULL;
     AUTO_FREE char *given = json_get_bytes(input, "folder"), *folder = path_absolute("/", given);
-    JSON_EACH (old, baseline)
-        if (baseline_is_gone(input, old))
+    JSON_EACH (old, baseline.compiles) {
+        if (baseline_is_gone(input, old)) {
+            json_object_set_new(old, "gone", json_true());
             renames_add_orphan(orphans, old);
+        }
+    }
     JSON_EACH (compile, compiles) {
         json_auto_t *found = check.findings = json_array();
         json_t *old = baseline_find(accepted, current, compile);
@@ -185,10 +302,12 @@ json_t *check_baseline(struct store *store, const char *snapshots, const json_t 
         json_array_extend(findings, found);
         added += json_object_set_new(old, "checked", json_true()) < 0;
     }
-    JSON_EACH (old, baseline)
-        if (!json_get_bool(old, "checked"))
-            json_array_append(unchecked, json_object_get(old, "file"));
-    return json_pack("{s:b,s:I,s:I,s:O,s:O}", "passed", !json_array_size(findings), "compiles",
-                     (json_int_t)json_array_size(compiles), "added", added, "unchecked", unchecked, "regressions",
-                     findings);
+    json_t *unchecked = add_unchecked(&check, baseline.compiles);
+    json_auto_t *budget = baseline_header_after(baseline.header, input);
+    check.findings = findings;
+    check_build(&check, budget, json_get_string(input, "name"));
+    return json_pack("{s:b,s:I,s:I,s:o,s:o,s:I,s:O}", "passed", !json_array_size(findings), "compiles",
+                     (json_int_t)json_array_size(compiles), "added", added, "unchecked", unchecked, "cpu_s",
+                     json_of_seconds(check.current.cpu_s), "code_bytes", (json_int_t)check.current.code_bytes,
+                     "regressions", findings);
 }

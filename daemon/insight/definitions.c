@@ -38,7 +38,7 @@ void definitions_locate(json_t *findings, const json_t *compile, const char *sna
     program_init(&program, &snapshot);
     program_parse(&program, NULL);
     JSON_EACH (finding, findings) {
-        const char *name = json_get_string(finding, "kernel");
+        const char *name = json_get_string(finding, json_get_string(finding, "kernel") ? "kernel" : "template");
         const struct node *kernel = name ? definition_of(&program, name, source) : NULL;
         const char *file = kernel ? path_below(folder, kernel->source->path) : NULL;
 

@@ -3,6 +3,6 @@
 
 #include "base/json.h"
 
-/* Sets "file" and "line" of each finding whose "kernel" is defined below `folder`,
+/* Sets "file" and "line" of each finding whose "kernel" or "template" is defined below `folder`,
  * in the "snapshot" of `compile`. */
 void definitions_locate(json_t *findings, const json_t *compile, const char *snapshots, const char *folder);

@@ -14,6 +14,8 @@ static const char *expected_of(const char *key, const json_t *value)
         return "a string";
     if (among(key, "limit offset newest most_kernels") && !json_is_integer(value))
         return "a whole number";
+    if (among(key, "max_cpu_s max_code_bytes") && json_number_value(value) <= 0)
+        return "a number above zero";
     if (among(key, "env limits options tolerances launch verify profile") && !json_is_object(value))
         return "an object";
     return among(key, "brief builds exhaustive progress") && !json_is_boolean(value) ? "true or false" : NULL;

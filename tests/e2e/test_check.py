@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from urllib.parse import unquote
 
 import pytest
 from cases import FOLDERS
@@ -106,7 +107,8 @@ def test_markdown_and_sarif_keep_names_as_text(space):
     [
         ('"registers"', '"registres"', 3),
         ('{"file', '<<<<<<< HEAD\n{"file', 2),
-        (": 1}", ": 99}", 1),
+        (": 1,", ": 99,", 1),
+        ("true}", 'true, "max_cpu_s": "5m"}', 1),
         ("}\n  {", "\n  {", 2),
     ],
 )
@@ -328,6 +330,113 @@ def test_sarif_doubles_the_braces_in_a_name(space):
     space.ask("baseline", "-o", "costs")
     space.write("heavy.cu", source % 200)
     compile_with(space, "--extended-lambda")
-    name = space.ask("show")["kernels"][0]["name"]
+    name = space.ask("show")["kernels"][0]["short_name"]
     log = json.loads(space.ptxwatch("check", "costs", "--sarif", "-").stdout)
     assert "{lambda" in name and log["runs"][0]["results"][0]["message"]["text"].format().startswith(name)
+
+
+def ptx_with(kernels):
+    """Each kernel has about 9 KiB of code."""
+    body = "st.volatile.global.u64 [%p], %p;\n" * 540
+    entry = ".visible .entry {}(.param .u64 p)\n{{\n.reg .u64 %p;\nld.param.u64 %p, [p];\n{}ret;\n}}\n"
+    return TINY_PTX + "".join(entry.format(f"_Z4stepILi{n}EEvPf", body) for n in range(kernels))
+
+
+def assemble(space, name, kernels):
+    space.write(name, ptx_with(kernels))
+    assert space.ptxwatch("ptxas", "-arch=sm_90", name, "-o", f"{name}.cubin").returncode == 0
+
+
+def test_new_kernels_count_in_their_files_code_but_not_under_a_released_baseline(space):
+    assemble(space, "a.ptx", 0)
+    space.ask("baseline", "-o", "costs")
+    assemble(space, "a.ptx", 2)
+    assert rules(space) == set()
+    assemble(space, "a.ptx", 12)
+    assert rules(space) == {"file_code"}
+    assert "with 12 new kernels, above all step" in space.ptxwatch("check", "costs").stdout
+    assert rules(space, "--tolerance", "file_code=100000%") == rules(space, "--tolerance", "code=100000%") == set()
+    space.write("costs", (space.work / "costs").read_text().replace(', "total_code": true', ""))
+    assert rules(space) == set()
+    assert rules(space, "--tolerance", "file_code=25%") == {"file_code"}
+
+
+def test_the_build_has_a_budget_in_which_new_and_unbuilt_files_count(space):
+    assemble(space, "a.ptx", 4)
+    space.ask("baseline", "-o", "costs")
+    assemble(space, "b.ptx", 36)
+    assert rules(space) == {"build_code"}
+    total = sum(job["code_bytes"] for job in space.ask("history"))
+    assert rules(space, "--max-code", f"{total}B") == set()
+
+    space.ask("baseline", "-o", "costs", "--max-code", f"{total - 1}B", "--max-cpu", "1h")
+    space.ask("baseline", "-o", "costs")
+    since = ("--since", space.ask("show")["started_at"])
+    assert rules(space, *since) == {"build_code"}
+    (space.work / "a.ptx").unlink()
+    assert rules(space, *since) == set()
+    assert rules(space, "--max-cpu", "1ms") == {"build_time"}
+    assert space.ptxwatch("check", "costs", "--max-cpu", "1ms").stdout.count("costs:1: the build takes") == 1
+    for wrong in (("--max-code", "512"), ("--budget", "1m"), ("--github", "--json")):
+        assert space.ptxwatch("check", "costs", *wrong).returncode == 2
+
+
+def with_sarif_fix(text, change):
+    lines = text.splitlines(keepends=True)
+    for replacement in reversed(change["replacements"]):
+        region = replacement["deletedRegion"]
+        lines[region["startLine"] - 1 : region["endLine"] - ("endColumn" in region)] = [
+            replacement["insertedContent"]["text"]
+        ]
+    return "".join(lines)
+
+
+def test_an_explained_finding_points_at_the_guilty_line_and_holds_the_patch(space):
+    def compile_in_build_folder(threads):
+        text = HEAVY.format(n=100, threads=threads).replace("__ void __l", "__ void\n// ```\n__l")
+        space.write("src/heavy, 1.cuh", text.replace(f"({threads}) heavy", f"({threads})\nheavy"))
+        command = ["nvcc", "-arch=sm_90", "-cubin", "../src/main.cu"]
+        assert space.ptxwatch(*command, cwd=space.work / "build").returncode == 0
+
+    space.git("init", "-q")
+    space.write("build/keep", "")
+    space.write("src/main.cu", '#include "heavy, 1.cuh"\n')
+    compile_in_build_folder(128)
+    space.ask("baseline", "-o", "costs")
+    compile_in_build_folder(1024)
+    options = ["costs", "--tolerance=code=900%", "--tolerance=memory=900%", "--tolerance=time=90000%", "--explain"]
+    (hurried,) = json.loads(space.ptxwatch("check", *options, "--budget", "1ms", "--json").stdout)["regressions"]
+    assert (hurried["line"], "--budget" in hurried["unexplained"]) == (7, True)
+
+    result = space.ptxwatch("check", *options, "--github", "--markdown", "comment.md", "--sarif", "out.sarif")
+    assert result.returncode == 1
+    patch = space.ptxwatch("why", "--metric", "spills", "--patch").stdout
+    (annotation,) = [line for line in result.stdout.splitlines() if line.startswith("::")]
+    assert annotation.startswith("::error file=src/heavy%2C 1.cuh,line=6,endLine=6,title=ptxwatch spills::")
+    assert unquote(annotation).endswith(patch)
+    comment = (space.work / "comment.md").read_text()
+    assert "<code>src/heavy, 1.cuh</code>:6" in comment and f"````diff\n{patch}````\n" in comment
+
+    (found,) = json.loads((space.work / "out.sarif").read_text())["runs"][0]["results"]
+    (change,) = found["fixes"][0]["artifactChanges"]
+    place = found["locations"][0]["physicalLocation"]
+    assert (place["artifactLocation"], place["region"]["startLine"]) == (change["artifactLocation"], 6)
+    header = space.work / unquote(change["artifactLocation"]["uri"])
+    fixed = with_sarif_fix(header.read_text(), change)
+    space.apply(patch)
+    assert header.read_text() == fixed
+
+
+def test_a_finding_is_not_explained_by_debt_in_another_kernel(space):
+    def kernel(name, n):
+        return "#undef N\n" + HEAVY.format(n=n, threads=1024).replace("heavy(", f"{name}(")
+
+    space.write("heavy.cu", kernel("old", 120) + kernel("fresh", 8))
+    compile_with(space)
+    space.ask("baseline", "-o", "costs")
+    space.write("heavy.cu", kernel("old", 120) + kernel("fresh", 62))
+    compile_with(space)
+    tolerant = [f"--tolerance={rule}=90000%" for rule in ("code", "occupancy", "memory", "time")]
+    (finding,) = json.loads(space.ptxwatch("check", "costs", "--explain", "--json", *tolerant).stdout)["regressions"]
+    assert (finding["template"], finding["line"]) == ("fresh", 21)
+    assert finding["unexplained"] == "The search was led to old, which costs more."

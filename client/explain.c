@@ -1,0 +1,146 @@
+#include "explain.h"
+
+#include "ask.h"
+#include "base/clock.h"
+#include "base/path.h"
+#include "base/secrets.h"
+#include "findings.h"
+#include "render.h"
+
+#include <unistd.h>
+
+/* Less than this ends a search before its first probe. */
+#define LEAST_SEARCH_S 1.0
+
+/* What to ask about a rule's finding. With no metric, `why` takes the error or the limit. */
+static const struct {
+    const char *rule, *metric;
+} metrics[] = {
+    {"spills", "spills"}, {"occupancy", "registers"}, {"code", "code"},  {"file_code", "code"},
+    {"memory", "memory"}, {"time", "time"},           {"outcome", NULL},
+};
+
+/* A new object with the "job" and the "metric", or NULL for a finding about the whole build. */
+static json_t *question_of(const json_t *finding)
+{
+    for (size_t i = 0; i < COUNT(metrics); i++)
+        if (equals(json_get_string(finding, "rule"), metrics[i].rule))
+            return json_pack("{s:O,s:s*}", "job", json_object_get(finding, "job_id"), "metric", metrics[i].metric);
+    return NULL;
+}
+
+/* Gives the answer, or one with only a "summary" of what went wrong. */
+static json_t *search(const struct invocation *invocation, const json_t *question, double budget_s)
+{
+    struct error err;
+
+    if (budget_s < LEAST_SEARCH_S)
+        return json_pack("{s:s}", "summary", "No time was left for a search; raise --budget.");
+    json_t *params = json_object();
+    add_subject(invocation, params);
+    json_object_del(params, "progress"); /* Ctrl-C then ends the check, and not only this search. */
+    json_object_update(params, (json_t *)question);
+    json_object_set_new(params, "budget_s", json_real(budget_s));
+    json_t *answer = ask_quietly("why", params, &err);
+    return answer ? answer : json_pack("{s:o}", "summary", json_of_string(err.message));
+}
+
+/* Makes the path under `key` relative to the current folder, where it lies below that. */
+static void rebase(json_t *object, const char *key, const char *folder)
+{
+    AUTO_FREE char *path = json_get_bytes(object, key), *here = path_current();
+    AUTO_FREE char *shown = path ? render_path(path, folder) : NULL;
+
+    if (shown)
+        json_object_set_new(object, key, json_of_string(equals(shown, here) ? "." : shown));
+}
+
+static json_t *cause_for_sharing(const json_t *answer, const json_t *found)
+{
+    AUTO_FREE char *folder = json_get_bytes(answer, "cwd");
+    json_auto_t *part = json_object();
+
+    json_copy_keys(part, found, "kind explanation places fix");
+    json_t *cause = json_deep_copy(part), *fix = json_get_present(cause, "fix");
+    JSON_EACH (place, json_object_get(cause, "places"))
+        rebase(place, "file", folder);
+    rebase(fix, "patch_dir", folder);
+    secrets_mask_record(cause);
+    if (!json_equal(json_object_get(fix, "patch"), json_object_get(json_object_get(found, "fix"), "patch")))
+        json_object_set_new(fix, "masked", json_true());
+    return cause;
+}
+
+/* A line outside the checkout can't be shown in a pull request. */
+static void point_at_cause(json_t *finding, const json_t *cause)
+{
+    JSON_EACH (place, json_object_get(cause, "places")) {
+        AUTO_FREE char *file = json_get_bytes(place, "file"), *name = findings_name_in_checkout(file);
+
+        if (name[0] == '/')
+            continue;
+        json_object_update_new(finding, json_pack("{s:O,s:O,s:O}", "file", json_object_get(place, "file"), "line",
+                                                  json_object_get(place, "first"), "last_line",
+                                                  json_object_get(place, "last")));
+        return;
+    }
+}
+
+/* A search goes for the file's worst kernel, which may be debt that the baseline accepts. */
+static bool blames_another_kernel(const json_t *answer, const json_t *finding)
+{
+    return json_get_string(answer, "template") && json_get_string(finding, "template") &&
+           !equals(json_get_string(answer, "template"), json_get_string(finding, "template"));
+}
+
+static void conclude(json_t *finding, const json_t *answer)
+{
+    const json_t *found = json_array_get(json_object_get(answer, "causes"), 0);
+
+    found = found ? found : json_array_get(json_object_get(answer, "advice"), 0);
+    if (!found) {
+        json_auto_t *reason = json_pack("{s:s}", "summary", render_text(answer, "summary"));
+
+        secrets_mask_record(reason);
+        json_object_set(finding, "unexplained", json_object_get(reason, "summary"));
+    } else if (blames_another_kernel(answer, finding)) {
+        json_object_set_new(
+            finding, "unexplained",
+            json_sprintf("The search was led to %s, which costs more.", render_name(answer, "kernel")));
+    } else {
+        json_object_set_new(finding, "cause", cause_for_sharing(answer, found));
+        point_at_cause(finding, json_object_get(finding, "cause"));
+    }
+}
+
+void explain_findings(const struct invocation *invocation, json_t *findings, double budget_s)
+{
+    double deadline_s = clock_steady_s() + budget_s;
+    json_auto_t *by_question = json_object();
+    size_t asked = 0;
+    const char *key;
+    json_t *alike;
+
+    JSON_EACH (finding, findings) {
+        json_auto_t *question = question_of(finding);
+        AUTO_FREE char *text = question ? json_line(question) : NULL;
+
+        if (text && !json_object_get(by_question, text))
+            json_object_set_new(by_question, text, json_array());
+        if (text)
+            json_array_append(json_object_get(by_question, text), finding);
+    }
+    json_object_foreach (by_question, key, alike) {
+        json_auto_t *question = question_of(json_array_get(alike, 0));
+        double left_s = deadline_s - clock_steady_s();
+
+        /* Equal shares would be too short for any search once there are many, and most end well before theirs. */
+        left_s /= ++asked < json_object_size(by_question) && left_s > 2 * LEAST_SEARCH_S ? 2 : 1;
+        if (isatty(STDERR_FILENO) && left_s >= LEAST_SEARCH_S)
+            terminal_complain("searching %s (%zu of %zu)", render_text(json_array_get(alike, 0), "file"), asked,
+                              json_object_size(by_question));
+        json_auto_t *answer = search(invocation, question, left_s);
+        JSON_EACH (finding, alike)
+            conclude(finding, answer);
+    }
+}
