@@ -1,6 +1,7 @@
 #include "ask.h"
 #include "render_profile.h"
 #include "slurm_options.h"
+#include "whole_build.h"
 
 static int write_page(json_t *profile, const json_t *path)
 {
@@ -18,6 +19,12 @@ static int run(const struct invocation *invocation)
     struct error err;
     int status;
 
+    if (json_object_get(invocation->options, "build")) {
+        json_auto_t *sum = NULL;
+
+        status = whole_build_profile(invocation, &sum);
+        return sum && page ? write_page(sum, page) : status;
+    }
     add_subject(invocation, params);
     if (add_duration(invocation, "budget", params, "budget_s", &err) < 0)
         return refuse(&err);
@@ -29,15 +36,18 @@ static int run(const struct invocation *invocation)
 
 const struct cli_command cmd_profile = {
     .name = "profile",
-    .synopsis = "[--budget DUR] [-o FILE.html] [JOB | -- COMMAND ARG...]",
-    .summary = "tell where a compile's time goes, by your includes, templates and kernels",
+    .synopsis = "[--budget DUR] [-o FILE.html] [JOB | --build BUILD | -- COMMAND ARG...]",
+    .summary = "tell where a compile's or a build's time goes, by your includes, templates and kernels",
     .help = "  JOB              an id, `last` (the default), or a source: its newest job, or else its entry in\n"
-            "                   compile_commands.json\n"
+            "                   compile_commands.json\n" BUILD_HELP
             "  --budget DUR     give what is known after this long (default: 10m); so does Ctrl-C\n"
             "  -o, --output FILE  also write a page with a flame graph\n" PROBE_HELP SLURM_HELP,
-    .options =
-        (const struct option_spec[]){
-            {"budget", OPTION_VALUE}, {"output", OPTION_VALUE}, PROBE_OPTIONS, SLURM_OPTIONS, {0}},
+    .options = (const struct option_spec[]){{"build", OPTION_VALUE},
+                                            {"budget", OPTION_VALUE},
+                                            {"output", OPTION_VALUE},
+                                            PROBE_OPTIONS,
+                                            SLURM_OPTIONS,
+                                            {0}},
     .most_operands = 1,
     .takes_command = COMMAND_OR_JOB,
     .run = run,

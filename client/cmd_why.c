@@ -4,6 +4,7 @@
 #include "render_why.h"
 #include "slurm_options.h"
 #include "stale.h"
+#include "whole_build.h"
 
 static const json_t *given_options;
 
@@ -32,6 +33,8 @@ static int run(const struct invocation *invocation)
     json_auto_t *params = json_object();
     struct error err;
 
+    if (json_object_get(invocation->options, "build"))
+        return whole_build_why(invocation);
     json_copy_keys(params, invocation->options, "metric match");
     add_path(invocation, "repro", params);
     json_auto_t *launch = launch_options_json(invocation);
@@ -51,12 +54,13 @@ static int run(const struct invocation *invocation)
 
 const struct cli_command cmd_why = {
     .name = "why",
-    .synopsis = "[--metric M] [--match REGEX] [--budget DUR] [--patch] [--repro DIR] [--verify LAUNCH] [JOB | -- "
+    .synopsis = "[--metric M] [--match REGEX] [--budget DUR] [--patch] [--repro DIR] [--verify LAUNCH] [JOB | "
+                "--build BUILD | -- "
                 "COMMAND ARG...]",
-    .summary = "find the lines that make a compile slow, large or fail, and a fix",
+    .summary = "find the lines that make a compile slow, large or fail, and a fix; or what to change in a build",
     .help =
         "  JOB              an id, `last` (the default), or a source: its newest job, or else its entry in\n"
-        "                   compile_commands.json\n"
+        "                   compile_commands.json\n" BUILD_HELP
         "  --metric M       time, memory, spills, registers, code or error (default: what is wrong with the job)\n"
         "  --match REGEX    explain the compiler's message that matches\n"
         "  --budget DUR     give what is known after this long (default: 10m); so does Ctrl-C\n"
@@ -66,6 +70,7 @@ const struct cli_command cmd_why = {
             GPU_NODE_HELP SLURM_HELP,
     .options = (const struct option_spec[]){{"metric", OPTION_VALUE},
                                             {"match", OPTION_VALUE},
+                                            {"build", OPTION_VALUE},
                                             {"budget", OPTION_VALUE},
                                             {"patch", OPTION_FLAG},
                                             {"repro", OPTION_VALUE},

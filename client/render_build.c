@@ -32,4 +32,5 @@ void render_build(FILE *stream, const json_t *build)
     add_jobs(&grid, "slowest", json_object_get(build, "slowest"));
     add_jobs(&grid, "largest", json_object_get(build, "largest"));
     grid_print_to(stream, &grid, "lrrrl", 2);
+    fprintf(stream, "  what to change first: ptxwatch why --build %s\n", render_count(build, "id").text);
 }

@@ -59,3 +59,28 @@ FROM (SELECT day, host FROM (SELECT day, host, jobs FROM daily
       GROUP BY day, host HAVING sum(jobs) > 0)
 WHERE host NOT IN (SELECT host FROM origins WHERE removed_until <> '')
 GROUP BY host;
+
+-- The newest answer of `why --build` for each build.
+CREATE TABLE build_answers (
+    build_id    INTEGER PRIMARY KEY REFERENCES builds (id) ON DELETE CASCADE,
+    finished_at TEXT NOT NULL,
+    jobs        INTEGER NOT NULL, -- that the build had by then
+    cpu_s       REAL,
+    saves_cpu_s REAL,
+    complete    INTEGER NOT NULL, -- 0 when something was left untried
+    answer      JSON_TEXT NOT NULL
+);
+
+CREATE TABLE advice (
+    build_id     INTEGER NOT NULL REFERENCES build_answers (build_id) ON DELETE CASCADE,
+    position     INTEGER NOT NULL, -- 0 is the best
+    kind         TEXT NOT NULL,
+    summary      TEXT NOT NULL,
+    explanation  TEXT NOT NULL,
+    saves_cpu_s  REAL NOT NULL, -- after the advice before it, so the column can be summed
+    saves_wall_s REAL,
+    measured     INTEGER NOT NULL,
+    places       JSON_TEXT NOT NULL,
+    fix          JSON_TEXT,
+    PRIMARY KEY (build_id, position)
+);

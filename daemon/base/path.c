@@ -136,3 +136,12 @@ const char *path_temp_folder(void)
 
     return folder && folder[0] == '/' ? folder : "/tmp";
 }
+
+char *path_relative(const char *folder, const char *path)
+{
+    if (equals(folder, "/") || path_below(folder, path) != path)
+        return xstrdup(equals(folder, "/") ? path + 1 : path_below(folder, path));
+    AUTO_FREE char *parent = path_folder(folder);
+    AUTO_FREE char *rest = path_relative(parent, path);
+    return xformat("../%s", rest);
+}

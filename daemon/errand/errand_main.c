@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "errand/doctor.h"
+#include "errand/errand_build.h"
 #include "errand/errand_search.h"
 #include "insight/baseline.h"
 #include "insight/check.h"
@@ -15,6 +16,7 @@
 #include "protocol/rpc.h"
 #include "protocol/settings.h"
 #include "store/answers.h"
+#include "store/builds.h"
 #include "store/exchange.h"
 #include "store/listing.h"
 #include "store/retention.h"
@@ -60,12 +62,16 @@ static json_t *draw_flame(const json_t *task, struct error *err)
 }
 
 #define SUBJECT_KEYS "job argv cwd env limits options progress budget_s"
+#define BUILD_KEYS "build cwd env options progress budget_s"
 
 static const struct errand_kind kinds[] = {
     {"why", SUBJECT_KEYS " metric match repro verify", .answer = errand_search_why, .save = answers_save_search,
      .recall = answers_recall_search},
     {"profile", SUBJECT_KEYS, .answer = errand_search_profile, .save = answers_save_profile,
      .recall = answers_recall_profile},
+    {"why_build", BUILD_KEYS, .answer = errand_build_why, .save = builds_save_advice,
+     .recall = builds_recall_advice},
+    {"profile_build", BUILD_KEYS " known", .answer = errand_build_profile},
     {"flame", "profile", .answer = draw_flame},
     {"tune", SUBJECT_KEYS " launch exhaustive", .answer = errand_search_tune, .save = answers_save_tuning},
     {"run", "job file cwd env options progress launch dump time_s", .answer = errand_search_run,

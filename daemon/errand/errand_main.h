@@ -1,7 +1,7 @@
 /*
  * The process of one errand: `ptxwatchd --errand NAME`. It reads its task, {"params", "job", "background", "slots",
- * "folder", "home"}, from the daemon on WORKER_FD, sends "progress" and "ran" notifications, and ends with one
- * answer. The end of its input means wind up.
+ * "folder", "home"}, from the daemon on WORKER_FD, sends "progress", "profiled" and "ran" notifications, and ends
+ * with one answer. The end of its input means wind up.
  */
 #pragma once
 
@@ -13,7 +13,7 @@ struct errand_kind {
     store_task *query;
     bool writes;
     json_t *(*answer)(const json_t *task, struct error *err);
-    store_task *save;   /* run by the daemon on the answer; those that have it are about a job */
+    store_task *save;   /* run by the daemon on the answer; those that have it are about a job or a build */
     store_task *recall; /* gives the job, and an answer that was saved for it; NULL when none is used again */
 };
 

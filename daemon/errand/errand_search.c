@@ -19,7 +19,7 @@ enum { PROBE_NICENESS = 5, USUAL_SLURM_SLOTS = 16 };
 
 static struct home home;
 
-static void tell_daemon(const char *method, json_t *params)
+void errand_search_tell(const char *method, json_t *params)
 {
     struct error err;
 
@@ -28,17 +28,17 @@ static void tell_daemon(const char *method, json_t *params)
 
 static void send_progress(const char *text)
 {
-    tell_daemon("progress", json_pack("{s:s}", "text", text));
+    errand_search_tell("progress", json_pack("{s:s}", "text", text));
 }
 
 static void send_preview(json_t *known)
 {
-    tell_daemon("progress", json_pack("{s:s,s:o}", "text", "", "preview", known));
+    errand_search_tell("progress", json_pack("{s:s,s:o}", "text", "", "preview", known));
 }
 
 static void send_run(json_t *run)
 {
-    tell_daemon("ran", run);
+    errand_search_tell("ran", run);
 }
 
 /* Takes the reference to `input`. The store isn't kept open, since this process forks. */
@@ -173,8 +173,8 @@ static int complete_command(json_t *params, const struct settings *settings, str
     return json_object_set_new(params, "limits", limits_json(&limits));
 }
 
-static json_t *search(const json_t *task, json_t *(*answer)(const struct question *, struct error *),
-                      struct error *err)
+json_t *errand_search_ask(const json_t *task, json_t *(*answer)(const struct question *, struct error *),
+                          struct error *err)
 {
     AUTO_FREE char *folder = json_get_bytes(task, "folder");
     AUTO_SETTINGS struct settings settings;
@@ -214,7 +214,7 @@ static json_t *search(const json_t *task, json_t *(*answer)(const struct questio
         error_set(err, -EINVAL, "job %lld was imported without its sources; ask on %s, where it ran",
                   (long long)json_get_integer(recorded, "id"), json_get_string(recorded, "host"));
     else if (rc == 0 && read_seconds(params, "budget_s", &question.budget_s, err) == 0 &&
-             (recorded || complete_command(params, &settings, err) == 0) &&
+             (recorded || json_get_present(params, "build") || complete_command(params, &settings, err) == 0) &&
              job_read(&job, recorded ? recorded : params, err) == 0)
         result = answer(&question, err);
     job_fini(&job);
@@ -231,17 +231,17 @@ static json_t *answer_why(const struct question *question, struct error *err)
 
 json_t *errand_search_why(const json_t *task, struct error *err)
 {
-    return search(task, answer_why, err);
+    return errand_search_ask(task, answer_why, err);
 }
 
 json_t *errand_search_profile(const json_t *task, struct error *err)
 {
-    return search(task, profile_answer, err);
+    return errand_search_ask(task, profile_answer, err);
 }
 
 json_t *errand_search_tune(const json_t *task, struct error *err)
 {
-    return search(task, tune_answer, err);
+    return errand_search_ask(task, tune_answer, err);
 }
 
 /* The caller frees the path. */

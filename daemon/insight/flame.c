@@ -125,18 +125,24 @@ static void add_rows(struct text *page, const json_t *profile)
 
 json_t *flame_html(const json_t *profile, struct error *err)
 {
-    const char *source = json_get_string(profile, "source"), *title = source ? path_base(source) : "the link";
+    const char *source = json_get_string(profile, "source");
+    AUTO_FREE char *title = json_get_present(profile, "build_id")
+                                ? xformat("Build %lld", (long long)json_get_integer(profile, "build_id"))
+                                : xstrdup(source ? path_base(source) : "the link");
     AUTO_TEXT struct text page = {0};
 
     if (!(json_get_number(profile, "cpu_s") > 0)) {
         error_set(err, -EINVAL, "profile must be an answer of the method `profile`");
         return NULL;
     }
+    AUTO_FREE char *memory =
+        json_get_present(profile, "peak_bytes")
+            ? xformat(" and %s of memory", html_figure_of(AS_BYTES, profile, "peak_bytes").text)
+            : NULL;
     html_begin_page(&page, "ptxwatch profile");
-    html_add(&page, "<h1>%s</h1><p class=note>%s%s of CPU and %s of memory.</p>", title,
+    html_add(&page, "<h1>%s</h1><p class=note>%s%s of CPU%s.</p>", title,
              json_get_bool(profile, "stopped") ? "Stopped after " : "",
-             html_figure_of(AS_SECONDS, profile, "cpu_s").text,
-             html_figure_of(AS_BYTES, profile, "peak_bytes").text);
+             html_figure_of(AS_SECONDS, profile, "cpu_s").text, memory);
     draw_graph(&page, profile, title);
     add_rows(&page, profile);
     html_add(&page, "</main></body></html>\n");

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/secrets.h"
 #include "insight/charts.h"
+#include "insight/report_advice.h"
 #include "insight/report_answers.h"
 #include "insight/report_projects.h"
 #include "protocol/rpc.h"
@@ -286,6 +287,7 @@ json_t *report_html(struct store *store, const json_t *input, struct error *err)
     html_begin_page(&page, "ptxwatch report");
     secrets_mask_record(timeline.jobs);
     report_project(&page, project);
+    rc = rc < 0 ? rc : report_advice(&page, store, timeline.build, err);
     add_timeline(&page, &timeline);
     timeline_fini(&timeline);
     if (json_array_size(contents.files))

@@ -23,7 +23,7 @@ static void add_place(struct text *page, const json_t *place)
     html_add(page, "</pre>");
 }
 
-static void add_change(struct text *page, const json_t *fix)
+void report_change(struct text *page, const json_t *fix)
 {
     const char *patch = json_get_string(fix, "patch");
 
@@ -67,7 +67,7 @@ static void add_fix(struct text *page, const json_t *fix)
     const json_t *verify = json_get_present(fix, "verify");
 
     html_add(page, "<div><span class=note>The fix, compiled with the same command</span>");
-    add_change(page, fix);
+    report_change(page, fix);
     html_add(page, "<table><tr><th><th>CPU<th>Memory<th>Registers<th>Spills<th>Code");
     add_figures(page, fix, "before");
     add_figures(page, fix, "after");
@@ -129,6 +129,6 @@ void report_tuning(struct text *page, const json_t *tuning)
                      html_figure_of(AS_COUNT, variant, "registers").text,
                      html_figure_of(AS_MICROSECONDS, variant, "median_us").text);
     html_add(page, "</table>");
-    add_change(page, best);
+    report_change(page, best);
     html_add(page, "</div></div></article>");
 }

@@ -69,11 +69,13 @@ int snapshot_save(const struct snapshot *snapshot, const char *folder, struct di
     return blobs_put(folder, manifest, strlen(manifest), name, err);
 }
 
-int snapshot_load(struct snapshot *snapshot, const char *folder, const char *name, struct error *err)
+enum contents { WITH_CONTENTS, WITHOUT_CONTENTS };
+
+/* `only` is the path of the one file that is wanted, or NULL for all. */
+static int load(struct snapshot *snapshot, const char *folder, const char *name, const char *only,
+                enum contents contents, struct error *err)
 {
     AUTO_TEXT struct text text = {0};
-    size_t index;
-    json_t *entry;
 
     *snapshot = (struct snapshot){0};
     if (blobs_get(folder, name, &text, err) < 0)
@@ -82,15 +84,31 @@ int snapshot_load(struct snapshot *snapshot, const char *folder, const char *nam
     json_to_strings(json_object_get(manifest, "argv"), &snapshot->words);
     snapshot->compiler = json_get_bytes(manifest, "compiler");
     snapshot->compiler_stamp = json_get_bytes(manifest, "compiler_stamp");
-    json_array_foreach (json_object_get(manifest, "files"), index, entry) {
-        VEC_PUSH(&snapshot->files, (struct snapshot_file){.path = json_get_bytes(entry, "path")});
+    JSON_EACH (entry, json_object_get(manifest, "files")) {
+        AUTO_FREE char *path = json_get_bytes(entry, "path");
+
+        if (!path || (only && !equals(path, only)))
+            continue;
+        VEC_PUSH(&snapshot->files, (struct snapshot_file){.path = xstrdup(path)});
+        struct snapshot_file *file = &snapshot->files.at[snapshot->files.count - 1];
         JSON_EACH (include, json_object_get(entry, "detours")) /* the key is released */
-            VEC_PUSH(&snapshot->files.at[index].pinned,
+            VEC_PUSH(&file->pinned,
                      (struct pinned_include){json_get_bytes(include, "spelling"), json_get_bytes(include, "path")});
-        if (blobs_get(folder, json_get_string(entry, "blob"), &snapshot->files.at[index].content, err) < 0)
+        if (contents == WITH_CONTENTS && blobs_get(folder, json_get_string(entry, "blob"), &file->content, err) < 0)
             return err->code;
     }
     return snapshot->words.count ? 0 : error_set(err, -EIO, "the snapshot %s is damaged", name);
+}
+
+int snapshot_load(struct snapshot *snapshot, const char *folder, const char *name, struct error *err)
+{
+    return load(snapshot, folder, name, NULL, WITH_CONTENTS, err);
+}
+
+int snapshot_load_one(struct snapshot *snapshot, const char *folder, const char *name, const char *path,
+                      struct error *err)
+{
+    return load(snapshot, folder, name, path, path ? WITH_CONTENTS : WITHOUT_CONTENTS, err);
 }
 
 void snapshot_list_blobs(const char *folder, const char *name, struct table *names)

@@ -28,6 +28,9 @@ void snapshot_take(struct snapshot *snapshot, const struct command *command);
 int snapshot_save(const struct snapshot *snapshot, const char *folder, struct digest *name, struct error *err);
 /* Needs snapshot_fini even when it fails. */
 int snapshot_load(struct snapshot *snapshot, const char *folder, const char *name, struct error *err);
+/* The same with only the file at `path`; or for NULL, with every file and none of their contents. */
+int snapshot_load_one(struct snapshot *snapshot, const char *folder, const char *name, const char *path,
+                      struct error *err);
 /* Enters the names of the blobs that a saved snapshot needs. */
 void snapshot_list_blobs(const char *folder, const char *name, struct table *names);
 /* Equal for equal snapshots. */

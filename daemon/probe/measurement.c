@@ -35,6 +35,7 @@ void measurement_read(struct measurement *measured, const json_t *record)
 
     *measured = (struct measurement){.result = result_of(json_get_string(record, "outcome")),
                                      .cpu_s = json_get_number(record, "cpu_s"),
+                                     .wall_s = json_get_number(record, "wall_s"),
                                      .peak_bytes = json_get_number(record, "peak_bytes"),
                                      .messages = messages ? messages : xstrdup("")};
     JSON_EACH (entry, json_object_get(record, "stages")) {

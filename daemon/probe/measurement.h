@@ -21,7 +21,7 @@ struct stage_cost {
 /* Empty when zeroed. Owns everything in it. */
 struct measurement {
     enum result result;
-    double cpu_s, peak_bytes;
+    double cpu_s, wall_s, peak_bytes;
     VEC(struct stage_cost) stages; /* in the order of their starts */
     kernel_list kernels;           /* a code_hash is 0 when it wasn't recorded */
     char *messages;                /* what it printed, as far as that was kept */

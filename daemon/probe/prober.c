@@ -316,7 +316,7 @@ static json_t *condense(const struct slot *slot, const json_t *record)
         json_copy_keys(kept, record, "cpu_curve");
     }
     mirror_restore_paths(&slot->mirror, &messages);
-    json_copy_keys(kept, record, "outcome cpu_s peak_bytes limits stages kernels");
+    json_copy_keys(kept, record, "outcome cpu_s wall_s peak_bytes limits stages kernels");
     json_object_set_new(kept, "messages", json_of_string(messages.data));
     return kept;
 }

@@ -16,6 +16,11 @@ static const char *const phase_names[] = {
     [PHASE_PTXAS] = "assembling",         [PHASE_HOST] = "host compile",     [PHASE_REST] = "other",
 };
 
+const char *profile_phase_name(enum phase phase)
+{
+    return phase_names[phase];
+}
+
 static json_t *place_json(const struct subject *subject, struct place place)
 {
     return json_pack("{s:o,s:o}", "file",

@@ -12,6 +12,11 @@ enum { MOST_COSTLIEST = 8, MOST_QUOTED_LINES = 4 };
 
 json_t *answer_place(const struct subject *subject, struct place place)
 {
+    return answer_place_named(place, subject_path(subject, place.source->path));
+}
+
+json_t *answer_place_named(struct place place, const char *file)
+{
     json_t *lines = json_array();
 
     for (int line = place.first; line <= place.last && line < place.first + MOST_QUOTED_LINES; line++) {
@@ -21,8 +26,8 @@ json_t *answer_place(const struct subject *subject, struct place place)
         json_array_append_new(lines,
                               json_of_bytes(text, length < RPC_MOST_QUOTED_BYTES ? length : RPC_MOST_QUOTED_BYTES));
     }
-    return json_pack("{s:o,s:i,s:i,s:i,s:o}", "file", json_of_string(subject_path(subject, place.source->path)),
-                     "first", place.first, "last", place.last, "column", place.column, "lines", lines);
+    return json_pack("{s:o,s:i,s:i,s:i,s:o}", "file", json_of_string(file), "first", place.first, "last",
+                     place.last, "column", place.column, "lines", lines);
 }
 
 /* A place in generated PTX also tells the Python that it comes from. */

@@ -47,6 +47,19 @@ void slimming_init_costs(struct header_costs *costs, const struct search *search
     }
 }
 
+void slimming_init_costs_by_time(struct header_costs *costs, const struct subject *subject,
+                                 const struct evidence *evidence, const struct profile *profile)
+{
+    /* The copies are only read, and the costs must point at the originals. */
+    slimming_init_costs(costs, &(struct search){.subject = *subject,
+                                                .evidence = *evidence,
+                                                .profile = *profile,
+                                                .symptom.metric = METRIC_TIME,
+                                                .whole.before = profile->compile->cpu_s});
+    costs->unit = costs->usage.unit = &evidence->unit;
+    costs->usage.program = &subject->program;
+}
+
 void slimming_fini_costs(struct header_costs *costs)
 {
     usage_fini(&costs->usage);
@@ -120,6 +133,12 @@ static int public_header(const struct header_costs *costs, const struct need *ne
     }
     free(open.at);
     return best;
+}
+
+const char *slimming_header_for(const struct header_costs *costs, const struct need *need, int *file)
+{
+    *file = public_header(costs, need);
+    return *file == NO_FILE ? NULL : public_spelling(costs->unit, *file);
 }
 
 static bool holds(const include_list *lines, const struct unit_include *line)

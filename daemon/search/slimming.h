@@ -34,12 +34,17 @@ struct slimming {
 };
 
 void slimming_init_costs(struct header_costs *costs, const struct search *search);
+/* The same outside a search, with shares of the profile's whole time. */
+void slimming_init_costs_by_time(struct header_costs *costs, const struct subject *subject,
+                                 const struct evidence *evidence, const struct profile *profile);
 void slimming_fini_costs(struct header_costs *costs);
 void slimming_plan(struct slimming *slimming, const struct header_costs *costs, const struct lessons *lessons,
                    enum scope scope);
 /* The share of the cost in a header and all that it includes, but for the files that `known` marks, if it isn't
  * NULL. */
 double slimming_share_of(const struct header_costs *costs, int file, const bool *known);
+/* How to include the public header that meets the need, and which `file` that is; or NULL. */
+const char *slimming_header_for(const struct header_costs *costs, const struct need *need, int *file);
 /* Whether a line is gone with a header that is dropped, so that it needs no edit. */
 bool slimming_drops(const struct slimming *slimming, const struct unit *unit, int file);
 void slimming_fini(struct slimming *slimming);

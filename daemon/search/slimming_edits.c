@@ -7,7 +7,12 @@
 
 char *slimming_guard_name(const struct slimming *slimming)
 {
-    const char *header = path_base(slimming->guarded.at[0]->source->path);
+    return slimming_guard_name_for(slimming->guarded.at[0]->source->path);
+}
+
+char *slimming_guard_name_for(const char *header_path)
+{
+    const char *header = path_base(header_path);
     char *name =
         xformat("%s%.*s_LEAN", isdigit((unsigned char)*header) ? "H" : "", (int)strcspn(header, "."), header);
 

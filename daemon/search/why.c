@@ -208,7 +208,8 @@ static json_t *investigate(struct search *search, fix_judge *judge)
     return answer;
 }
 
-json_t *why_answer(const struct question *question, fix_judge *judge, struct error *err)
+static json_t *run_search(const struct question *question, fix_judge *judge, json_t *(*read)(struct search *search),
+                          struct error *err)
 {
     const char *repro = question->repro;
     struct search search = {.keeps_outputs = judge != NULL};
@@ -217,6 +218,10 @@ json_t *why_answer(const struct question *question, fix_judge *judge, struct err
     if (symptom_init(&search.symptom, question->metric, question->match, err) == 0 &&
         (!repro || repro_check_folder(repro, err) == 0) && subject_init(&search.subject, question, err) == 0)
         answer = investigate(&search, judge);
+    if (answer && read) {
+        json_decref(answer);
+        answer = read(&search);
+    }
     if (search.subject.prober.fault.code)
         *err = search.subject.prober.fault;
     if (answer && (search.subject.prober.fault.code || (repro && repro_write(&search, answer, repro, err) < 0))) {
@@ -230,4 +235,14 @@ json_t *why_answer(const struct question *question, fix_judge *judge, struct err
     symptom_fini(&search.symptom);
     subject_fini(&search.subject);
     return answer;
+}
+
+json_t *why_answer(const struct question *question, fix_judge *judge, struct error *err)
+{
+    return run_search(question, judge, NULL, err);
+}
+
+json_t *why_read(const struct question *question, json_t *(*read)(struct search *search), struct error *err)
+{
+    return run_search(question, NULL, read, err);
 }

@@ -142,6 +142,8 @@ static void on_notification(void *owner, json_t *message)
     if (equals(json_get_string(message, "method"), "ran"))
         archive_write(&errand->server->archive, answers_save_runs, json_pack("{s:[O]}", "runs", params), NULL,
                       NULL);
+    else if (equals(json_get_string(message, "method"), "profiled"))
+        archive_write(&errand->server->archive, answers_save_profile, json_incref(params), NULL, NULL);
     else if (errand->request && json_get_bool(errand->params, "progress"))
         request_notify(errand->request, "progress", json_incref(params));
 }
@@ -222,7 +224,8 @@ static void begin(struct errand *errand)
         start(errand);
     else
         archive_read(archive, errand->kind->recall ? errand->kind->recall : answers_recall_job,
-                     json_pack("{s:O?,s:O}", "job", json_object_get(params, "job"), "question", errand->question),
+                     json_pack("{s:O?,s:O?,s:O}", "job", json_object_get(params, "job"), "build",
+                               json_object_get(params, "build"), "question", errand->question),
                      on_looked_up, errand);
 }
 

@@ -18,7 +18,7 @@ static const char *expected_of(const char *key, const json_t *value)
         return "a number above zero";
     if (among(key, "env limits options tolerances launch verify profile") && !json_is_object(value))
         return "an object";
-    return among(key, "brief builds exhaustive progress") && !json_is_boolean(value) ? "true or false" : NULL;
+    return among(key, "brief builds known exhaustive progress") && !json_is_boolean(value) ? "true or false" : NULL;
 }
 
 int params_check(const json_t *params, const char *known, struct error *err)

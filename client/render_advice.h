@@ -1,0 +1,8 @@
+/* The answer of `why --build` as text. */
+#pragma once
+
+#include "base/json.h"
+
+void render_advice(const json_t *answer);
+/* The first patch on stdout, byte for byte; anything else that it needs goes to stderr. */
+void render_advice_patch(const json_t *answer);

@@ -1,0 +1,137 @@
+#include "render_overview.h"
+
+#include "base/path.h"
+#include "render.h"
+
+enum { MOST_JOBS = 5, MOST_CODE = 5, MOST_NAMES = 8, MOST_NAME_BYTES = 96 };
+
+#define LEAST_SHARE 0.005
+
+static double share_of(const json_t *profile, double cpu_s)
+{
+    return json_get_number(profile, "cpu_s") > 0 ? cpu_s / json_get_number(profile, "cpu_s") : 0;
+}
+
+/* Each name once, with the sum of its seconds. */
+static void print_sums(const json_t *profile, const char *heading, const json_t *rows, const char *key)
+{
+    json_auto_t *sums = json_object();
+    AUTO_TEXT struct text line = {0};
+    const char *name;
+    json_t *sum;
+
+    JSON_EACH (row, rows) {
+        name = render_text(row, key);
+        json_object_set_new(sums, name, json_real(json_get_number(sums, name) + json_get_number(row, "cpu_s")));
+    }
+    json_object_foreach (sums, name, sum)
+        if (share_of(profile, json_real_value(sum)) >= LEAST_SHARE)
+            text_printf(&line, "%s%s %s (%.0f%%)", line.length ? ", " : heading, name,
+                        units_duration(json_real_value(sum)).text, 100 * share_of(profile, json_real_value(sum)));
+    render_paragraph(2, text_string(&line));
+}
+
+void render_build_heading(const json_t *profile)
+{
+    long long jobs = json_get_integer(profile, "jobs");
+
+    printf("build %s: %lld job%s, %s of CPU in %s\n", render_count(profile, "build_id").text, jobs, plural(jobs),
+           render_duration(profile, "cpu_s").text, render_duration(profile, "wall_s").text);
+    print_sums(profile, "By stage: ", json_object_get(profile, "stages"), "name");
+    print_sums(profile, "By architecture: ", json_object_get(profile, "architectures"), "arch");
+}
+
+static void print_critical_path(const json_t *path)
+{
+    long long count = json_get_integer(path, "count");
+    struct grid grid = {0};
+
+    printf("\nThe critical path: %lld job%s, one after another, in %s\n", count, plural(count),
+           render_duration(path, "wall_s").text);
+    strings_add_split(&grid.cells, "WALL,START,JOB,SOURCE", ',');
+    JSON_EACH (job, json_object_get(path, "jobs")) {
+        AUTO_FREE char *subject = render_subject(job);
+
+        if (job_index == MOST_JOBS)
+            break;
+        grid_add(&grid, "%s", render_duration(job, "wall_s").text);
+        grid_add(&grid, "%s", render_duration(job, "start_s").text);
+        grid_add(&grid, "%s", render_count(job, "id").text);
+        grid_add(&grid, "%s", subject[0] ? subject : "(no source)");
+    }
+    grid_print(&grid, "rrrl", 2);
+}
+
+static void print_code(const json_t *templates)
+{
+    struct grid grid = {0};
+
+    if (!json_array_size(templates))
+        return;
+    puts("\nThe most machine code:");
+    strings_add_split(&grid.cells, "CODE,KERNELS,TEMPLATE", ',');
+    JSON_EACH (row, templates) {
+        if (row_index == MOST_CODE)
+            break;
+        grid_add(&grid, "%s", render_size(row, "code_bytes").text);
+        grid_add(&grid, "%s", render_count(row, "count").text);
+        grid_add(&grid, "%s", render_text(row, "name"));
+    }
+    grid_print(&grid, "rrl", 2);
+}
+
+void render_overview(const json_t *profile)
+{
+    render_build_heading(profile);
+    print_critical_path(json_object_get(profile, "critical_path"));
+    print_code(json_object_get(profile, "code"));
+}
+
+static void print_rows(const json_t *profile, const char *heading, const json_t *rows)
+{
+    struct grid grid = {0};
+
+    if (share_of(profile, json_get_number(json_array_get(rows, 0), "cpu_s")) < LEAST_SHARE)
+        return;
+    printf("\n%s:\n", heading);
+    strings_add_split(&grid.cells, "CPU,SHARE,TIMES,LINE,NAME", ',');
+    JSON_EACH (row, rows) {
+        double share = share_of(profile, json_get_number(row, "cpu_s"));
+        AUTO_FREE char *file = json_get_bytes(row, "file");
+        AUTO_TEXT struct text line = {0};
+
+        if (row_index == MOST_NAMES || share < LEAST_SHARE)
+            break;
+        if (file)
+            text_printf(&line, "%s:%s", path_base(file), render_count(row, "line").text);
+        if (json_get_integer(row, "lines") > 1)
+            text_printf(&line, " +%lld", (long long)json_get_integer(row, "lines") - 1);
+        grid_add(&grid, "%s", render_duration(row, "cpu_s").text);
+        grid_add(&grid, "%.0f%%", 100 * share);
+        grid_add(&grid, "%s", render_count(row, "count").text);
+        grid_add(&grid, "%s", text_string(&line));
+        grid_add(&grid, "%.*s", MOST_NAME_BYTES, render_text(row, "name"));
+    }
+    grid_print(&grid, "rrrll", 2);
+}
+
+void render_build_rows(const json_t *profile)
+{
+    long long missing = json_get_integer(profile, "unprofiled");
+    json_auto_t *rest = json_array();
+
+    print_rows(profile, "Headers", json_object_get(profile, "headers"));
+    print_rows(profile, "Templates", json_object_get(profile, "templates"));
+    print_rows(profile, "Kernels", json_object_get(profile, "kernels"));
+    JSON_EACH (row, json_object_get(profile, "rows"))
+        if (among(json_get_string(row, "kind"), "host floor other"))
+            json_array_append(rest, row);
+    print_rows(profile, "The rest", rest);
+    putchar('\n');
+    if (json_get_string(profile, "fault"))
+        terminal_print(stdout, "A compile couldn't be profiled: %s.\n", json_get_string(profile, "fault"));
+    else if (missing)
+        printf("%lld compile%s still to be profiled; asking again goes on from here.\n", missing,
+               missing == 1 ? " is" : "s are");
+    printf("What to change: ptxwatch why --build %s\n", render_count(profile, "build_id").text);
+}

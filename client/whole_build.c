@@ -1,0 +1,83 @@
+#include "whole_build.h"
+
+#include "ask.h"
+#include "render.h"
+#include "render_advice.h"
+#include "render_overview.h"
+#include "slurm_options.h"
+
+/* NULL after a complaint. */
+static json_t *read_params(const struct invocation *invocation, const char *command)
+{
+    AUTO_FREE char *name = json_get_bytes(invocation->options, "build");
+    json_auto_t *params = json_object();
+    struct error err;
+    const char *key;
+    json_t *value;
+
+    if (invocation->command || invocation->operands.count) {
+        misuse(command, "give a job, a command or --build, and only one of them");
+        return NULL;
+    }
+    json_object_foreach (invocation->options, key, value) {
+        if (!among(key, "build budget patch output json " SLURM_KEYS)) {
+            AUTO_FREE char *problem = xformat("--%s is for one compile, and not for --build", key);
+
+            misuse(command, problem);
+            return NULL;
+        }
+    }
+    add_subject(invocation, params);
+    json_object_del(params, "job");
+    json_object_set_new(params, "build", build_name(name));
+    return add_duration(invocation, "budget", params, "budget_s", &err) < 0 && refuse(&err) ? NULL
+                                                                                            : json_incref(params);
+}
+
+/* What the history knows, before anything is compiled. The rest is then asked of that build, even if one follows.
+ */
+static json_t *ask_what_is_known(json_t *params, int *status)
+{
+    json_t *known = ask_daemon(
+        "profile_build", json_pack("{s:O,s:b}", "build", json_object_get(params, "build"), "known", 1), status);
+
+    if (known)
+        json_object_set(params, "build", json_object_get(known, "build_id"));
+    return known;
+}
+
+int whole_build_profile(const struct invocation *invocation, json_t **profile)
+{
+    json_auto_t *params = read_params(invocation, "profile");
+    bool is_quiet = equals(json_get_string(invocation->options, "output"), "-"),
+         is_text = !invocation->json && !is_quiet;
+    int status = params ? 0 : EXIT_USAGE;
+    json_auto_t *known = params && is_text ? ask_what_is_known(params, &status) : NULL;
+
+    if (known) {
+        render_overview(known);
+        fflush(stdout);
+    }
+    *profile = status                             ? NULL
+               : json_get_bool(known, "complete") ? json_incref(known)
+                                                  : ask_daemon("profile_build", json_incref(params), &status);
+    if (*profile && !is_quiet)
+        (is_text ? render_build_rows : print_json)(*profile);
+    return status;
+}
+
+int whole_build_why(const struct invocation *invocation)
+{
+    json_auto_t *params = read_params(invocation, "why");
+    bool wants_patch = json_object_get(invocation->options, "patch");
+    int status = params ? 0 : EXIT_USAGE;
+    json_auto_t *known = params && !invocation->json && !wants_patch ? ask_what_is_known(params, &status) : NULL;
+
+    if (known) {
+        render_build_heading(known);
+        fflush(stdout);
+    }
+    return status ? status
+                  : ask_and_print(invocation, "why_build", json_incref(params),
+                                  wants_patch ? render_advice_patch : render_advice);
+}

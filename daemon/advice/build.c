@@ -1,0 +1,151 @@
+#include "advice/build.h"
+
+#include "advice/thresholds.h"
+#include "base/clock.h"
+#include "base/path.h"
+
+#include <math.h>
+
+void build_phases(const struct measurement *compile, double phase_s[PHASE_COUNT])
+{
+    double sampled_s = 0;
+
+    for (int i = 0; i < PHASE_COUNT; i++)
+        phase_s[i] = 0;
+    VEC_EACH (stage, &compile->stages)
+        sampled_s += stage->cpu_s;
+    VEC_EACH (stage, &compile->stages)
+        phase_s[profile_phase_of(compile, stage)] += sampled_s > 0 ? stage->cpu_s * compile->cpu_s / sampled_s : 0;
+    phase_s[PHASE_REST] += sampled_s > 0 ? 0 : compile->cpu_s;
+}
+
+static struct compile read_compile(const json_t *json)
+{
+    struct compile compile = {.output = json_get_bytes(json, "output"),
+                              .flags = json_get_bytes(json, "flags"),
+                              .start_s = clock_parse(json_get_string(json, "started_at")),
+                              .wall_s = json_get_number(json, "wall_s"),
+                              .code_bytes = json_get_number(json, "code_bytes"),
+                              .is_profiled = json_get_integer(json, "profiled")};
+
+    job_read(&compile.job, json, &(struct error){0});
+    build_phases(&compile.job.measured, compile.phase_s);
+    compile.can_replay = compile.job.source && compile.job.snapshot && !compile.job.was_retried &&
+                         measurement_is_of_compiler(&compile.job.measured);
+    return compile;
+}
+
+static int by_cost(const void *first, const void *second)
+{
+    const struct compile *a = first, *b = second;
+
+    return compile_cpu_s(a) != compile_cpu_s(b) ? (compile_cpu_s(a) < compile_cpu_s(b) ? 1 : -1)
+                                                : (a->job.id > b->job.id) - (a->job.id < b->job.id);
+}
+
+static void widen_to(char **folder, const char *inner)
+{
+    *folder = *folder ? *folder : xstrdup(inner);
+    while (!equals(*folder, inner) && !equals(*folder, "/") && path_below(*folder, inner) == inner) {
+        AUTO_FREE char *narrow = *folder;
+
+        *folder = path_folder(narrow);
+    }
+}
+
+void build_read(struct build *build, const json_t *json)
+{
+    double origin_s = INFINITY;
+
+    *build = (struct build){.id = json_get_integer(json, "id"),
+                            .name = json_get_bytes(json, "name"),
+                            .kernels = json_incref(json_object_get(json, "kernels")),
+                            .rows = json_incref(json_object_get(json, "rows"))};
+    JSON_EACH (job, json_object_get(json, "compiles"))
+        VEC_PUSH(&build->compiles, read_compile(job));
+    VEC_SORT(&build->compiles, by_cost);
+    VEC_EACH (compile, &build->compiles)
+        origin_s = fmin(origin_s, compile->start_s);
+    VEC_EACH (compile, &build->compiles) {
+        compile->start_s -= origin_s;
+        build->cpu_s += compile_cpu_s(compile);
+        build->wall_s = fmax(build->wall_s, compile->start_s + compile->wall_s);
+        if (starts_with(compile->job.cwd, "/"))
+            widen_to(&build->cwd, compile->job.cwd);
+    }
+    build->cwd = build->cwd ? build->cwd : xstrdup("/");
+}
+
+void build_fini(struct build *build)
+{
+    VEC_EACH (compile, &build->compiles) {
+        job_fini(&compile->job);
+        free(compile->output);
+        free(compile->flags);
+    }
+    free(build->compiles.at);
+    free(build->name);
+    free(build->cwd);
+    json_decref(build->kernels);
+    json_decref(build->rows);
+}
+
+double compile_cpu_s(const struct compile *compile)
+{
+    return compile->job.measured.cpu_s;
+}
+
+double compile_parsing_s(const struct compile *compile)
+{
+    return fmin(compile_cpu_s(compile) - compile_code_s(compile),
+                PARSING_OVER_PREPROCESSING * compile->phase_s[PHASE_PREPROCESS]);
+}
+
+/* Each cicc has the front end that cudafe++ has. */
+double compile_code_s(const struct compile *compile)
+{
+    int runs = 0;
+
+    VEC_EACH (stage, &compile->job.measured.stages)
+        runs += equals(stage->tool, "cicc");
+    return compile->phase_s[PHASE_PTXAS] +
+           fmax(0, compile->phase_s[PHASE_CICC] - runs * compile->phase_s[PHASE_CUDAFE]);
+}
+
+double compile_one_preprocessing_s(const struct compile *compile)
+{
+    int runs = 0;
+
+    VEC_EACH (stage, &compile->job.measured.stages)
+        runs += among(stage->tool, "cicc cudafe++");
+    return compile->phase_s[PHASE_PREPROCESS] / fmax(1, runs);
+}
+
+double compiles_cpu_s(const compile_list *compiles)
+{
+    double cpu_s = 0;
+
+    VEC_EACH (compile, compiles)
+        cpu_s += compile_cpu_s(*compile);
+    return cpu_s;
+}
+
+void compiles_spread(const compile_list *compiles, size_t count, compile_list *spread)
+{
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(spread, compiles->at[(2 * i + 1) * compiles->count / (2 * count)]);
+}
+
+bool compiles_hold(const compile_list *compiles, const struct compile *compile)
+{
+    VEC_EACH (known, compiles)
+        if (*known == compile)
+            return true;
+    return false;
+}
+
+void compiles_fini(compile_list *compiles)
+{
+    free(compiles->at);
+    *compiles = (compile_list){0};
+}

@@ -1,0 +1,228 @@
+#include "advice/build_profile.h"
+
+#include "advice/overview.h"
+#include "advice/tasks.h"
+#include "base/clock.h"
+#include "base/path.h"
+#include "profile/profile_answer.h"
+
+/* The rest is summed in one row of each kind, so that the answer fits a message. */
+enum { MOST_ROWS = 2000, MOST_NAMES = 100, MOST_DETAILED = 20 };
+
+struct sums {
+    const struct build_question *question;
+    const compile_list *missing;
+    json_t *by_key; /* each row also has the "most_s" of one compile, and that compile's "cwd" */
+    size_t profiled;
+};
+
+static void set_absolute_file(json_t *to, const json_t *place, const char *cwd)
+{
+    AUTO_FREE char *file = json_get_bytes(place, "file");
+    AUTO_FREE char *path = file ? path_absolute(cwd, file) : NULL;
+
+    json_set_string(to, "file", path);
+}
+
+static void add_figures(json_t *sum, const json_t *row)
+{
+    overview_add_figure(sum, "cpu_s", json_get_number(row, "cpu_s"));
+    overview_add_figure(sum, "count", json_get_number(row, "count"));
+    overview_add_figure(sum, "compiles", json_get_present(row, "compiles") ? json_get_number(row, "compiles") : 1);
+    if (json_get_present(row, "code_bytes"))
+        overview_add_figure(sum, "code_bytes", json_get_number(row, "code_bytes"));
+}
+
+/* The object in `by_key` that equals `identity`, which becomes it if there is none. Takes the reference. */
+static json_t *sum_for(json_t *by_key, json_t *identity)
+{
+    AUTO_FREE char *key = json_dumps(identity, JSON_COMPACT);
+    json_t *sum = json_object_get(by_key, key);
+
+    if (sum) {
+        json_decref(identity);
+        return sum;
+    }
+    json_object_set_new(by_key, key, identity);
+    json_object_set_new(identity, "code_bytes", json_null());
+    return identity;
+}
+
+/* A row of one profile, or several that the history has summed. The costliest lends its other lines. */
+static void add_row(json_t *by_key, const json_t *row, const char *cwd)
+{
+    double most_s = json_get_number(row, json_get_present(row, "most_s") ? "most_s" : "cpu_s");
+    json_t *identity = json_object();
+
+    json_copy_keys(identity, row, "kind name");
+    set_absolute_file(identity, row, cwd);
+    json_copy_keys(identity, row, "line");
+    json_t *sum = sum_for(by_key, identity);
+    add_figures(sum, row);
+    if (most_s > json_get_number(sum, "most_s")) {
+        json_object_del(sum, "shared_with");
+        json_copy_keys(sum, row, "job_id position chain shared_with");
+        json_object_update_new(sum, json_pack("{s:f,s:o}", "most_s", most_s, "cwd", json_of_string(cwd)));
+    }
+}
+
+static void add_plain_row(json_t *by_key, const char *kind, const char *name, double cpu_s, size_t compiles)
+{
+    json_auto_t *row = json_pack("{s:s,s:s,s:n,s:f,s:I,s:I}", "kind", kind, "name", name, "line", "cpu_s", cpu_s,
+                                 "count", (json_int_t)compiles, "compiles", (json_int_t)compiles);
+
+    add_row(by_key, row, "/");
+}
+
+static json_t *profile_one(const struct question *question, const struct compile *compile, const void *data,
+                           struct error *err)
+{
+    (void)compile, (void)data;
+    return profile_answer(question, err);
+}
+
+static void take_profile(void *taker, size_t index, json_t *profile)
+{
+    struct sums *sums = taker;
+    const struct compile *compile = sums->missing->at[index];
+
+    if (!json_get_bool(profile, "complete"))
+        return;
+    sums->question->keep_profile(profile);
+    sums->profiled++;
+    sums->missing->at[index] = NULL;
+    JSON_EACH (row, json_object_get(profile, "rows"))
+        add_row(sums->by_key, row, compile->job.cwd);
+}
+
+static json_t *sorted_values(json_t *by_key)
+{
+    json_t *list = json_array(), *value;
+    const char *key;
+
+    json_object_foreach (by_key, key, value)
+        json_array_append(list, value);
+    json_sort(list, overview_by_cost);
+    return list;
+}
+
+/* The rows of one kind, summed over their lines. Each stands at its costliest. */
+static json_t *by_name(const json_t *rows, const char *kind)
+{
+    json_auto_t *by_key = json_object();
+
+    JSON_EACH (row, rows) {
+        if (!equals(json_get_string(row, "kind"), kind))
+            continue;
+        json_t *sum = sum_for(by_key, json_pack("{s:O}", "name", json_object_get(row, "name")));
+        if (!json_object_get(sum, "file"))
+            json_copy_keys(sum, row, "file line");
+        overview_add_figure(sum, "lines", 1);
+        add_figures(sum, row);
+    }
+    json_t *list = sorted_values(by_key);
+    while (json_array_size(list) > MOST_NAMES)
+        json_array_remove(list, json_array_size(list) - 1);
+    return list;
+}
+
+static json_t *absolute_places(const json_t *places, const char *cwd)
+{
+    json_t *list = json_array();
+
+    JSON_EACH (place, places) {
+        json_t *copy = json_copy(place);
+
+        set_absolute_file(copy, place, cwd);
+        json_array_append_new(list, copy);
+    }
+    return list;
+}
+
+static json_t *finished_row(const struct build_question *question, const json_t *sum, size_t rank)
+{
+    json_auto_t *stored =
+        rank < MOST_DETAILED && json_get_present(sum, "file") && !json_object_get(sum, "shared_with")
+            ? question->profile_row(json_get_integer(sum, "job_id"), json_get_integer(sum, "position"))
+            : NULL;
+    const json_t *details = rank >= MOST_DETAILED ? NULL : stored ? stored : sum;
+    AUTO_FREE char *cwd = json_get_bytes(sum, "cwd");
+    json_t *row = json_object();
+
+    json_copy_keys(row, sum, "kind name file line count compiles code_bytes");
+    json_object_update_new(row,
+                           json_pack("{s:o,s:o,s:o}", "cpu_s", json_of_seconds(json_get_number(sum, "cpu_s")),
+                                     "chain", absolute_places(json_object_get(details, "chain"), cwd),
+                                     "shared_with", absolute_places(json_object_get(details, "shared_with"), cwd)));
+    return row;
+}
+
+static json_t *rows_json(const struct build_question *question, const json_t *sums)
+{
+    json_t *rows = json_array();
+    json_auto_t *rest = json_object();
+
+    JSON_EACH (sum, sums) {
+        if (sum_index < MOST_ROWS)
+            json_array_append_new(rows, finished_row(question, sum, sum_index));
+        else
+            add_plain_row(rest, "other", "smaller rows", json_get_number(sum, "cpu_s"), 1);
+    }
+    json_auto_t *rest_sums = sorted_values(rest);
+    JSON_EACH (sum, rest_sums)
+        json_array_append_new(rows, finished_row(question, sum, MOST_ROWS));
+    json_sort(rows, overview_by_cost);
+    return rows;
+}
+
+/* Returns how many compiles still lack a profile. */
+static size_t add_unprofiled(struct sums *sums)
+{
+    size_t count = 0;
+
+    VEC_EACH (compile, sums->missing) {
+        if (*compile)
+            add_plain_row(sums->by_key, "other", "compiles that aren't profiled yet", compile_cpu_s(*compile), 1);
+        count += *compile != NULL;
+    }
+    VEC_EACH (compile, &sums->question->build->compiles)
+        if (!compile->can_replay && compile_cpu_s(compile) > 0 && !compile->is_profiled)
+            add_plain_row(sums->by_key, "other", "links, cache hits and other jobs that can't be replayed",
+                          compile_cpu_s(compile), 1);
+    return count;
+}
+
+json_t *build_profile_answer(const struct build_question *question, enum profile_effort effort)
+{
+    const struct build *build = question->build;
+    AUTO_COMPILES compile_list missing = {0};
+    json_auto_t *by_key = json_object();
+    struct sums sums = {question, &missing, by_key, 0};
+    struct tasks tasks;
+
+    tasks_init(&tasks, question);
+    JSON_EACH (row, build->rows) {
+        AUTO_FREE char *cwd = json_get_bytes(row, "cwd");
+
+        add_row(by_key, row, cwd);
+    }
+    VEC_EACH (compile, &build->compiles) {
+        sums.profiled += compile->is_profiled;
+        if (compile->can_replay && !compile->is_profiled)
+            VEC_PUSH(&missing, compile);
+    }
+    if (effort == WITH_MISSING_PROFILES)
+        tasks_visit(&tasks, &(struct task_plan){.activity = "profiling", .run = profile_one}, &missing,
+                    take_profile, &sums);
+    size_t unprofiled = add_unprofiled(&sums);
+    json_auto_t *all = sorted_values(by_key);
+    json_t *answer = overview_json(build);
+    json_object_update_new(answer,
+                           json_pack("{s:o,s:o,s:o,s:o,s:I,s:I,s:b,s:o,s:o}", "rows", rows_json(question, all),
+                                     "headers", by_name(all, "include"), "templates", by_name(all, "template"),
+                                     "kernels", by_name(all, "kernels"), "profiled", (json_int_t)sums.profiled,
+                                     "unprofiled", (json_int_t)unprofiled, "complete", unprofiled == 0, "fault",
+                                     json_of_string(tasks.fault.code ? tasks.fault.message : NULL), "elapsed_s",
+                                     json_of_seconds(clock_steady_s() - tasks.started_at)));
+    return answer;
+}

@@ -1,0 +1,110 @@
+/* The price of the options that add debugging information. */
+#include "advice/advisor.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct debug_flag {
+    const char *spellings; /* the usual one first */
+    double usual_share;    /* of a compile */
+    const char *loss;
+} flags[] = {
+    {"-G --device-debug", 0.3, "Kernels are then optimised, and a debugger can't step through them."},
+    {"-lineinfo --generate-line-info", 0.05, "Profilers and compute-sanitizer then can't name a kernel's lines."},
+    {"-g --debug", 0.05, "A debugger then can't step through the host code."},
+};
+
+static void list_users(const struct advisor *advisor, const struct debug_flag *flag, compile_list *users,
+                       struct strings *spellings)
+{
+    VEC_EACH (compile, &advisor->catalog.compiles) {
+        const struct command *command = catalog_command(&advisor->catalog, *compile);
+        const char *word = NULL;
+
+        VEC_EACH (argument, &command->arguments)
+            word = among(command->words.at[argument->first], flag->spellings) ? command->words.at[argument->first]
+                                                                              : word;
+        if (word && command->compiler == COMPILER_NVCC)
+            VEC_PUSH(users, *compile);
+        if (word && !strings_contain(spellings, word))
+            strings_add(spellings, word);
+    }
+}
+
+/* None of these options changes the first two stages, so those show the pace of this very compile. */
+static double pace_of(const struct attempt *attempt)
+{
+    const double *before_s = attempt->compile->phase_s;
+    double after_s[PHASE_COUNT];
+
+    build_phases(&attempt->after, after_s);
+    double now_s = after_s[PHASE_PREPROCESS] + after_s[PHASE_CUDAFE],
+           then_s = before_s[PHASE_PREPROCESS] + before_s[PHASE_CUDAFE];
+    return now_s > 0 && then_s > 0 && fabs(log(now_s / then_s)) > STEADY_PACE ? now_s / then_s : 1;
+}
+
+static void price(struct advisor *advisor, const struct debug_flag *flag, const compile_list *users,
+                  const struct strings *spellings)
+{
+    AUTO_FREE char *what = xformat("the price of %s", spellings->at[0]);
+    AUTO_COMPILES compile_list sample = {0};
+    AUTO_ATTEMPTS attempt_list attempts = {0};
+    bool same_code = true;
+
+    advisor_sample(advisor, users, &sample);
+    if (!advisor_may_spend(advisor, compiles_cpu_s(&sample), what))
+        return;
+    attempts_run(&advisor->tasks, "compiling without a flag", &(struct change){.dropped = flag->spellings}, &sample,
+                 &attempts);
+    struct advice advice = advice_new("flag", ADVICE_TRADE, EFFORT_FLAGS);
+    VEC_EACH (attempt, &attempts) {
+        if (attempt_compiled(attempt))
+            advice_add_attempt(&advice, attempt, pace_of(attempt));
+        same_code &= attempt->same_code;
+    }
+    advice_extrapolate(&advice, users);
+    advice.is_measured = advisor_sample_suffices(advice.tried, users->count);
+    advice.summary = xformat("Leave out %s where it isn't needed", spellings->at[0]);
+    advice.warning = xstrdup(flag->loss);
+    double cost_s = advice_alone_s(&advice);
+    size_t tried = advice.tried;
+    advice_say(&advice, "%s costs %s in the %zu compile%s with it.", spellings->at[0],
+               units_duration(fmax(0, cost_s)).text, users->count, plural((long long)users->count));
+    advice_set_fix(&advice, "remove_flags", json_of_strings(spellings->at));
+    advice_set_fix(&advice, "same_code", json_boolean(same_code));
+    if (advisor_offer(advisor, &advice) || !tried)
+        return;
+    if (cost_s < -LEAST_FILE_SHARE * compiles_cpu_s(users))
+        advisor_note(advisor, "Without %s the build would take %s more.", spellings->at[0],
+                     units_duration(-cost_s).text);
+    else
+        advisor_note(advisor, "%s costs next to nothing here.", spellings->at[0]);
+}
+
+static void advise(struct advisor *advisor)
+{
+    for (const struct debug_flag *flag = flags; flag < flags + COUNT(flags); flag++) {
+        AUTO_COMPILES compile_list users = {0};
+        AUTO_STRINGS struct strings spellings = {0};
+
+        list_users(advisor, flag, &users, &spellings);
+        if (compiles_cpu_s(&users) >= 2 * advisor_least_s(advisor))
+            price(advisor, flag, &users, &spellings);
+    }
+}
+
+static double promise(struct advisor *advisor)
+{
+    double total_s = 0;
+
+    for (const struct debug_flag *flag = flags; flag < flags + COUNT(flags); flag++) {
+        AUTO_COMPILES compile_list users = {0};
+        AUTO_STRINGS struct strings spellings = {0};
+
+        list_users(advisor, flag, &users, &spellings);
+        total_s += flag->usual_share * compiles_cpu_s(&users);
+    }
+    return total_s > 0 ? fmax(total_s, advisor_least_s(advisor)) : 0;
+}
+
+const struct advice_kind advise_debug_flags = {promise, advise};

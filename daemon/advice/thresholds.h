@@ -1,0 +1,45 @@
+/* Every figure by which a build's advice is judged, with its reason. */
+#pragma once
+
+/* Reading the history. */
+#define PARSING_OVER_PREPROCESSING 5.0 /* all programs' time for headers, on files of Thrust, ggml and nothing */
+#define EMPTY_KERNEL_BYTES 256         /* a kernel with no statement, which CUB's headers leave in every file */
+
+/* What is worth trying, and telling. */
+#define LEAST_BUILD_SHARE 0.03 /* less of a build's time isn't worth a change */
+#define LEAST_FILE_SHARE 0.1   /* less of one compile's is lost in the clock's noise */
+#define LEAST_SAVING_S 0.2
+#define RIVAL_ADVICE_SHARE 0.5 /* a safer or smaller change comes first if it saves this much of the most */
+
+/* Spending. */
+#define ALLOWED_BUILDS 2.0        /* of CPU time, unless the question names a budget */
+#define LEAST_ALLOWED_S 60.0      /* two builds of a tiny project pay for next to nothing */
+#define LEAST_SAMPLE 3            /* compiles; one that is unlike the rest then doesn't decide */
+#define MOST_SAMPLE 8             /* the mean of this many is within the clock's noise */
+#define STEADY_PACE 0.12          /* two runs on one quiet machine differ by this much, so it isn't corrected for */
+#define LEAST_PACING_S 2.0        /* a shorter compile says little of the machine's pace */
+#define LEAST_PREPROCESSING_S 0.3 /* likewise, beside the start of nvcc itself */
+#define MEMORY_SHARE 0.8          /* of what is free, for the compiles that run side by side */
+
+/* Headers. */
+#define MOST_HEADER_ROUNDS 3 /* of adding to a source what the compiler misses; then it gets its old lines */
+
+/* Merging. */
+#define MERGED_PARSING_SHARE 0.4 /* of a compile; with less, merging saves little and costs parallelism */
+#define MOST_MERGED 16        /* files in a unit; by then 94% of the gain is in, and an edit recompiles them all */
+#define MOST_MERGE_ROUNDS 3   /* of leaving out the file that the compiler refuses */
+#define MOST_FLOOR_SHARE 0.25 /* of the saving; where empty files would cost more, the build must be changed */
+
+/* Causes. */
+#define CAUSE_CODE_SHARE 0.4 /* of a compile, in optimising and assembling... */
+#define CAUSE_OWN_SHARE 0.7  /* ...or in anything but parsing headers */
+#define SEARCH_COMPILES 3.0  /* what `why` takes in the median */
+#define MOST_SEARCHES 4
+
+/* Repeated kernels. */
+#define REPEATED_CODE_SHARE 0.8 /* of a call's kernels must be copies for the call to be one */
+#define MOST_REPEATS 3          /* sets of files that are looked at */
+
+/* The critical path. */
+#define LEAST_WALL_SHARE 0.1 /* of the build's wall time */
+#define MOST_THREADS 8       /* beyond this the programs that can't be split decide */

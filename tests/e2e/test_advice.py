@@ -1,0 +1,64 @@
+"""`profile --build` and `why --build`, with the real compiler. tests/systems/test_advice.py has the costlier kinds."""
+
+import html
+
+import pytest
+from projects import advice_of, build, heavy_header, lines_of, plain_files
+
+
+def test_a_header_is_summed_over_the_build_and_moved_to_the_file_that_uses_it(space):
+    cpu_s = build(space, heavy_header(2), mode="-cubin")
+    with space.connect() as connection:
+        known = connection.call("profile_build", known=True)["result"]
+    assert (known["complete"], known["unprofiled"], known["critical_path"]["count"]) == (False, 2, 2)
+    assert [row["kind"] for row in known["rows"]] == ["other"]
+    assert {row["name"] for row in known["code"]} == {"match", "part0"}
+
+    profile = space.ask("profile", "--build", "last", "-o", "flame.html")
+    header = next(row for row in profile["rows"] if row["name"] == "regex")
+    assert (header["file"], header["line"], header["compiles"]) == (str(space.work / "inc/common.h"), 2, 2)
+    assert sum(row["cpu_s"] for row in profile["rows"]) == pytest.approx(cpu_s, rel=0.01)
+    assert "regex" in (space.work / "flame.html").read_text()
+    stored = space.ask("profile", "--build", "1", "--budget", "1ms")
+    assert stored["complete"] and stored["headers"][0]["cpu_s"] == pytest.approx(profile["headers"][0]["cpu_s"])
+    assert "common.h:2" in space.ptxwatch("profile", "--build", "1").stdout
+
+    answer = space.ask("why", "--build", "last")
+    # A busy machine may take the saving away, and nothing else.
+    for advice in answer["advice"]:
+        assert (advice["kind"], lines_of(advice), advice["fix"]["same_code"]) == ("include", [("common.h", 2)], True)
+        assert "+#include <regex>" in advice["fix"]["patch"].partition("b/match.cu")[2]
+        assert "part0.cu" not in advice["fix"]["patch"]
+    assert answer["complete"] and space.ask("why", "--build", "1") == answer
+
+
+def test_the_price_of_an_architecture_is_advised_stored_and_reported(space):
+    flags = "-gencode arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90"
+    build(space, plain_files(1), flags, mode="-fatbin")
+    assert "ptxwatch why --build 1" in space.ptxwatch("builds", "1").stdout
+    answer = space.ask("why", "--build", "1")
+    advice = advice_of(answer, "architecture")
+    assert advice["fix"]["remove_flags"] == ["-gencode arch=compute_80,code=sm_80"]
+    prices = {row["arch"]: row["cpu_s"] for row in answer["architectures"]}
+    assert set(prices) == {"sm_80", "sm_90"} and advice["alone_cpu_s"] == pytest.approx(prices["sm_80"], rel=0.01)
+    assert ("architecture", advice["saves_cpu_s"]) in space.sql("SELECT kind, saves_cpu_s FROM advice")
+    assert "there is no patch" in space.ptxwatch("why", "--build", "1", "--patch").stderr
+
+    space.ptxwatch("report", "-o", "report.html")
+    page = html.unescape((space.work / "report.html").read_text())
+    assert page.index(advice["summary"]) < page.index("Costliest files")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("why --build nightly", "no such build"),
+        ("profile --build last", "no such build"),
+        ("why --build 1 7", "only one of them"),
+        ("why --build 1 --metric time", "--metric is for one compile"),
+        ("profile --build 1 --budget soon", "--budget"),
+    ],
+)
+def test_a_bad_question_about_a_build_is_refused(space, words, message):
+    result = space.ptxwatch(*words.split())
+    assert (result.returncode, result.stdout) == (2, "") and message in result.stderr
