@@ -62,7 +62,7 @@ char *findings_subject(const json_t *finding)
     if (json_get_string(finding, "kernel"))
         text_printf(&subject, "%s [%s]", render_name(finding, "kernel"), render_text(finding, "arch"));
     else if (json_get_string(finding, "template"))
-        text_printf(&subject, "above all %s", render_text(finding, "template"));
+        text_puts(&subject, render_text(finding, "template"));
     if (json_get_integer(finding, "alike"))
         text_printf(&subject, " and %s more of its template", render_count(finding, "alike").text);
     return subject.data;
@@ -75,7 +75,7 @@ char *findings_describe(const json_t *finding)
 
     return !subject                             ? xstrdup(message)
            : json_get_string(finding, "kernel") ? xformat("%s: %s", subject, message)
-                                                : xformat("%s, %s", message, subject);
+                                                : xformat("%s; %s grew most", message, subject);
 }
 
 char *findings_name_in_checkout(const char *file)

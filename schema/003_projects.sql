@@ -20,7 +20,7 @@ FROM targets t CROSS JOIN kernel_records k ON k.job_id = t.job_id CROSS JOIN ker
 -- The name of the checkout's origin, or else the project's folder. NULL for a compile that belongs to none.
 ALTER TABLE commands ADD COLUMN project_name TEXT;
 UPDATE commands SET project_name = (
-    SELECT project_of(t.project, t.file, t.flags, commands.source, commands.cwd, commands.argv ->> 0)
+    SELECT project_of(t.project, t.file, t.flags, commands.source, commands.cwd)
     FROM job_records j JOIN targets t ON t.id = j.target_id WHERE j.command_id = commands.id LIMIT 1);
 
 -- Where each job belongs.
@@ -51,11 +51,16 @@ BEGIN
           AND ((build = NEW.build) IS NOT 1 OR output IS NEW.output));
 END;
 
+-- What Triton and NVRTC compile while a program runs is no part of a build, and each kernel of theirs stands alone.
 CREATE VIEW real_compiles AS
-SELECT j.id AS job_id, project_name, coalesce(host, '') AS host, iif(project_name GLOB '/*', source, file) AS file, output,
-       build, started_at
-FROM job_records j CROSS JOIN commands c ON c.id = j.command_id CROSS JOIN targets t ON t.id = j.target_id
-WHERE +outcome IN ('ok', 'memory_limit', 'time_limit', 'cpu_limit') AND cached IS NOT 1 AND project_name IS NOT NULL;
+SELECT job_id, project_name, host, iif(is_run_time, file || ' ' || flags, file) AS file, output,
+       iif(is_run_time, NULL, build) AS build, started_at
+FROM (SELECT j.id AS job_id, project_name, coalesce(host, '') AS host, iif(project_name GLOB '/*', source, file) AS file,
+             flags, output, build, started_at,
+             flags GLOB '--entry=*' OR argv LIKE '["nvrtc"%' OR argv LIKE '["nvJitLink"%' AS is_run_time
+      FROM job_records j CROSS JOIN commands c ON c.id = j.command_id CROSS JOIN targets t ON t.id = j.target_id
+      WHERE +outcome IN ('ok', 'memory_limit', 'time_limit', 'cpu_limit') AND cached IS NOT 1
+        AND project_name IS NOT NULL);
 
 CREATE TRIGGER compile_ended AFTER UPDATE OF outcome ON job_records
 BEGIN

@@ -20,8 +20,8 @@ static void shorten(sqlite3_context *context, int count, sqlite3_value **values)
 
 static void project_of(sqlite3_context *context, int count, sqlite3_value **values)
 {
-    struct compile_origin compile = {text_of(values[0]), text_of(values[1]), text_of(values[2]),
-                                     text_of(values[3]), text_of(values[4]), text_of(values[5])};
+    struct compile_origin compile = {text_of(values[0]), text_of(values[1]), text_of(values[2]), text_of(values[3]),
+                                     text_of(values[4])};
 
     (void)count;
     sqlite3_result_text(context, projects_name(&compile), -1, free);
@@ -31,5 +31,5 @@ void functions_register(sqlite3 *db)
 {
     sqlite3_create_function(db, "short_name", 1, SQLITE_UTF8, "short_name", shorten, NULL, NULL);
     sqlite3_create_function(db, "template_of", 1, SQLITE_UTF8, "template", shorten, NULL, NULL);
-    sqlite3_create_function(db, "project_of", 6, SQLITE_UTF8, NULL, project_of, NULL, NULL);
+    sqlite3_create_function(db, "project_of", 5, SQLITE_UTF8, NULL, project_of, NULL, NULL);
 }

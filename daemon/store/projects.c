@@ -7,16 +7,12 @@
 
 /* Folders that unrelated things share, and so are nobody's project. */
 #define SHARED_FOLDERS "/ /tmp /var /var/tmp /dev /dev/shm /home /opt /mnt /usr /usr/local /usr/src"
-/* They compile while a program runs, whoever started it. */
-#define RUN_TIME_COMPILERS "nvrtc nvJitLink"
 
 struct compile_origin projects_origin_of(const json_t *job)
 {
-    return (struct compile_origin){
-        json_get_string(job, "project"), json_get_string(job, "file"),
-        json_get_string(job, "flags"),   json_get_string(job, "source"),
-        json_get_string(job, "cwd"),     json_string_value(json_array_get(json_object_get(job, "argv"), 0)),
-    };
+    return (struct compile_origin){json_get_string(job, "project"), json_get_string(job, "file"),
+                                   json_get_string(job, "flags"), json_get_string(job, "source"),
+                                   json_get_string(job, "cwd")};
 }
 
 bool projects_is_incidental(const struct compile_origin *compile)
@@ -51,8 +47,7 @@ static char *folder_outside_checkouts(const char *source, const char *cwd)
 
 char *projects_name(const struct compile_origin *compile)
 {
-    if (!compile->file || !starts_with(compile->source, "/") || !compile->cwd || projects_is_incidental(compile) ||
-        (compile->program && among(path_base(compile->program), RUN_TIME_COMPILERS)))
+    if (!compile->file || !starts_with(compile->source, "/") || !compile->cwd || projects_is_incidental(compile))
         return NULL;
     if (compile->project && compile->project[0])
         return xstrdup(compile->project);

@@ -6,7 +6,7 @@
 /* What is known of a compile. All of it is borrowed, and any of it may be NULL. */
 struct compile_origin {
     const char *project; /* the name of its checkout's origin */
-    const char *file, *flags, *source, *cwd, *program;
+    const char *file, *flags, *source, *cwd;
 };
 
 /* Points into the job. */

@@ -354,7 +354,7 @@ def test_new_kernels_count_in_their_files_code_but_not_under_a_released_baseline
     assert rules(space) == set()
     assemble(space, "a.ptx", 12)
     assert rules(space) == {"file_code"}
-    assert "with 12 new kernels, above all step" in space.ptxwatch("check", "costs").stdout
+    assert "with 12 new kernels; step grew most" in space.ptxwatch("check", "costs").stdout
     assert rules(space, "--tolerance", "file_code=100000%") == rules(space, "--tolerance", "code=100000%") == set()
     space.write("costs", (space.work / "costs").read_text().replace(', "total_code": true', ""))
     assert rules(space) == set()

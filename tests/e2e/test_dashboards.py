@@ -128,6 +128,7 @@ def test_a_full_build_is_of_one_project_and_host_and_leaves_out_what_is_no_part_
     assemble("a.ptx", "-O1")
     assemble("scratch.ptx")
     assemble(tmp_path / "jit/kernel.ptx", build_id="first")
+    assemble("tmp12345678.ptx", build_id="first")
     space.ask("import", "runner.jsonl")
     assert counted() == [(1,), (2,)]
     assemble("b.ptx", "-O2", build_id="second")
@@ -144,7 +145,7 @@ def test_a_full_build_is_of_one_project_and_host_and_leaves_out_what_is_no_part_
         }
     page = space.ptxwatch("report", "-o", "-").stdout
     assert "solver <small>on desk</small>" in page and "<b>2</b>compiles" in page
-    assert page.count("not in the total") == 1
+    assert page.count("not in the total") == 2
     page = space.ptxwatch("report", "-o", "-", "--host", "runner").stdout
     assert "solver <small>on runner</small>" in page and "scratch.ptx" not in page
     refused = space.ptxwatch("report", "-o", "-", "--project", "solvre")
