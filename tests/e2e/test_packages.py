@@ -7,7 +7,7 @@ import socket
 import subprocess
 
 import pytest
-from harness import BUILD, ROOT, SANITIZED, TINY, wait_until
+from harness import BUILD, ROOT, SANITIZED, TINY, TINY_PTX, toolkit_folder, wait_until
 
 
 def install(space, action="install", prefix="/opt/my tools"):
@@ -86,8 +86,8 @@ def test_socket_activation_readiness_and_the_watchdog(space):
 @pytest.mark.skipif(SANITIZED, reason="packages hold the plain build")
 @pytest.mark.parametrize("kind", ["deb", "tarball"])
 def test_a_package_works_outside_the_checkout(space, kind):
-    for name in ("ptxwatch", "ptxwatchd"):
-        shutil.copy(BUILD / name, space.work)
+    for path in (BUILD / "ptxwatch", BUILD / "ptxwatchd", *BUILD.glob("libptxwatch-*.so")):
+        shutil.copy(path, space.work)
     package = space.run("scripts/package", kind, space.work, cwd=ROOT).stdout.strip()
     (space.work / "root").mkdir()
     unpack = ["dpkg-deb", "-x", package, "root"] if kind == "deb" else ["tar", "-xf", package, "-C", "root"]
@@ -96,6 +96,9 @@ def test_a_package_works_outside_the_checkout(space, kind):
     space.write("a.cu", TINY)
     assert space.run(program, "nvcc", "-cubin", "a.cu").stderr == ""
     assert space.ask("show")["kernels"][0]["name"] == "tiny(float*)"
+    space.write("k.ptx", TINY_PTX)
+    assert space.run(program, "exec", toolkit_folder() / "bin/ptxas", "-arch=sm_90", "k.ptx").returncode == 0
+    assert space.ask("show")["source"] == f"{space.work}/k.ptx"
 
 
 def test_doctor_says_how_to_mend(space):
