@@ -19,7 +19,7 @@ export PATH := $(PATH):$(CUDA_HOME)/bin
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-LANGUAGE := -std=c17 -D_GNU_SOURCE -Idaemon -idirafter $(CUDA_HOME)/include
+LANGUAGE := -std=c17 -D_GNU_SOURCE -Idaemon -idirafter $(CUDA_HOME)/include$(if $(wildcard $(CUDA_HOME)/extras/CUPTI/include), -idirafter $(CUDA_HOME)/extras/CUPTI/include)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -pthread -ffunction-sections $(CPPFLAGS) $(CFLAGS)
 LINK := $(CC) $(SANITIZERS) -pthread -Wl,--as-needed,--gc-sections $(CFLAGS) $(LDFLAGS)
 
@@ -37,6 +37,9 @@ INTERNALS := $(call objects,daemon/*/*.c daemon/*/*/*.c) $(EMBEDDED)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 # Each of these folders becomes build/libptxwatch-FOLDER.so, which is loaded into other people's programs.
 INJECTED := $(wildcard capture preload)
+# `capture` needs CUPTI's headers, which a toolkit may lack. All else works without it.
+HAS_CUPTI := $(wildcard $(addsuffix /cupti.h,$(CUDA_HOME)/include $(CUDA_HOME)/extras/CUPTI/include /usr/include))
+INJECTED := $(filter-out $(if $(HAS_CUPTI),,capture),$(INJECTED))
 C_FILES := $(wildcard $(INJECTED:=/*.[ch]) client/*.[ch] daemon/*.c daemon/*/*.[ch] daemon/*/*/*.[ch] tests/bench/*.c tests/faults/*.c tests/fuzz/*.[ch] tests/unit/*.[ch])
 TOOLS := build/tools/bin
 PYTHON := PYTHONPATH=tests PTXWATCH_BUILD=$(abspath $(BUILD)) /usr/bin/python3

@@ -1,24 +1,12 @@
 #include "ask.h"
 #include "base/key.h"
 #include "base/path.h"
+#include "child.h"
 #include "launcher.h"
 #include "preload.h"
 #include "protocol/home.h"
 #include "redirect.h"
 #include "render_build.h"
-
-#include <errno.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-static volatile sig_atomic_t build_pid;
-
-static void pass_on(int number)
-{
-    kill(build_pid, number);
-}
 
 static void prepare_environment(const struct invocation *invocation)
 {
@@ -47,30 +35,6 @@ static void prepare_environment(const struct invocation *invocation)
     home_fini(&home);
 }
 
-/* Gives the wait status. The terminal sends its signals to the build as well; others are passed on. */
-static int run_build(const struct invocation *invocation)
-{
-    int status = 0;
-
-    signal(SIGCHLD, SIG_DFL);
-    build_pid = fork();
-    if (build_pid <= 0) {
-        if (invocation->json)
-            dup2(STDERR_FILENO, STDOUT_FILENO);
-        _exit(launcher_become(invocation->command));
-    }
-    signal(SIGINT, SIG_IGN);
-    signal(SIGQUIT, SIG_IGN);
-    signal(SIGTERM, pass_on);
-    signal(SIGHUP, pass_on);
-    while (waitpid(build_pid, &status, 0) < 0 && errno == EINTR)
-        continue;
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
-    signal(SIGHUP, SIG_DFL);
-    return status;
-}
-
 static int run(const struct invocation *invocation)
 {
     struct error err;
@@ -80,7 +44,7 @@ static int run(const struct invocation *invocation)
     if (launcher_check_settings(invocation->options, &err) < 0)
         return refuse(&err);
     prepare_environment(invocation);
-    int status = run_build(invocation);
+    int status = child_run(invocation);
     json_auto_t *build =
         ask_quietly("build", json_pack("{s:o}", "build", json_of_string(getenv("PTXWATCH_BUILD_ID"))), &err);
     if (invocation->json)
@@ -89,8 +53,7 @@ static int run(const struct invocation *invocation)
         render_build(stderr, build);
     else if (status == 0)
         terminal_complain("no compile was recorded: all was up to date, or the build clears its environment");
-    fflush(stdout);
-    return WIFSIGNALED(status) ? launcher_die_of(WTERMSIG(status)) : WEXITSTATUS(status);
+    return child_follow(status);
 }
 
 const struct cli_command cmd_exec = {

@@ -13,8 +13,9 @@ static void render_outputs(const json_t *result)
     json_array_foreach (json_object_get(result, "outputs"), index, item) {
         if (!json_get_integer(item, "written"))
             continue;
-        terminal_print(stdout, "  %-10s %s: %s of %s values", wrote ? "" : "wrote", render_text(item, "name"),
-                       render_count(item, "written").text, render_count(item, "count").text);
+        terminal_print(stdout, "  %-10s %s: %s of %s %s", wrote ? "" : "wrote", render_text(item, "name"),
+                       render_count(item, "written").text, render_count(item, "count").text,
+                       json_get_present(item, "type") ? "values" : "bytes");
         printf(json_get_integer(item, "nans") ? ", %s of them NaN\n" : "\n", render_count(item, "nans").text);
         wrote = true;
     }
@@ -25,12 +26,12 @@ static void render_outputs(const json_t *result)
                        json_string_value(item));
 }
 
-static void render(const json_t *result)
+static void render_launch(const json_t *result)
 {
     AUTO_FREE char *options = launch_options_text(json_object_get(result, "launch"));
 
     terminal_print(stdout, "%s on %s\n", render_name(result, "kernel"), render_text(result, "device"));
-    if (!equals(json_get_string(result, "arguments_from"), "given"))
+    if (among(json_get_string(result, "arguments_from"), "remembered derived"))
         terminal_print(stdout, "  %-10s %s\n", render_text(result, "arguments_from"), options);
     printf("  time       %.2f us (median of %s, spread %.1f%%, fastest %.2f us)\n",
            json_get_number(result, "median_us"), render_count(result, "samples").text,
@@ -43,11 +44,38 @@ static void render(const json_t *result)
     render_outputs(result);
 }
 
+static void render_captured(const json_t *launch)
+{
+    const json_t *verify = json_object_get(launch, "verify");
+
+    if (json_get_present(launch, "median_us"))
+        render_launch(launch);
+    else
+        terminal_print(stdout, "%s\n", render_name(launch, "kernel"));
+    if (json_get_present(launch, "program_us"))
+        printf("  captured   %.2f us in the program, where the kernel had %.1f%% of the GPU's time\n",
+               json_get_number(launch, "program_us"), 100 * json_get_number(launch, "share"));
+    terminal_print(stdout, "  %-10s %s\n", render_text(verify, "status"), render_text(verify, "reason"));
+}
+
+static void render(const json_t *result)
+{
+    const json_t *launches = json_object_get(result, "launches");
+
+    if (!launches)
+        render_launch(result);
+    JSON_EACH (launch, launches) {
+        fputs(launch == json_array_get(launches, 0) ? "" : "\n", stdout);
+        render_captured(launch);
+    }
+}
+
 static int run(const struct invocation *invocation)
 {
     json_auto_t *params = json_pack("{s:o}", "launch", launch_options_json(invocation));
     const char *operand = invocation->operands.count ? invocation->operands.at[0] : "last";
     struct error err;
+    int status;
 
     add_subject(invocation, params);
     if (add_duration(invocation, "time", params, "time_s", &err) < 0)
@@ -57,13 +85,18 @@ static int run(const struct invocation *invocation)
         json_object_set(params, "file", json_object_get(params, "job"));
         json_object_del(params, "job");
     }
-    return ask_and_print(invocation, "run", json_incref(params), render);
+    if (!invocation->operands.count && json_object_get(invocation->options, "launch"))
+        json_object_del(params, "job");
+    json_auto_t *result = ask_daemon("run", json_incref(params), &status);
+    if (result)
+        (invocation->json ? print_json : render)(result);
+    return equals(json_get_string(json_object_get(result, "verify"), "status"), "wrong") ? EXIT_FAILED : status;
 }
 
 const struct cli_command cmd_run = {
     .name = "run",
-    .synopsis = "(FILE | JOB) [LAUNCH] [--dump DIR] [--time DUR]",
-    .summary = "run and time a kernel of a cubin, fatbin, object file, PTX or job on the GPU",
+    .synopsis = "[FILE | JOB] [LAUNCH] [--dump DIR] [--time DUR]",
+    .summary = "run and time a kernel of a cubin, fatbin, object file, PTX, job or capture on the GPU",
     .help =
         LAUNCH_HELP "  --dump DIR       write each buffer after one launch, as DIR/argN.bin\n"
                     "  --time DUR       stop a launch that takes longer (default: 30s)\n" GPU_NODE_HELP SLURM_HELP,

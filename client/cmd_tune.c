@@ -31,7 +31,11 @@ static void add_row(struct grid *grid, const json_t *variant, bool is_best, bool
 
         grid_add(grid, "%lld", block_of(variant));
         grid_add(grid, ran ? "%.0f%%" : "-", 100 * json_get_number(variant, "occupancy"));
-        grid_add(grid, ran ? "%.2f us" : "-", json_get_number(variant, "median_us"));
+        if (json_get_present(variant, "time_ratio"))
+            grid_add(grid, "%.2f us, all %+.1f%%", json_get_number(variant, "median_us"),
+                     100 * (json_get_number(variant, "time_ratio") - 1));
+        else
+            grid_add(grid, ran ? "%.2f us" : "-", json_get_number(variant, "median_us"));
     }
     grid_add(grid, "%s%s%.60s", render_text(variant, "label"), rejected ? ": " : "", rejected ? rejected : "");
 }

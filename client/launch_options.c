@@ -1,5 +1,6 @@
 #include "launch_options.h"
 
+#include "ask.h"
 #include "base/path.h"
 
 #include <string.h>
@@ -35,6 +36,10 @@ json_t *launch_options_json(const struct invocation *invocation)
         json_object_set_new(launch, "args", with_absolute_files(json_object_get(invocation->options, "arg")));
     if (json_object_get(invocation->options, "symbol"))
         json_object_set_new(launch, "symbols", with_absolute_files(json_object_get(invocation->options, "symbol")));
+    AUTO_FREE char *captured = json_get_bytes(invocation->options, "launch");
+    if (captured)
+        json_object_set_new(launch, "captured", absolute_path(captured));
+    json_object_set(launch, "types", json_object_get(invocation->options, "type"));
     return launch;
 }
 

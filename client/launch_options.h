@@ -6,12 +6,14 @@
 #define LAUNCH_OPTIONS \
     {"kernel", OPTION_VALUE}, {"grid", OPTION_VALUE}, {"block", OPTION_VALUE}, {"cluster", OPTION_VALUE}, \
         {"shared", OPTION_VALUE}, {"rtol", OPTION_VALUE}, {"device", OPTION_VALUE}, {"cold", OPTION_FLAG}, \
-        {"arg", OPTION_VALUES}, \
+        {"arg", OPTION_VALUES}, {"launch", OPTION_VALUE}, {"type", OPTION_VALUES}, \
     { \
         "symbol", OPTION_VALUES \
     }
 
 #define LAUNCH_HELP \
+    "  --launch FILE    what `capture` wrote, in place of a shape and arguments\n" \
+    "  --type [NAME=]T  what its memory holds, such as arg2=f16, or f32 for all that has no type\n" \
     "  --kernel NAME    plain, demangled or mangled; needed when several would do\n" \
     "  --grid X[,Y,Z]   blocks (default: 1)\n" \
     "  --block X[,Y,Z]  threads in a block (default: 128)\n" \

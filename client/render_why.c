@@ -84,7 +84,11 @@ static void print_verification(const json_t *verify)
                 : equals(status, "verified") ? "Verified"
                                              : "Unverified",
                 render_text(verify, "reason"));
-    if (json_get_present(verify, "time_ratio"))
+    if (json_array_size(json_object_get(verify, "kernels")) > 1)
+        text_printf(&line, " %zu kernels were timed, each weighed by its share of the program's time on the GPU.%s",
+                    json_array_size(json_object_get(verify, "kernels")),
+                    json_get_bool(verify, "slower") ? " They are SLOWER." : "");
+    else if (json_get_present(verify, "time_ratio"))
         text_printf(&line, " The kernel %s %.2f us instead of %.2f us (x%.2f).",
                     json_get_bool(verify, "slower") ? "is SLOWER:" : "takes", json_get_number(verify, "median_us"),
                     json_get_number(verify, "original_median_us"), json_get_number(verify, "time_ratio"));
@@ -93,7 +97,13 @@ static void print_verification(const json_t *verify)
                     " The kernel takes %.2f us. The original doesn't compile within the limits, so the comparison "
                     "is with a low-optimisation build of it (%s).",
                     json_get_number(verify, "median_us"), render_text(verify, "reference_flags"));
+    if (json_get_present(verify, "best_of_slower"))
+        text_printf(&line, " No cure keeps the kernel's speed: this is the best of %s that %s tried.",
+                    render_count(verify, "best_of_slower").text,
+                    json_get_integer(verify, "best_of_slower") == 1 ? "was" : "were");
     render_paragraph(4, line.data);
+    if (json_get_present(verify, "summary"))
+        terminal_print(stdout, "    %s\n", render_text(verify, "summary"));
 }
 
 static void print_fix(const json_t *fix, const char *heading)

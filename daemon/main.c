@@ -8,6 +8,7 @@
 #include "protocol/channel.h"
 #include "protocol/options.h"
 #include "protocol/rpc.h"
+#include "recorder/recorder.h"
 #include "server/daemon.h"
 
 #include <errno.h>
@@ -44,6 +45,8 @@ int main(int argc, char **argv)
         return agent_main(argv[2]);
     if (argc == 3 && equals(argv[1], "--runner"))
         return errand_search_runner_main(argv[2]);
+    if (argc == 2 && equals(argv[1], "--recorder"))
+        return recorder_main();
     if (argc == 2 && equals(argv[1], "--release-cgroup")) {
         cgroup_release();
         return 0;

@@ -1,6 +1,7 @@
 #include "errand/errand_search.h"
 
 #include "gpu/remote.h"
+#include "gpu/replay.h"
 #include "keeper/record.h"
 #include "nvcc/compile_commands.h"
 #include "profile/profile_answer.h"
@@ -224,7 +225,7 @@ json_t *errand_search_ask(const json_t *task, json_t *(*answer)(const struct que
 
 static json_t *answer_why(const struct question *question, struct error *err)
 {
-    if (verify_check_launch(question->launch, err) < 0)
+    if (replay_check(question->launch, &question->job->measured.kernels, err) < 0)
         return NULL;
     return why_answer(question, question->launch ? verify_fixes : NULL, err);
 }
@@ -269,13 +270,20 @@ static json_t *run(const json_t *params, const json_t *job, struct executor *gpu
     struct run_plan plan = {file,       json_object_get(params, "launch"), dump, 0, home.gpu_lock, WORKER_FD,
                             last_launch};
 
-    if (!job && !file) {
-        error_set(err, -EINVAL, "give a job or a file");
+    if (!job && !file && !json_get_present(plan.launch, "captured")) {
+        error_set(err, -EINVAL, "give a job, a file or a captured launch");
         return NULL;
     }
-    json_t *result =
-        file && read_seconds(params, "time_s", &plan.time_s, err) == 0 ? remote_run(gpu, &home, &plan, err) : NULL;
-    json_auto_t *producer = result && !job ? find_producer(file) : NULL;
+    json_t *result = (file || !job) && read_seconds(params, "time_s", &plan.time_s, err) == 0
+                         ? remote_run(gpu, &home, &plan, err)
+                         : NULL;
+    if (result && !json_get_present(result, "median_us")) {
+        error_set(err, RPC_KERNEL_FAILED, "%s: %s", json_get_string(json_object_get(result, "verify"), "status"),
+                  json_get_string(json_object_get(result, "verify"), "reason"));
+        json_decref(result);
+        return NULL;
+    }
+    json_auto_t *producer = result && !job && file ? find_producer(file) : NULL;
     json_t *id = json_object_get(job ? job : producer, "id");
     json_object_set(result, "job_id", id ? id : json_null());
     return result;

@@ -48,6 +48,11 @@ static int allow_large_cluster(const struct bench *bench, struct error *err)
         "allow a cluster of over 8 blocks", err);
 }
 
+int bench_allow_shape(const struct bench *bench, struct error *err)
+{
+    return allow_large_cluster(bench, err) < 0 ? err->code : check_shape(bench, err);
+}
+
 static int make_texture(const struct gpu *gpu, const struct buffer *buffer, CUdeviceptr address,
                         CUtexObject *texture, struct error *err)
 {
@@ -117,14 +122,16 @@ int bench_set_up(struct bench *bench, struct error *err)
                          "upload a buffer", err) < 0)
             return err->code;
     }
-    return allow_large_cluster(bench, err) < 0 ? err->code : check_shape(bench, err);
+    return bench_allow_shape(bench, err);
 }
 
 int bench_launch(const struct bench *bench, struct error *err)
 {
     const struct launch *launch = bench->launch;
-    CUlaunchAttribute cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-                                 .value.clusterDim = {launch->cluster[0], launch->cluster[1], launch->cluster[2]}};
+    CUlaunchAttribute attributes[] = {
+        {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+         .value.clusterDim = {launch->cluster[0], launch->cluster[1], launch->cluster[2]}},
+        {.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1}};
     CUlaunchConfig config = {
         launch->grid[0],
         launch->grid[1],
@@ -134,8 +141,8 @@ int bench_launch(const struct bench *bench, struct error *err)
         launch->block[2],
         (unsigned)launch->shared_bytes,
         bench->gpu->stream,
-        &cluster,
-        launch->cluster[0] ? 1 : 0,
+        launch->cluster[0] ? attributes : attributes + 1,
+        (launch->cluster[0] != 0) + launch->is_cooperative,
     };
 
     return driver_check(bench->gpu, bench->gpu->cuLaunchKernelEx(&config, bench->function, bench->parameters, NULL),
@@ -153,15 +160,10 @@ int bench_restore(const struct bench *bench, struct error *err)
 {
     const struct gpu *gpu = bench->gpu;
 
-    for (size_t i = 0; i < bench->launch->buffers.count; i++) {
-        const struct device_buffer *buffer = &bench->buffers[i];
-        size_t bytes = buffer_bytes(&bench->launch->buffers.at[i]);
-
-        if (buffer->written &&
-            driver_check(gpu, gpu->cuMemcpyDtoDAsync_v2(buffer->address, buffer->pristine, bytes, gpu->stream),
+    VEC_EACH (spare, &bench->spares)
+        if (driver_check(gpu, gpu->cuMemcpyDtoDAsync_v2(spare->address, spare->copy, spare->bytes, gpu->stream),
                          "restore a buffer", err) < 0)
             return err->code;
-    }
     return 0;
 }
 
@@ -185,21 +187,24 @@ static int check_guards(const struct gpu *gpu, const struct buffer *buffer, CUde
     return 0;
 }
 
-static int fetch_output(const struct gpu *gpu, const struct buffer *buffer, struct device_buffer *device,
+static int fetch_output(struct bench *bench, const struct buffer *buffer, struct device_buffer *device,
                         struct error *err)
 {
+    const struct gpu *gpu = bench->gpu;
     size_t bytes = buffer_bytes(buffer);
+    CUdeviceptr copy;
 
     device->output = xrealloc(NULL, bytes);
     if (driver_check(gpu, gpu->cuMemcpyDtoH_v2(device->output, device->address, bytes), "read a buffer", err) < 0 ||
         (buffer->use != BUFFER_SYMBOL && check_guards(gpu, buffer, device->address, err) < 0))
         return err->code;
     device->written = memcmp(device->output, buffer->input, bytes) != 0;
-    if (device->written && (driver_check(gpu, gpu->cuMemAlloc_v2(&device->pristine, bytes),
-                                         "allocate a buffer's spare copy", err) < 0 ||
-                            driver_check(gpu, gpu->cuMemcpyHtoD_v2(device->pristine, buffer->input, bytes),
-                                         "upload a buffer", err) < 0))
+    if (!device->written)
+        return 0;
+    if (driver_check(gpu, gpu->cuMemAlloc_v2(&copy, bytes), "allocate a buffer's spare copy", err) < 0 ||
+        driver_check(gpu, gpu->cuMemcpyHtoD_v2(copy, buffer->input, bytes), "upload a buffer", err) < 0)
         return err->code;
+    VEC_PUSH(&bench->spares, (struct spare){device->address, copy, bytes});
     return 0;
 }
 
@@ -208,7 +213,7 @@ int bench_first_launch(struct bench *bench, struct error *err)
     if (bench_launch(bench, err) < 0 || bench_wait(bench, err) < 0)
         return err->code;
     for (size_t i = 0; i < bench->launch->buffers.count; i++)
-        if (fetch_output(bench->gpu, &bench->launch->buffers.at[i], &bench->buffers[i], err) < 0)
+        if (fetch_output(bench, &bench->launch->buffers.at[i], &bench->buffers[i], err) < 0)
             return err->code;
     return 0;
 }
@@ -241,4 +246,5 @@ void bench_fini(struct bench *bench)
         free(bench->buffers[i].output);
     free(bench->buffers);
     free(bench->parameters);
+    free(bench->spares.at);
 }

@@ -5,9 +5,15 @@
 #include "gpu/launch.h"
 
 struct device_buffer {
-    CUdeviceptr address, pristine;
+    CUdeviceptr address;
     char *output; /* on the host, after the first launch */
     bool written;
+};
+
+/* Memory that the kernel writes, and a copy of what it held before. */
+struct spare {
+    CUdeviceptr address, copy;
+    size_t bytes;
 };
 
 /* Borrows the GPU, the launch and the kernel. */
@@ -19,9 +25,12 @@ struct bench {
     CUfunction function;
     struct device_buffer *buffers; /* one for each of the launch's */
     void **parameters;
+    VEC(struct spare) spares;
 };
 
-/* Checks the launch against what the GPU and the kernel allow, and uploads the inputs. */
+/* Checks the launch against what the GPU and the kernel allow, and asks for what it needs. */
+int bench_allow_shape(const struct bench *bench, struct error *err);
+/* Uploads the inputs, and does the same. */
 int bench_set_up(struct bench *bench, struct error *err);
 /* Queues the launch, or the return of every written buffer to its input. */
 int bench_launch(const struct bench *bench, struct error *err);

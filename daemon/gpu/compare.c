@@ -1,7 +1,6 @@
 #include "gpu/compare.h"
 
 #include "base/files.h"
-#include "gpu/values.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,28 +26,35 @@ static double typical_size(const struct number_type *type, const void *values, s
     return finite > 0 ? sum / finite : 0;
 }
 
+bool compare_value(const struct number_type *type, const char *expected, const char *actual, size_t index,
+                   double typical, double rtol, double *error)
+{
+    *error = 0;
+    if (memcmp(expected + index * type->bytes, actual + index * type->bytes, type->bytes) == 0)
+        return true;
+    double want = values_get(type, expected, index), got = values_get(type, actual, index);
+    if (values_are_floats(type) && (want == got || (isnan(want) && isnan(got))))
+        return true;
+    double relative = fabs(want - got) / fmax(fabs(want), SMALL_VALUE_SHARE * typical);
+    *error = isfinite(relative) ? relative : 0;
+    return values_are_floats(type) && relative <= rtol;
+}
+
 static struct difference compare_values(const struct number_type *type, const char *expected, const char *actual,
                                         size_t count, double rtol)
 {
-    double least_scale = SMALL_VALUE_SHARE * typical_size(type, expected, count);
+    double typical = typical_size(type, expected, count), error;
     struct difference difference = {0};
 
     for (size_t i = 0; i < count; i++) {
-        double want = values_get(type, expected, i), got = values_get(type, actual, i);
-
-        if (memcmp(expected + i * type->bytes, actual + i * type->bytes, type->bytes) == 0 ||
-            (values_are_floats(type) && (want == got || (isnan(want) && isnan(got)))))
-            continue;
-        double error = fabs(want - got) / fmax(fabs(want), least_scale);
-        if (isfinite(error))
-            difference.largest = fmax(difference.largest, error);
-        if (!values_are_floats(type) || !(error <= rtol))
+        if (!compare_value(type, expected, actual, i, typical, rtol, &error))
             difference.first = difference.count++ ? difference.first : i;
+        difference.largest = fmax(difference.largest, error);
     }
     return difference;
 }
 
-static json_t *verdict(const char *status, json_t *reason, double largest_error)
+json_t *compare_verdict(const char *status, json_t *reason, double largest_error)
 {
     return json_pack("{s:s,s:o,s:f}", "status", status, "reason", reason, "max_error", largest_error);
 }
@@ -78,29 +84,31 @@ json_t *compare_runs(const json_t *expected, const char *expected_dump, const js
 
         if (read_dump(expected_dump, output, &want, &err) < 0 || read_dump(actual_dump, output, &got, &err) < 0 ||
             want.length != got.length)
-            return verdict("unverified", json_sprintf("%s could not be read back", name), largest);
+            return compare_verdict("unverified", json_sprintf("%s could not be read back", name), largest);
         struct difference difference = compare_values(type, want.data, got.data, want.length / type->bytes, rtol);
         largest = fmax(largest, difference.largest);
         if (difference.count && is_racy)
-            return verdict("unverified",
-                           json_sprintf("%s differs, but so it does between two launches of the original", name),
-                           largest);
+            return compare_verdict(
+                "unverified", json_sprintf("%s differs, but so it does between two launches of the original", name),
+                largest);
         if (difference.count)
-            return verdict("wrong",
-                           json_sprintf("%zu values of %s differ, such as [%zu]: %.9g instead of %.9g",
-                                        difference.count, name, difference.first,
-                                        values_get(type, got.data, difference.first),
-                                        values_get(type, want.data, difference.first)),
-                           largest);
+            return compare_verdict("wrong",
+                                   json_sprintf("%zu values of %s differ, such as [%zu]: %.9g instead of %.9g",
+                                                difference.count, name, difference.first,
+                                                values_get(type, got.data, difference.first),
+                                                values_get(type, want.data, difference.first)),
+                                   largest);
         written += json_get_integer(output, "written");
         nans += json_get_integer(output, "nans");
     }
     if (written == nans)
-        return verdict("unverified",
-                       json_string(written ? "the launch wrote only NaNs" : "the launch wrote nothing"), largest);
+        return compare_verdict("unverified",
+                               json_string(written ? "the launch wrote only NaNs" : "the launch wrote nothing"),
+                               largest);
     if (!is_racy && json_array_size(json_object_get(actual, "races")))
-        return verdict("unverified",
-                       json_string("its outputs differ between identical launches, and the original's don't"),
-                       largest);
-    return verdict("verified", json_sprintf("%lld written values agree", (long long)(written - nans)), largest);
+        return compare_verdict(
+            "unverified", json_string("its outputs differ between identical launches, and the original's don't"),
+            largest);
+    return compare_verdict("verified", json_sprintf("%lld written values agree", (long long)(written - nans)),
+                           largest);
 }

@@ -2,6 +2,16 @@
 #pragma once
 
 #include "base/json.h"
+#include "gpu/values.h"
+
+/*
+ * Whether the two arrays agree at this index: in their bits, or as floats within `rtol`. `typical` is the usual
+ * size of their values. Gives the relative error, or 0 when that isn't finite.
+ */
+bool compare_value(const struct number_type *type, const char *expected, const char *actual, size_t index,
+                   double typical, double rtol, double *error);
+/* Takes the reference to `reason`. */
+json_t *compare_verdict(const char *status, json_t *reason, double largest_error);
 
 /*
  * Takes two answers of `run` and the folders of their dumps. Gives {"status", "reason", "max_error"}, where the

@@ -18,7 +18,8 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuLinkComplete) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
     X(cuMemAlloc_v2) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer_v2) X(cuMemcpyHtoD_v2) X(cuMemcpyDtoH_v2) \
     X(cuMemcpyDtoDAsync_v2) X(cuMemsetD8Async) X(cuTexObjectCreate) X(cuStreamCreate) X(cuStreamSynchronize) \
-    X(cuStreamWaitValue32_v2) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) X(cuLaunchKernelEx)
+    X(cuStreamWaitValue32_v2) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) X(cuLaunchKernelEx) \
+    X(cuModuleUnload) X(cuMemFree_v2) X(cuMemFreeHost) X(cuArray3DCreate_v2) X(cuMemcpy3D_v2)
 /* clang-format on */
 
 /* Lives until the process ends. */

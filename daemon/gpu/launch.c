@@ -168,6 +168,38 @@ static int add_symbol(struct launch *launch, const char *text, struct error *err
                       &spec, err);
 }
 
+static int add_type(struct launch *launch, const char *text, struct error *err)
+{
+    const char *equal = strrchr(text, '='), *name = equal ? equal + 1 : text;
+    const struct number_type *type = values_type_named(name, strlen(name));
+
+    if (!launch->captured)
+        return error_set(err, -EINVAL, "it goes with --launch");
+    if (!type)
+        return error_set(
+            err, -EINVAL,
+            "write it as f32 or arg2=f32; the types are i8 u8 i16 u16 i32 u32 i64 u64 f16 bf16 f32 f64");
+    VEC_PUSH(&launch->types, (struct given_type){equal ? xstrndup(text, (size_t)(equal - text)) : NULL, type});
+    return 0;
+}
+
+static int parse_captured(struct launch *launch, const json_t *json, struct error *err)
+{
+    static const char *const recorded[] = {"grid", "block", "cluster", "shared", "args", "symbols"};
+
+    if (!json_get_present(json, "captured"))
+        return 0;
+    launch->captured = json_get_bytes(json, "captured");
+    if (!starts_with(launch->captured, "/"))
+        return error_set(err, -EINVAL, "captured must be an absolute path");
+    for (size_t i = 0; i < COUNT(recorded); i++)
+        if (json_get_present(json, recorded[i]))
+            return error_set(err, -EINVAL,
+                             "the file of --launch holds the shape and the arguments; leave out --%.*s",
+                             (int)strlen(recorded[i]) - ends_with(recorded[i], "s"), recorded[i]);
+    return 0;
+}
+
 static int add_each(struct launch *launch, const json_t *json, const char *key,
                     int (*add)(struct launch *, const char *, struct error *), struct error *err)
 {
@@ -204,7 +236,8 @@ static int parse_scalars(struct launch *launch, const json_t *json, struct error
 int launch_parse(struct launch *launch, const json_t *json, struct error *err)
 {
     *launch = (struct launch){.grid = {1, 1, 1}, .block = {128, 1, 1}, .rtol = 1e-4};
-    if (parse_shape(json, "grid", launch->grid, err) < 0 || parse_shape(json, "block", launch->block, err) < 0 ||
+    if (parse_captured(launch, json, err) < 0 || add_each(launch, json, "types", add_type, err) < 0 ||
+        parse_shape(json, "grid", launch->grid, err) < 0 || parse_shape(json, "block", launch->block, err) < 0 ||
         parse_shape(json, "cluster", launch->cluster, err) < 0 || parse_scalars(launch, json, err) < 0 ||
         add_each(launch, json, "args", add_parameter, err) < 0 ||
         add_each(launch, json, "symbols", add_symbol, err) < 0)
@@ -278,6 +311,10 @@ void launch_fini(struct launch *launch)
         free(buffer->name);
         free(buffer->input);
     }
+    VEC_EACH (type, &launch->types)
+        free(type->region);
+    free(launch->types.at);
+    free(launch->captured);
     free(launch->parameters.at);
     free(launch->buffers.at);
     *launch = (struct launch){0};

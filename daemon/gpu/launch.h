@@ -20,12 +20,20 @@ struct parameter {
     bool stretches; /* bytes=zero: as large as the kernel wants */
 };
 
+/* What the user says that captured memory holds. */
+struct given_type {
+    char *region; /* NULL for all whose type is unknown */
+    const struct number_type *type;
+};
+
 /* Owns everything in it. */
 struct launch {
     unsigned grid[3], block[3], cluster[3]; /* a cluster of zeros is none */
     int64_t shared_bytes, device;
     double rtol;
-    bool cold;
+    bool cold, is_cooperative;
+    char *captured; /* the file that stands for the shape and the arguments, or NULL */
+    VEC(struct given_type) types;
     VEC(struct parameter) parameters;
     VEC(struct buffer) buffers;
 };

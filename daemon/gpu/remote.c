@@ -1,13 +1,19 @@
 #include "gpu/remote.h"
 
 #include "base/path.h"
+#include "gpu/replay.h"
 #include "protocol/rpc.h"
+
+static json_t *run_here(const struct run_plan *plan, struct error *err)
+{
+    return (json_get_present(plan->launch, "captured") ? replay_run : run_kernel)(plan, err);
+}
 
 json_t *remote_run(struct executor *executor, const struct home *home, const struct run_plan *plan,
                    struct error *err)
 {
     if (!executor)
-        return run_kernel(plan, err);
+        return run_here(plan, err);
     json_auto_t *json =
         json_pack("{s:o,s:O?,s:o,s:f,s:o}", "file", json_of_string(plan->file), "launch", plan->launch, "dump",
                   json_of_string(plan->dump), "time_s", plan->time_s, "home", home_json(home));
@@ -37,7 +43,7 @@ int remote_serve(const json_t *plan, json_t *(*recall)(const char *symbol))
     struct run_plan here = {
         file, json_get_present(plan, "launch"), dump, json_get_number(plan, "time_s"), NULL, -1, recall};
     struct error err;
-    json_auto_t *answer = rpc_answer(NULL, run_kernel(&here, &err), &err);
+    json_auto_t *answer = rpc_answer(NULL, run_here(&here, &err), &err);
 
     return json_dumpf(answer, stdout, JSON_COMPACT) < 0;
 }

@@ -5,7 +5,7 @@
 #include "gpu/run.h"
 #include "protocol/home.h"
 
-/* As run_kernel, which it is when `executor` is NULL. A plan without a file only looks for a GPU. */
+/* As run_kernel, or as replay_run for a captured launch. Without an `executor` it runs on this machine. */
 json_t *remote_run(struct executor *executor, const struct home *home, const struct run_plan *plan,
                    struct error *err);
 /* The node's side. Returns the exit status. */

@@ -2,48 +2,22 @@
 
 #include "base/clock.h"
 #include "base/files.h"
-#include "base/units.h"
 #include "gpu/module.h"
+#include "gpu/runner.h"
 #include "gpu/signature.h"
 #include "gpu/timing.h"
 #include "nvcc/demangle.h"
-#include "protocol/channel.h"
-#include "protocol/rpc.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <math.h>
-#include <poll.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/file.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#define DEFAULT_TIME_S 30.0
-#define SET_UP_S 120.0 /* for the driver's start, compiling PTX and copying buffers */
-#define SAMPLING_S 0.25
 
 struct run {
     const struct run_plan *plan;
-    double time_s;
-    struct channel parent;
     json_t *options; /* the launch as it is used */
     const char *arguments_from;
     struct launch launch;
     image_list images;
     kernel_list kernels;
 };
-
-/* Tells the parent how long the next step may take; 0 is for ever. */
-static void allow(struct run *run, double seconds, const char *step)
-{
-    struct error err;
-
-    channel_send(&run->parent, json_pack("{s:f,s:s}", "allow_s", seconds, "step", step), &err);
-}
 
 /* The kernels of an object that has only PTX are unknown until the driver has compiled it. */
 static bool has_ptx_alone(const image_list *images)
@@ -59,23 +33,36 @@ static bool has_ptx_alone(const image_list *images)
     return false;
 }
 
+int run_read_code(const char *file, image_list *images, kernel_list *kernels, struct error *err)
+{
+    int rc = 0;
+
+    if (images_load(file, IMAGE_CUBIN | IMAGE_PTX, images, err) < 0)
+        return err->code;
+    if (!images->count)
+        return error_set(
+            err, -EINVAL,
+            "%s holds no device code; give a cubin, fatbin, object file or PTX, or a capture with --launch", file);
+    VEC_EACH (image, images)
+        if (rc == 0 && image->kind == IMAGE_CUBIN &&
+            cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, kernels, err) < 0)
+            rc = error_wrap(err, "%s", file);
+    if (rc < 0 || has_ptx_alone(images))
+        cubin_free_kernels(kernels);
+    return rc;
+}
+
 /* Mistakes that need no GPU to see are reported even where there is none. */
 static int check_input(struct run *run, struct error *err)
 {
-    const char *file = run->plan->file, *name = json_get_string(run->options, "kernel");
+    const char *name = json_get_string(run->options, "kernel");
     kernel_list kernels = {0};
     int rc = 0;
 
     if (launch_parse(&run->launch, run->options, err) < 0 ||
-        images_load(file, IMAGE_CUBIN | IMAGE_PTX, &run->images, err) < 0)
+        run_read_code(run->plan->file, &run->images, &kernels, err) < 0)
         return err->code;
-    if (!run->images.count)
-        return error_set(err, -EINVAL, "%s holds no device code; give a cubin, fatbin, object file or PTX", file);
-    VEC_EACH (image, &run->images)
-        if (rc == 0 && image->kind == IMAGE_CUBIN &&
-            cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, &kernels, err) < 0)
-            rc = error_wrap(err, "%s", file);
-    if (rc == 0 && kernels.count && !has_ptx_alone(&run->images)) {
+    if (kernels.count) {
         const struct kernel *kernel = signature_choose(&kernels, name, &run->launch, err);
 
         if (kernel && run->launch.parameters.count)
@@ -116,14 +103,9 @@ static int complete_arguments(struct run *run, const struct kernel *kernel, stru
 
 static json_t *describe_output(const struct buffer *buffer, const struct device_buffer *device)
 {
-    size_t changed = 0, nans = 0, size = buffer->type->bytes;
+    uint64_t nans = 0,
+             changed = values_count_changes(buffer->type, buffer->input, device->output, buffer->count, &nans);
 
-    for (size_t i = 0; device->written && i < buffer->count; i++) {
-        if (memcmp(device->output + i * size, (const char *)buffer->input + i * size, size) != 0) {
-            changed++;
-            nans += isnan(values_get(buffer->type, device->output, i)) != 0;
-        }
-    }
     return json_pack("{s:o,s:s,s:I,s:I,s:I}", "name", json_of_string(buffer->name), "type", buffer->type->name,
                      "count", (json_int_t)buffer->count, "written", (json_int_t)changed, "nans", (json_int_t)nans);
 }
@@ -150,46 +132,50 @@ static json_t *shape_json(const unsigned shape[3])
     return json_pack("[i,i,i]", shape[0], shape[1], shape[2]);
 }
 
-static json_t *measure(struct run *run, struct bench *bench, const struct kernel *kernel, struct error *err)
+json_t *run_describe(const struct bench *bench, const struct run_plan *plan, const char *arguments_from)
 {
-    AUTO_FREE char *name = demangle(kernel->symbol);
+    AUTO_FREE char *name = demangle(bench->kernel->symbol);
     AUTO_FREE char *driver =
         xformat("%d.%d", bench->gpu->driver_version / 1000, bench->gpu->driver_version % 1000 / 10);
-    json_auto_t *result =
-        json_pack("{s:o,s:o,s:s,s:s,s:o,s:s,s:O,s:s,s:o,s:o,s:[],s:[]}", "kernel", json_of_string(name), "symbol",
-                  json_of_string(kernel->symbol), "device", bench->gpu->name, "driver", driver, "file",
-                  json_of_string(run->plan->file), "started_at", clock_timestamp().text, "launch", run->options,
-                  "arguments_from", run->arguments_from, "grid", shape_json(run->launch.grid), "block",
-                  shape_json(run->launch.block), "outputs", "races");
 
-    allow(run, run->time_s, "kernel");
+    return json_pack("{s:o,s:o,s:s,s:s,s:o,s:s,s:s,s:o,s:o,s:[],s:[]}", "kernel", json_of_string(name), "symbol",
+                     json_of_string(bench->kernel->symbol), "device", bench->gpu->name, "driver", driver, "file",
+                     json_of_string(plan->file), "started_at", clock_timestamp().text, "arguments_from",
+                     arguments_from, "grid", shape_json(bench->launch->grid), "block",
+                     shape_json(bench->launch->block), "outputs", "races");
+}
+
+static json_t *measure(struct run *run, struct bench *bench, struct error *err)
+{
+    json_auto_t *result = run_describe(bench, run->plan, run->arguments_from);
+
+    json_object_set(result, "launch", run->options);
+    runner_allow_launch(run->plan->time_s);
     double began = clock_steady_s();
     if (bench_first_launch(bench, err) < 0)
         return NULL;
-    /* The limit is for one launch; the repeats get what they then need. */
-    allow(run, run->time_s + SET_UP_S / 10 + 10 * (clock_steady_s() - began), "kernel");
+    runner_allow_repeats(run->plan->time_s, clock_steady_s() - began);
     if (report_outputs(run, bench, json_object_get(result, "outputs"), err) < 0 ||
         bench_find_races(bench, json_object_get(result, "races"), err) < 0 ||
-        timing_measure(bench, SAMPLING_S, result, err) < 0)
+        timing_measure(bench, result, err) < 0)
         return NULL;
     timing_add_occupancy(bench, result);
     return json_incref(result);
 }
 
-static json_t *run_here(struct run *run, struct error *err)
+/* The runner's process ends after this, and with it all that `run` holds. */
+static json_t *run_here(void *context, const json_t *options, struct error *err)
 {
-    const char *name = json_get_string(run->options, "kernel");
+    struct run *run = context;
+    const char *name = json_get_string(options, "kernel");
     struct gpu gpu = {0};
 
+    run->options = (json_t *)options;
     if (!run->plan->file)
         return driver_open(&gpu, 0, err) < 0 ? NULL : json_true();
     if (check_input(run, err) < 0)
         return NULL;
-    allow(run, 0, "queue");
-    int lock = run->plan->lock ? open(run->plan->lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
-    if (lock >= 0)
-        flock(lock, LOCK_EX); /* Held until this process ends. */
-    allow(run, SET_UP_S, "driver");
+    runner_take_turn(run->plan->lock);
     if (driver_open(&gpu, (int)run->launch.device, err) < 0 ||
         module_prepare(&gpu, &run->images, name, &run->kernels, err) < 0)
         return NULL;
@@ -198,73 +184,20 @@ static json_t *run_here(struct run *run, struct error *err)
     bool ready = kernel && complete_arguments(run, kernel, err) == 0 &&
                  module_load(&gpu, &run->images, kernel->symbol, &bench.module, &bench.function, err) == 0 &&
                  bench_set_up(&bench, err) == 0;
-    json_t *result = ready ? measure(run, &bench, kernel, err) : NULL;
+    json_t *result = ready ? measure(run, &bench, err) : NULL;
     if (ready && !result && !equals(run->arguments_from, "given"))
         error_wrap(err, "with %s arguments (give your own with --arg)", run->arguments_from);
     bench_fini(&bench);
     return result;
 }
 
-static json_t *supervise(const struct run_plan *plan, struct channel *child, struct error *err)
-{
-    json_auto_t *message = json_pack("{s:f}", "allow_s", SET_UP_S);
-
-    while (json_object_get(message, "allow_s")) {
-        struct pollfd fds[] = {{child->fd, POLLIN, 0}, {plan->cancel_fd, POLLIN, 0}};
-        double allowed_s = json_get_number(message, "allow_s");
-
-        if (!child->input.length &&
-            poll(fds, COUNT(fds), allowed_s > 0 ? (int)fmin(allowed_s * 1000 + 1, INT32_MAX) : -1) == 0) {
-            if (equals(json_get_string(message, "step"), "kernel"))
-                error_set(
-                    err, RPC_KERNEL_FAILED,
-                    "the kernel was still running after %s and was stopped; check its arguments, or raise --time",
-                    units_duration(allowed_s).text);
-            else
-                error_set(err, RPC_KERNEL_FAILED, "loading the kernel and its buffers took over %s and was stopped",
-                          units_duration(allowed_s).text);
-            return NULL;
-        }
-        if (fds[1].revents) {
-            error_set(err, RPC_BUSY, "the run was cancelled");
-            return NULL;
-        }
-        json_decref(message);
-        message = channel_receive(child, CHANNEL_FOREVER, err);
-    }
-    if (!message)
-        error_set(err, RPC_KERNEL_FAILED,
-                  "the process that ran the kernel died; the driver may have refused the file, or memory ran out");
-    return message ? rpc_open_answer(message, err) : NULL;
-}
-
 json_t *run_kernel(const struct run_plan *plan, struct error *err)
 {
-    int ends[2];
-    pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    struct run run = {.plan = plan, .arguments_from = "given"};
+    struct runner runner = {run_here, &run, .cancel_fd = plan->cancel_fd};
+    json_t *result =
+        runner_ask(&runner, json_is_object(plan->launch) ? json_deep_copy(plan->launch) : json_object(), err);
 
-    if (pid < 0) {
-        error_from_errno(err, "cannot start a process for the GPU");
-        return NULL;
-    }
-    if (pid == 0) {
-        struct run run = {
-            .plan = plan,
-            .time_s = plan->time_s > 0 ? plan->time_s : DEFAULT_TIME_S,
-            .parent.fd = ends[1],
-            .options = json_is_object(plan->launch) ? json_deep_copy(plan->launch) : json_object(),
-            .arguments_from = "given",
-        };
-
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        channel_send(&run.parent, rpc_answer(NULL, run_here(&run, err), err), err);
-        _exit(0);
-    }
-    struct channel child = {.fd = ends[0]};
-    close(ends[1]);
-    json_t *result = supervise(plan, &child, err);
-    channel_close(&child);
-    kill(pid, SIGKILL);
-    waitpid(pid, NULL, 0);
+    runner_stop(&runner);
     return result;
 }

@@ -41,6 +41,15 @@ bool signature_matches(const char *symbol, const char *name)
     return false;
 }
 
+bool signature_matches_part(const char *symbol, const char *name)
+{
+    AUTO_FREE char *full = demangle(symbol);
+    AUTO_FREE char *qualified = demangle_without_signature(full);
+    AUTO_FREE char *whole = without_spaces(qualified), *part = without_spaces(name);
+
+    return strstr(whole, part) || signature_matches(symbol, name);
+}
+
 static char *list_names(const kernel_list *kernels, const char *name)
 {
     AUTO_STRINGS struct strings symbols = {0};
@@ -107,6 +116,20 @@ static void split_parameters(const char *name, struct strings *types)
         depth += *at == '(' || *at == '<';
     }
     text_fini(&type);
+}
+
+/* A pointer to char says as little as one to void. */
+const struct number_type *signature_pointee(const char *symbol, size_t index, size_t count)
+{
+    AUTO_FREE char *name = demangle(symbol);
+    AUTO_STRINGS struct strings types = {0};
+
+    split_parameters(name, &types);
+    if (types.count != count || !ends_with(types.at[index], "*"))
+        return NULL;
+    types.at[index][strlen(types.at[index]) - 1] = '\0';
+    const struct number_type *type = values_type_of_cpp(types.at[index]);
+    return type && type->bytes > 1 ? type : NULL;
 }
 
 static json_t *derive_argument(char *cpp_type, uint32_t bytes, long long extent)

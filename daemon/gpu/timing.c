@@ -7,6 +7,7 @@
 enum { ROUND = 50, LEAST_SAMPLES = 200, MOST_SAMPLES = 5000, FEWEST_SAMPLES = 3 };
 
 #define WARM_UP_S 0.03
+#define SAMPLING_S 0.25
 #define STABLE_DRIFT 0.002
 
 struct timer {
@@ -71,7 +72,7 @@ static json_t *rounded(double value)
     return json_real(round(value * 1e4) / 1e4);
 }
 
-int timing_measure(const struct bench *bench, double seconds, json_t *result, struct error *err)
+int timing_measure(const struct bench *bench, json_t *result, struct error *err)
 {
     static double samples[MOST_SAMPLES];
     struct timer timer = {.bench = bench};
@@ -83,7 +84,7 @@ int timing_measure(const struct bench *bench, double seconds, json_t *result, st
     for (double until = clock_steady_s() + WARM_UP_S; clock_steady_s() < until;)
         if (take_sample(&timer, &samples[0], err) < 0)
             return err->code;
-    for (double until = clock_steady_s() + seconds;
+    for (double until = clock_steady_s() + SAMPLING_S;
          count < MOST_SAMPLES && (count < FEWEST_SAMPLES || clock_steady_s() < until);) {
         if (take_sample(&timer, &samples[count++], err) < 0)
             return err->code;
@@ -96,6 +97,8 @@ int timing_measure(const struct bench *bench, double seconds, json_t *result, st
     }
     qsort(samples, count, sizeof(double), by_value);
     median = samples[count / 2];
+    if (timer.eviction)
+        bench->gpu->cuMemFree_v2(timer.eviction);
     json_object_update_new(
         result,
         json_pack("{s:o,s:o,s:o,s:I}", "median_us", rounded(median), "min_us", rounded(samples[0]), "spread",

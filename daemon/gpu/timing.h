@@ -3,7 +3,7 @@
 
 #include "gpu/bench.h"
 
-/* Samples for at most about `seconds`, and adds median_us, min_us, spread and samples to `result`. */
-int timing_measure(const struct bench *bench, double seconds, json_t *result, struct error *err);
+/* Adds median_us, min_us, spread and samples to `result`. */
+int timing_measure(const struct bench *bench, json_t *result, struct error *err);
 /* Adds registers, local_bytes, shared_bytes, occupancy and occupancy_limit to `result`. */
 void timing_add_occupancy(const struct bench *bench, json_t *result);

@@ -17,8 +17,8 @@ static const struct number_type types[] = {
     {"u32", NUMBER_UNSIGNED, 4, "unsigned int,uint2,uint3,uint4"},
     {"i64", NUMBER_SIGNED, 8, "long,long long"},
     {"u64", NUMBER_UNSIGNED, 8, "unsigned long,unsigned long long"},
-    {"f16", NUMBER_FLOAT, 2, "__half,__half2"},
-    {"bf16", NUMBER_BFLOAT, 2, "__nv_bfloat16,__nv_bfloat162"},
+    {"f16", NUMBER_FLOAT, 2, "__half,__half2,c10::Half,cutlass::half_t"},
+    {"bf16", NUMBER_BFLOAT, 2, "__nv_bfloat16,__nv_bfloat162,c10::BFloat16,cutlass::bfloat16_t"},
     {"f32", NUMBER_FLOAT, 4, "float,float2,float3,float4"},
     {"f64", NUMBER_FLOAT, 8, "double,double2,double3,double4"},
 };
@@ -111,6 +111,39 @@ static void put(const struct number_type *type, void *array, size_t index, doubl
     else if (type->bytes == 2)
         value.bits = to_short_float(number, fraction_bits(type));
     memcpy((char *)array + index * type->bytes, &value, type->bytes);
+}
+
+/* Inlined for each size, since it goes through gigabytes. */
+static inline uint64_t count_changes(size_t size, uint64_t infinity, const char *before, const char *after,
+                                     size_t count, uint64_t *nans)
+{
+    uint64_t changes = 0, found = 0, magnitude = UINT64_MAX >> (65 - 8 * size);
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t old = 0, new = 0;
+
+        memcpy(&old, before + i * size, size);
+        memcpy(&new, after + i * size, size);
+        changes += old != new;
+        found += old != new && (new &magnitude) > infinity;
+    }
+    *nans += found;
+    return changes;
+}
+
+uint64_t values_count_changes(const struct number_type *type, const char *before, const char *after, size_t count,
+                              uint64_t *nans)
+{
+    uint64_t infinity = values_are_floats(type) ? 0 : UINT64_MAX;
+
+    if (memcmp(before, after, count * type->bytes) == 0)
+        return 0;
+    if (!infinity)
+        put(type, &infinity, 0, INFINITY);
+    return type->bytes == 1   ? count_changes(1, infinity, before, after, count, nans)
+           : type->bytes == 2 ? count_changes(2, infinity, before, after, count, nans)
+           : type->bytes == 4 ? count_changes(4, infinity, before, after, count, nans)
+                              : count_changes(8, infinity, before, after, count, nans);
 }
 
 int values_parse(const struct number_type *type, const char *text, void *value, struct error *err)

@@ -18,6 +18,9 @@ const struct number_type *values_type_named(const char *name, size_t length);
 const struct number_type *values_type_of_cpp(const char *name);
 bool values_are_floats(const struct number_type *type);
 double values_get(const struct number_type *type, const void *array, size_t index);
+/* How many values differ in their bits. Adds to `nans` how many of those are NaNs in `after`. */
+uint64_t values_count_changes(const struct number_type *type, const char *before, const char *after, size_t count,
+                              uint64_t *nans);
 /* Writes one number, given as text. */
 int values_parse(const struct number_type *type, const char *text, void *value, struct error *err);
 /* `fill` is zero, iota, a number, random, random:LO:HI or @FILE. The same `seed` gives the same values. */

@@ -67,7 +67,7 @@ static bool is_version(const char *word, size_t length)
     bool is_numbered = starts_with(word, "__") && length > 2 && strspn(word + 2, "0123456789") == length - 2;
 
     return is_numbered || bytes_among(word, length, "__cxx11") || memmem(word, length, "_SM_", 4) ||
-           (starts_with(word, "_V_") && isdigit((unsigned char)word[3]));
+           starts_with(word, "_INTERNAL_") || (starts_with(word, "_V_") && isdigit((unsigned char)word[3]));
 }
 
 char *demangle_unversioned(const char *name)

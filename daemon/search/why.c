@@ -203,7 +203,9 @@ static json_t *investigate(struct search *search, fix_judge *judge)
                     error));
     baseline_profile_front_end(search);
     json_t *trigger = trigger_find(search);
+    json_t *run = judge ? judge(search) : NULL;
     json_t *answer = answer_with(search, "diffuse", xformat("%s, and no few lines are at fault.", symptom));
+    json_object_set_new(answer, "run", run ? run : json_null());
     json_object_set_new(answer, "trigger", trigger);
     return answer;
 }

@@ -216,11 +216,15 @@ static void begin(struct errand *errand)
 {
     struct archive *archive = &errand->server->archive;
     const json_t *params = errand->params;
+    /* A captured launch has its own code to run. */
+    bool runs_captured = equals(errand->kind->name, "run") && !json_get_present(params, "job") &&
+                         json_get_present(json_object_get(params, "launch"), "captured");
 
     errand->begun = true;
     if (errand->kind->query)
         archive_read(archive, catch_up, NULL, on_looked_up, errand);
-    else if (json_object_get(params, "argv") || json_object_get(params, "file") || !errand->kind->save)
+    else if (json_object_get(params, "argv") || json_object_get(params, "file") || runs_captured ||
+             !errand->kind->save)
         start(errand);
     else
         archive_read(archive, errand->kind->recall ? errand->kind->recall : answers_recall_job,

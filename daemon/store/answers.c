@@ -130,9 +130,10 @@ json_t *answers_save_runs(struct store *store, const json_t *input, struct error
 
 json_t *answers_recall_launch(struct store *store, const json_t *input, struct error *err)
 {
-    return store_query_one(
-        store, "SELECT launch FROM runs WHERE symbol = :symbol AND variant IS NULL ORDER BY id DESC LIMIT 1", input,
-        err);
+    return store_query_one(store,
+                           "SELECT launch FROM runs WHERE symbol = :symbol AND variant IS NULL"
+                           " AND json_extract(launch, '$.captured') IS NULL ORDER BY id DESC LIMIT 1",
+                           input, err);
 }
 
 json_t *answers_save_tuning(struct store *store, const json_t *input, struct error *err)

@@ -11,11 +11,16 @@ bool rows_is_usable(const json_t *row)
     return !json_get_present(row, "rejected");
 }
 
+double rows_kernel_time(const json_t *row)
+{
+    return json_get_number(row, json_get_present(row, "time_ratio") ? "time_ratio" : "median_us");
+}
+
 /* With no GPU, local memory and then registers stand in for the kernel's time. */
 static double kernel_cost(const json_t *row)
 {
     if (json_get_present(row, "median_us"))
-        return json_get_number(row, "median_us");
+        return rows_kernel_time(row);
     return 256 * (json_get_number(row, "stack_bytes") + json_get_number(row, "spill_count")) +
            json_get_number(row, "registers");
 }
@@ -45,7 +50,7 @@ void rows_mark_pareto(json_t *rows)
 static double first_concern(const json_t *row)
 {
     if (json_get_present(row, "median_us"))
-        return json_get_number(row, "median_us");
+        return rows_kernel_time(row);
     return 1 + json_get_number(row, "stack_bytes") + json_get_number(row, "spill_count") +
            1e6 * (double)json_array_size(json_object_get(row, "flags"));
 }

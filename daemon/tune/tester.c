@@ -5,6 +5,7 @@
 #include "gpu/compare.h"
 #include "gpu/remote.h"
 #include "nvcc/images.h"
+#include "protocol/rpc.h"
 
 #include <errno.h>
 #include <string.h>
@@ -18,7 +19,8 @@ int tester_init(struct tester *tester, struct subject *subject, const json_t *la
 
     *tester = (struct tester){.subject = subject,
                               .launch = json_is_object(launch) ? json_deep_copy(launch) : json_object(),
-                              .rtol = parsed.rtol};
+                              .rtol = parsed.rtol,
+                              .is_captured = parsed.captured != NULL};
     launch_fini(&parsed);
     return rc;
 }
@@ -53,20 +55,21 @@ static json_t *describe_variant(const struct variant *variant, bool has_other_la
     return json_of_string(label.length ? label.data : has_other_launch ? "launch" : NULL);
 }
 
+/* Without a probe it runs the captured code. */
 static json_t *run_into(struct tester *tester, const struct probe *probe, const json_t *launch, const char *dump,
                         struct error *err)
 {
     const struct question *question = tester->subject->question;
     AUTO_FREE char *file = xformat("%s/build", tester->subject->prober.folder);
-    struct run_plan plan = {
-        file, launch, dump, 0, question->home->gpu_lock, question->cancel_fd, question->last_launch};
+    struct run_plan plan = {probe ? file : NULL,  launch, dump, 0, question->home->gpu_lock, question->cancel_fd,
+                            question->last_launch};
 
     question->progress("running on the GPU");
-    if (files_write(file, text_string(&probe->output), probe->output.length, err) < 0)
+    if (probe && files_write(file, text_string(&probe->output), probe->output.length, err) < 0)
         return NULL;
     json_t *run = remote_run(question->gpu, question->home, &plan, err);
-    if (!run)
-        return NULL;
+    if (!run || !probe || !json_get_present(run, "median_us"))
+        return run;
     json_object_update_new(run, json_pack("{s:n,s:o,s:o}", "file", "job_id", job_id_json(question->job), "variant",
                                           describe_variant(&probe->variant, tester->reference != NULL)));
     question->keep_run(json_incref(run));
@@ -102,6 +105,29 @@ static struct probe *compile_barely_optimised(struct tester *tester)
     return compiled;
 }
 
+/* The file has the outputs, so nothing is dumped, and each launch's verdict on the reference goes with the next
+ * runs. */
+static bool prove_captured(struct tester *tester, struct probe *original)
+{
+    bool has_original = original && probe_compiled(prober_wait(&tester->subject->prober, original));
+    json_auto_t *run = run_into(tester, has_original ? original : NULL, tester->launch, NULL, &tester->trouble);
+    json_t *proofs = json_array();
+
+    JSON_EACH (launch, json_object_get(run, "launches")) {
+        json_t *proof = json_object();
+
+        json_copy_keys(proof, launch, "index kernel file flat median_us verify");
+        json_array_append_new(proofs, proof);
+    }
+    json_object_set_new(tester->launch, "proofs", proofs);
+    if (json_get_present(run, "median_us"))
+        tester->reference = json_incref(run);
+    else if (run)
+        error_set(&tester->trouble, RPC_KERNEL_FAILED, "%s",
+                  json_get_string(json_object_get(run, "verify"), "reason"));
+    return tester->reference != NULL;
+}
+
 bool tester_set_reference(struct tester *tester, struct probe *original)
 {
     struct subject *subject = tester->subject;
@@ -112,6 +138,8 @@ bool tester_set_reference(struct tester *tester, struct probe *original)
         !remote_run(question->gpu, question->home, &(struct run_plan){.cancel_fd = question->cancel_fd},
                     &tester->trouble))
         return false;
+    if (tester->is_captured)
+        return prove_captured(tester, original);
     if (!original || !probe_compiled(prober_wait(&subject->prober, original)))
         original = compile_barely_optimised(tester);
     if (!original) {
@@ -137,10 +165,11 @@ json_t *tester_run(struct tester *tester, const struct probe *probe, const json_
     AUTO_FREE char *dump = xformat("%s/actual", tester->subject->prober.folder);
     json_auto_t *launch = json_copy(tester->launch);
 
-    json_object_update(launch, (json_t *)changes);
-    json_t *result = run_into(tester, probe, launch, dump, err);
-    if (result)
-        json_object_set_new(result, "check",
+    if (!tester->is_captured)
+        json_object_update(launch, (json_t *)changes);
+    json_t *result = run_into(tester, probe, launch, tester->is_captured ? NULL : dump, err);
+    if (result && !tester->is_captured)
+        json_object_set_new(result, "verify",
                             compare_runs(tester->reference, tester->reference_dump, result, dump, tester->rtol));
     return result;
 }

@@ -1,12 +1,15 @@
 #include "tune/tune.h"
 
 #include "base/clock.h"
+#include "gpu/captured.h"
+#include "gpu/replay.h"
 #include "gpu/signature.h"
 #include "nvcc/demangle.h"
 #include "nvcc/registers.h"
 #include "protocol/rpc.h"
 #include "search/answer.h"
 #include "source/program.h"
+#include "tune/price.h"
 #include "tune/rows.h"
 #include "tune/space.h"
 #include "tune/tester.h"
@@ -35,7 +38,7 @@ struct tuner {
     struct launch launch;
     char *kernel;         /* demangled */
     int most_threads;     /* in a block, as the source stands */
-    bool has_fixed_shape; /* the kernel requires its block or its cluster */
+    bool has_fixed_shape; /* the launch is captured, or the kernel requires its block or its cluster */
     double cpu_cap_s;
     VEC(struct build *) builds;
     json_t *rows, *runs; /* runs are by machine code and block size */
@@ -77,10 +80,11 @@ static const struct kernel *find_kernel(const struct tuner *tuner, const kernel_
     const struct kernel *found = NULL;
 
     VEC_EACH (kernel, kernels) {
-        if (signature_matches(kernel->symbol, tuner->kernel)) {
-            found = kernel;
+        bool is_tuned = signature_matches(kernel->symbol, tuner->kernel);
+
+        found = is_tuned ? kernel : found;
+        if (is_tuned || tuner->tester.is_captured) /* Then the others run too. */
             *code_hash = *code_hash * 31 + kernel->code_hash + (uint64_t)kernel->registers;
-        }
     }
     return found;
 }
@@ -104,10 +108,12 @@ static void add_run(struct tuner *tuner, const struct build *build, uint64_t cod
         json_object_set_new(
             tuner->runs, key,
             run ? run
-                : json_pack("{s:{s:s,s:o}}", "check", "status", "wrong", "reason", json_of_string(err.message)));
+                : json_pack("{s:{s:s,s:o}}", "verify", "status", "wrong", "reason", json_of_string(err.message)));
     }
-    const json_t *run = json_object_get(tuner->runs, key), *check = json_object_get(run, "check");
+    const json_t *run = json_object_get(tuner->runs, key), *check = json_object_get(run, "verify");
     json_copy_keys(row, run, "median_us spread occupancy registers");
+    json_auto_t *price = tuner->tester.is_captured ? price_runs(tuner->tester.reference, run) : NULL;
+    json_copy_keys(row, price, "time_ratio worst_kernel worst_ratio");
     json_object_set(row, "outputs", json_object_get(check, "status"));
     if (equals(json_get_string(check, "status"), "wrong"))
         json_object_set(row, "rejected", json_object_get(check, "reason"));
@@ -179,7 +185,7 @@ static double evaluate(struct tuner *tuner, const struct build *build, unsigned 
             row = known;
     if (!row)
         json_array_append_new(tuner->rows, row = make_row(tuner, build, block));
-    return rows_is_usable(row) && json_get_present(row, "median_us") ? json_get_number(row, "median_us") : INFINITY;
+    return rows_is_usable(row) && json_get_present(row, "median_us") ? rows_kernel_time(row) : INFINITY;
 }
 
 /* Another block size is only tried where the outputs can show whether the kernel allows it. */
@@ -266,16 +272,49 @@ static int known_block_threads(const struct tuner *tuner, const struct kernel *k
 
     if (kernel->required_block[0]) /* It can't have bounds as well. */
         return 0;
-    if (json_get_present(tuner->tester.launch, "block"))
+    if (tuner->tester.is_captured || json_get_present(tuner->tester.launch, "block"))
         return (int)(block[0] * block[1] * block[2]);
     return kernel->most_threads > 0 ? (int)kernel->most_threads : 0;
 }
 
-/* With no build to look at, the PTX or the source knows the kernels; with several and no hint, the largest is
- * meant. */
-static int choose_kernel(struct tuner *tuner, const struct probe *original, struct error *err)
+/* With several and no hint, the largest is meant. `arguments` is empty when the parameters are unknown. */
+static const struct kernel *choose_by_arguments(struct tuner *tuner, const kernel_list *kernels,
+                                                struct launch *arguments, struct error *err)
 {
     const char *name = json_get_string(tuner->tester.launch, "kernel");
+    const struct kernel *chosen = signature_choose(kernels, name, arguments, err);
+
+    for (size_t i = 0, is_open = !chosen && !name; is_open && i < kernels->count; i++)
+        chosen = !chosen || kernels->at[i].code_bytes > chosen->code_bytes ? &kernels->at[i] : chosen;
+    if (!chosen || (arguments->parameters.count && launch_fit(arguments, chosen, err) < 0) ||
+        launch_fit_shape(&tuner->launch, tuner->tester.launch, chosen, err) < 0)
+        return NULL;
+    AUTO_FREE char *full_name = demangle(chosen->symbol);
+    json_object_set_new(tuner->tester.launch, "kernel", json_of_string(full_name));
+    return chosen;
+}
+
+/* The edits are for the costliest kernel that was captured. All are timed, each in the shape that it had. */
+static const struct kernel *choose_captured(struct tuner *tuner, const kernel_list *kernels, struct error *err)
+{
+    struct captured captured;
+    const struct captured_launch *launch =
+        captured_open(&captured, tuner->launch.captured, err) < 0
+            ? NULL
+            : captured_choose(&captured, json_get_string(tuner->tester.launch, "kernel"), kernels, err);
+    const struct kernel *chosen = launch ? captured_find_kernel(launch, kernels, err) : NULL;
+
+    if (chosen) {
+        memcpy(tuner->launch.grid, launch->grid, sizeof(launch->grid));
+        memcpy(tuner->launch.block, launch->block, sizeof(launch->block));
+    }
+    captured_fini(&captured);
+    return chosen;
+}
+
+/* With no build to look at, the PTX or the source knows the kernels. */
+static int choose_kernel(struct tuner *tuner, const struct probe *original, struct error *err)
+{
     kernel_list kernels = {0};
 
     tester_read_kernels(original, &kernels);
@@ -288,19 +327,14 @@ static int choose_kernel(struct tuner *tuner, const struct probe *original, stru
         if (program_is_kernel(&tuner->subject.program, tuner->subject.program.nodes.at[i]))
             VEC_PUSH(&kernels, (struct kernel){.symbol = node_name(tuner->subject.program.nodes.at[i])});
     const struct kernel *chosen =
-        signature_choose(&kernels, name, has_parameters ? &tuner->launch : &(struct launch){0}, err);
-    for (size_t i = 0, is_open = !chosen && !name; is_open && i < kernels.count; i++)
-        chosen = !chosen || kernels.at[i].code_bytes > chosen->code_bytes ? &kernels.at[i] : chosen;
-    int rc =
-        !chosen || (has_parameters && tuner->launch.parameters.count && launch_fit(&tuner->launch, chosen, err) < 0)
-            ? err->code
-            : 0;
-    if (rc == 0 && chosen)
-        rc = launch_fit_shape(&tuner->launch, tuner->tester.launch, chosen, err);
+        tuner->tester.is_captured
+            ? choose_captured(tuner, &kernels, err)
+            : choose_by_arguments(tuner, &kernels, has_parameters ? &tuner->launch : &(struct launch){0}, err);
+    int rc = chosen ? 0 : err->code;
     if (chosen) {
-        tuner->has_fixed_shape = chosen->required_block[0] || chosen->required_cluster[0];
+        tuner->has_fixed_shape =
+            tuner->tester.is_captured || chosen->required_block[0] || chosen->required_cluster[0];
         tuner->kernel = demangle(chosen->symbol);
-        json_object_set_new(tuner->tester.launch, "kernel", json_of_string(tuner->kernel));
         space_init(&tuner->space, &tuner->subject, &tuner->evidence.code_map, chosen->symbol,
                    (int)chosen->registers, known_block_threads(tuner, chosen));
         tuner->most_threads = chosen->most_threads > 0 ? (int)chosen->most_threads : MOST_BLOCK_THREADS;
@@ -328,6 +362,8 @@ static int prepare(struct tuner *tuner, struct error *err)
     if (probe_compiled(original)) /* A variant may cost more than the original, but not without end. */
         tuner->cpu_cap_s = 10 + 3 * original->measured.cpu_s;
     if (tester_set_reference(&tuner->tester, original)) {
+        if (tuner->tester.is_captured)
+            return 0;
         launch_fini(&tuner->launch);
         return launch_parse(&tuner->launch, tuner->tester.launch, err);
     }
@@ -360,6 +396,7 @@ json_t *tune_answer(const struct question *question, struct error *err)
     json_t *answer = NULL;
 
     if (tester_init(&tuner.tester, &tuner.subject, launch, err) == 0 &&
+        replay_check(launch, &question->job->measured.kernels, err) == 0 &&
         launch_parse(&tuner.launch, launch, err) == 0 && subject_init(&tuner.subject, question, err) == 0 &&
         prepare(&tuner, err) == 0) {
         tuner.subject.prober.activity = "compiling variants";

@@ -2,6 +2,7 @@
 
 #include "nvcc/demangle.h"
 #include "protocol/rpc.h"
+#include "tune/price.h"
 #include "tune/tester.h"
 
 #include <math.h>
@@ -11,6 +12,21 @@
 
 /* In ranking, the whole of the original's compile time weighs as much as this share of its kernel's time. */
 #define COMPILE_WEIGHT 0.25
+
+/* The one line for a reviewer. */
+static json_t *summarise(const struct search *search, const struct probe *fix, const json_t *verification)
+{
+    const char *status = json_get_string(verification, "status");
+    AUTO_FREE char *price = json_get_present(verification, "time_ratio") ? price_text(verification) : NULL;
+
+    return json_sprintf("compile %s%s \u2192 %s; %s%s%s", search->stopped ? "over " : "",
+                        units_duration(search->baseline->cpu_s).text, units_duration(fix->measured.cpu_s).text,
+                        price ? price : "", price ? "; " : "",
+                        equals(status, "wrong")                          ? "OTHER OUTPUTS"
+                        : !equals(status, "verified")                    ? "outputs unverified"
+                        : json_get_number(verification, "max_error") > 0 ? "outputs within the tolerance"
+                                                                         : "same outputs");
+}
 
 static json_t *verification_of(struct search *search, struct tester *tester, const struct probe *fix)
 {
@@ -23,31 +39,38 @@ static json_t *verification_of(struct search *search, struct tester *tester, con
         return json_pack("{s:s,s:o}", "status", broke ? "wrong" : "unverified", "reason",
                          json_of_string(err.message));
     }
-    json_t *verification = json_copy(json_object_get(run, "check"));
-    double ratio = json_get_number(run, "median_us") / fmax(1e-9, json_get_number(tester->reference, "median_us"));
+    json_t *verification = json_copy(json_object_get(run, "verify"));
+    json_auto_t *price = price_runs(tester->reference, run);
+    double ratio = price ? json_get_number(price, "time_ratio") : 1;
     double compile_share = fix->measured.cpu_s / fmax(1e-9, search->baseline->cpu_s);
-    bool is_original = !tester->reference_flags; /* The speed of a barely optimised build says nothing. */
+    bool is_priced = price && !tester->reference_flags; /* The speed of a barely optimised build says nothing. */
 
     json_copy_keys(verification, run, "median_us spread occupancy device");
     json_object_update_new(
         verification,
-        json_pack("{s:s?,s:O?,s:o,s:b,s:f}", "reference_flags", tester->reference_flags, "original_median_us",
-                  is_original ? json_object_get(tester->reference, "median_us") : NULL, "time_ratio",
-                  json_of_seconds(is_original ? ratio : -1), "slower", is_original && ratio > SLOWER_RATIO, "score",
-                  ratio + COMPILE_WEIGHT * compile_share * (is_original ? 1 : ratio)));
+        json_pack("{s:s?,s:O?,s:n,s:b,s:f}", "reference_flags", tester->reference_flags, "original_median_us",
+                  is_priced
+                      ? json_object_get(json_array_get(json_object_get(price, "kernels"), 0), "original_median_us")
+                      : NULL,
+                  "time_ratio", "slower", is_priced && ratio > SLOWER_RATIO, "score",
+                  ratio + COMPILE_WEIGHT * compile_share * (is_priced ? 1 : ratio)));
+    if (is_priced)
+        json_object_update(verification, price);
+    json_object_set_new(verification, "summary", summarise(search, fix, verification));
     return verification;
 }
 
-/* Lower is better. Fixes that couldn't be checked keep their order,
- * after the verified ones and before the wrong. */
+/* Lower is better: fixes that keep the kernel's speed, the slower ones, those that couldn't be checked, the wrong.
+ */
 static double rank_of(const struct fix *fix)
 {
     const json_t *verification = fix ? fix->verification : NULL;
     const char *status = json_get_string(verification, "status");
 
-    return equals(status, "verified") ? fmin(json_get_number(verification, "score"), 1e6)
-           : equals(status, "wrong")  ? 3e6
-                                      : 2e6;
+    if (equals(status, "verified"))
+        return fmin(json_get_number(verification, "score"), 1e6) +
+               (json_get_bool(verification, "slower") ? 1e6 : 0);
+    return equals(status, "wrong") ? 4e6 : 3e6;
 }
 
 static double finding_rank(const struct finding *finding)
@@ -55,19 +78,25 @@ static double finding_rank(const struct finding *finding)
     return rank_of(finding->fixes.count ? finding->fixes.at : NULL);
 }
 
-/* Insertion sorts: the lists are tiny, and ties must keep the mildest first. */
-static void rank(struct search *search)
+/* An insertion sort: the list is tiny, and ties must keep the mildest first. */
+static void sort_fixes(struct finding *finding)
 {
-    VEC_EACH (finding, &search->causes) {
-        VEC_EACH (next, &finding->fixes) {
-            for (struct fix *fix = next; fix > finding->fixes.at && rank_of(fix) < rank_of(fix - 1); fix--) {
-                struct fix moved = fix[-1];
+    VEC_EACH (next, &finding->fixes) {
+        for (struct fix *fix = next; fix > finding->fixes.at && rank_of(fix) < rank_of(fix - 1); fix--) {
+            struct fix moved = fix[-1];
 
-                fix[-1] = fix[0];
-                fix[0] = moved;
-            }
+            fix[-1] = fix[0];
+            fix[0] = moved;
         }
     }
+}
+
+static void rank(struct search *search)
+{
+    VEC_EACH (finding, &search->causes)
+        sort_fixes(finding);
+    VEC_EACH (finding, &search->advice)
+        sort_fixes(finding);
     for (size_t i = 1; i < search->causes.count; i++) {
         if (finding_rank(&search->causes.at[i]) < finding_rank(&search->causes.at[0]) &&
             search->causes.at[i].fixes.count) {
@@ -97,37 +126,46 @@ static struct probe *submit_original(struct search *search)
                       subject_limits(subject, cpu_s));
 }
 
+static size_t count_fixes(const finding_list *findings)
+{
+    size_t count = 0;
+
+    VEC_EACH (finding, findings)
+        count += finding->fixes.count;
+    return count;
+}
+
+static void verify_each(struct search *search, struct tester *tester, finding_list *findings)
+{
+    VEC_EACH (finding, findings)
+        VEC_EACH (fix, &finding->fixes)
+            fix->verification = verification_of(search, tester, fix->probe);
+}
+
 /* A source that fails to compile has no original to run, and its fix is left unverified. */
 json_t *verify_fixes(struct search *search)
 {
+    size_t cures = count_fixes(&search->causes);
     struct tester tester;
     struct error err;
-    bool has_fix = false;
 
-    VEC_EACH (finding, &search->causes)
-        has_fix |= finding->fixes.count > 0;
     tester_init(&tester, &search->subject, search->subject.question->launch, &err);
-    if (!json_object_get(tester.launch, "kernel") && search->causes.at->kernel) {
+    if (!tester.is_captured && !json_object_get(tester.launch, "kernel") && search->causes.count &&
+        search->causes.at->kernel) {
         AUTO_FREE char *name = demangle(search->causes.at->kernel);
 
         json_object_set_new(tester.launch, "kernel", json_of_string(name));
     }
-    if (has_fix)
+    if (cures || count_fixes(&search->advice))
         tester_set_reference(&tester, submit_original(search));
-    VEC_EACH (finding, &search->causes)
-        VEC_EACH (fix, &finding->fixes)
-            fix->verification = verification_of(search, &tester, fix->probe);
+    verify_each(search, &tester, &search->causes);
+    verify_each(search, &tester, &search->advice);
     rank(search);
+    /* The fast ones come first, so if the best is slower, all are. */
+    json_t *best = cures && search->causes.at->fixes.count ? search->causes.at->fixes.at->verification : NULL;
+    if (json_get_bool(best, "slower") && equals(json_get_string(best, "status"), "verified"))
+        json_object_set_new(best, "best_of_slower", json_integer((json_int_t)cures));
     json_t *run = tester.reference_flags ? NULL : json_incref(tester.reference);
     tester_fini(&tester);
     return run;
-}
-
-int verify_check_launch(const json_t *launch, struct error *err)
-{
-    struct launch parsed;
-    int rc = launch_parse(&parsed, launch, err);
-
-    launch_fini(&parsed);
-    return rc;
 }

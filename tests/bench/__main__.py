@@ -12,7 +12,13 @@ ON_CPU |= {"pool": pool.real_builds, "replay": pool.replay, "scale": load.scale,
 ON_CPU |= {"history": history.million, "check": history.false_alarms, "slots": spread.slots, "slurm": spread.slurm}
 ON_CPU |= {"real": why.real_files, "steady": why.steady}
 ON_CPU |= {"advice": advice.small, "large-build": advice.large}
-ON_GPU = {"timing": gpu.timing, "verify": gpu.verify, "tune": gpu.tune, "gallery": gallery.figures}
+ON_GPU = {
+    "timing": gpu.timing,
+    "verify": gpu.verify,
+    "tune": gpu.tune,
+    "capture": gpu.capture,
+    "gallery": gallery.figures,
+}
 PARTS = ON_CPU | ON_GPU
 
 for name in sys.argv[1:2] or [name for name in PARTS if name not in ("soak", "steady")]:

@@ -1,4 +1,4 @@
-"""The GPU's targets: timing against an independent harness, fixes verified, and `tune` against a full sweep."""
+"""The GPU's targets: timing against another harness, fixes verified, `tune` against a full sweep, and `capture`."""
 
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import median
 
 import cases
+from harness import ROOT
 
 from .measure import fresh_space, report, timed
 from .why import FIRST_CASES
@@ -63,3 +64,28 @@ def tune(*names):
         report(f"{name}: above the exhaustive best", 100 * (best["median_us"] / fastest - 1), at_most=3, unit="%")
         share = 100 * guided["compiles"] / everything["compiles"]
         report(f"{name}: {guided['compiles']} of its {everything['compiles']} compiles", share, at_most=33.3, unit="%")
+
+
+def capture():
+    def take(scene, *options):
+        result = space.ptxwatch("capture", *options, "-o", "a.launch", "--", "./kernels", scene)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def replay():
+        answer = space.ask("run", "--launch", "a.launch")
+        assert answer["verify"]["status"] == "verified", answer["verify"]
+        return answer["launches"]
+
+    with fresh_space() as space:
+        space.run("nvcc", "-arch=native", ROOT / "tests/e2e/captured/kernels.cu", "-o", "kernels")
+        take("instantiations", "--kernel", "busy", "--skip", "4")
+        launches = replay()
+        capture_s = timed(take, "gibibyte", "--kernel", "plain")[0] - timed(space.run, "./kernels", "gibibyte")[0]
+        replay_s, large = timed(replay)
+        added_us = median(float(take("many")) - float(space.run("./kernels", "many").stdout) for _ in range(3))
+    errors = [100 * abs(launch["median_us"] / launch["program_us"] - 1) for launch in launches + large]
+    report("worst difference of a replay from the program's launch", max(errors), at_most=3, unit="%")
+    report("added to a launch that isn't captured", added_us, at_most=2, unit="us")
+    report("capturing a launch on 1 GiB", capture_s, at_most=5, unit="s")
+    report("loading, checking and timing it", replay_s, at_most=5, unit="s")

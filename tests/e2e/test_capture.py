@@ -1,0 +1,192 @@
+"""`capture` and `--launch`: on a stand-in for the driver, which plays its kernels in host memory, and on a GPU."""
+
+import json
+import signal
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from harness import has_gpu, toolkit_folder
+
+SOURCES = Path(__file__).parent / "captured"
+COMPILE = ["nvcc", "-arch=sm_90", "-cubin", "played.cu", "-o", "played.cubin"]
+POINTER_KERNELS = {"in_struct", "by_table", "to_end", "relink", "with_globals", "textured", "halve"}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("played")
+    includes = [f"-I{toolkit_folder()}/{path}" for path in ("include", "extras/CUPTI/include")]
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", *includes, SOURCES / "driver.c", "-o", folder / "libcuda.so.1"], check=True
+    )
+    for bias in (0, 1):
+        command = ["nvcc", "-arch=sm_90", "-cubin", f"-DBIAS={bias}", SOURCES / "played.cu", "-o", f"{bias}.cubin"]
+        subprocess.run(command, check=True, cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def play(space, built):
+    """Captures these scenes of program.py in a.launch."""
+    space.env.update(LD_LIBRARY_PATH=str(built), PTXWATCH_CUPTI=str(built / "libcuda.so.1"))
+
+    def capture(scenes, *options, **more):
+        program = [sys.executable, SOURCES / "program.py", built / "0.cubin", *scenes.split()]
+        return space.ptxwatch("capture", "-o", "a.launch", *options, "--", *program, **more)
+
+    return capture
+
+
+def verdicts(space, *argv):
+    result = space.ptxwatch("run", "--json", "--launch", "a.launch", *argv)
+    assert result.stdout, result.stderr
+    answer = json.loads(result.stdout)
+    return {launch["kernel"].partition("(")[0]: launch["verify"]["status"] for launch in answer["launches"]}
+
+
+def captured_names(result):
+    return [
+        kernel["short_name"].partition("(")[0] for kernel in json.loads(result.stdout)["kernels"] if kernel["captured"]
+    ]
+
+
+def test_pointers_are_followed_and_moved_and_other_outputs_are_wrong(space, play, built):
+    result = play("pointers fork", "--top", "20")
+    assert (result.returncode, result.stdout) == (0, "played\n")
+    assert "It holds the program's data" in " ".join(result.stderr.split())
+    assert [(path.name, path.stat().st_mode & 0o777) for path in space.work.iterdir()] == [("a.launch", 0o600)]
+    assert verdicts(space) == verdicts(space, built / "0.cubin") == dict.fromkeys(POINTER_KERNELS, "verified")
+    assert verdicts(space, built / "1.cubin") == dict.fromkeys(POINTER_KERNELS, "wrong") | {"in_struct": "unverified"}
+    assert space.ptxwatch("run", "--launch", "a.launch", built / "1.cubin").returncode == 1
+
+
+def test_a_tolerance_needs_a_type(space, play, built):
+    play("plain pointers", "--kernel", "plain", "--kernel", "struct")
+    rounded = built / "1.cubin"
+    assert verdicts(space, rounded) == {"plain": "verified", "in_struct": "unverified"}
+    assert verdicts(space, rounded, "--type", "f32") == {"plain": "verified", "in_struct": "verified"}
+    assert verdicts(space, rounded, "--type", "arg0+16=f32", "--rtol", "0") == {"plain": "wrong", "in_struct": "wrong"}
+    assert verdicts(space, rounded, "--type", "arg0=i32", "--kernel", "plain") == {"plain": "wrong"}
+
+
+def test_a_later_launch_is_dumped_and_not_remembered(space, play, built):
+    assert captured_names(play("plain", "--skip", "2", "--json")) == ["plain"]
+    answer = space.ask("run", "--launch", "a.launch", "--dump", "out")
+    assert (answer["median_us"], answer["program_us"], answer["block"]) == (10, 10, [64, 1, 1])
+    assert [(output["name"], output["type"], output["written"]) for output in answer["outputs"]] == [
+        ("arg0", "f32", 64)
+    ]
+    assert struct.unpack("2f", (space.work / "out/arg0.bin").read_bytes()[:8]) == (4, 8)
+    assert space.ask("run", built / "0.cubin", "--kernel", "plain")["arguments_from"] == "derived"
+
+
+def test_format_1_still_replays(space, play):
+    space.write("a.launch", (SOURCES / "format1.launch").read_bytes())
+    assert verdicts(space) == dict.fromkeys(POINTER_KERNELS, "verified")
+
+
+def test_the_costliest_are_kept_and_the_rest_leave_no_bytes(space, play):
+    result = play("plain stretch", "--json")
+    assert captured_names(result) == ["stretch<256>", "stretch<1>"]
+    assert [(kernel["launches"], kernel["gpu_us"]) for kernel in json.loads(result.stdout)["kernels"]] == [
+        (3, 3000),
+        (1, 1000),
+        (3, 30),
+    ]
+    assert (space.work / "a.launch").stat().st_size < 50_000
+    assert verdicts(space, "--kernel", "stretch<1>") == {"void stretch<1>": "verified"}
+
+
+def test_an_original_that_gives_other_outputs_proves_nothing(space, play, built):
+    play("by_chance")
+    assert verdicts(space) == verdicts(space, built / "1.cubin") == {"by_chance": "unverified"}
+
+
+@pytest.mark.parametrize(
+    ("scenes", "options", "env", "reason"),
+    [
+        ("graph", [], {}, "relink(Node*): it ran only inside CUDA graphs"),
+        ("plain", ["--skip", "3"], {}, "launched 3 times"),
+        ("plain", ["--max-size", "1M"], {}, "raise --max-size"),
+        ("plain", ["--kernel", "other"], {}, "no kernel of that name"),
+        ("", [], {}, "launched no kernel"),
+        ("plain", [], {"HAS_OTHER_PROFILER": "1"}, "another profiler"),
+        ("plain", [], {"CUDA_INJECTION64_PATH": "other.so"}, "another profiler"),
+        ("plain", [], {"PTXWATCH_CUPTI": "missing.so"}, "CUPTI wasn't found"),
+    ],
+)
+def test_what_is_not_captured_is_named(space, play, scenes, options, env, reason):
+    result = play(scenes, *options, env=env)
+    assert (result.returncode, result.stdout, list(space.work.iterdir())) == (1, "played\n", [])
+    assert reason in " ".join(result.stderr.split())
+
+
+def test_it_ends_as_the_program_did(space, play):
+    assert play("plain crash").returncode == -signal.SIGTERM
+    assert verdicts(space) == {"plain": "verified"}
+    assert space.ptxwatch("capture", "-o", "b.launch", "--", "sh", "-c", "exit 7").returncode == 7
+    assert space.ptxwatch("capture", "-o", "b.launch", "--", "missing-program").returncode == 127
+    assert space.ptxwatch("capture", "-o", "missing/b.launch", "--", "touch", "ran").returncode == 2
+    assert [path.name for path in space.work.iterdir()] == ["a.launch"]
+
+
+@pytest.mark.skipif(has_gpu(), reason="needs a machine without a GPU")
+def test_without_a_gpu(space):
+    result = space.ptxwatch("capture", "-o", "a.launch", "--", "true")
+    assert (result.returncode, "no usable GPU" in result.stderr, list(space.work.iterdir())) == (3, True, [])
+
+
+def test_bad_input_is_refused_before_the_gpu_is_looked_for(space, play):
+    play("plain")
+    del space.env["LD_LIBRARY_PATH"]
+    whole = (space.work / "a.launch").read_bytes()
+    space.write("cut", whole[:-9])
+    space.write("flipped", whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:])
+    space.write("newer", whole[:16] + b"\2" + whole[17:])
+    space.write("other.cu", "__global__ void plain(float *out, const float *in, double factor) {}\n")
+    assert space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", "other.cu").returncode == 0
+    for argv, words in [
+        (["run", "--launch", "cut"], "truncated or damaged"),
+        (["why", "--verify", "--launch", "flipped"], "truncated or damaged"),
+        (["tune", "--launch", "newer", "last"], "has format 2"),
+        (["run", "--launch", "other.cu"], "this is no launch"),
+        (["run", "--launch", "a.launch", "--grid", "2"], "leave out --grid"),
+        (["run", "--launch", "a.launch", "--kernel", "other"], "no kernel named other"),
+        (["run", "--launch", "a.launch", "other.cubin"], "made for other parameters"),
+        (["why", "--verify", "--launch", "a.launch", "other.cu"], "made for other parameters"),
+    ]:
+        result = space.ptxwatch(*argv)
+        assert (result.returncode, words in " ".join(result.stderr.split())) == (2, True), (argv, result.stderr)
+
+
+def test_a_fix_is_priced_on_all_instantiations_and_a_fast_one_is_preferred(space, play):
+    play("stretch")
+    space.write("played.cu", (SOURCES / "played.cu").read_text())
+    question = ["--metric", "code", "--verify", "--launch", "a.launch", "--", *COMPILE]
+    fix = space.ask("why", *question, env={"SMALL_CODE_IS_SLOW": "700"})["causes"][0]["fix"]
+    assert (fix["verify"]["status"], fix["verify"]["time_ratio"]) == ("verified", 1)
+    assert "unroll 4" in fix["patch"] or "unroll 8" in fix["patch"]
+    fix = space.ask("why", *question, env={"SMALL_CODE_IS_SLOW": "4000"})["causes"][0]["fix"]
+    assert fix["verify"]["summary"].endswith("; kernels +75.0% (worst: stretch<256>, +100.0%); same outputs")
+    assert fix["verify"]["best_of_slower"] > 1
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("runtime", ["static", "shared"])
+def test_a_real_program(space, runtime):
+    source = SOURCES / "kernels.cu"
+    build = ["nvcc", "-arch=native", source, f"-cudart={runtime}", f"-Xlinker=-rpath={toolkit_folder()}/lib64"]
+    assert space.run(*build, "-o", "program").returncode == 0
+    assert space.run("nvcc", "-arch=native", "-cubin", "-DWRONG", source, "-o", "wrong.cubin").returncode == 0
+    scenes = ["pointers", "globals", "memories", "textures", "tensor_map", "instantiations", "unrepeatable"]
+    result = space.ptxwatch("capture", "--json", "--top", "99", "-o", "a.launch", "--", "./program", *scenes)
+    missing = {
+        kernel["name"].partition("(")[0] for kernel in json.loads(result.stdout)["kernels"] if not kernel["captured"]
+    }
+    assert (result.returncode, missing) == (0, {"in_graph", "surfaced"})
+    own, wrong = verdicts(space), verdicts(space, "wrong.cubin")
+    assert (own.pop("racing"), wrong.pop("racing")) == ("unverified", "unverified")
+    assert (set(own.values()), set(wrong.values())) == ({"verified"}, {"wrong"})
