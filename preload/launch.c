@@ -60,20 +60,24 @@ static int first_argument(const char *program, int count, char **words)
     return 0;
 }
 
-/* Build tools and caches ask these of a compiler, and read the answer. */
+static bool may_be_input(const char *word)
+{
+    return strchr(word, '.') || strcmp(word, "-") == 0 || access(word, F_OK) == 0;
+}
+
+/* Build tools and caches ask a compiler for its version, its steps or a preprocessed file. */
 static bool only_asks(char **arguments)
 {
-    static const char *const questions[] = {
-        "--version",       "-V",       "--help",   "-h", "--dryrun",     "-dryrun", "--list-gpu-arch",
-        "--list-gpu-code", "-arch-ls", "-code-ls", "-E", "--preprocess", "-M",      "-MM",
-    };
+    static const char *const questions[] = {"--dryrun", "-dryrun", "-E", "--preprocess", "-M", "-MM"};
+    bool has_input = false;
 
     for (char **word = arguments; *word; word++) {
         for (size_t i = 0; i < sizeof(questions) / sizeof(*questions); i++)
             if (strcmp(*word, questions[i]) == 0)
                 return true;
+        has_input = has_input || may_be_input(*word);
     }
-    return !*arguments;
+    return !has_input;
 }
 
 /* Returns only if the launcher can't be run. */

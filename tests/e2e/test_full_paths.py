@@ -18,7 +18,9 @@ def programs(space):
 def test_a_full_path_is_one_job_with_a_launcher_or_without(space):
     nvcc = f"{toolkit_folder()}/bin/nvcc"
     space.write("a b.cu", TINY)
-    space.write("Makefile", f"all:\n\t{nvcc} --version\n\t$(LAUNCHER) {nvcc} -cubin 'a b.cu'\n")
+    space.write(
+        "Makefile", f"all:\n\t{nvcc} --version\n\t-{nvcc} -v as_cmake_asks\n\t$(LAUNCHER) {nvcc} -cubin 'a b.cu'\n"
+    )
     succeed(space.ptxwatch("exec", "make"))
     succeed(space.ptxwatch("exec", "ptxwatch", "exec", "make", "LAUNCHER=ptxwatch"))
     assert programs(space) == [nvcc, nvcc]
