@@ -17,20 +17,23 @@ enum { MOST_SETTLING_S = 30, MOST_PARAMETERS = 8192 };
 static CUcontext context;
 static CUfunction function;
 static CUresult launch_result;
-static bool wants_after;
-static atomic_bool is_settling, has_given_up;
+static atomic_bool is_settling, wants_after;
+static bool has_given_up;
 
 static void reply(CUresult result, const void *bytes, size_t length)
 {
     wire_send(WIRE_REPLY, result, bytes, result == CUDA_SUCCESS ? length : 0);
 }
 
-static void reply_settled(void)
+/* Returns false when it took so long that the launching thread has answered instead, and gone on. */
+static bool reply_settled(void)
 {
     is_settling = true;
     CUresult result = nvidia.cuCtxSynchronize();
-    if (atomic_exchange(&is_settling, false))
-        reply(result, NULL, 0);
+    if (!atomic_exchange(&is_settling, false))
+        return false;
+    reply(result, NULL, 0);
+    return true;
 }
 
 static void reply_memory(uint64_t address, size_t length)
@@ -91,10 +94,11 @@ static bool serve(void)
 {
     struct wire_header request;
     struct wire_texture texture;
+    bool is_awaited = true;
 
-    for (uint64_t *bytes; !has_given_up && (bytes = wire_receive(&request));) {
+    for (uint64_t *bytes; is_awaited && (bytes = wire_receive(&request));) {
         if (request.kind == WIRE_SETTLE)
-            reply_settled();
+            is_awaited = reply_settled();
         else if (request.kind == WIRE_READ)
             reply_memory(request.value, *bytes);
         else if (request.kind == WIRE_RANGE || request.kind == WIRE_VARIABLE)
@@ -199,6 +203,8 @@ static void *converse(void *call)
     if (!call)
         wire_send(WIRE_AFTER, launch_result, NULL, 0);
     wants_after = (!call || announce(call)) && serve();
+    if (!call)
+        times_report_finished();
     return NULL;
 }
 
@@ -211,10 +217,8 @@ static void wait_for(pthread_t thread)
         until.tv_sec++;
         if (pthread_timedjoin_np(thread, NULL, &until) != ETIMEDOUT)
             return;
-        if (settling_s < MOST_SETTLING_S)
-            continue;
-        has_given_up = true;
-        if (atomic_exchange(&is_settling, false)) {
+        if (settling_s >= MOST_SETTLING_S && atomic_exchange(&is_settling, false)) {
+            has_given_up = true;
             wire_complain("the GPU was still busy after %d s, as when kernels wait for each other",
                           MOST_SETTLING_S);
             reply(CUDA_ERROR_TIMEOUT, NULL, 0);
@@ -239,7 +243,7 @@ static bool converse_on_own_thread(const struct call *call)
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     if (!failure)
         wait_for(thread);
-    return !has_given_up && wants_after;
+    return wants_after;
 }
 
 bool pause_before(const struct call *call)

@@ -65,6 +65,11 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
     free(buffer);
 }
 
+void times_report_finished(void)
+{
+    nvidia.cuptiActivityFlushAll(0);
+}
+
 static void flush(void)
 {
     if (wire_is_open())

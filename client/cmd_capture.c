@@ -203,7 +203,7 @@ const struct cli_command cmd_capture = {
         "  --kernel NAME    a kernel's name or a part of it, with all its instantiations (default: the costliest)\n"
         "  --skip N         let the first N launches of each kernel pass, and take the next\n"
         "  --top N          keep the N costliest (default: up to 10, until they make 90% of the GPU's time)\n"
-        "  --max-size SIZE  the most memory that a launch may reach, and the file's size (default: 4G)\n",
+        "  --max-size SIZE  the most memory that a launch may reach, and that the file grows to (default: 4G)\n",
     .options = (const struct option_spec[]){{"output", OPTION_VALUE},
                                             {"kernel", OPTION_VALUES},
                                             {"skip", OPTION_VALUE},

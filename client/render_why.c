@@ -209,6 +209,13 @@ static void print_how_to_apply(const json_t *answer, const json_t *options)
         return;
     add_word(&line, " --metric ", json_object_get(options, "metric"));
     add_word(&line, " --match ", json_object_get(options, "match"));
+    if (json_object_get(options, "launch")) {
+        add_word(&line, " --launch ", json_object_get(options, "launch"));
+        add_word(&line, " --kernel ", json_object_get(options, "kernel"));
+        add_word(&line, " --rtol ", json_object_get(options, "rtol"));
+        JSON_EACH (type, json_object_get(options, "type"))
+            add_word(&line, " --type ", type);
+    }
     text_printf(&line, "%s %s | patch -p1", json_object_get(options, "verify") ? " --verify" : "",
                 render_count(answer, "job_id").text);
     if (!equals(folder, here))

@@ -39,8 +39,14 @@ static int append(struct chunk_writer *writer, const void *bytes, size_t length,
 {
     int rc = files_write_all(writer->fd, bytes, length);
 
-    writer->bytes += (int64_t)length;
-    return rc < 0 ? error_set(err, rc, "cannot write the launch: %s", strerror(-rc)) : 0;
+    if (rc == 0) {
+        writer->bytes += (int64_t)length;
+        return 0;
+    }
+    /* A smaller launch may still fit the disk. */
+    if (ftruncate(writer->fd, writer->bytes) == 0)
+        lseek(writer->fd, writer->bytes, SEEK_SET);
+    return error_set(err, rc, "cannot write the launch: %s", strerror(-rc));
 }
 
 json_t *chunks_new_data(void)

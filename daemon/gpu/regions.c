@@ -4,6 +4,7 @@
 #include "gpu/signature.h"
 #include "nvcc/demangle.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -98,6 +99,38 @@ void regions_fini(struct regions *regions)
         free(region->name);
     free(regions->list.at);
     *regions = (struct regions){0};
+}
+
+static bool has_region(const struct captured_launch *launch, const char *name)
+{
+    struct regions regions;
+    span_map map = {0};
+    bool is_found = false;
+
+    VEC_EACH (buffer, &launch->buffers)
+        VEC_PUSH(&map, (struct span){buffer->address, buffer->bytes, 0});
+    regions_init(&regions, launch, &map, &(struct launch){0});
+    VEC_EACH (region, &regions.list)
+        is_found |= equals(region->name, name);
+    regions_fini(&regions);
+    free(map.at);
+    return is_found;
+}
+
+int regions_check_types(const struct captured *captured, const struct launch *options, struct error *err)
+{
+    VEC_EACH (given, &options->types) {
+        bool is_found = !given->region;
+
+        VEC_EACH (launch, &captured->launches)
+            is_found = is_found || has_region(launch, given->region);
+        if (!is_found)
+            return error_set(
+                err, -EINVAL,
+                "--type: no launch has a pointer or variable %.100s; `run --launch` names those that are written",
+                given->region);
+    }
+    return 0;
 }
 
 /* The first that ends after the address. */
@@ -275,6 +308,14 @@ static json_t *describe_difference(const struct region *region)
         "%llu bytes of %s differ, and its type is unknown; as floats they would agree, so say what it "
         "holds, as in --type f32",
         count, region->name);
+}
+
+bool regions_agree(const struct regions *regions)
+{
+    VEC_EACH (region, &regions->list)
+        if (region->tally.differing)
+            return false;
+    return true;
 }
 
 json_t *regions_verdict(const struct regions *regions)

@@ -38,11 +38,14 @@ struct regions {
 void regions_init(struct regions *regions, const struct captured_launch *captured, const span_map *map,
                   const struct launch *options);
 void regions_fini(struct regions *regions);
+/* Refuses a type that is given for a region that no launch has. */
+int regions_check_types(const struct captured *captured, const struct launch *options, struct error *err);
 /* Several threads may call these two at once. The first is for each pointer that is found in memory. */
 void regions_note_pointer(struct regions *regions, uint64_t pointer);
 /* For bytes within one buffer. `actual` is NULL when it is known to equal `expected`. */
 void regions_compare(struct regions *regions, uint64_t address, const char *before, const char *expected,
                      const char *actual, size_t length);
+bool regions_agree(const struct regions *regions);
 /* {"status", "reason", "max_error"}, as from compare_runs. */
 json_t *regions_verdict(const struct regions *regions);
 /* The "outputs" of the answer of `run`. */

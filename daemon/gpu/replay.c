@@ -1,6 +1,7 @@
 #include "gpu/replay.h"
 
 #include "gpu/compare.h"
+#include "gpu/regions.h"
 #include "gpu/replay_once.h"
 #include "nvcc/demangle.h"
 #include "protocol/rpc.h"
@@ -35,6 +36,19 @@ static void overrule(json_t *result, const char *status, json_t *reason)
         compare_verdict(status, reason, json_get_number(json_object_get(result, "verify"), "max_error")));
 }
 
+/* Adds what the file says of the launch. */
+static json_t *label(const struct replay *replay, size_t index, json_t *result)
+{
+    const struct captured_launch *captured = &replay->captured.launches.at[index];
+    AUTO_FREE char *name = demangle(captured->symbol);
+
+    json_object_update_new(
+        result, json_pack("{s:I,s:o,s:o,s:o}", "index", (json_int_t)index, "kernel", json_of_string(name), "share",
+                          captured->share > 0 ? json_real(captured->share) : json_null(), "program_us",
+                          captured->program_us > 0 ? json_real(captured->program_us) : json_null()));
+    return result;
+}
+
 /* A kernel that fails is a result. NULL means that nothing else will run either. */
 static json_t *attempt(struct replayer *replayer, size_t index, enum code code, enum depth_of_pointers depth,
                        struct error *err)
@@ -46,7 +60,6 @@ static json_t *attempt(struct replayer *replayer, size_t index, enum code code, 
                                 json_pack("{s:I,s:b,s:b,s:b}", "index", (json_int_t)index, "own_code",
                                           code == OWN_CODE, "flat", depth == POINTERS_FLAT, "dump", dumps),
                                 err);
-    AUTO_FREE char *name = demangle(captured->symbol);
 
     if (json_array_size(captured->textures))
         runner_stop(&replayer->runner);
@@ -58,11 +71,7 @@ static json_t *attempt(struct replayer *replayer, size_t index, enum code code, 
     } else if (json_get_bool(result, "absent")) {
         overrule(result, "unverified", json_incref(json_object_get(result, "reason")));
     }
-    json_object_update_new(
-        result, json_pack("{s:I,s:o,s:o,s:o,s:b}", "index", (json_int_t)index, "kernel", json_of_string(name),
-                          "share", captured->share > 0 ? json_real(captured->share) : json_null(), "program_us",
-                          captured->program_us > 0 ? json_real(captured->program_us) : json_null(), "flat",
-                          depth == POINTERS_FLAT));
+    json_object_set_new(label(&replayer->replay, index, result), "flat", json_boolean(depth == POINTERS_FLAT));
     return result;
 }
 
@@ -77,7 +86,7 @@ static json_t *prove(struct replayer *replayer, size_t index, struct error *err)
     if (has_faulted || json_get_integer(proof, "inner_pointers")) {
         json_auto_t *flat = attempt(replayer, index, OWN_CODE, POINTERS_FLAT, err);
 
-        if (!flat || equals(status_of(flat), "verified"))
+        if (!flat || json_get_bool(flat, "reproduces"))
             return json_incref(flat);
     }
     overrule(
@@ -96,9 +105,10 @@ static enum depth_of_pointers depth_of(const json_t *proof)
     return json_get_bool(proof, "flat") ? POINTERS_FLAT : POINTERS_ANYWHERE;
 }
 
+/* A launch that changes nothing can't show that code is right, but it can show that it is wrong. */
 static json_t *judge_by(const json_t *proof, json_t *result)
 {
-    if (result && !equals(status_of(proof), "verified"))
+    if (result && !json_get_bool(proof, "reproduces"))
         overrule(result, "unverified",
                  json_sprintf("%s%s",
                               equals(status_of(proof), "wrong")
@@ -166,7 +176,7 @@ static int replay_each(struct replayer *replayer, json_t *launches, struct error
         if (index >= count || !reason_of(proof))
             return error_set(err, -EINVAL, "the launch's file changed while it was in use");
         if (!json_get_present(proof, "median_us")) {
-            json_array_append_new(launches, judge_by(proof, json_copy(proof)));
+            json_array_append_new(launches, judge_by(proof, label(replay, index, json_copy(proof))));
             continue;
         }
         json_auto_t *result = judge_by(proof, attempt(replayer, index, FILE_CODE, depth_of(proof), err));
@@ -202,6 +212,7 @@ static int check_input(struct replay *replay, struct error *err)
 
     if (launch_parse(&replay->options, plan->launch, err) < 0 ||
         captured_open(&replay->captured, replay->options.captured, err) < 0 ||
+        regions_check_types(&replay->captured, &replay->options, err) < 0 ||
         (plan->file && run_read_code(plan->file, &replay->images, &kernels, err) < 0))
         return err->code;
     bool is_fit = json_get_present(plan->launch, "proofs") ||
@@ -246,6 +257,7 @@ int replay_check(const json_t *launch, const kernel_list *kernels, struct error 
     bool is_fit =
         launch_parse(&options, launch, err) == 0 &&
         (!options.captured || (captured_open(&captured, options.captured, err) == 0 &&
+                               regions_check_types(&captured, &options, err) == 0 &&
                                captured_choose(&captured, json_get_string(launch, "kernel"), kernels, err)));
 
     captured_fini(&captured);

@@ -12,7 +12,6 @@
 /* The outputs after the last timed launch are compared as well, which shows a race. */
 static int judge_again(struct restored *restored, uint64_t first_digest, json_t *result, struct error *err)
 {
-    const json_t *first = json_object_get(result, "verify");
     uint64_t digest;
 
     if (restored_digest(restored, &digest, err) < 0)
@@ -23,13 +22,14 @@ static int judge_again(struct restored *restored, uint64_t first_digest, json_t 
     json_auto_t *second = restored_judge(restored, &digest, err);
     if (!second)
         return err->code;
-    if (equals(json_get_string(first, "status"), "verified") &&
-        !equals(json_get_string(second, "status"), "verified"))
+    if (json_get_bool(result, "reproduces") && !regions_agree(&restored->regions)) {
+        json_object_set_new(result, "reproduces", json_false());
         json_object_set_new(result, "verify",
                             compare_verdict("unverified",
                                             json_sprintf("in one of several identical launches, %s",
                                                          json_get_string(second, "reason")),
                                             json_get_number(second, "max_error")));
+    }
     return 0;
 }
 
@@ -51,6 +51,7 @@ static int measure(const struct replay *replay, struct restored *restored, const
     if (json_object_set_new(result, "verify", restored_judge(restored, &digest, err)) < 0 ||
         (json_get_bool(request, "dump") && restored_dump(restored, plan->dump, err) < 0))
         return err->code;
+    json_object_set_new(result, "reproduces", json_boolean(regions_agree(&restored->regions)));
     json_object_set_new(result, "outputs", regions_json(&restored->regions));
     runner_allow_repeats(plan->time_s, launch_s);
     if (timing_measure(bench, result, err) < 0)

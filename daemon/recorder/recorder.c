@@ -108,7 +108,7 @@ static json_t *explain_missing(const struct recorder *recorder, const struct cen
                             plural((long long)plain));
     return json_of_string(recorder->census.trouble
                               ? recorder->census.trouble
-                              : "it was launched from the GPU, or while a graph was being recorded");
+                              : "it was launched from the GPU, past CUPTI, or while a graph was being recorded");
 }
 
 /* Fills `launches` with those to keep, and gives a row for each kernel. */

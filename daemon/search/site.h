@@ -37,8 +37,9 @@ struct site_query {
     bool has_code_map;     /* the weights are the PTX's, and no estimate */
 };
 
-/* The forms of an edit, from the full one to the one that keeps most of the kernel as it was. */
-enum mildness { MILDNESS_NONE, MILDNESS_SOME, MILDNESS_MORE, MILDNESS_MOST };
+/* The forms of an edit, from the full one to the one that keeps most of the kernel as it was.
+ * The steps after MILDNESS_MOST are only for when a GPU has shown all others to be slow. */
+enum mildness { MILDNESS_NONE, MILDNESS_SOME, MILDNESS_MORE, MILDNESS_MOST, MILDNESS_UTMOST = 8 };
 
 struct kind {
     const char *name;

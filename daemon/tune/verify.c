@@ -142,10 +142,66 @@ static void verify_each(struct search *search, struct tester *tester, finding_li
             fix->verification = verification_of(search, tester, fix->probe);
 }
 
+static bool is_verified_but_slower(const struct fix *fix)
+{
+    return equals(json_get_string(fix->verification, "status"), "verified") &&
+           json_get_bool(fix->verification, "slower");
+}
+
+/* Adds the cause's edit in this form as a fix, if it has such a form and that still cures. */
+static struct fix *add_milder_fix(struct search *search, struct finding *cause, enum mildness form)
+{
+    struct subject *subject = &search->subject;
+    struct variant variant = {DEPTH_WHOLE, .wants_output = true};
+    site_list sites = {0};
+    bool is_milder = false;
+
+    VEC_EACH (site, &cause->sites) {
+        VEC_PUSH(&sites, *site);
+        is_milder |= site->kind->soften && site->kind->soften(&sites.at[sites.count - 1], form);
+    }
+    variant.flags = sites_flags(sites.at, sites.count);
+    if (is_milder)
+        sites_edit(&subject->program, sites.at, sites.count, &variant.edits);
+    free(sites.at);
+    if (!is_milder)
+        return NULL;
+    subject->prober.activity = "trying a milder fix";
+    struct probe *probe =
+        prober_ask(&subject->prober, variant, subject_limits(subject, 10 + 2 * search->baseline->cpu_s));
+    if (!probe_compiled(prober_wait(&subject->prober, probe)))
+        return NULL;
+    double saving = search_saving(&search->whole, symptom_cost(&search->symptom, &probe->measured, NULL));
+    if (saving < CAUSE_SHARE)
+        return NULL;
+    VEC_PUSH(&cause->fixes, (struct fix){.probe = probe, .saving = saving, .risk = RISK_EDIT});
+    return &cause->fixes.at[cause->fixes.count - 1];
+}
+
+/* While the best cure slows the kernel, ever milder ones are tried, until they no longer cure. */
+static void seek_fast_cure(struct search *search, struct tester *tester, struct finding *cause)
+{
+    bool keeps_behaviour = true;
+
+    VEC_EACH (site, &cause->sites)
+        keeps_behaviour &= site->is_fix;
+    for (enum mildness form = MILDNESS_MOST + 1;
+         keeps_behaviour && form <= MILDNESS_UTMOST && is_verified_but_slower(cause->fixes.at); form++) {
+        struct fix *fix = add_milder_fix(search, cause, form);
+
+        if (!fix)
+            break;
+        fix->verification = verification_of(search, tester, fix->probe);
+        sort_fixes(cause);
+    }
+    if (is_verified_but_slower(cause->fixes.at))
+        json_object_set_new(cause->fixes.at->verification, "best_of_slower",
+                            json_integer((json_int_t)count_fixes(&search->causes)));
+}
+
 /* A source that fails to compile has no original to run, and its fix is left unverified. */
 json_t *verify_fixes(struct search *search)
 {
-    size_t cures = count_fixes(&search->causes);
     struct tester tester;
     struct error err;
 
@@ -156,15 +212,13 @@ json_t *verify_fixes(struct search *search)
 
         json_object_set_new(tester.launch, "kernel", json_of_string(name));
     }
-    if (cures || count_fixes(&search->advice))
+    if (count_fixes(&search->causes) || count_fixes(&search->advice))
         tester_set_reference(&tester, submit_original(search));
     verify_each(search, &tester, &search->causes);
     verify_each(search, &tester, &search->advice);
     rank(search);
-    /* The fast ones come first, so if the best is slower, all are. */
-    json_t *best = cures && search->causes.at->fixes.count ? search->causes.at->fixes.at->verification : NULL;
-    if (json_get_bool(best, "slower") && equals(json_get_string(best, "status"), "verified"))
-        json_object_set_new(best, "best_of_slower", json_integer((json_int_t)cures));
+    if (search->causes.count && search->causes.at->fixes.count)
+        seek_fast_cure(search, &tester, search->causes.at);
     json_t *run = tester.reference_flags ? NULL : json_incref(tester.reference);
     tester_fini(&tester);
     return run;

@@ -100,6 +100,11 @@ def test_the_costliest_are_kept_and_the_rest_leave_no_bytes(space, play):
     assert verdicts(space, "--kernel", "stretch<1>") == {"void stretch<1>": "verified"}
 
 
+def test_a_launch_that_changes_nothing_only_shows_what_is_wrong(space, play, built):
+    play("idle")
+    assert (verdicts(space), verdicts(space, built / "1.cubin")) == ({"halve": "unverified"}, {"halve": "wrong"})
+
+
 def test_an_original_that_gives_other_outputs_proves_nothing(space, play, built):
     play("by_chance")
     assert verdicts(space) == verdicts(space, built / "1.cubin") == {"by_chance": "unverified"}
@@ -126,7 +131,8 @@ def test_what_is_not_captured_is_named(space, play, scenes, options, env, reason
 
 def test_it_ends_as_the_program_did(space, play):
     assert play("plain crash").returncode == -signal.SIGTERM
-    assert verdicts(space) == {"plain": "verified"}
+    answer = space.ask("run", "--launch", "a.launch")
+    assert (answer["verify"]["status"], answer["program_us"]) == ("verified", 10)
     assert space.ptxwatch("capture", "-o", "b.launch", "--", "sh", "-c", "exit 7").returncode == 7
     assert space.ptxwatch("capture", "-o", "b.launch", "--", "missing-program").returncode == 127
     assert space.ptxwatch("capture", "-o", "missing/b.launch", "--", "touch", "ran").returncode == 2
@@ -154,6 +160,7 @@ def test_bad_input_is_refused_before_the_gpu_is_looked_for(space, play):
         (["tune", "--launch", "newer", "last"], "has format 2"),
         (["run", "--launch", "other.cu"], "this is no launch"),
         (["run", "--launch", "a.launch", "--grid", "2"], "leave out --grid"),
+        (["run", "--launch", "a.launch", "--type", "arg2=f32"], "no launch has a pointer or variable arg2"),
         (["run", "--launch", "a.launch", "--kernel", "other"], "no kernel named other"),
         (["run", "--launch", "a.launch", "other.cubin"], "made for other parameters"),
         (["why", "--verify", "--launch", "a.launch", "other.cu"], "made for other parameters"),
@@ -166,10 +173,9 @@ def test_a_fix_is_priced_on_all_instantiations_and_a_fast_one_is_preferred(space
     play("stretch")
     space.write("played.cu", (SOURCES / "played.cu").read_text())
     question = ["--metric", "code", "--verify", "--launch", "a.launch", "--", *COMPILE]
-    fix = space.ask("why", *question, env={"SMALL_CODE_IS_SLOW": "700"})["causes"][0]["fix"]
-    assert (fix["verify"]["status"], fix["verify"]["time_ratio"]) == ("verified", 1)
-    assert "unroll 4" in fix["patch"] or "unroll 8" in fix["patch"]
-    fix = space.ask("why", *question, env={"SMALL_CODE_IS_SLOW": "4000"})["causes"][0]["fix"]
+    fix = space.ask("why", *question, env={"SMALL_CODE_IS_SLOW": "1500"})["causes"][0]["fix"]
+    assert (fix["verify"]["status"], fix["verify"]["time_ratio"], "unroll 16" in fix["patch"]) == ("verified", 1, True)
+    fix = space.ask("why", *question, env={"SMALL_CODE_IS_SLOW": "16000"})["causes"][0]["fix"]
     assert fix["verify"]["summary"].endswith("; kernels +75.0% (worst: stretch<256>, +100.0%); same outputs")
     assert fix["verify"]["best_of_slower"] > 1
 

@@ -49,7 +49,7 @@ struct node { struct node *next; long value; };
 static CUpti_CallbackFunc callback;
 static CUpti_BuffersCallbackCompleteFunc take_records;
 static CUpti_ActivityKernel9 *records;
-static size_t record_count;
+static size_t record_count, flushed_count;
 static CUDA_RESOURCE_DESC textures[16];
 static float last_us;
 static int is_recording;
@@ -132,7 +132,6 @@ GIVES(cuMemsetD8Async, memset(to, value, bytes), void *to, unsigned char value, 
 GIVES(cuEventElapsedTime, *milliseconds = last_us / 1000, float *milliseconds)
 GIVES(cuTexObjectGetResourceDesc, *resource = textures[handle], CUDA_RESOURCE_DESC *resource, CUtexObject handle)
 GIVES(cuptiActivityRegisterCallbacks, take_records = take, void *give, CUpti_BuffersCallbackCompleteFunc take)
-GIVES(cuptiActivityFlushAll, take_records(NULL, 0, (uint8_t *)records, 0, record_count * sizeof(*records)), void)
 GIVES(cuStreamBeginCapture_v2, is_recording = 1; tell(CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, CUPTI_API_ENTER, NULL), void)
 GIVES(cuStreamEndCapture, is_recording = 0; tell(CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, CUPTI_API_EXIT, NULL), void)
 ENTRY(cuKernelGetFunction, void) { return CUDA_ERROR_INVALID_HANDLE; }
@@ -154,6 +153,15 @@ ENTRY(cuptiSubscribe, void *subscriber, CUpti_CallbackFunc given)
     if (getenv("HAS_OTHER_PROFILER"))
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     callback = given;
+    return 0;
+}
+
+ENTRY(cuptiActivityFlushAll, void)
+{
+    size_t bytes = (record_count - flushed_count) * sizeof(*records);
+
+    take_records(NULL, 0, memcpy(malloc(bytes), records + flushed_count, bytes), bytes, bytes);
+    flushed_count = record_count;
     return 0;
 }
 
@@ -227,12 +235,9 @@ ENTRY(cuLaunchKernelEx, const CUlaunchConfig *config, struct function *function,
 
     tell(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_API_ENTER, &params);
     function->play->run(module, parameters);
-    tell(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_API_EXIT, &params);
     size_t code_bytes = 0;
     find_symbol(module, function->symbol, &code_bytes);
     last_us = (float)(config->gridDimX * (small && code_bytes < strtoul(small, NULL, 10) ? 20 : 10));
-    if (!take_records)
-        return 0;
     records = realloc(records, ++record_count * sizeof(*records));
     records[record_count - 1] = (CUpti_ActivityKernel9){.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                                         .start = 1,
@@ -240,5 +245,6 @@ ENTRY(cuLaunchKernelEx, const CUlaunchConfig *config, struct function *function,
                                                         .name = function->symbol,
                                                         .graphId = (uint32_t)is_recording,
                                                         .correlationId = (uint32_t)record_count};
+    tell(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_API_EXIT, &params);
     return 0;
 }

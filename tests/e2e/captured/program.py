@@ -63,6 +63,10 @@ def pointers():
     launch("halve", upload(array("Q", [floats()] * N)))
 
 
+def idle():
+    launch("halve", upload(bytes(8 * N)))
+
+
 def by_chance():
     launch("by_chance", floats(2 * N))
 
