@@ -109,14 +109,24 @@ bool measurement_is_for(const struct kernel *kernel, const char *arch)
 }
 
 /* By name, since the symbol of a static kernel changes with its file's path and text. */
-static char *identity_of(const struct kernel *kernel)
+static char *by_bytes(const struct kernel *kernel)
 {
     AUTO_FREE char *name = demangle_comparable(kernel->symbol);
 
     return xformat("%s %llx %s", kernel->arch, (unsigned long long)kernel->code_hash, name);
 }
 
-bool measurement_same_code(const struct measurement *before, const struct measurement *after)
+static char *by_sizes(const struct kernel *kernel)
+{
+    AUTO_FREE char *name = demangle_comparable(kernel->symbol);
+
+    return xformat("%s %lld %lld %lld %lld %s", kernel->arch, (long long)kernel->code_bytes,
+                   (long long)kernel->registers, (long long)kernel->stack_bytes, (long long)kernel->shared_bytes,
+                   name);
+}
+
+static bool are_alike(const struct measurement *before, const struct measurement *after,
+                      char *(*identity_of)(const struct kernel *))
 {
     struct table known = {0};
     bool is_same = after->kernels.count > 0 || (before->result == RESULT_OK && !before->kernels.count);
@@ -133,4 +143,14 @@ bool measurement_same_code(const struct measurement *before, const struct measur
     }
     table_fini(&known);
     return is_same;
+}
+
+bool measurement_same_code(const struct measurement *before, const struct measurement *after)
+{
+    return are_alike(before, after, by_bytes);
+}
+
+bool measurement_same_sizes(const struct measurement *before, const struct measurement *after)
+{
+    return are_alike(before, after, by_sizes);
 }

@@ -40,3 +40,6 @@ struct stage_cost measurement_of_tool(const struct measurement *measured, const 
 bool measurement_is_for(const struct kernel *kernel, const char *arch);
 /* Whether `after` has kernels, and each has the bytes that it had `before`. */
 bool measurement_same_code(const struct measurement *before, const struct measurement *after);
+/* The same for its size, registers and memory, which stay when only an assert's line or a variable's place moves.
+ */
+bool measurement_same_sizes(const struct measurement *before, const struct measurement *after);

@@ -35,6 +35,11 @@ void rows_weigh_part(struct row *row, const char *name, const struct weights *we
     rows_add_weights(&row->parts.at[(index ? index : row->parts.count) - 1].weights, weights);
 }
 
+struct place row_root(const struct row *row)
+{
+    return row->chain.count ? row->chain.at[row->chain.count - 1] : row->place;
+}
+
 void rows_fini(struct rows *rows)
 {
     VEC_EACH (row, &rows->all) {

@@ -50,6 +50,8 @@ struct row *rows_get(struct rows *rows, enum row_kind kind, const char *name, st
 void rows_add_weights(struct weights *to, const struct weights *more);
 /* Adds to the row's part of that name, which is made if it is new. */
 void rows_weigh_part(struct row *row, const char *name, const struct weights *weights);
+/* The outermost of the user's lines that lead to a row. */
+struct place row_root(const struct row *row);
 void rows_fini(struct rows *rows);
 
 /* The collectors, in the order in which they run. */

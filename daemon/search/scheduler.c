@@ -51,7 +51,7 @@ static void choose(const struct search *search, attempt_list *attempts)
             VEC_PUSH(attempts, (struct attempt){.strategy = strategies[i], .yields_to = strategies[i]->yields_to});
     }
     for (size_t i = 0; i < COUNT(strategies) && search->is_last_try; i++)
-        if (gains[i] >= ADVICE_SHARE && gains[i] < CAUSE_SHARE - ADVICE_SHARE)
+        if (!strategies[i]->is_for_causes && gains[i] >= ADVICE_SHARE && gains[i] < CAUSE_SHARE - ADVICE_SHARE)
             VEC_PUSH(attempts, (struct attempt){.strategy = strategies[i], .yields_to = COST_ANY});
 }
 

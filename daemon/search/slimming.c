@@ -33,17 +33,17 @@ void slimming_init_costs(struct header_costs *costs, const struct search *search
 
         costs->share[i] = line ? rates[line - unit->includes.at] * unit->files.at[i].bytes : 0;
     }
-    /* The host compiler turns what a header of the user's instantiates into code, too. */
+    /* A header of the user's also costs what it instantiates: kernels, templates, and their host code. */
     double template_s = profile_total(&search->profile, ROW_TEMPLATE).cpu_s;
     VEC_EACH (entry, &search->profile.rows.all) {
         const struct row *row = *entry;
-        const struct source *root =
-            row->chain.count ? row->chain.at[row->chain.count - 1].source : row->place.source;
-        int file = row->kind == ROW_TEMPLATE ? unit_find_file(unit, root->path) : NO_FILE;
+        bool is_instantiated = row->kind == ROW_TEMPLATE || (row->kind == ROW_KERNELS && row->is_library);
+        int file = is_instantiated ? unit_find_file(unit, row_root(row).source->path) : NO_FILE;
 
         if (file > 0)
-            costs->share[file] +=
-                search_share(search, row) + search_share_of(search, ROW_HOST) * row->cpu_s / (template_s + 1e-9);
+            costs->share[file] += search_share(search, row);
+        if (file > 0 && row->kind == ROW_TEMPLATE)
+            costs->share[file] += search_share_of(search, ROW_HOST) * row->cpu_s / (template_s + 1e-9);
     }
 }
 

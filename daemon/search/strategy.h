@@ -24,6 +24,7 @@ struct strategy {
     void (*free_plan)(void *plan);
     /* Tries them, and adds what they show to the trial. It is run again and again: see trial.h. */
     void (*run)(struct trial *trial, void *plan);
+    bool is_for_causes; /* it takes too many probes to be run for advice alone */
 };
 
 extern const struct strategy strategy_message, strategy_late_message, strategy_link, strategy_includes,

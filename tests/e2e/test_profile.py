@@ -8,6 +8,9 @@ import pytest
 from samples import NVCC
 
 
+UNUSED_REDUCE = "inline void total(size_t &bytes, float *p) { cub::DeviceReduce::Sum(p, bytes, p, p, 9); }\n"
+
+
 def load_case(space, name):
     space.copy(cases.FOLDERS[name])
     return cases.load(space.work)
@@ -79,6 +82,15 @@ def test_dead_kernels_are_counted_and_dropped(space):
     assert [(p["name"], p["factor"]) for p in cause["parameters"]] == [("HeadSize", 6), ("Queries", 4), ("Group", 3)]
     assert cause["fix"]["patch"] == (space.work / "fix.patch").read_text()
     assert (cause["fix"]["warning"], cause["fix"]["after"]["kernels"]) == (None, 16)
+
+
+def test_a_header_goes_with_the_kernels_of_a_function_that_is_never_called(space):
+    space.write("order.cuh", "#include <cub/device/device_reduce.cuh>\n" + UNUSED_REDUCE)
+    space.write("main.cu", '#include "order.cuh"\n__global__ void halve(float *p) { *p /= 2; }\n')
+    cause = space.ask("why", "--metric", "code", "--", *NVCC, "main.cu")["causes"][0]
+    assert (cause["kind"], cause["fix"]["same_code"], cause["fix"]["after"]["kernels"]) == ("include", True, 1)
+    assert [(place["file"], place["first"]) for place in cause["places"]] == [("main.cu", 1)]
+    assert "which nothing in this source launches" in cause["explanation"]
 
 
 def test_a_librarys_own_switch_is_the_fix(space):

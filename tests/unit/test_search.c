@@ -204,6 +204,32 @@ TEST(an_umbrella_is_narrowed_to_what_the_source_and_then_the_compiler_ask_for)
                   "-#include <lib/all.h>\\n+#include <lib/scan.h>\\n+#include <lib/word.h>");
 }
 
+TEST(a_header_goes_when_kernels_keep_their_sizes_and_not_when_they_change)
+{
+    static const char source[] = "#include <lib/all.h>\n__global__ void k(float *p) { assert(p); }\n";
+    static const char unit[] =
+        "# 0 \"@/a.cu\"\n# 1 \"@/a.cu\"\n#include <lib/all.h>\n# 1 \"/usr/include/lib/all.h\" 1\n" PADDING PADDING
+            PADDING PADDING "# 2 \"@/a.cu\" 2\n__global__ void k(float *p) { assert(p); }\n";
+    struct reply replies[] = {
+        {{" -E "}, .output = unit},
+        {{" -ptx "}, .error = "no"},
+        {{"ptxwatch_front_end_only"}, .cpu_s = 0.4, .error = STOPPED_AT_END},
+        {.lacks = "assert(p)", .cpu_s = 0.3},
+        {{"<lib/all.h>"}, .cpu_s = 10, .kernels = ONE_KERNEL(100, 0)},
+        {.cpu_s = 2,
+         .kernels = "[{\"symbol\": \"_Z1kPf\", \"arch\": \"sm_90\", \"registers\": 32, \"spill_count\": 0, "
+                    "\"stack_bytes\": 0, \"code_bytes\": 100, \"code_hash\": 7}]"},
+    };
+
+    ASSERT_ANSWER(source, PREPROCESSED_JOB(ONE_KERNEL(100, 0)), replies, "found; include 1-1 patch warned",
+                  "some bytes differ");
+    replies[COUNT(replies) - 1].kernels = ONE_KERNEL(116, 0);
+    json_auto_t *answer = play(
+        &(struct recording){source, PREPROCESSED_JOB(ONE_KERNEL(100, 0)), replies, .count = COUNT(replies)}, 2);
+    AUTO_FREE char *all = json_line(answer);
+    assert_null(strstr(all, "-#include"));
+}
+
 #define INSTANCE(n, m) KERNEL("_Z1kILi" #n "ELi" #m "EEvv", 10##n##m, 0)
 #define ENTRY(n, m) ".entry _Z1kILi" #n "ELi" #m "EEvv()\n{\n// ptxwatch 65536\nret;\n}\n"
 #define WARNING(n, m, line) \
@@ -339,6 +365,7 @@ int main(void)
         cmocka_unit_test(the_declaration_at_which_the_front_end_stalls_leads_to_its_recursion),
         cmocka_unit_test(an_ordinary_error_is_where_its_message_says),
         cmocka_unit_test(an_umbrella_is_narrowed_to_what_the_source_and_then_the_compiler_ask_for),
+        cmocka_unit_test(a_header_goes_when_kernels_keep_their_sizes_and_not_when_they_change),
         cmocka_unit_test(live_instantiations_are_counted_at_the_branches_that_multiply_them),
         cmocka_unit_test(dead_instantiations_get_if_constexpr_as_a_fix_or_as_advice),
         cmocka_unit_test(spare_slots_try_the_likely_fix_while_the_profile_is_taken),

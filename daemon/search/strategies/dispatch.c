@@ -230,6 +230,6 @@ static void run_one(struct trial *trial, void *data)
 
 #define ACTIVITY "counting the instantiations"
 
-const struct strategy strategy_dispatch = {ACTIVITY, COST_NUMBER, 0, gain, plan_family, free_plan, run};
-const struct strategy strategy_one_instantiation = {ACTIVITY,    COST_CODE, COST_ANY, gain,
-                                                    plan_family, free_plan, run_one};
+const struct strategy strategy_dispatch = {ACTIVITY, COST_NUMBER, 0, gain, plan_family, free_plan, .run = run};
+const struct strategy strategy_one_instantiation = {ACTIVITY,    COST_CODE, COST_ANY,      gain,
+                                                    plan_family, free_plan, .run = run_one};

@@ -343,10 +343,12 @@ static double gain_everywhere(const struct search *search)
 #define ACTIVITY "trying edits that keep behaviour"
 
 const struct strategy strategy_edits = {
-    ACTIVITY, COST_CODE, COST_CODE | COST_FRONT_END, search_code_share, plan_by_ptx, free_plan, run};
+    ACTIVITY,  COST_CODE, COST_CODE | COST_FRONT_END, search_code_share, plan_by_ptx,
+    free_plan, run,       .is_for_causes = true};
 const struct strategy strategy_edits_by_source = {ACTIVITY,       COST_CODE, COST_ANY, gain_by_source,
-                                                  plan_by_source, free_plan, run};
-const struct strategy strategy_all_edits = {ACTIVITY,        COST_CODE, COST_ANY,      gain_everywhere,
-                                            plan_everywhere, free_plan, run_everywhere};
+                                                  plan_by_source, free_plan, run,      .is_for_causes = true};
+const struct strategy strategy_all_edits = {ACTIVITY,        COST_CODE, COST_ANY,       gain_everywhere,
+                                            plan_everywhere, free_plan, run_everywhere, .is_for_causes = true};
 const struct strategy strategy_helpful_edits = {
-    "looking for edits that help", COST_CODE, COST_ANY, gain_for_advice, plan_by_ptx, free_plan, run_for_advice};
+    "looking for edits that help", COST_CODE, COST_ANY, gain_for_advice, plan_by_ptx, free_plan,
+    .run = run_for_advice};

@@ -165,9 +165,8 @@ static void conclude(struct trial *trial, struct node *node)
 static void run(struct trial *trial, void *plan)
 {
     const struct row *row = costliest_template(trial->search);
-    const struct place *root = !row ? NULL : row->chain.count ? &row->chain.at[row->chain.count - 1] : &row->place;
-    struct cutter cutter = {trial, FRONT_END_ONLY,
-                            .suspect = root ? node_on_line(root->source, root->first) : NULL};
+    struct place root = row ? row_root(row) : (struct place){0};
+    struct cutter cutter = {trial, FRONT_END_ONLY, .suspect = row ? node_on_line(root.source, root.first) : NULL};
     struct node *node = measure_ends(&cutter) ? cutting_find_declaration(&cutter) : NULL;
 
     (void)plan;

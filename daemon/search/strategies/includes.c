@@ -148,12 +148,14 @@ static void explain_cure(const struct plan *plan, const struct slimming *slimmin
     }
 }
 
-static void conclude(struct trial *trial, const struct plan *plan, const struct slimming *slimming)
+static void conclude(struct trial *trial, const struct plan *plan, const struct slimming *slimming,
+                     size_t dropped_kernels)
 {
     const struct search *search = trial->search;
     const struct unit *unit = plan->costs.unit;
     struct finding *finding = trial_add(trial, "include", 0);
     AUTO_TEXT struct text names = {0};
+    AUTO_STRINGS struct strings spellings = {0};
     include_list named = {0};
     double most = 0;
 
@@ -165,38 +167,64 @@ static void conclude(struct trial *trial, const struct plan *plan, const struct 
         if (slimming_share_of(&plan->costs, (*line)->to, slimming->left) >= CAUSE_SHARE * most &&
             named.count < MOST_LINES)
             VEC_PUSH(&named, *line);
-    /* A header of the user's that gathers many is itself the umbrella. */
-    for (size_t i = 0, is_umbrella = !named.count || named.count > MOST_PLACES;
+    /* A header of the user's that gathers many, or makes kernels of its own, is itself the place. */
+    for (size_t i = 0, is_umbrella = !named.count || named.count > MOST_PLACES || dropped_kernels;
          is_umbrella && i < slimming->dropped.count; i++) {
         named.count *= i > 0;
         VEC_PUSH(&named, slimming->dropped.at[i]);
     }
-    for (size_t i = 0; i < named.count; i++) {
-        VEC_PUSH(&finding->places, unit_place(unit, named.at[i]));
-        add_name(&names, i, named.count, named.at[i]->spelling);
+    VEC_EACH (line, &named) {
+        VEC_PUSH(&finding->places, unit_place(unit, *line));
+        if (!strings_contain(&spellings, (*line)->spelling))
+            strings_add(&spellings, (*line)->spelling);
     }
+    for (size_t i = 0; i < spellings.count; i++)
+        add_name(&names, i, spellings.count, spellings.at[i]);
     for (const struct unit_include *line = named.count ? named.at[0] : NULL;
          line && (line = unit_own_include(unit, line->from));)
         finding_add_link(finding, unit_place(unit, line), xformat("includes %s", line->spelling));
     double figure = slimming->share * (search->whole.before - search->whole.empty);
     finding_say(
         finding, "%s bring%s in headers that cost about %s, since each of the compile's programs parses them.",
-        text_string(&names), named.count == 1 ? "s" : "",
+        text_string(&names), spellings.count == 1 ? "s" : "",
         search->symptom.metric == METRIC_TIME ? units_duration(figure).text : units_size((int64_t)figure).text);
     if (named.count > 1)
         finding_say(finding, "They overlap, so all of these lines must go.");
+    if (dropped_kernels > 0)
+        finding_say(finding, "That counts %zu kernel%s of the library's, which nothing in this source launches.",
+                    dropped_kernels, plural((long long)dropped_kernels));
     explain_cure(plan, slimming, finding);
-    fix_propose(trial, finding, variant_of(plan, slimming), NULL);
+    struct fix *fix = fix_propose(trial, finding, variant_of(plan, slimming), NULL);
+    if (search->baseline->result == RESULT_OK && !measurement_same_code(search->baseline, &fix->probe->measured))
+        fix->warning = "Every kernel keeps its size and registers, but some bytes differ, as they do when the line "
+                       "of an assert moves. Run your tests.";
     free(named.at);
 }
 
-/* A header may only declare what another defines, and then a kernel is missing though all compiles. */
-static bool keeps_the_code(const struct search *search, const struct measurement *after)
+/* A library's kernels that only a function which the source never calls would launch. */
+static size_t count_unused_kernels(const struct search *search, const struct usage *usage)
 {
-    size_t unasked = profile_total(&search->profile, ROW_OTHER).count;
+    size_t count = 0;
+
+    VEC_EACH (row, &search->profile.rows.all) {
+        struct place root = row_root(*row);
+        const struct node *node =
+            (*row)->kind == ROW_KERNELS && (*row)->is_library ? node_on_line(root.source, root.first) : NULL;
+
+        VEC_EACH (unused, &usage->unused)
+            count += node && *unused == node_outermost(node) ? (*row)->count : 0;
+    }
+    return count;
+}
+
+/* A header may only declare what another defines, and then a kernel is missing though all compiles. */
+static bool keeps_the_code(const struct search *search, const struct plan *plan, const struct measurement *after)
+{
+    size_t unasked =
+        profile_total(&search->profile, ROW_OTHER).count + count_unused_kernels(search, &plan->costs.usage);
 
     return search->baseline->result != RESULT_OK ||
-           (measurement_same_code(search->baseline, after) &&
+           (measurement_same_sizes(search->baseline, after) &&
             after->kernels.count + unasked * (size_t)traits_architectures(search->subject.command) >=
                 search->baseline->kernels.count);
 }
@@ -209,8 +237,8 @@ static void run(struct trial *trial, void *data)
         const struct slimming *slimming = &plan->rounds[round];
         const struct measurement *after = trial_result(trial, trial_try_whole(trial, variant_of(plan, slimming)));
 
-        if (after->result == RESULT_OK && keeps_the_code(trial->search, after))
-            conclude(trial, plan, slimming);
+        if (after->result == RESULT_OK && keeps_the_code(trial->search, plan, after))
+            conclude(trial, plan, slimming, count_unused_kernels(trial->search, &plan->costs.usage));
         if (after->result != RESULT_FAILED)
             return;
         if (round + 1 == plan->count && plan->count < MOST_INCLUDE_ROUNDS)
@@ -218,14 +246,17 @@ static void run(struct trial *trial, void *data)
     }
 }
 
+/* The libraries' headers, and what the user's own headers instantiate of them. */
 static double gain(const struct search *search)
 {
     double share = 0;
 
     VEC_EACH (row, &search->profile.rows.all)
-        share += (*row)->kind == ROW_INCLUDE && (*row)->is_library ? search_share(search, *row) : 0;
+        if ((*row)->is_library &&
+            ((*row)->kind == ROW_INCLUDE || row_root(*row).source != search->subject.main_source))
+            share += search_share(search, *row);
     return share;
 }
 
 const struct strategy strategy_includes = {
-    "trying fewer headers", COST_HEADERS, 0, gain, make_plan, free_plan, run};
+    "trying fewer headers", COST_HEADERS, 0, gain, make_plan, free_plan, .run = run};

@@ -235,7 +235,7 @@ static double gain_call(const struct search *search)
 #define ACTIVITY "following a call into its library"
 
 const struct strategy strategy_library_call = {
-    ACTIVITY, COST_CODE, COST_CODE | COST_FRONT_END, gain_call, plan_call, free_plan, run_call};
+    ACTIVITY, COST_CODE, COST_CODE | COST_FRONT_END, gain_call, plan_call, free_plan, .run = run_call};
 const struct strategy strategy_library_kernels = {
-    ACTIVITY,  COST_CODE,  COST_CODE | COST_NUMBER | COST_FRONT_END, gain_kernels, plan_kernels,
-    free_plan, run_kernels};
+    ACTIVITY,  COST_CODE,         COST_CODE | COST_NUMBER | COST_FRONT_END, gain_kernels, plan_kernels,
+    free_plan, .run = run_kernels};

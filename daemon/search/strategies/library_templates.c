@@ -4,11 +4,6 @@
 
 enum { MOST_PARTS = 3, MOST_ALIASES = 8 };
 
-static struct place root_of(const struct row *row)
-{
-    return row->chain.count ? row->chain.at[row->chain.count - 1] : row->place;
-}
-
 static bool is_same_line(struct place a, struct place b)
 {
     return a.source == b.source && a.first == b.first;
@@ -30,7 +25,7 @@ static double gain(const struct search *search)
 
     VEC_EACH (row, &search->profile.rows.all)
         if (main_row && (*row)->kind == ROW_TEMPLATE && (*row)->is_library &&
-            (is_same_line(root_of(*row), root_of(main_row)) || is_same_line((*row)->place, main_row->place)))
+            (is_same_line(row_root(*row), row_root(main_row)) || is_same_line((*row)->place, main_row->place)))
             share += search_share(search, *row);
     return share;
 }

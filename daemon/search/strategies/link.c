@@ -61,4 +61,4 @@ static double gain(const struct search *search)
 }
 
 const struct strategy strategy_link = {
-    "bisecting the kernels of the link", COST_CODE, COST_ANY, gain, plan, free_plan, run};
+    "bisecting the kernels of the link", COST_CODE, COST_ANY, gain, plan, free_plan, .run = run};

@@ -376,4 +376,4 @@ static double gain(const struct search *search)
 }
 
 const struct strategy strategy_python_lines = {
-    "thinning out the code of Python lines", COST_CODE, COST_ANY, gain, make_plan, free_plan, run};
+    "thinning out the code of Python lines", COST_CODE, COST_ANY, gain, make_plan, free_plan, .run = run};

@@ -211,9 +211,11 @@ static double gain_any(const struct search *search)
 #define ACTIVITY "replacing statements with unknown code"
 
 const struct strategy strategy_generated_code = {
-    ACTIVITY, COST_CODE, COST_CODE | COST_FRONT_END, gain_generated, plan_generated, free_plan, run};
+    ACTIVITY,  COST_CODE, COST_CODE | COST_FRONT_END, gain_generated, plan_generated,
+    free_plan, run,       .is_for_causes = true};
 const struct strategy strategy_generated_by_source = {
-    ACTIVITY, COST_CODE, COST_ANY, gain_by_source, plan_generated_by_source, free_plan, run};
+    ACTIVITY, COST_CODE, COST_ANY, gain_by_source, plan_generated_by_source, free_plan, run, .is_for_causes = true};
 const struct strategy strategy_failing_statement = {ACTIVITY, COST_CODE, COST_ANY, gain_failing,
-                                                    plan_any, free_plan, run};
-const struct strategy strategy_statements = {ACTIVITY, COST_CODE, COST_ANY, gain_any, plan_any, free_plan, run};
+                                                    plan_any, free_plan, run,      .is_for_causes = true};
+const struct strategy strategy_statements = {ACTIVITY, COST_CODE, COST_ANY, gain_any,
+                                             plan_any, free_plan, run,      .is_for_causes = true};

@@ -76,4 +76,5 @@ static double gain(const struct search *search)
     return applies && is_data ? search_own_code_share(search) : 0;
 }
 
-const struct strategy strategy_variables = {"bisecting the declarations", COST_CODE, COST_ANY, gain, .run = run};
+const struct strategy strategy_variables = {"bisecting the declarations", COST_CODE, COST_ANY, gain, .run = run,
+                                            .is_for_causes = true};
