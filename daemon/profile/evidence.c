@@ -63,11 +63,12 @@ static struct probe *ask_roomily(struct subject *subject, struct variant variant
 {
     const struct job *job = subject->question->job;
     struct limits limits = subject_limits(subject, cpu_s);
+    double room = fmin(TRACE_MEMORY * job->measured.peak_bytes, (double)machine_memory_bytes() / 2);
 
-    if (variant.is_traced && !job->limits.memory_bytes && !subject->question->slurm)
-        limits.memory_bytes =
-            (int64_t)fmax((double)limits.memory_bytes,
-                          fmin(TRACE_MEMORY * job->measured.peak_bytes, (double)machine_memory_bytes() / 2));
+    if (job->limits.memory_bytes)
+        room = fmin(room, (double)job->limits.memory_bytes);
+    if (variant.is_traced && !subject->question->slurm)
+        limits.memory_bytes = (int64_t)fmax((double)limits.memory_bytes, room);
     return prober_ask(&subject->prober, variant, limits);
 }
 

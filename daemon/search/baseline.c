@@ -265,9 +265,7 @@ void baseline_start_profile(struct search *search)
         evidence->compiled = NULL;
     }
     ask_for_longer(search);
-    if (search->symptom.metric == METRIC_TIME && recipe_can_narrow(&search->subject.recipe) &&
-        (search->narrow.depth != DEPTH_WHOLE || equals(search->subject.command->mode, "-cubin")))
-        sample_start(&search->sample, &search->subject, &search->narrow);
+    sample_start(search);
 }
 
 void baseline_profile(struct search *search)
@@ -280,7 +278,7 @@ void baseline_profile(struct search *search)
     if (search->kernel)
         code_map_focus(&evidence->code_map, search->kernel);
     build_profile(search);
-    sample_adopt(&search->sample, &search->subject, &search->narrow);
+    sample_adopt(search);
 }
 
 void baseline_profile_front_end(struct search *search)

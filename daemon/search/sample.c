@@ -64,40 +64,64 @@ static struct instantiations largest_family(const struct program *program, const
     return largest;
 }
 
-void sample_start(struct sample *sample, struct subject *subject, const struct gauge *narrow)
+/* ptxas takes memory for one kernel at a time, so there a sample would show only whichever it holds. */
+static bool adds_up(const struct search *search)
 {
-    if (sample->kernel || narrow->before < LEAST_SAMPLED_CPU_S || narrow->compile->result != RESULT_OK)
+    const struct subject *subject = &search->subject;
+    enum metric metric = search->symptom.metric;
+
+    return (metric == METRIC_TIME || (metric == METRIC_MEMORY && equals(search->stage, "cicc"))) &&
+           search->baseline->result == RESULT_OK && recipe_can_narrow(&subject->recipe) &&
+           (search->narrow.depth != DEPTH_WHOLE || equals(subject->command->mode, "-cubin"));
+}
+
+static double cost_of(const struct search *search, const struct probe *probe)
+{
+    return symptom_cost(&search->symptom, &probe->measured, NULL);
+}
+
+void sample_start(struct search *search)
+{
+    struct sample *sample = &search->sample;
+    struct subject *subject = &search->subject;
+    const struct gauge *narrow = &search->narrow;
+    double whole_s = measurement_of_tool(search->baseline, "cicc", subject->recipe.target.virtual).cpu_s +
+                     measurement_of_tool(search->baseline, "ptxas", subject->recipe.target.real).cpu_s;
+
+    if (sample->kernel || whole_s < LEAST_SAMPLED_CPU_S || !adds_up(search))
         return;
     struct instantiations family = largest_family(&subject->program, narrow);
-    if (family.count < LEAST_SAMPLED_KERNELS || family.most_bytes > SPREAD_SHARE * family.code_bytes ||
+    if (family.count < LEAST_SAMPLED_KERNELS || family.most_bytes > SAMPLED_KERNEL_SHARE * family.code_bytes ||
         family.code_bytes < SAMPLED_CODE_SHARE * symptom_figure(METRIC_CODE, narrow->compile, narrow->arch))
         return;
     *sample = (struct sample){family.kernel, .stride = 1};
-    sample->none = ask(sample, subject, 1, SAMPLE_COST_SHARE * narrow->before);
-    if (!probe_compiled(prober_wait(&subject->prober, sample->none)))
-        return;
+    sample->none = ask(sample, subject, 1, SAMPLE_COST_SHARE * whole_s);
     /* The kernels that are picked must cost as much as all the rest, or noise would pass for a cure. */
-    double none_s = sample->none->measured.cpu_s, most = fmin(sqrt(family.count), narrow->before / none_s - 1);
+    double most =
+        fmin(sqrt(family.count), narrow->before / cost_of(search, prober_wait(&subject->prober, sample->none)) - 1);
     while (2 * sample->stride <= most)
         sample->stride *= 2;
     if (sample->stride > 1)
-        sample->some = ask(sample, subject, 0, SAMPLE_COST_SHARE * narrow->before);
+        sample->some = ask(sample, subject, 0, SAMPLE_COST_SHARE * whole_s);
 }
 
-void sample_adopt(struct sample *sample, struct subject *subject, struct gauge *narrow)
+void sample_adopt(struct search *search)
 {
-    if (!sample->some || sample->is_in_use || !probe_compiled(prober_wait(&subject->prober, sample->some)))
-        return;
-    double some_s = sample->some->measured.cpu_s, none_s = sample->none->measured.cpu_s;
-    double scale = (some_s - none_s) / (narrow->before - none_s);
+    struct sample *sample = &search->sample;
+    struct gauge *narrow = &search->narrow;
 
-    if (some_s - none_s < SAMPLE_SIGNAL_SHARE * some_s)
+    if (!sample->some || sample->is_in_use || !probe_compiled(prober_wait(&search->subject.prober, sample->some)))
+        return;
+    double some = cost_of(search, sample->some), none = cost_of(search, sample->none);
+    double scale = (some - none) / (narrow->before - none);
+
+    if (some - none < SAMPLE_SIGNAL_SHARE * some)
         return;
     sample->is_in_use = true;
     narrow->compile = &sample->some->measured;
-    narrow->before = some_s;
-    narrow->least = none_s + scale * (fmax(narrow->least, none_s) - none_s);
-    narrow->empty = none_s + scale * (narrow->empty - none_s);
+    narrow->before = some;
+    narrow->least = none + scale * (fmax(narrow->least, none) - none);
+    narrow->empty = none + scale * (narrow->empty - none);
 }
 
 void sample_apply(const struct sample *sample, edit_list *edits)

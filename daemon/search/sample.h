@@ -3,7 +3,7 @@
 
 #include "probe/subject.h"
 
-struct gauge;
+struct search;
 
 /* Empty when zeroed. */
 struct sample {
@@ -14,8 +14,9 @@ struct sample {
 };
 
 /* Starts measuring one, if the compile is long and most of its code is like instantiations of one template. */
-void sample_start(struct sample *sample, struct subject *subject, const struct gauge *narrow);
-/* Waits for that. If the sample can stand for the whole, it is put in use, and the gauge is scaled down to it. */
-void sample_adopt(struct sample *sample, struct subject *subject, struct gauge *narrow);
+void sample_start(struct search *search);
+/* Waits for that. If the sample can stand for the whole, it is put in use, and the narrow gauge is scaled down to
+ * it. */
+void sample_adopt(struct search *search);
 /* Adds its edits to settled ones, while it is in use. */
 void sample_apply(const struct sample *sample, edit_list *edits);

@@ -38,9 +38,10 @@
 /* A sample of the instantiations. It costs two probes, beside the profile's. */
 #define LEAST_SAMPLED_CPU_S 12.0 /* a shorter compile's sample is lost in the clock's noise */
 #define LEAST_SAMPLED_KERNELS 12
-#define SAMPLED_CODE_SHARE 0.6   /* of the machine code must be the template's */
-#define SAMPLE_COST_SHARE 0.6    /* a sample that costs more of the whole gains too little */
-#define SAMPLE_SIGNAL_SHARE 0.35 /* with less of its cost in its kernels, the hash has picked too few */
+#define SAMPLED_CODE_SHARE 0.6    /* of the machine code must be the template's */
+#define SAMPLED_KERNEL_SHARE 0.25 /* of that; a larger kernel would be missed, or be the whole sample */
+#define SAMPLE_COST_SHARE 0.6     /* a sample that costs more of the whole gains too little */
+#define SAMPLE_SIGNAL_SHARE 0.35  /* with less of its cost in its kernels, the hash has picked too few */
 
 /* Edits, by the share of the code that they are expected to remove. */
 #define LEAST_SITE_SHARE 0.06  /* below it a site can't be one of four that cure */
