@@ -82,7 +82,7 @@ char *demangle_unversioned(const char *name)
             length++;
         if (starts_with(name + length, "::") && is_version(name, length))
             skipped = length + 2;
-        for (size_t i = 0; i < COUNT(nameless); i++)
+        for (size_t i = 0; !length && i < COUNT(nameless); i++)
             skipped = starts_with(name, nameless[i]) ? strlen(nameless[i]) : skipped;
         length += !length;
         text_add(&plain, name, skipped ? 0 : length);

@@ -46,7 +46,8 @@ def million(jobs=1000000):
         plain, watched = paired_medians(space, [shutil.which("true")])
         space.ptxwatch("stop")
         with contextlib.closing(sqlite3.connect(space.home / "history.db")) as database:
-            database.executescript("DELETE FROM job_records WHERE id > 1; DELETE FROM commands WHERE id > 1;")
+            database.executescript("PRAGMA foreign_keys = ON; DELETE FROM job_records WHERE id > 1;")
+            database.executescript("PRAGMA foreign_keys = OFF; DELETE FROM commands WHERE id > 1;")
             database.executescript(
                 (Path(__file__).parent / "million.sql").read_text().format(jobs=jobs, work=space.work)
             )
