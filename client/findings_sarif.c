@@ -123,7 +123,7 @@ static json_t *result_of(const json_t *finding)
     }
     if (json_array_size(related) > 1)
         json_object_set(result, "relatedLocations", related);
-    if (folder && equals(bytes, json_get_string(fix, "patch")) && !json_get_bool(fix, "masked"))
+    if (advice && folder && equals(bytes, json_get_string(fix, "patch")) && !json_get_bool(fix, "masked"))
         json_object_set_new(result, "fixes",
                             json_pack("[{s:o*,s:o}]", "description", message_of(advice), "artifactChanges",
                                       changes_of(bytes, folder)));

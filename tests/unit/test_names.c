@@ -33,9 +33,9 @@ static void assert_shortened(const char *const *pairs)
     for (const char *const *pair = pairs; *pair; pair += 2)
         strings_add(&names, *pair);
     json_auto_t *kernels = shortened((const char *const *)names.at);
-    JSON_EACH (kernel, kernels) {
-        assert_string_equal(json_get_string(kernel, "name"), pairs[2 * kernel_index]);
-        assert_string_equal(json_get_string(kernel, "short_name"), pairs[2 * kernel_index + 1]);
+    for (size_t i = 0; pairs[2 * i]; i++) {
+        assert_string_equal(json_get_string(json_array_get(kernels, i), "name"), pairs[2 * i]);
+        assert_string_equal(json_get_string(json_array_get(kernels, i), "short_name"), pairs[2 * i + 1]);
     }
 }
 #define ASSERT_SHORTENED(...) assert_shortened((const char *const[]){__VA_ARGS__, NULL})
