@@ -68,9 +68,10 @@ static void note_gifts(const struct strings *added)
 {
     VEC_EACH (name, added) {
         AUTO_FREE char *note = xformat(LAUNCH_GAVE "%s", *name);
+        const char *value = getenv(*name);
 
-        if (getenv(*name))
-            setenv(note, getenv(*name), 1);
+        if (value)
+            setenv(note, value, 1);
     }
 }
 

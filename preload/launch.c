@@ -88,7 +88,8 @@ static void launch(char *launcher, char *program, int count, char **arguments)
     if (!words)
         return;
     memcpy(words, (char *[]){launcher, "--", program}, 3 * sizeof(*words));
-    memcpy(words + 3, arguments, (size_t)count * sizeof(*words));
+    for (int i = 0; i < count; i++)
+        words[3 + i] = arguments[i];
     execv(launcher, words);
     free(words);
 }
