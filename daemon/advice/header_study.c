@@ -22,6 +22,7 @@ struct adaptation {
     const struct study *study;
     include_list gone;  /* the lines of the cut, and of the source's own proposal */
     bool *left;         /* by file: whether it is still parsed */
+    bool *was_shared;   /* likewise: whether a line of the cut brought it in */
     struct strings top; /* spellings for before the source's first #include */
     edit_list header_edits, source_edits;
     double share;
@@ -172,8 +173,10 @@ static void meet_needs(struct adaptation *adaptation, int file, const need_list 
 
     VEC_EACH (need, needs) {
         int header = NO_FILE;
+        /* A header can't have needed what only the source brought in. What the compiler misses is never met. */
         bool is_met =
-            study->unit->files.at[need->file].is_floor || (file != NO_FILE && adaptation->left[need->file]);
+            file != NO_FILE && (study->unit->files.at[need->file].is_floor || adaptation->left[need->file] ||
+                                (file != 0 && !adaptation->was_shared[need->file]));
         const char *spelling = is_met ? NULL : slimming_header_for(&study->costs, need, &header);
         AUTO_FREE char *directive = spelling ? xformat("#include %s", spelling) : NULL;
 
@@ -218,7 +221,7 @@ static void meet_needs_of_file(struct adaptation *adaptation, int file)
 
         usage_add_tested_macros(&study->costs.usage, &tested);
         VEC_EACH (need, &tested)
-            if (!adaptation->left[need->file])
+            if (!adaptation->left[need->file] && !study->unit->files.at[need->file].is_floor)
                 meet_needs(adaptation, NO_FILE, &(need_list){need, 1, 1});
         usage_free_needs(&tested);
     }
@@ -242,6 +245,9 @@ static bool choose_lines(struct adaptation *adaptation)
         if (is_in_cut(study, line) || (line->from == 0 && own.share >= LEAST_FILE_SHARE &&
                                        (holds(&own.removed, line) || holds(&own.dropped, line))))
             VEC_PUSH(&adaptation->gone, line);
+    VEC_EACH (line, &adaptation->gone)
+        if ((*line)->from != 0)
+            unit_reach(unit, (*line)->to, adaptation->was_shared);
     reach_past(adaptation, 0);
     VEC_EACH (line, &adaptation->gone)
         if ((*line)->to != NO_FILE && unit->files.at[(*line)->to].is_own && !adaptation->left[(*line)->to] &&
@@ -275,13 +281,15 @@ static void edit_source(struct adaptation *adaptation)
 
 static struct adaptation begin(const struct study *study)
 {
-    return (struct adaptation){study, .left = xcalloc(study->unit->files.count, sizeof(bool))};
+    return (struct adaptation){study, .left = xcalloc(study->unit->files.count, sizeof(bool)),
+                               .was_shared = xcalloc(study->unit->files.count, sizeof(bool))};
 }
 
 static void adaptation_fini(struct adaptation *adaptation)
 {
     free(adaptation->gone.at);
     free(adaptation->left);
+    free(adaptation->was_shared);
     strings_fini(&adaptation->top);
     edits_fini(&adaptation->header_edits);
     edits_fini(&adaptation->source_edits);

@@ -79,6 +79,12 @@ static void add_change(struct hunk *hunk, const edit_list *edits, const struct s
         add_context(hunk, source, last_line + 1);
         return;
     }
+    if (added && length && to == source->length && changed.data[length - 1] == '\n' &&
+        memcmp(changed.data, source->text + from, length) == 0) {
+        add_context(hunk, source, last_line + 1);
+        hunk->new_count += add_lines(&hunk->lines, '+', changed.data + length, added);
+        return;
+    }
     hunk->old_count += add_lines(&hunk->lines, '-', source->text + from, length);
     hunk->new_count += add_lines(&hunk->lines, '+', text_string(&changed), changed.length);
     hunk->next_line = last_line + 1;

@@ -20,6 +20,7 @@ struct plan {
     compile_list candidates; /* whose headers cost something */
     compile_list studied;    /* those, or a sample of them; later also the other readers of the cut */
     json_t *proposals;       /* as the first of `studied` */
+    json_t *settled;         /* as the build's compiles: how each got by under the cut */
     const char *form;        /* the key of the proposals that is followed */
     double *shares;          /* as `studied`: what each is expected to save */
     bool is_whole;           /* there is time to compile every file that the patch reaches */
@@ -109,6 +110,7 @@ static double foresee(struct plan *plan)
 {
     double total_s = 0;
 
+    json_array_clear(plan->settled);
     header_cut_edit(&plan->cut, &plan->advisor->catalog);
     if (plan->is_whole)
         add_readers(plan, &plan->studied);
@@ -124,18 +126,51 @@ static double foresee(struct plan *plan)
     return total_s;
 }
 
+/*
+ * Headers often save a fifth, which is also what a change in the machine's load does. So of the saving at the
+ * present pace, the one at the build's, and the plan's, the middle one counts.
+ */
+static double likeliest_pace(struct advisor *advisor, const struct attempt *attempt, double share)
+{
+    double planned = attempt->after.cpu_s / fmax(1e-3, (1 - share) * compile_cpu_s(attempt->compile));
+
+    return fmax(fmin(1, advisor_pace(advisor)), fmin(fmax(1, advisor_pace(advisor)), planned));
+}
+
 /* A compile that saves nothing by the plan counts as that, whatever the clock says. */
 static void add_outcome(struct advisor *advisor, struct advice *advice, const struct compile *compile,
                         const json_t *result)
 {
     struct attempt attempt = attempt_read(compile, json_object_get(result, "attempt"));
+    double share = json_get_number(result, "share");
 
-    if (json_get_number(result, "share") >= LEAST_FILE_SHARE && attempt_changes_nothing(&attempt))
-        advice_add_attempt(advice, &attempt, advisor_pace(advisor));
-    else if (!json_is_null(result) &&
+    if (share >= LEAST_FILE_SHARE && attempt_changes_nothing(&attempt))
+        advice_add_attempt(advice, &attempt, likeliest_pace(advisor, &attempt, share));
+    else if (json_is_object(result) &&
              (!json_get_present(result, "attempt") || attempt.after.result != RESULT_UNKNOWN))
         VEC_PUSH(&advice->savings, (struct saving){.compile = compile});
     measurement_fini(&attempt.after);
+}
+
+static json_t *settled_result(const struct plan *plan, const struct compile *compile)
+{
+    return json_array_get(plan->settled, (size_t)(compile - plan->advisor->question->build->compiles.at));
+}
+
+/* Each is settled once for a cut, since a compile that fails isn't in the cache. */
+static void settle(struct plan *plan, const compile_list *compiles)
+{
+    const struct build *build = plan->advisor->question->build;
+    AUTO_COMPILES compile_list open = {0};
+
+    while (json_array_size(plan->settled) < build->compiles.count)
+        json_array_append_new(plan->settled, json_null());
+    VEC_EACH (compile, compiles)
+        if (json_is_null(settled_result(plan, *compile)))
+            VEC_PUSH(&open, *compile);
+    json_auto_t *results = study(plan, "trying fewer headers", header_study_settle, &open);
+    JSON_EACH (result, results)
+        json_array_set(plan->settled, (size_t)(open.at[result_index] - build->compiles.at), result);
 }
 
 static double share_of(const struct plan *plan, const struct compile *compile)
@@ -149,28 +184,28 @@ static double share_of(const struct plan *plan, const struct compile *compile)
 /* The sample corrects the plan's shares, and the studied compiles speak for the rest. */
 static void estimate(struct plan *plan, struct advice *advice)
 {
-    AUTO_COMPILES compile_list gaining = {0}, sample = {0}, settled = {0};
+    AUTO_COMPILES compile_list gaining = {0}, sample = {0}, counted = {0};
     double expected_s = 0;
 
     for (size_t i = 0; i < plan->studied.count; i++)
         if (plan->shares[i] > 0)
             VEC_PUSH(&gaining, plan->studied.at[i]);
     advisor_sample(plan->advisor, &gaining, &sample);
-    json_auto_t *results = study(plan, "trying fewer headers", header_study_settle, &sample);
-    JSON_EACH (result, results)
-        add_outcome(plan->advisor, advice, sample.at[result_index], result);
+    settle(plan, &sample);
+    VEC_EACH (compile, &sample)
+        add_outcome(plan->advisor, advice, *compile, settled_result(plan, *compile));
     VEC_EACH (saving, &advice->savings) {
-        VEC_PUSH(&settled, saving->compile);
+        VEC_PUSH(&counted, saving->compile);
         expected_s += share_of(plan, saving->compile) * compile_cpu_s(saving->compile);
     }
     double correction = expected_s > 0 ? advice_alone_s(advice) / expected_s : 0;
-    advice->is_measured = advisor_sample_suffices(settled.count, gaining.count);
+    advice->is_measured = advisor_sample_suffices(counted.count, gaining.count);
     for (size_t i = 0; i < plan->studied.count; i++) {
         struct saving saving = {.compile = plan->studied.at[i]};
 
         for (int phase = 0; phase < PHASE_COUNT; phase++)
             saving.phase_s[phase] = fmin(1, correction * plan->shares[i]) * saving.compile->phase_s[phase];
-        if (!compiles_hold(&settled, saving.compile))
+        if (!compiles_hold(&counted, saving.compile))
             VEC_PUSH(&advice->savings, saving);
     }
     advice_extrapolate(advice, &plan->candidates);
@@ -190,11 +225,11 @@ static char *make_patch(struct plan *plan, struct advice *advice)
         if (plan->shares[i] > 0)
             VEC_PUSH(&reached, plan->studied.at[i]);
     add_readers(plan, &reached);
-    json_auto_t *results = study(plan, "trying fewer headers", header_study_settle, &reached);
+    settle(plan, &reached);
     change_add_change(&whole.change, &plan->cut.change);
-    JSON_EACH (result, results) {
-        add_outcome(advisor, &whole, reached.at[result_index], result);
-        change_read_edits(&whole.change, json_object_get(result, "edits"));
+    VEC_EACH (compile, &reached) {
+        add_outcome(advisor, &whole, *compile, settled_result(plan, *compile));
+        change_read_edits(&whole.change, json_object_get(settled_result(plan, *compile), "edits"));
     }
     /* Most of these were just compiled; not so a source that is built twice, or that another includes. */
     change_list_files(&whole.change, &paths);
@@ -273,7 +308,8 @@ static void describe(const struct plan *plan, struct advice *advice)
             break;
         json_copy_keys(place, line, "file first last column lines");
         advice_add_place_json(advice, place);
-        add_new_name(&spellings, spelling);
+        AUTO_FREE char *name = spelling[0] == '"' ? xformat("\"%s", path_base(spelling + 1)) : xstrdup(spelling);
+        add_new_name(&spellings, name);
         add_new_name(&holders, path_base(path));
     }
     AUTO_FREE char *names = advice_list_names(&spellings), *files = advice_list_names(&holders),
@@ -337,7 +373,7 @@ static void try_cut(struct plan *plan)
 
 static void advise(struct advisor *advisor)
 {
-    struct plan plan = {.advisor = advisor, .cut.floor = advisor_floor(advisor)};
+    struct plan plan = {.advisor = advisor, .cut.floor = advisor_floor(advisor), .settled = json_array()};
 
     list_candidates(advisor, plan.cut.floor->cpu_s, &plan.candidates);
     double cpu_s = compiles_cpu_s(&plan.candidates);
@@ -357,6 +393,7 @@ static void advise(struct advisor *advisor)
     compiles_fini(&plan.candidates);
     compiles_fini(&plan.studied);
     json_decref(plan.proposals);
+    json_decref(plan.settled);
     free(plan.shares);
 }
 

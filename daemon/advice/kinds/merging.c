@@ -77,26 +77,44 @@ static json_t *compile_unit(const struct question *question, const struct compil
     return result;
 }
 
-/* Takes out the member that the first error lies in, or else the last that the messages name. */
-static bool leave_out_culprit(struct merge_unit *unit, const char *messages)
+/* The file that the first error's line begins with, as in "/a/b.h(4): error" or "/a/b.h:4:1: error". Free it. */
+static char *file_of_error(const char *messages)
 {
-    const char *error = strstr(messages, "error"), *nearest = NULL;
-    size_t culprit = 0;
+    const char *error = strstr(messages, ": error"), *start = error;
 
-    for (size_t i = 1; error && i < unit->members.count; i++) {
-        AUTO_FREE char *name = xformat("/%s", path_base(unit->members.at[i]->job.source));
+    if (!error)
+        return xstrdup("");
+    while (start > messages && start[-1] != '\n')
+        start--;
+    while (error > start && strchr("0123456789():", error[-1]))
+        error--;
+    AUTO_FREE char *path = xstrndup(start, (size_t)(error - start));
+    return path_absolute("/", path);
+}
 
-        for (const char *at = messages; (at = strstr(at, name)); at++) {
-            bool is_nearer = !nearest || (at < error ? nearest > error || at > nearest : at < nearest);
+/* The member that the error lies in; or for a header, such as one with no guard, all its readers but the first. */
+static bool leave_out_culprits(const struct catalog *catalog, struct merge_unit *unit)
+{
+    AUTO_FREE char *path = file_of_error(unit->attempt.after.messages);
+    const compile_list *readers = catalog_readers(catalog, path);
+    AUTO_COMPILES compile_list kept = {0};
+    size_t reading = 0;
 
-            culprit = is_nearer ? i : culprit;
-            nearest = is_nearer ? at : nearest;
-        }
+    VEC_EACH (member, &unit->members)
+        reading += compiles_hold(readers, *member);
+    bool spares_next = reading > 1;
+    VEC_EACH (member, &unit->members) {
+        bool reads = compiles_hold(readers, *member);
+
+        if (!reads || spares_next || member == unit->members.at)
+            VEC_PUSH(&kept, *member);
+        spares_next &= !reads;
     }
-    if (culprit)
-        memmove(&unit->members.at[culprit], &unit->members.at[culprit + 1],
-                (--unit->members.count - culprit) * sizeof(*unit->members.at));
-    return culprit && unit->members.count > 1;
+    if (kept.count < 2 || kept.count == unit->members.count)
+        return false;
+    memcpy(unit->members.at, kept.at, kept.count * sizeof(struct compile *));
+    unit->members.count = kept.count;
+    return true;
 }
 
 static void compile_units(struct merging *merging, const compile_list *leaders)
@@ -116,8 +134,7 @@ static void compile_units(struct merging *merging, const compile_list *leaders)
 
             measurement_fini(&unit->attempt.after);
             unit->attempt = attempt_read(leader, result);
-            if (unit->attempt.after.result == RESULT_FAILED &&
-                leave_out_culprit(unit, unit->attempt.after.messages))
+            if (unit->attempt.after.result == RESULT_FAILED && leave_out_culprits(&merging->advisor->catalog, unit))
                 open.at[open.count++] = leader;
         }
     }
