@@ -1,5 +1,7 @@
 #include "advice/header_cut.h"
 
+#include "advice/thresholds.h"
+
 #include <string.h>
 
 static int by_place(const void *first, const void *second)
@@ -14,8 +16,9 @@ void header_cut_add(struct header_cut *cut, const json_t *proposal)
     JSON_EACH (range, json_object_get(proposal, "ranges")) {
         AUTO_FREE char *path = json_get_bytes(range, "file");
         int first = (int)json_get_integer(range, "first");
+        bool is_light = json_get_present(range, "share") && json_get_number(range, "share") < LEAST_CUT_SHARE;
 
-        if (json_get_bool(range, "shared") && !header_cut_holds(cut, path, first))
+        if (json_get_bool(range, "shared") && !is_light && !header_cut_holds(cut, path, first))
             VEC_PUSH(&cut->ranges, (struct cut_range){xstrdup(path), first, (int)json_get_integer(range, "last"),
                                                       json_get_present(range, "spelling")});
     }

@@ -18,7 +18,7 @@ struct header_cut {
     const struct measurement *floor;
 };
 
-/* Adds the ranges of a proposal (see header_study.h), each once. */
+/* Adds the ranges of a proposal (see header_study.h), each once, but for its light #includes. */
 void header_cut_add(struct header_cut *cut, const json_t *proposal);
 bool header_cut_holds(const struct header_cut *cut, const char *path, int line);
 /* Makes the change anew: the ranges are removed, or put under #ifndef. */
