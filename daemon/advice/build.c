@@ -101,15 +101,17 @@ double compile_parsing_s(const struct compile *compile)
                 PARSING_OVER_PREPROCESSING * compile->phase_s[PHASE_PREPROCESS]);
 }
 
-/* Each cicc has the front end that cudafe++ has. */
+/* Each cicc has the front end that cudafe++ has, which a compile of device code alone doesn't run. */
 double compile_code_s(const struct compile *compile)
 {
     int runs = 0;
 
     VEC_EACH (stage, &compile->job.measured.stages)
         runs += equals(stage->tool, "cicc");
-    return compile->phase_s[PHASE_PTXAS] +
-           fmax(0, compile->phase_s[PHASE_CICC] - runs * compile->phase_s[PHASE_CUDAFE]);
+    double front_end_s = compile->phase_s[PHASE_CUDAFE] > 0
+                             ? compile->phase_s[PHASE_CUDAFE]
+                             : FRONT_END_OVER_PREPROCESSING * compile_one_preprocessing_s(compile);
+    return compile->phase_s[PHASE_PTXAS] + fmax(0, compile->phase_s[PHASE_CICC] - runs * front_end_s);
 }
 
 double compile_one_preprocessing_s(const struct compile *compile)

@@ -2,8 +2,9 @@
 #pragma once
 
 /* Reading the history. */
-#define PARSING_OVER_PREPROCESSING 5.0 /* all programs' time for headers, on files of Thrust, ggml and nothing */
-#define EMPTY_KERNEL_BYTES 256         /* a kernel with no statement, which CUB's headers leave in every file */
+#define PARSING_OVER_PREPROCESSING 5.0   /* all programs' time for headers, on files of Thrust, ggml and nothing */
+#define FRONT_END_OVER_PREPROCESSING 3.0 /* one run of each, on the same files */
+#define EMPTY_KERNEL_BYTES 256           /* a kernel with no statement, which CUB's headers leave in every file */
 
 /* What is worth trying, and telling. */
 #define LEAST_BUILD_SHARE 0.03 /* less of a build's time isn't worth a change */
@@ -34,6 +35,7 @@
 /* Causes. */
 #define CAUSE_CODE_SHARE 0.4 /* of a compile, in optimising and assembling... */
 #define CAUSE_OWN_SHARE 0.7  /* ...or in anything but parsing headers */
+#define LEAST_SUSPECT_S 1.0  /* beside the headers; in less, a search sees only noise */
 #define SEARCH_COMPILES 3.0  /* what `why` takes in the median */
 #define MOST_SEARCHES 4
 

@@ -12,21 +12,26 @@ static bool *new_marks(const struct unit *unit)
     return xcalloc(unit->files.count, sizeof(bool));
 }
 
-void slimming_init_costs(struct header_costs *costs, const struct search *search)
+/* By the search's metric, or without a search by time. */
+static double share_of_row(const struct search *search, const struct profile *profile, const struct row *row)
 {
-    const struct unit *unit = &search->evidence.unit;
+    return search ? search_share(search, row) : row->cpu_s / (profile->compile->cpu_s + 1e-9);
+}
+
+static void init_costs(struct header_costs *costs, const struct subject *subject, const struct unit *unit,
+                       const struct profile *profile, const struct search *search)
+{
     AUTO_FREE double *rates = xcalloc(unit->includes.count, sizeof(double));
 
-    *costs = (struct header_costs){unit, search->subject.main_source,
-                                   .share = xcalloc(unit->files.count, sizeof(double))};
-    usage_init(&costs->usage, unit, &search->subject.program, costs->main_source);
-    VEC_EACH (entry, &search->profile.rows.all) {
+    *costs = (struct header_costs){unit, subject->main_source, .share = xcalloc(unit->files.count, sizeof(double))};
+    usage_init(&costs->usage, unit, &subject->program, costs->main_source);
+    VEC_EACH (entry, &profile->rows.all) {
         const struct row *row = *entry;
 
         for (size_t i = 0; row->kind == ROW_INCLUDE && row->is_library && i < unit->includes.count; i++)
             if (unit->includes.at[i].line == row->place.first &&
                 unit->files.at[unit->includes.at[i].from].source == row->place.source)
-                rates[i] = search_share(search, row) / (row->weights.text_bytes + 1);
+                rates[i] = share_of_row(search, profile, row) / (row->weights.text_bytes + 1);
     }
     for (size_t i = 0; i < unit->files.count; i++) {
         const struct unit_include *line = unit_own_include(unit, (int)i);
@@ -34,30 +39,29 @@ void slimming_init_costs(struct header_costs *costs, const struct search *search
         costs->share[i] = line ? rates[line - unit->includes.at] * unit->files.at[i].bytes : 0;
     }
     /* A header of the user's also costs what it instantiates: kernels, templates, and their host code. */
-    double template_s = profile_total(&search->profile, ROW_TEMPLATE).cpu_s;
-    VEC_EACH (entry, &search->profile.rows.all) {
+    struct row host = profile_total(profile, ROW_HOST);
+    double template_s = profile_total(profile, ROW_TEMPLATE).cpu_s;
+    VEC_EACH (entry, &profile->rows.all) {
         const struct row *row = *entry;
         bool is_instantiated = row->kind == ROW_TEMPLATE || (row->kind == ROW_KERNELS && row->is_library);
         int file = is_instantiated ? unit_find_file(unit, row_root(row).source->path) : NO_FILE;
 
         if (file > 0)
-            costs->share[file] += search_share(search, row);
+            costs->share[file] += share_of_row(search, profile, row);
         if (file > 0 && row->kind == ROW_TEMPLATE)
-            costs->share[file] += search_share_of(search, ROW_HOST) * row->cpu_s / (template_s + 1e-9);
+            costs->share[file] += share_of_row(search, profile, &host) * row->cpu_s / (template_s + 1e-9);
     }
+}
+
+void slimming_init_costs(struct header_costs *costs, const struct search *search)
+{
+    init_costs(costs, &search->subject, &search->evidence.unit, &search->profile, search);
 }
 
 void slimming_init_costs_by_time(struct header_costs *costs, const struct subject *subject,
                                  const struct evidence *evidence, const struct profile *profile)
 {
-    /* The copies are only read, and the costs must point at the originals. */
-    slimming_init_costs(costs, &(struct search){.subject = *subject,
-                                                .evidence = *evidence,
-                                                .profile = *profile,
-                                                .symptom.metric = METRIC_TIME,
-                                                .whole.before = profile->compile->cpu_s});
-    costs->unit = costs->usage.unit = &evidence->unit;
-    costs->usage.program = &subject->program;
+    init_costs(costs, subject, &evidence->unit, profile, NULL);
 }
 
 void slimming_fini_costs(struct header_costs *costs)

@@ -15,7 +15,8 @@ static bool is_suspect(const struct compile *compile)
 {
     double cpu_s = compile_cpu_s(compile);
 
-    return compile_code_s(compile) >= CAUSE_CODE_SHARE * cpu_s || own_s(compile) >= CAUSE_OWN_SHARE * cpu_s;
+    return own_s(compile) >= LEAST_SUSPECT_S &&
+           (compile_code_s(compile) >= CAUSE_CODE_SHARE * cpu_s || own_s(compile) >= CAUSE_OWN_SHARE * cpu_s);
 }
 
 static double promise(struct advisor *advisor)

@@ -21,16 +21,23 @@ static bool depends_on_nvcc(const struct source *source, const struct command *c
     return strstr(source->text, "__CUDACC") || strstr(source->text, "__NVCC__") || strstr(source->text, "<<<");
 }
 
+/* The history knows the kernels only of a compile that goes on to machine code. */
+static bool has_no_kernel(const struct compile *compile, const struct command *command)
+{
+    struct recipe recipe = {.command = *command, .target = targets_find(command, NULL)};
+
+    return recipe_narrow_depth(&recipe) == DEPTH_CUBIN &&
+           compile->code_bytes <= EMPTY_KERNEL_BYTES * traits_architectures(command);
+}
+
 static void list_candidates(struct advisor *advisor, compile_list *candidates)
 {
     VEC_EACH (entry, &advisor->catalog.compiles) {
         const struct compile *compile = *entry;
         const struct command *command = catalog_command(&advisor->catalog, compile);
-        const struct source *source =
-            advisor_is_plain(advisor, compile) &&
-                    compile->code_bytes <= EMPTY_KERNEL_BYTES * traits_architectures(command)
-                ? catalog_source(&advisor->catalog, compile->job.source)
-                : NULL;
+        const struct source *source = advisor_is_plain(advisor, compile) && has_no_kernel(compile, command)
+                                          ? catalog_source(&advisor->catalog, compile->job.source)
+                                          : NULL;
 
         if (source && !depends_on_nvcc(source, command))
             VEC_PUSH(candidates, compile);
