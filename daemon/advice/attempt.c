@@ -135,10 +135,10 @@ json_t *attempt_compile(struct workbench *bench, const struct change *change, co
     const struct measurement *after = &probe->measured;
     double lost_bytes = code_bytes_of(before) - code_bytes_of(after);
     json_t *json = attempt_measurement_json(after);
-    json_object_update_new(
-        json, json_pack("{s:b,s:f,s:b}", "same_code",
-                        after->kernels.count ? measurement_same_code(before, after) : lost_bytes == 0, "lost_bytes",
-                        lost_bytes, "links_alike", probe_compiled(probe) && links_alike(bench, &probe->output)));
+    json_object_update_new(json, json_pack("{s:b,s:f,s:b}", "same_code",
+                                           !after->kernels.count || measurement_same_code(before, after),
+                                           "lost_bytes", lost_bytes, "links_alike",
+                                           probe_compiled(probe) && links_alike(bench, &probe->output)));
     return json;
 }
 

@@ -53,6 +53,28 @@ static void widen_to(char **folder, const char *inner)
     }
 }
 
+static int by_size(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+
+    return (a > b) - (a < b);
+}
+
+/* Headers that instantiate much cost more than their text tells, but then most files take that long. */
+static void estimate_shared(struct build *build)
+{
+    VEC(double) fronts_s = {0};
+
+    VEC_EACH (compile, &build->compiles)
+        if (compile->can_replay)
+            VEC_PUSH(&fronts_s, compile_front_s(compile));
+    VEC_SORT(&fronts_s, by_size);
+    double usual_s = fronts_s.count ? fronts_s.at[(fronts_s.count - 1) / 2] : 0;
+    VEC_EACH (compile, &build->compiles)
+        compile->shared_s = fmax(compile_parsing_s(compile), fmin(usual_s, compile_front_s(compile)));
+    free(fronts_s.at);
+}
+
 void build_read(struct build *build, const json_t *json)
 {
     double origin_s = INFINITY;
@@ -73,6 +95,7 @@ void build_read(struct build *build, const json_t *json)
         if (starts_with(compile->job.cwd, "/"))
             widen_to(&build->cwd, compile->job.cwd);
     }
+    estimate_shared(build);
     build->cwd = build->cwd ? build->cwd : xstrdup("/");
 }
 
@@ -95,10 +118,14 @@ double compile_cpu_s(const struct compile *compile)
     return compile->job.measured.cpu_s;
 }
 
+double compile_front_s(const struct compile *compile)
+{
+    return compile_cpu_s(compile) - compile_code_s(compile);
+}
+
 double compile_parsing_s(const struct compile *compile)
 {
-    return fmin(compile_cpu_s(compile) - compile_code_s(compile),
-                PARSING_OVER_PREPROCESSING * compile->phase_s[PHASE_PREPROCESS]);
+    return fmin(compile_front_s(compile), PARSING_OVER_PREPROCESSING * compile->phase_s[PHASE_PREPROCESS]);
 }
 
 /* Each cicc has the front end that cudafe++ has, which a compile of device code alone doesn't run. */
@@ -121,6 +148,11 @@ double compile_one_preprocessing_s(const struct compile *compile)
     VEC_EACH (stage, &compile->job.measured.stages)
         runs += among(stage->tool, "cicc cudafe++");
     return compile->phase_s[PHASE_PREPROCESS] / fmax(1, runs);
+}
+
+double compile_headers_s(const struct compile *compile)
+{
+    return fmax(compile->shared_s, compile_front_s(compile) / 2);
 }
 
 double compiles_cpu_s(const compile_list *compiles)

@@ -9,6 +9,7 @@ struct compile {
     char *output, *flags;
     double start_s, wall_s, code_bytes;
     double phase_s[PHASE_COUNT]; /* they sum to its CPU time */
+    double shared_s;             /* an estimate of the seconds that other compiles spend on the same */
     bool is_profiled;
     bool can_replay; /* the compiler really ran on a source, and the snapshot is kept */
 };
@@ -51,9 +52,12 @@ void build_fini(struct build *build);
 /* Scales the sampled stages to the compile's own CPU time. */
 void build_phases(const struct measurement *compile, double phase_s[PHASE_COUNT]);
 double compile_cpu_s(const struct compile *compile);
-/* Estimates from the stages: the seconds in an empty file's compile and in headers, and those in kernels. */
-double compile_parsing_s(const struct compile *compile);
+/* Estimates from the stages: the seconds in optimising and assembling kernels, and all the others. */
 double compile_code_s(const struct compile *compile);
+double compile_front_s(const struct compile *compile);
+/* Of the latter, an empty file's and the headers': what their text accounts for, and the most that is likely. */
+double compile_parsing_s(const struct compile *compile);
+double compile_headers_s(const struct compile *compile);
 /* The preprocessor runs once for the host, and once for each architecture. */
 double compile_one_preprocessing_s(const struct compile *compile);
 double compiles_cpu_s(const compile_list *compiles);

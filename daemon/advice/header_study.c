@@ -28,6 +28,17 @@ struct adaptation {
     double share;
 };
 
+/* With no trace the headers are weighed by their text, which leaves out what they instantiate. */
+static void scale_shares(struct study *study, const struct compile *compile)
+{
+    double total = 0, likely = (compile_headers_s(compile) - study->cut->floor->cpu_s) / compile_cpu_s(compile);
+
+    for (size_t i = 0; i < study->unit->files.count; i++)
+        total += study->costs.share[i];
+    for (size_t i = 0; total > 0 && total < likely && i < study->unit->files.count; i++)
+        study->costs.share[i] *= likely / total;
+}
+
 /* Needs close_study even when it fails. */
 static int open_study(struct study *study, const struct question *question, const struct compile *compile,
                       const struct header_cut *cut, struct error *err)
@@ -42,6 +53,7 @@ static int open_study(struct study *study, const struct question *question, cons
         return error_set(err, -EIO, "a copy of its sources can't be preprocessed here");
     profile_build(&study->profile, subject, &study->evidence, &question->job->measured, cut->floor);
     slimming_init_costs_by_time(&study->costs, subject, &study->evidence, &study->profile);
+    scale_shares(study, compile);
     return 0;
 }
 

@@ -29,7 +29,7 @@ static const struct program *mergeable_program(struct advisor *advisor, const st
 {
     const char *path = compile->job.source;
     bool is_candidate = advisor_is_plain(advisor, compile) && !strpbrk(path, "\"\\\r\n") &&
-                        compile_parsing_s(compile) >= MERGED_PARSING_SHARE * compile_cpu_s(compile) &&
+                        compile->shared_s >= MERGED_PARSING_SHARE * compile_cpu_s(compile) &&
                         catalog_readers(&advisor->catalog, path)->count == 1;
     const struct program *program = is_candidate ? catalog_program(&advisor->catalog, path) : NULL;
 

@@ -11,20 +11,24 @@ static double own_s(const struct compile *compile)
     return compile_cpu_s(compile) - compile_parsing_s(compile);
 }
 
-static bool is_suspect(const struct compile *compile)
+static bool is_in_kernels(const struct compile *compile)
 {
-    double cpu_s = compile_cpu_s(compile);
-
-    return own_s(compile) >= LEAST_SUSPECT_S &&
-           (compile_code_s(compile) >= CAUSE_CODE_SHARE * cpu_s || own_s(compile) >= CAUSE_OWN_SHARE * cpu_s);
+    return compile_code_s(compile) >= CAUSE_CODE_SHARE * compile_cpu_s(compile);
 }
 
+static bool is_suspect(const struct compile *compile)
+{
+    return own_s(compile) >= LEAST_SUSPECT_S &&
+           (is_in_kernels(compile) || own_s(compile) >= CAUSE_OWN_SHARE * compile_cpu_s(compile));
+}
+
+/* What isn't in kernels is likelier to be in headers, which are cheaper to try. */
 static double promise(struct advisor *advisor)
 {
     double total_s = 0;
 
     VEC_EACH (compile, &advisor->catalog.compiles)
-        total_s += is_suspect(*compile) ? own_s(*compile) : 0;
+        total_s += is_suspect(*compile) ? fmax(compile_code_s(*compile), own_s(*compile) / 4) : 0;
     return total_s;
 }
 
@@ -45,7 +49,7 @@ static json_t *read_search(struct search *search)
     const struct finding *finding = best_finding(search);
 
     if (!finding)
-        return json_pack("{s:b}", "halted", search->subject.prober.halted);
+        return json_pack("{s:b}", "diffuse", !search->causes.count && !search->subject.prober.halted);
     json_t *places = json_array();
     VEC_EACH (place, &finding->places)
         json_array_append_new(places, advice_place_json(*place));
@@ -212,6 +216,10 @@ static void advise(struct advisor *advisor)
     AUTO_COMPILES compile_list explained = {0};
     int searches = 0;
 
+    VEC_EACH (advice, &advisor->advice)
+        VEC_EACH (saving, &advice->savings)
+            if (equals(advice->kind, "include") && saving_total_s(saving) >= own_s(saving->compile) / 2)
+                VEC_PUSH(&explained, saving->compile);
     VEC_EACH (compile, &advisor->catalog.compiles) {
         if (!is_suspect(*compile) || compiles_hold(&explained, *compile))
             continue;
@@ -223,11 +231,16 @@ static void advise(struct advisor *advisor)
         const json_t *found = json_array_get(results, 0);
         if (json_get_string(found, "kind"))
             conclude(advisor, *compile, found, &explained);
-        else if (json_is_object(found) && !json_get_bool(found, "halted"))
+        else if (json_get_bool(found, "diffuse"))
             advisor_note(advisor, "No few lines are at fault in %s; `ptxwatch profile %lld` divides its %s.",
                          path_base((*compile)->job.source), (long long)(*compile)->job.id,
                          units_duration(compile_cpu_s(*compile)).text);
         VEC_PUSH(&explained, *compile);
+        /* Slow front ends of one build are alike, so after one search in vain the others are passed over. */
+        VEC_EACH (other, &advisor->catalog.compiles)
+            if (!json_get_string(found, "kind") && !is_in_kernels(*compile) && !is_in_kernels(*other) &&
+                is_suspect(*other))
+                VEC_PUSH(&explained, *other);
     }
 }
 

@@ -30,7 +30,7 @@ static void list_candidates(const struct advisor *advisor, double floor_s, compi
 {
     VEC_EACH (compile, &advisor->catalog.compiles)
         if (recipe_can_narrow(&(struct recipe){.command = *catalog_command(&advisor->catalog, *compile)}) &&
-            compile_parsing_s(*compile) - floor_s >= LEAST_FILE_SHARE * compile_cpu_s(*compile))
+            compile_headers_s(*compile) - floor_s >= LEAST_FILE_SHARE * compile_cpu_s(*compile))
             VEC_PUSH(candidates, *compile);
 }
 
@@ -42,7 +42,7 @@ static double promise(struct advisor *advisor)
 
     list_candidates(advisor, 0, &candidates);
     VEC_EACH (compile, &candidates)
-        total_s += compile_parsing_s(*compile);
+        total_s += compile_headers_s(*compile);
     return total_s / 2;
 }
 

@@ -17,8 +17,8 @@ static double expected_saving_s(const struct merge_unit *unit)
     double total_s = 0, most_s = 0;
 
     VEC_EACH (member, &unit->members) {
-        total_s += compile_parsing_s(*member);
-        most_s = fmax(most_s, compile_parsing_s(*member));
+        total_s += (*member)->shared_s;
+        most_s = fmax(most_s, (*member)->shared_s);
     }
     return total_s - most_s;
 }

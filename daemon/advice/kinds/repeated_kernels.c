@@ -232,9 +232,8 @@ static void advise_one(struct advisor *advisor, const struct repeat *repeat)
     AUTO_FREE char *kernels = advice_list_names(&templates), *sources = advice_list_sources(&repeat->compiles);
     advice.summary = xformat("Compile %s%s once, and not %zu times", templates.at[0],
                              templates.count > 1 ? " and its companions" : "", repeat->compiles.count);
-    advice_say(&advice, "%s each compile the same %zu kernel%s (%s), with %s of machine code.", sources,
-               repeat->names.count, plural((long long)repeat->names.count), kernels,
-               units_size((int64_t)repeat->code_bytes).text);
+    advice_say(&advice, "%s each compile the same kernel%s (%s), with %s of machine code.", sources,
+               plural((long long)repeat->names.count), kernels, units_size((int64_t)repeat->code_bytes).text);
     json_auto_t *located = ask(advisor, repeat, kernel_removal_locate, &advice);
     if (!json_get_bool(located, "own") || !try_patch(advisor, repeat, &advice))
         measure_removal(advisor, repeat, &advice);
