@@ -81,7 +81,8 @@ static void print_units(const json_t *units)
             printf("    ... and %zu more, which --json lists\n", json_array_size(units) - MOST_UNITS);
             return;
         }
-        terminal_print(stdout, "    Take these out of the build, and end %s with:\n", path);
+        terminal_print(stdout, "    End %s with these lines, and take the files that they name out of the build:\n",
+                       path);
         render_patch_lines(lines);
     }
 }

@@ -28,9 +28,9 @@
 
 /* Merging. */
 #define MERGED_PARSING_SHARE 0.4 /* of a compile; with less, merging saves little and costs parallelism */
-#define MOST_MERGED 16        /* files in a unit; by then 94% of the gain is in, and an edit recompiles them all */
-#define MOST_MERGE_ROUNDS 3   /* of leaving out the file that the compiler refuses */
-#define MOST_FLOOR_SHARE 0.25 /* of the saving; where empty files would cost more, the build must be changed */
+#define MOST_MERGED 16       /* files in a unit; by then 94% of the gain is in, and an edit recompiles them all */
+#define MOST_MERGE_ROUNDS 3  /* of leaving out the file that the compiler refuses */
+#define MOST_FLOOR_SHARE 0.5 /* of the saving; where empty files would cost more, the build must be changed */
 
 /* Causes. */
 #define CAUSE_CODE_SHARE 0.4 /* of a compile, in optimising and assembling... */

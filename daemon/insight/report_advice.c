@@ -36,13 +36,15 @@ static void add_details(struct text *page, const json_t *advice, const char *fol
              json_get_string(advice, "explanation"));
     JSON_EACH (place, json_object_get(advice, "places"))
         if (place_index < MOST_PLACES)
-            html_add(page, "<code>%s:%d</code> ", path_below(folder, json_get_string(place, "file")),
-                     (int)json_get_integer(place, "first"));
+            html_add(page, "%s<code>%s:%d</code>", place_index ? ", " : "",
+                     path_below(folder, json_get_string(place, "file")), (int)json_get_integer(place, "first"));
     html_add(page, "</p><p class=bad>%s</p>", json_get_string(fix, "warning"));
     JSON_EACH (flag, json_object_get(fix, "remove_flags"))
         html_add(page, "<pre><del>remove %s</del></pre>", json_string_value(flag));
     JSON_EACH (unit, json_get_string(fix, "patch") ? NULL : json_object_get(fix, "units"))
-        html_add(page, "<p class=note>Take these out of the build, and end %s with:</p><pre><ins>%s</ins></pre>",
+        html_add(page,
+                 "<p class=note>End %s with these lines, and take the files that they name out of the "
+                 "build:</p><pre><code>%s</code></pre>",
                  path_below(folder, json_string_value(json_array_get(json_object_get(unit, "sources"), 0))),
                  json_get_string(unit, "append"));
     if (json_get_string(fix, "patch") || json_array_size(json_object_get(fix, "flags"))) {
