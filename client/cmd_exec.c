@@ -7,8 +7,10 @@
 #include "protocol/home.h"
 #include "redirect.h"
 #include "render_build.h"
+#include "unseen.h"
 
-static void prepare_environment(const struct invocation *invocation)
+/* Gives the list of unseen compiles, which the caller frees. */
+static char *prepare_environment(const struct invocation *invocation)
 {
     static const char *const variables[][2] = {{"mem", "PTXWATCH_MEM"},
                                                {"time", "PTXWATCH_TIME"},
@@ -32,7 +34,9 @@ static void prepare_environment(const struct invocation *invocation)
                           err.message);
     if (home_prepare(&home, &err) < 0 || redirect_compilers(home.state, invocation->command[0], reach, &err) < 0)
         terminal_complain("warning: %s; some compiles will go unwatched", err.message);
+    char *unseen_list = unseen_begin(home.state);
     home_fini(&home);
+    return unseen_list;
 }
 
 static int run(const struct invocation *invocation)
@@ -43,16 +47,26 @@ static int run(const struct invocation *invocation)
         return misuse("exec", "name the build's command, as in `ptxwatch exec -- make -j`");
     if (launcher_check_settings(invocation->options, &err) < 0)
         return refuse(&err);
-    prepare_environment(invocation);
+    AUTO_FREE char *unseen_list = prepare_environment(invocation);
+    AUTO_STRINGS struct strings unseen = {0};
     int status = child_run(invocation);
+    unseen_finish(unseen_list, &unseen);
     json_auto_t *build =
         ask_quietly("build", json_pack("{s:o}", "build", json_of_string(getenv("PTXWATCH_BUILD_ID"))), &err);
+    if (build)
+        json_object_set_new(build, "unseen", json_of_strings(unseen.at));
     if (invocation->json)
         print_json(build ? build : json_null());
     else if (build && fputs("ptxwatch: ", stderr) >= 0)
         render_build(stderr, build);
-    else if (status == 0)
-        terminal_complain("no compile was recorded: all was up to date, or the build clears its environment");
+    else if (status == 0 && !unseen.count)
+        terminal_complain("no compile was recorded: all was up to date or cached, the build clears its "
+                          "environment, or its compiler is linked into a program");
+    VEC_EACH (object, &unseen)
+        terminal_complain(starts_with(path_base(*object), "libnvrtc")
+                              ? "%s compiled inside the program, unwatched and without limits"
+                              : "%s has NVRTC linked statically, so its compiles ran unwatched and without limits",
+                          *object);
     return child_follow(status);
 }
 

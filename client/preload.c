@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/key.h"
 #include "base/path.h"
+#include "protocol/jit_wire.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -110,6 +111,8 @@ int preload_enable(const struct home *home, struct error *err)
 
     if (!folder || fill_folder(folder, library, platform ? platform : "", err) < 0)
         return err->code;
+    AUTO_FREE char *keeper = path_beside_self("ptxwatchd");
+    setenv(JIT_KEEPER_VARIABLE, keeper, 1);
     if (strstr(before, LINK_NAME)) /* This is within another `exec`. */
         return 0;
     AUTO_FREE char *all =

@@ -3,6 +3,9 @@
 #include "errand/errand_main.h"
 #include "errand/errand_search.h"
 #include "executor/agent.h"
+#include "jit/child.h"
+#include "jit/jit_keeper.h"
+#include "jit/tool.h"
 #include "keeper/cgroup.h"
 #include "keeper/keeper.h"
 #include "protocol/channel.h"
@@ -39,6 +42,12 @@ int main(int argc, char **argv)
 
     if (argc > 3 && equals(argv[1], "--keeper"))
         return keeper_main(argv[2], argv + 3);
+    if (argc == 2 && equals(argv[1], JIT_KEEPER_OPTION))
+        return jit_keeper_main();
+    if (argc == 3 && equals(argv[1], "--jit-child"))
+        return child_main(argv[2]);
+    if (argc > 1 && (starts_with(argv[1], "--nvrtc=") || starts_with(argv[1], "--nvjitlink=")))
+        return tool_main(argv);
     if (argc == 3 && equals(argv[1], "--errand"))
         return errand_main(argv[2]);
     if (argc == 3 && equals(argv[1], "--agent"))

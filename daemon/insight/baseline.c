@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/secrets.h"
 #include "base/units.h"
+#include "protocol/order.h"
 #include "store/lookup.h"
 #include "store/projects.h"
 
@@ -201,8 +202,9 @@ json_t *baseline_gather(struct store *store, const json_t *input, const struct p
     JSON_EACH (job, jobs) {
         AUTO_FREE char *source = json_get_bytes(job, "source");
         struct compile_origin origin = projects_origin_of(job);
+        bool is_there = equals(json_get_string(job, "output"), ORDER_OUTPUT_IN_MEMORY) || files_is_regular(source);
 
-        if (!origin.flags || !files_is_regular(source) || projects_is_incidental(&origin))
+        if (!origin.flags || !is_there || projects_is_incidental(&origin))
             continue;
         json_auto_t *compile = compile_of(job, folder);
         if (!is_mended(job, successes) || pairing_same_compiles(accepted, compile))

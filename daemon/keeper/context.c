@@ -55,7 +55,7 @@ static void *save_snapshot(void *data)
 
     if (home_prepare_state(context->home, &err) < 0)
         return NULL;
-    snapshot_take(&snapshot, context->command);
+    snapshot_take_beside(&snapshot, context->command, context->given);
     if (!snapshot.files.count || snapshot_save(&snapshot, context->home->snapshots, &context->snapshot, &err) < 0)
         context->snapshot.hex[0] = '\0';
     context->toolkit = toolkit_version(snapshot.compiler, context->home->cache);

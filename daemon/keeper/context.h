@@ -4,7 +4,7 @@
 #include "base/blobs.h"
 #include "base/json.h"
 #include "base/process.h"
-#include "nvcc/command.h"
+#include "nvcc/snapshot.h"
 #include "protocol/home.h"
 
 #include <pthread.h>
@@ -12,10 +12,11 @@
 /* Sets the record's "build" unless it has one, and gives the nearest keeper above this process, or 0. */
 pid_t context_read_ancestors(json_t *record);
 
-/* Gathered beside the running job. Zero it, and set the first two. */
+/* Gathered beside the running job. Zero it, and set the first three. */
 struct context {
     const struct command *command;
     const struct home *home;
+    struct snapshot *given; /* files that were passed in memory, which it takes; or NULL */
     struct capture git;
     pthread_t thread;
     bool threaded;

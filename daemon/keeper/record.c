@@ -142,7 +142,8 @@ static json_t *read_kernels(const struct command *command, bool is_probe)
 
     /* A plain link only gathers kernels that their own compiles have recorded. */
     if (command->sources.count || (command->mode && !equals(command->mode, "-lib")) ||
-        command->compiler == COMPILER_NVLINK || command_find(command, "-dlink") || command_find(command, "-dlto"))
+        command->compiler == COMPILER_NVLINK || command->compiler == COMPILER_NVJITLINK ||
+        command_find(command, "-dlink") || command_find(command, "-dlto"))
         VEC_EACH (output, &command->outputs)
             images_read_kernels(*output, scope, &kernels, &err);
     json_t *array = cubin_kernels_json(&kernels);

@@ -7,7 +7,8 @@
 /* Only variables that change a compile are kept, since the rest of an environment holds secrets. */
 #define RECORD_VARIABLES \
     "PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH COMPILER_PATH GCC_EXEC_PREFIX " \
-    "CUDA_HOME CUDA_PATH NVCC_CCBIN NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS CUDAFE_FLAGS PTXAS_FLAGS"
+    "CUDA_HOME CUDA_PATH NVCC_CCBIN NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS CUDAFE_FLAGS PTXAS_FLAGS " \
+    "NVRTC_APPEND_FLAGS"
 
 /*
  * What is known before the job runs, and what admission needs of it: "pipelines", "cores", "is_compile" and

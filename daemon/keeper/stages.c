@@ -28,6 +28,8 @@ static int open_stage(stage_list *stages, const struct process *process, double 
 {
     struct stage fresh = {.arch = process_arch(process->pid), .start_s = start_s};
 
+    if (process->stage >= 0) /* It has gone on to another stage, and keeps its count of CPU time. */
+        fresh.process_cpu_s = stages->at[process->stage].process_cpu_s;
     memcpy(fresh.tool, process->program, sizeof(fresh.tool));
     for (size_t i = MOST_SEPARATE_STAGES; i < stages->count; i++) {
         struct stage *stage = &stages->at[i];
@@ -35,7 +37,7 @@ static int open_stage(stage_list *stages, const struct process *process, double 
         if (!stage->running && equals(stage->tool, fresh.tool) &&
             (stage->arch == fresh.arch || equals(stage->arch, fresh.arch))) {
             free(fresh.arch);
-            stage->process_cpu_s = 0;
+            stage->process_cpu_s = fresh.process_cpu_s;
             return (int)i;
         }
     }

@@ -157,6 +157,15 @@ void tree_init(struct tree *tree, pid_t root)
     };
 }
 
+void tree_resume(struct tree *tree, pid_t root, double earlier_cpu_s)
+{
+    adopt_if_ours(tree, root);
+    tree->resumed = root;
+    tree->earlier_cpu_s = earlier_cpu_s;
+    if (newest_pid(tree) > 1)
+        tree->newest_pid = tree->checked_pid = newest_pid(tree);
+}
+
 void tree_sample(struct tree *tree)
 {
     double tick_s = 1.0 / (double)sysconf(_SC_CLK_TCK);
@@ -177,6 +186,8 @@ void tree_sample(struct tree *tree)
         process->ignored_signals = (uint64_t)status.fields[IGNORED_SIGNALS];
         process->forked = status.fields[FLAGS] & FLAG_FORKED_WITHOUT_EXEC;
         process->cpu_s = (double)(status.fields[USER_TICKS] + status.fields[SYSTEM_TICKS]) * tick_s;
+        if (process->pid == tree->resumed)
+            process->cpu_s = process->cpu_s > tree->earlier_cpu_s ? process->cpu_s - tree->earlier_cpu_s : 0;
         process->resident_bytes = resident_bytes(tree, process, status.fields[RESIDENT_PAGES]);
         tree->resident_bytes += process->resident_bytes;
         tree->cpu_s +=

@@ -24,12 +24,16 @@ struct tree {
     double cpu_s;             /* of the living, and of the children that they have reaped */
     bool maps_large_files;    /* so that the kernel's own high-water marks count page cache */
     pid_t bystander, witness; /* children of ours that are no part of the job; the caller may set them */
+    pid_t resumed;            /* see tree_resume */
+    double earlier_cpu_s;
     int loadavg_fd;
     pid_t newest_pid, checked_pid;
     double walked_at;
 };
 
 void tree_init(struct tree *tree, pid_t root);
+/* After tree_init, for a root that has no children yet and may be old: its CPU time so far isn't counted. */
+void tree_resume(struct tree *tree, pid_t root, double earlier_cpu_s);
 void tree_sample(struct tree *tree);
 /* The executable of the first process that has one of these names, or NULL. The caller frees it. */
 char *tree_find_program(const struct tree *tree, const char *names);

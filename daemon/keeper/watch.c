@@ -49,7 +49,10 @@ void watch_init(struct watch *watch)
 /* Sleeps until something happens, and returns whether `fd` is readable. A cancellation is noted in `ending`. */
 static bool pause_for(struct watch *watch, int fd, double seconds)
 {
-    struct pollfd fds[] = {{watch->lifeline, POLLIN, 0}, {watch->signal_fd, POLLIN, 0}, {fd, POLLIN, 0}};
+    struct pollfd fds[] = {{watch->lifeline, POLLIN, 0},
+                           {watch->signal_fd, POLLIN, 0},
+                           {fd, POLLIN, 0},
+                           {watch->answer_fd ? watch->answer_fd : -1, POLLIN, 0}};
     struct timespec span = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
     struct signalfd_siginfo caught;
     bool cancelled = ppoll(fds, COUNT(fds), &span, NULL) > 0 && fds[0].revents;
@@ -295,7 +298,17 @@ static void await_launchers_word(struct watch *watch)
     pause_for(watch, -1, 0);
 }
 
+static bool has_answered(const struct watch *watch)
+{
+    return watch->answer_fd && recv(watch->answer_fd, &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT) > 0;
+}
+
 void watch_to_end(struct watch *watch)
+{
+    watch_to_answer(watch);
+}
+
+bool watch_to_answer(struct watch *watch)
 {
     struct usage *usage = &watch->usage;
     struct reaped reaped = {0};
@@ -303,6 +316,8 @@ void watch_to_end(struct watch *watch)
     struct tree tree;
 
     tree_init(&tree, watch->root);
+    if (watch->answer_fd)
+        tree_resume(&tree, watch->root, watch->earlier_cpu_s);
     tree.bystander = watch->bystander;
     tree.witness = watch->witness.pid;
     watch->pause = PAUSE_NONE;
@@ -312,6 +327,12 @@ void watch_to_end(struct watch *watch)
         reap(watch, &reaped);
         if (reaped.root || usage->ending != ENDED_ITSELF)
             break;
+        if (has_answered(watch)) {
+            usage->wall_s = read_clock(watch);
+            watch->answer_fd = 0;
+            tree_fini(&tree);
+            return true;
+        }
         take_sample(watch, &tree, &reaped, read_clock(watch));
         if (watch->launched)
             watch->pause = pause_find(&pauses, &tree, usage->wall_s, usage->cpu_s);
@@ -319,12 +340,13 @@ void watch_to_end(struct watch *watch)
             watch->on_sample(watch->data, has_news);
     }
     usage->wall_s = read_clock(watch);
+    watch->answer_fd = 0;
 
     if (usage->ending == ENDED_ITSELF && (WIFSIGNALED(usage->wait_status) || WEXITSTATUS(usage->wait_status) > 128))
         await_launchers_word(watch);
     kill_the_rest(watch, &tree, &reaped);
-    if (reaped.cpu_s > usage->cpu_s)
-        usage->cpu_s = reaped.cpu_s;
+    if (reaped.cpu_s - watch->earlier_cpu_s > usage->cpu_s)
+        usage->cpu_s = reaped.cpu_s - watch->earlier_cpu_s;
     if (reaped.largest_bytes > usage->peak_bytes && !tree.maps_large_files)
         usage->peak_bytes = reaped.largest_bytes;
     /* Out of memory, the kernel has dropped all the page cache that it could, so only then is its peak ours. */
@@ -335,4 +357,5 @@ void watch_to_end(struct watch *watch)
         usage->peak_bytes = peak_bytes > usage->peak_bytes ? peak_bytes : usage->peak_bytes;
     }
     tree_fini(&tree);
+    return false;
 }

@@ -39,6 +39,9 @@ struct watch {
     void (*on_sample)(void *data, bool has_news);
     void *data;
     int news_fd;
+    /* For a root that lives on between jobs: where it answers, else 0, and the CPU time that isn't this job's. */
+    int answer_fd;
+    double earlier_cpu_s;
 
     struct usage usage;
     enum pause pause; /* as of the last sample */
@@ -59,3 +62,5 @@ void watch_usage_fini(struct usage *usage);
 int watch_start(struct watch *watch, char *const *argv, struct error *err);
 /* Returns when no process of the tree is left. */
 void watch_to_end(struct watch *watch);
+/* The same, unless the root answers first, which gives true. */
+bool watch_to_answer(struct watch *watch);

@@ -74,7 +74,7 @@ void command_split_variable(const char *text, struct strings *words)
 
 void command_split_paths(const struct command *command, const char *list, struct strings *paths)
 {
-    if (command->compiler == COMPILER_CLANG)
+    if (command->compiler == COMPILER_CLANG || command->compiler == COMPILER_NVRTC)
         strings_add(paths, list);
     else
         split_outside_quotes(list, ",", false, paths);
@@ -155,6 +155,12 @@ static void find_compiler(struct command *command, const struct strings *words)
     bool launched = among(path_base(words->at[0]), "ptxwatch ccache sccache distcc env nice time timeout taskset");
     bool has_source = false, has_output = false;
 
+    if (equals(path_base(words->at[0]), "ptxwatchd")) {
+        command->compiler = starts_with(words->at[1], "--nvrtc=")       ? COMPILER_NVRTC
+                            : starts_with(words->at[1], "--nvjitlink=") ? COMPILER_NVJITLINK
+                                                                        : COMPILER_NONE;
+        return;
+    }
     for (size_t i = 0; i < (launched ? words->count : 1); i++) {
         command->compiler = compiler_named(words->at[i]);
         if (command->compiler != COMPILER_NONE) {
@@ -342,6 +348,19 @@ const struct argument *command_find(const struct command *command, const char *n
         if (equals(command->arguments.at[i].name, name))
             return &command->arguments.at[i];
     return NULL;
+}
+
+const char *command_library(const struct command *command)
+{
+    bool has_one = command->compiler == COMPILER_NVRTC || command->compiler == COMPILER_NVJITLINK;
+
+    return has_one ? strchr(command->words.at[1], '=') + 1 : NULL;
+}
+
+bool command_is_passed_in(const struct command *command, const struct argument *argument)
+{
+    return argument->role == ROLE_HEADER ||
+           (argument->role == ROLE_OBJECT && command->compiler == COMPILER_NVJITLINK);
 }
 
 char *command_host_options(const struct command *command)

@@ -9,6 +9,8 @@ enum compiler {
     COMPILER_PTXAS,
     COMPILER_NVLINK,
     COMPILER_CLANG,
+    COMPILER_NVRTC, /* this and the next are ptxwatchd, making a library's calls: see jit/tool.h */
+    COMPILER_NVJITLINK,
     COMPILER_WRAPPER, /* an unknown program that is given a CUDA source */
 };
 
@@ -27,6 +29,8 @@ enum role {
     ROLE_ARCH,
     ROLE_MODE,
     ROLE_OPTIONS_FILE,
+    ROLE_HEADER, /* one that NVRTC is given in memory */
+    ROLE_JIT,    /* the name of such a header, or the library */
 };
 
 /* An operand, or an option with its value: `count` of the command's words from `first`. */
@@ -58,6 +62,10 @@ void command_merge_variables(struct command *merged, const struct command *comma
 void command_fini(struct command *command);
 /* The last argument with this short spelling, or NULL. */
 const struct argument *command_find(const struct command *command, const char *name);
+/* The path of NVRTC or nvJitLink, which points into the words; NULL for any other compiler. */
+const char *command_library(const struct command *command);
+/* Whether it is a file beside the sources that a program passed in memory, so that only a snapshot has it. */
+bool command_is_passed_in(const struct command *command, const struct argument *argument);
 /* Appends the absolute paths that an operand, or an option that lists files or folders, stands for. */
 void command_resolve_paths(const struct command *command, const struct argument *argument, struct strings *paths);
 /* What -Xcompiler passes on, separated by spaces. The caller frees it. */

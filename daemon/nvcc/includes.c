@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/units.h"
 #include "nvcc/headers.h"
+#include "nvcc/line_marks.h"
 #include "nvcc/ptx_origin.h"
 
 #include <ctype.h>
@@ -23,6 +24,7 @@ struct collector {
     struct snapshot *snapshot;
     struct headers headers;
     struct table taken;     /* paths, by device and inode */
+    struct table given;     /* the paths that the snapshot began with */
     struct table includers; /* by macro, the path of a file that includes it */
     VEC(struct definition) definitions;
     int64_t bytes_left;
@@ -35,8 +37,9 @@ static const char *take_file(struct collector *collector, const char *path)
     struct stat status;
     struct error err;
 
-    if (stat(path, &status) < 0)
-        return NULL;
+    const char *given = table_get(&collector->given, path, strlen(path));
+    if (given || stat(path, &status) < 0)
+        return given;
     uint64_t identity[] = {status.st_dev, status.st_ino};
     char *taken = table_get(&collector->taken, identity, sizeof(identity));
     if (taken)
@@ -151,15 +154,37 @@ static void take_python(struct collector *collector, const struct snapshot_file 
     ptx_origin_fini(&origin);
 }
 
+/* And likewise what the source that a program generated was made from. */
+static void take_origins(struct collector *collector, const char *generated, const char *cwd)
+{
+    line_mark_list marks = {0};
+
+    line_marks_read(&marks, generated);
+    VEC_EACH (mark, &marks) {
+        AUTO_FREE char *path = mark->file ? path_resolve(cwd, mark->file) : NULL;
+
+        if (path)
+            take_file(collector, path);
+    }
+    line_marks_fini(&marks);
+}
+
 void includes_collect(struct snapshot *snapshot, const struct command *command)
 {
     struct collector collector = {.snapshot = snapshot, .bytes_left = MOST_BYTES};
 
     headers_init(&collector.headers, command);
+    VEC_EACH (file, &snapshot->files)
+        table_set(&collector.given, file->path, strlen(file->path), file->path);
     VEC_EACH (source, &command->sources)
         take_file(&collector, *source);
     VEC_EACH (argument, &command->arguments) {
-        if (argument->role == ROLE_PRE_INCLUDE)
+        AUTO_FREE char *passed =
+            command_is_passed_in(command, argument) ? path_resolve(command->cwd, argument->value) : NULL;
+
+        if (passed)
+            take_file(&collector, passed);
+        else if (argument->role == ROLE_PRE_INCLUDE)
             take_pre_included(&collector, command, argument->value);
         else if (argument->role == ROLE_DEFINE)
             note_definition(&collector, argument->value, ON_COMMAND);
@@ -171,6 +196,8 @@ void includes_collect(struct snapshot *snapshot, const struct command *command)
     }
     if (snapshot->files.count && ends_with(snapshot->files.at->path, ".ptx"))
         take_python(&collector, snapshot->files.at, command->cwd);
+    for (size_t i = 0; i < collector.given.count && command->compiler == COMPILER_NVRTC; i++)
+        take_origins(&collector, snapshot->files.at[i].content.data, command->cwd);
     VEC_EACH (definition, &collector.definitions) {
         free(definition->macro);
         free(definition->spelling);
@@ -178,5 +205,6 @@ void includes_collect(struct snapshot *snapshot, const struct command *command)
     free(collector.definitions.at);
     headers_fini(&collector.headers);
     table_fini(&collector.taken);
+    table_fini(&collector.given);
     table_fini(&collector.includers);
 }

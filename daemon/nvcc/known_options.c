@@ -55,6 +55,12 @@ static const struct option {
     {"-t", "--threads", VALUE, ROLE_OTHER},
     {"-split-compile", "--split-compile", VALUE, ROLE_OTHER},
     {"-split-compile-extended", "--split-compile-extended", VALUE, ROLE_OTHER},
+    {"--nvrtc", NULL, VALUE, ROLE_JIT},
+    {"--nvjitlink", NULL, VALUE, ROLE_JIT},
+    {"--header-name", NULL, VALUE, ROLE_JIT},
+    {"--header", NULL, VALUE, ROLE_HEADER},
+    {"--name-expression", NULL, VALUE, ROLE_DEFINE},
+    {"--source", NULL, VALUE, ROLE_SOURCE},
     {"-MQ", NULL, VALUE, ROLE_SIDE_OUTPUT},
     {"-ccbin", "--compiler-bindir", VALUE, ROLE_OTHER},
     {"-Xcompiler", "--compiler-options", VALUE, ROLE_OTHER},
@@ -123,6 +129,8 @@ static const struct tool {
     [COMPILER_PTXAS] = {.values = ptxas_values, .flags = "-Werror", .lacks_modes = true},
     [COMPILER_NVLINK] = {.values = nvlink_values, .flags = "-Werror --Werror", .lacks_modes = true},
     [COMPILER_CLANG] = {.values = clang_values, .flags = "-Werror -time -t"},
+    [COMPILER_NVRTC] = {nvcc_values, ""},
+    [COMPILER_NVJITLINK] = {"", "-time"},
     [COMPILER_WRAPPER] = {.values = nvcc_values, .flags = ""},
 };
 

@@ -13,7 +13,9 @@
 static void identify_compiler(struct snapshot *snapshot, const struct command *command)
 {
     AUTO_FREE char *program =
-        path_find_program(command->words.at[command->compiler_word], getenv("PATH"), command->cwd);
+        command_library(command)
+            ? xstrdup(command_library(command))
+            : path_find_program(command->words.at[command->compiler_word], getenv("PATH"), command->cwd);
     struct stat status;
 
     snapshot->compiler = program ? realpath(program, NULL) : NULL;
@@ -23,7 +25,14 @@ static void identify_compiler(struct snapshot *snapshot, const struct command *c
 
 void snapshot_take(struct snapshot *snapshot, const struct command *command)
 {
-    *snapshot = (struct snapshot){0};
+    snapshot_take_beside(snapshot, command, NULL);
+}
+
+void snapshot_take_beside(struct snapshot *snapshot, const struct command *command, struct snapshot *given)
+{
+    *snapshot = given ? *given : (struct snapshot){0};
+    if (given)
+        *given = (struct snapshot){0};
     strings_add_all(&snapshot->words, command->words.at);
     identify_compiler(snapshot, command);
     includes_collect(snapshot, command);

@@ -25,6 +25,8 @@ struct snapshot {
 
 /* Reads the sources, and every header that an #include could reach, but for the system's and the toolkit's. */
 void snapshot_take(struct snapshot *snapshot, const struct command *command);
+/* The same, beginning with the files of `given`, which may be NULL and is left empty. They hide those on disk. */
+void snapshot_take_beside(struct snapshot *snapshot, const struct command *command, struct snapshot *given);
 int snapshot_save(const struct snapshot *snapshot, const char *folder, struct digest *name, struct error *err);
 /* Needs snapshot_fini even when it fails. */
 int snapshot_load(struct snapshot *snapshot, const char *folder, const char *name, struct error *err);

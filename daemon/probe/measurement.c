@@ -43,6 +43,9 @@ void measurement_read(struct measurement *measured, const json_t *record)
                                    .peak_bytes = json_get_number(entry, "peak_bytes")};
 
         copy_name(stage.tool, sizeof(stage.tool), entry, "tool");
+        /* To a search, a library's stages are those of the programs that do the same work. */
+        if (among(stage.tool, "nvrtc nvjitlink"))
+            snprintf(stage.tool, sizeof(stage.tool), "%s", equals(stage.tool, "nvrtc") ? "cicc" : "nvlink");
         copy_name(stage.arch, sizeof(stage.arch), entry, "arch");
         VEC_PUSH(&measured->stages, stage);
     }

@@ -20,7 +20,8 @@ void recipe_init(struct recipe *recipe, const struct strings *words, const char 
         unsetenv("NVCC_APPEND_FLAGS");
     }
     command_fini(&given);
-    recipe->can_trace = recipe->command.compiler == COMPILER_NVCC && major * 100 + minor >= 1208;
+    recipe->can_trace = (recipe->command.compiler == COMPILER_NVCC || recipe->command.compiler == COMPILER_NVRTC) &&
+                        major * 100 + minor >= 1208;
     recipe->target = targets_find(&recipe->command, NULL);
 }
 
@@ -39,7 +40,8 @@ bool recipe_can_narrow(const struct recipe *recipe)
 
     VEC_EACH (argument, &command->arguments)
         links |= argument->role == ROLE_ARCH && !command->mode && strstr(argument->value, "lto_");
-    return is_cuda && !links && (command->compiler == COMPILER_NVCC || command->compiler == COMPILER_WRAPPER);
+    return command->compiler == COMPILER_NVRTC ||
+           (is_cuda && !links && (command->compiler == COMPILER_NVCC || command->compiler == COMPILER_WRAPPER));
 }
 
 enum depth recipe_narrow_depth(const struct recipe *recipe)
@@ -71,7 +73,8 @@ static void add_target(const struct target *target, enum depth depth, struct str
 
 static void add_listed_path(struct writer *writer, const char *option, const char *path)
 {
-    bool needs_quotes = writer->command->compiler != COMPILER_CLANG && strchr(path, ',');
+    bool needs_quotes =
+        writer->command->compiler != COMPILER_CLANG && !command_library(writer->command) && strchr(path, ',');
 
     strings_add(writer->argv, option);
     strings_add_owned(writer->argv, needs_quotes ? xformat("\"%s\"", path) : xstrdup(path));
@@ -131,7 +134,7 @@ static void add_argument(struct writer *writer, const struct argument *argument)
     enum role role = argument->role;
 
     if (role == ROLE_SOURCE || role == ROLE_INCLUDE_FOLDER || role == ROLE_SYSTEM_FOLDER ||
-        role == ROLE_PRE_INCLUDE)
+        role == ROLE_PRE_INCLUDE || command_is_passed_in(command, argument))
         add_mirrored(writer, argument);
     else if (role == ROLE_OBJECT)
         command_resolve_paths(command, argument, writer->argv);
@@ -162,7 +165,8 @@ static void add_live_folders(struct writer *writer)
 {
     const struct command *command = writer->command;
 
-    if (command->compiler == COMPILER_PTXAS || command->compiler == COMPILER_NVLINK)
+    if (command->compiler == COMPILER_PTXAS || command->compiler == COMPILER_NVLINK ||
+        command->compiler == COMPILER_NVJITLINK)
         return;
     VEC_EACH (folder, &command->include_folders)
         add_listed_path(writer, "-I", *folder);
@@ -188,7 +192,9 @@ static void add_program(struct writer *writer)
     /* A cache in front of the compiler would answer instead of it. */
     for (size_t i = 0; equals(path_base(command->words.at[0]), "env") && i < command->compiler_word; i++)
         strings_add(writer->argv, command->words.at[i]);
-    strings_add_owned(writer->argv, strchr(program, '/') ? path_absolute(command->cwd, program) : xstrdup(program));
+    strings_add_owned(writer->argv, command_library(command) ? path_beside_self("ptxwatchd")
+                                    : strchr(program, '/')   ? path_absolute(command->cwd, program)
+                                                             : xstrdup(program));
 }
 
 /* Its warnings go to a file, as they may be many megabytes. */
@@ -226,7 +232,7 @@ void recipe_replay(const struct recipe *recipe, const struct variant *variant, c
         strings_add(writer.argv, modes[variant->depth][0]);
     }
     bool has_many_outputs = command->sources.count > 1 && command->mode && !equals(command->mode, "-lib") &&
-                            !command_find(command, "-dlink");
+                            !command_library(command) && !command_find(command, "-dlink");
     strings_add(writer.argv, has_many_outputs ? "-odir" : "-o");
     strings_add_owned(writer.argv, has_many_outputs ? path_folder(replay->output) : xstrdup(replay->output));
     replay->folders = writer.confinement.folders;

@@ -1,5 +1,6 @@
 #include "probe/subject.h"
 
+#include "base/files.h"
 #include "base/machine.h"
 #include "base/path.h"
 #include "base/units.h"
@@ -42,7 +43,11 @@ static int check_command(const struct subject *subject, struct error *err)
                          "`%s` isn't a compile of a source or a link of objects; give an nvcc or ptxas command, or "
                          "a job that was one",
                          program);
-    if (!found)
+    if (command_library(command) && !files_is_regular(command_library(command)))
+        return error_set(err, -ENOENT,
+                         "%s, which made this compile, is gone; install it again, or run the program again",
+                         command_library(command));
+    if (!found && !command_library(command))
         return error_set(err, -ENOENT, "cannot find %s; check the name, or add its folder to PATH", program);
     VEC_EACH (source, &command->sources)
         if (!snapshot_find(&subject->snapshot, *source))
@@ -75,7 +80,9 @@ static struct digest identity_of(const struct subject *subject)
                 subject->toolkit ? subject->toolkit : "");
     for (size_t i = 0; i < COUNT(variables); i++)
         text_printf(&all, "\n%s", getenv(variables[i]) ? getenv(variables[i]) : "");
-    strings_add(&files, program ? program : "");
+    strings_add(&files, command_library(subject->command) ? command_library(subject->command)
+                        : program                         ? program
+                                                          : "");
     strings_add_all(&files, subject->command->objects.at);
     VEC_EACH (file, &files)
         if (stat(*file, &status) == 0)

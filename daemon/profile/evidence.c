@@ -54,7 +54,7 @@ static void parse(struct evidence *evidence, struct subject *subject)
     if (!text)
         return;
     unit_read(&evidence->unit, &subject->program, text);
-    if (subject->command->compiler == COMPILER_NVCC)
+    if (subject->command->compiler == COMPILER_NVCC || subject->command->compiler == COMPILER_NVRTC)
         chains_mark(&evidence->unit, &evidence->marked);
 }
 

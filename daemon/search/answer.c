@@ -1,10 +1,13 @@
 #include "search/answer.h"
 
+#include "base/path.h"
 #include "nvcc/demangle.h"
+#include "nvcc/line_marks.h"
 #include "profile/profile_answer.h"
 #include "protocol/rpc.h"
 #include "search/fix.h"
 #include "source/patch.h"
+#include "source/program.h"
 
 enum { MOST_COSTLIEST = 8, MOST_QUOTED_LINES = 4 };
 
@@ -30,14 +33,41 @@ json_t *answer_place_named(struct place place, const char *file)
                      place.last, "column", place.column, "lines", lines);
 }
 
-/* A place in generated PTX also tells the Python that it comes from. */
+/* Where its `#line` says that the place comes from, or NULL. Only a file that the snapshot has is quoted. */
+static json_t *marked_origin(const struct subject *subject, struct place place)
+{
+    line_mark_list marks = {0};
+    json_t *origin = NULL;
+
+    line_marks_read(&marks, place.source->is_ptx ? "" : place.source->text);
+    const struct line_mark *mark = line_marks_find(&marks, place.first),
+                           *last = line_marks_find(&marks, place.last);
+    if (mark && mark->file) {
+        AUTO_FREE char *path = path_resolve(subject->command->cwd, mark->file);
+        struct place from = {program_find(&subject->program, path),
+                             mark->origin_line + place.first - mark->line - 1, 0, 1};
+        int end = last->origin_line + place.last - last->line - 1;
+
+        from.last = equals(last->file, mark->file) && end > from.first ? end : from.first;
+        origin = from.source && from.first > 0 && (size_t)from.last <= from.source->lines.count
+                     ? answer_place(subject, from)
+                     : json_pack("{s:o,s:i,s:i,s:i,s:[]}", "file", json_of_string(subject_path(subject, path)),
+                                 "first", from.first, "last", from.last, "column", 1, "lines");
+    }
+    line_marks_fini(&marks);
+    return origin;
+}
+
+/* A place in generated code also tells the lines that it comes from. */
 static json_t *traced_place(const struct search *search, struct place place)
 {
     struct place origin = python_map_origin(&search->evidence.python_map, place);
     json_t *json = answer_place(&search->subject, place);
+    json_t *traced =
+        origin.source ? answer_place(&search->subject, origin) : marked_origin(&search->subject, place);
 
-    if (origin.source)
-        json_object_set_new(json, "origin", answer_place(&search->subject, origin));
+    if (traced)
+        json_object_set_new(json, "origin", traced);
     return json;
 }
 

@@ -134,6 +134,8 @@ char *fix_warning(const struct search *search, const struct finding *finding, co
         say_harm(search, fix, &warning);
     if (fix->warning)
         text_printf(&warning, "%s ", fix->warning);
+    if (fix->risk == RISK_FLAGS && command_library(search->subject.command))
+        text_puts(&warning, "It goes among the options that the program passes. ");
     if (fix->risk == RISK_FLAGS && search->evidence.python_map.ptx)
         text_printf(&warning, "To give Triton's ptxas this flag, set %s. ",
                     equals(fix->probe->variant.flags, "-O0") ? "DISABLE_PTXAS_OPT=1"

@@ -17,13 +17,15 @@ static const struct remedy {
     bool for_math;
     const char *warning;
 } remedies[] = {
-    {"--prec-div=false", "ptxas", "nvcc", true,
+    {"--prec-div=false", "ptxas", "nvcc nvrtc", true,
      "This changes the numerics: single-precision division is off by up to 2 ulp."},
-    {"--use_fast_math", "cicc ptxas", "nvcc", true, FAST_MATH_WARNING},
-    {"-Xptxas=-O1", "ptxas", "nvcc", false, LESS_OPTIMISED},
+    {"--use_fast_math", "cicc ptxas", "nvcc nvrtc", true, FAST_MATH_WARNING},
+    {"-Xptxas=-O1", "ptxas", "nvcc nvrtc", false, LESS_OPTIMISED},
     {"-Xcicc=-O1", "cicc", "nvcc", false, LESS_OPTIMISED},
-    {"-Ofc=max", "cicc ptxas nvlink", "nvcc", false, LESS_OPTIMISED},
-    {"-Ofc=max -Xptxas=-O0", "cicc ptxas nvlink", "nvcc", false, LESS_OPTIMISED},
+    {"-Ofc=max", "cicc ptxas nvlink", "nvcc nvrtc", false, LESS_OPTIMISED},
+    {"-Ofc=max -Xptxas=-O0", "cicc ptxas nvlink", "nvcc nvrtc", false, LESS_OPTIMISED},
+    {"-O1", "nvlink", "nvjitlink", false, LESS_OPTIMISED},
+    {"-O0", "nvlink", "nvjitlink", false, "This turns optimisation off, so the kernel will be slower."},
     {"-O1", "ptxas", "ptxas", false, LESS_OPTIMISED},
     {"-O0", "ptxas", "ptxas", false, "This turns optimisation off, so the kernel will be slower."},
 };
@@ -41,9 +43,11 @@ static bool holds_float_math(const struct finding *finding)
 static bool suits(const struct remedy *remedy, const struct search *search, const struct finding *finding)
 {
     const struct command *command = search->subject.command;
-    const char *compiler = command->compiler == COMPILER_PTXAS  ? "ptxas"
-                           : command->compiler == COMPILER_NVCC ? "nvcc"
-                                                                : "";
+    const char *compiler = command->compiler == COMPILER_PTXAS       ? "ptxas"
+                           : command->compiler == COMPILER_NVCC      ? "nvcc"
+                           : command->compiler == COMPILER_NVRTC     ? "nvrtc"
+                           : command->compiler == COMPILER_NVJITLINK ? "nvjitlink"
+                                                                     : "";
     bool suits_level = !starts_with(remedy->flags, "-Ofc") ||
                        traits_sets_ptxas_level(command) == (strstr(remedy->flags, "-Xptxas") != NULL);
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "base/units.h"
+#include "nvcc/toolkit.h"
 #include "source/patch.h"
 
 #include <dirent.h>
@@ -80,6 +81,41 @@ static void add_variable(struct text *script, const char *name)
     text_puts(script, "\n");
 }
 
+/* A link's inputs keep their order, and NVRTC knows no folder by itself, not even the toolkit's. */
+static void add_library_command(const struct subject *subject, const char *root, struct text *script)
+{
+    const struct command *command = subject->command;
+    AUTO_FREE char *program = path_beside_self("ptxwatchd");
+
+    text_puts(script, "\"$(command -v ptxwatchd || echo ");
+    text_add_shell_word(script, program);
+    text_puts(script, ")\"");
+    VEC_EACH (argument, &command->arguments) {
+        AUTO_FREE char *option = argument->name ? xformat("%s=", argument->name) : xstrdup("");
+        enum role role = argument->role;
+
+        if (role == ROLE_SOURCE || command_is_passed_in(command, argument))
+            add_path(script, option, root, argument->value);
+        else if (role == ROLE_PRE_INCLUDE)
+            add_pre_included(script, subject, argument, root);
+        else if (role != ROLE_INCLUDE_FOLDER && role != ROLE_SIDE_OUTPUT)
+            for (size_t i = 0; i < argument->count; i++) {
+                text_puts(script, " ");
+                text_add_shell_word(script, command->words.at[argument->first + i]);
+            }
+    }
+    VEC_EACH (folder, &command->include_folders) {
+        add_path(script, "-I", root, *folder);
+        if (toolkit_owns_folder(*folder) || starts_with(*folder, "/usr/include")) {
+            text_puts(script, " -I");
+            text_add_shell_word(script, *folder);
+        }
+    }
+    if (command->compiler == COMPILER_NVRTC) /* for the includes that were pinned */
+        add_path(script, "-I", root, root);
+    text_puts(script, " \"$@\"\n");
+}
+
 static void write_script(const struct subject *subject, const char *root, struct text *script)
 {
     const struct command *command = subject->command;
@@ -90,6 +126,10 @@ static void write_script(const struct subject *subject, const char *root, struct
     add_variable(script, "NVCC_PREPEND_FLAGS");
     add_variable(script, "NVCC_APPEND_FLAGS");
     text_puts(script, "exec ");
+    if (command_library(command)) {
+        add_library_command(subject, root, script);
+        return;
+    }
     text_add_shell_word(script, path_base(command->words.at[command->compiler_word]));
     VEC_EACH (argument, &command->arguments) {
         enum role role = argument->role;

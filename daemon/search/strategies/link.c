@@ -20,7 +20,8 @@ static void free_plan(void *symbols)
 
 static struct probe *try_without(struct trial *trial, const struct strings *symbols, size_t from, size_t to)
 {
-    bool direct = trial->search->subject.command->compiler == COMPILER_NVLINK;
+    bool direct = trial->search->subject.command->compiler == COMPILER_NVLINK ||
+                  command_library(trial->search->subject.command);
     AUTO_TEXT struct text flags = {0};
 
     for (size_t i = 0; i < symbols->count; i++)

@@ -1,0 +1,22 @@
+/* A job's calls as the command that replays them (see tool.h), and the files that this command reads. */
+#pragma once
+
+#include "base/json.h"
+#include "nvcc/snapshot.h"
+#include "protocol/jit_wire.h"
+
+/* A compile's request, or those of a link so far. Owns them. */
+typedef VEC(struct jit_message) request_list;
+
+/* Owns everything in it. */
+struct description {
+    struct command command;
+    struct snapshot given; /* what was passed in memory, under paths that needn't exist */
+    char *source;          /* ends in the name that the program gave */
+    char *kernel;          /* set when that name tells no compile from the next */
+};
+
+void description_init(struct description *description, const request_list *requests);
+void description_fini(struct description *description);
+/* Rewrites the record's "source", "output", "file", "project" and "flags". */
+void description_name_job(const struct description *description, json_t *record);

@@ -1,0 +1,52 @@
+/* Noticing a compile that NVRTC makes in this process, as when it is linked statically, for `exec`'s summary. */
+#include "loader.h"
+#include "protocol/jit_wire.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdatomic.h>
+
+typedef char *getenv_call(const char *name);
+
+static getenv_call *next_getenv(void)
+{
+    static getenv_call *_Atomic next;
+
+    if (!next)
+        next = (getenv_call *)loader_dlsym()(RTLD_NEXT, "getenv");
+    return next;
+}
+
+/* Later, the lookup could clear an error that the program has yet to fetch from dlerror. */
+static __attribute__((constructor)) void look_up_early(void)
+{
+    next_getenv();
+}
+
+static __attribute__((noinline)) void note_object(const void *caller)
+{
+    static atomic_flag is_noted = ATOMIC_FLAG_INIT;
+    const char *list = next_getenv()(JIT_UNSEEN_VARIABLE), *object = loader_path_of(caller);
+    char line[PATH_MAX + 1];
+    int saved_errno = errno;
+
+    /* The toolkit's own programs have the same front end. */
+    if (!list || !object || strcmp(program_invocation_short_name, "cicc") == 0 ||
+        strcmp(program_invocation_short_name, "cudafe++") == 0 || atomic_flag_test_and_set(&is_noted))
+        return;
+    int fd =
+        realpath(object[0] ? object : "/proc/self/exe", line) ? open(list, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (fd >= 0) {
+        (void)!write(fd, line, strlen(line) + 1);
+        close(fd);
+    }
+    errno = saved_errno;
+}
+
+/* NVRTC's front end, which is EDG's, reads this variable as each compile begins. */
+EXPORTED char *getenv(const char *name)
+{
+    if (loader_starts_with(name, "EDG_BASE"))
+        note_object(CALLER);
+    return next_getenv()(name);
+}
