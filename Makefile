@@ -63,6 +63,8 @@ $(BUILD)/libptxwatch-%.so: $$(wildcard $$*/*.[ch] daemon/protocol/*_wire.h) $(BU
 	@echo "cc $*" && $(CC) $(LANGUAGE) $(WARNINGS) -pthread -shared -fPIC -fvisibility=hidden -Wl,-z,defs,-z,nodelete \
 	    $(CPPFLAGS) $(CFLAGS) -O2 $(LDFLAGS) -o $@ $(filter %.c,$^) -ldl
 
+$(BUILD)/libptxwatch-preload.so: daemon/protocol/jit_wire.c
+
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libinternals.a
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(DAEMON_LINK) -lcmocka

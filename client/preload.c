@@ -107,7 +107,7 @@ int preload_enable(const struct home *home, struct error *err)
         return error_set(err, -ENOENT, "libptxwatch-preload.so is missing, so install ptxwatch again");
     AUTO_FREE char *folder = choose_folder(home, library, err);
     const char *platform = (const char *)getauxval(AT_PLATFORM); /* NOLINT(performance-no-int-to-ptr) */
-    const char *before = getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "";
+    const char *given = getenv("LD_PRELOAD"), *before = given ? given : "";
 
     if (!folder || fill_folder(folder, library, platform ? platform : "", err) < 0)
         return err->code;

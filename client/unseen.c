@@ -5,8 +5,11 @@
 #include "base/units.h"
 #include "protocol/jit_wire.h"
 
+#include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 char *unseen_begin(const char *state)
 {

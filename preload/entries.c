@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { NVRTC_INTERNAL_ERROR = 11, LINK_INTERNAL_ERROR = 6 };
 

@@ -1,6 +1,9 @@
 /* nvJitLink's calls. Adding an input may compile it, so a link is with its keeper from the first input on. */
 #include "tracked.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 int on_create_link(struct library *library, enum call call, void **handle, uint32_t count, const char **options)
 {
     int status = ((nvJitLinkCreate_call *)library->real[call])(handle, count, options);

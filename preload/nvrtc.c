@@ -2,6 +2,8 @@
 #include "loader.h"
 #include "tracked.h"
 
+#include <string.h>
+
 enum { BUILTINS_NOT_LOADED = 7 };
 
 int on_create_program(struct library *library, enum call call, void **handle, const char *source, const char *name,

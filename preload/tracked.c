@@ -1,6 +1,8 @@
 #include "tracked.h"
 
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { BUCKETS = 1021 };
 

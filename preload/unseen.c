@@ -3,8 +3,13 @@
 #include "protocol/jit_wire.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 typedef char *getenv_call(const char *name);
 

@@ -4,7 +4,9 @@
 #include "base/text.h"
 
 #include <dlfcn.h>
+#include <string.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 struct output {
     const char *getter;

@@ -6,11 +6,15 @@
 #include "base/units.h"
 #include "jit/calls.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 struct cost {
     double cpu_s;

@@ -9,6 +9,8 @@
 #include "nvcc/traits.h"
 #include "protocol/order.h"
 
+#include <string.h>
+
 #define MOST_INPUT_BYTES (256 * MIB)
 #define UNNAMED "default_program" /* as NVRTC calls it */
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"

@@ -13,9 +13,12 @@
 #include "nvcc/stage.h"
 #include "protocol/settings.h"
 
+#include <fcntl.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum { NVRTC_COMPILATION_ERROR = 6, LINK_INTERNAL_ERROR = 6 };
 /* An idle child holds memory that the pool doesn't count. */

@@ -9,7 +9,10 @@
 #include "nvcc/command.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define MOST_FILE_BYTES (512 * MIB)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

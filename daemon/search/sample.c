@@ -91,7 +91,8 @@ void sample_start(struct search *search)
     if (sample->kernel || whole_s < LEAST_SAMPLED_CPU_S || !adds_up(search))
         return;
     struct instantiations family = largest_family(&subject->program, narrow);
-    if (family.count < LEAST_SAMPLED_KERNELS || family.most_bytes > SAMPLED_KERNEL_SHARE * family.code_bytes ||
+    if (!family.kernel || family.count < LEAST_SAMPLED_KERNELS ||
+        family.most_bytes > SAMPLED_KERNEL_SHARE * family.code_bytes ||
         family.code_bytes < SAMPLED_CODE_SHARE * symptom_figure(METRIC_CODE, narrow->compile, narrow->arch))
         return;
     *sample = (struct sample){family.kernel, .stride = 1};

@@ -9,13 +9,15 @@
 
 static void fuzz(const char *bytes, size_t length)
 {
-    json_auto_t *params = json_loadb(bytes, length, 0, NULL), *text = json_of_bytes(bytes, length);
+    json_auto_t *params = json_loadb(bytes, length, 0, NULL),
+                *input = json_pack("{s:o,s:s}", "text", json_of_bytes(bytes, length), "name", "baseline");
+    AUTO_BASELINE struct baseline baseline = {0};
     AUTO_SETTINGS struct settings settings = {0};
     AUTO_STRINGS struct strings argv = {0}, env = {0};
     struct command command;
     struct error err;
 
-    json_decref(baseline_parse(json_string_value(text), "baseline", &err));
+    baseline_load(&baseline, input, "text", &err);
     settings_read_options(&settings, json_object_get(params, "options"), &err);
     if (params_check(params, "argv cwd env limits options", &err) < 0 || params_check_command(params, &err) < 0 ||
         settings_read_variables(&settings, json_object_get(params, "env"), &err) < 0 ||

@@ -59,7 +59,7 @@ static void add_kernel(repeat_list *repeats, struct table *by_compiles, const st
     VEC_SORT(&compiles, by_position);
     size_t key_bytes = compiles.count * sizeof(struct compile *);
     int index = table_get_index(by_compiles, compiles.at, key_bytes);
-    if (index < 0) {
+    if (index < 0 || !repeats->at) {
         table_set_index(by_compiles, compiles.at, key_bytes, index = (int)repeats->count);
         VEC_PUSH(repeats, (struct repeat){.compiles = compiles});
         compiles = (compile_list){0};
@@ -223,6 +223,7 @@ static void advise_one(struct advisor *advisor, const struct repeat *repeat)
     struct advice advice = advice_new("repeated_kernel", ADVICE_SAME_CODE, EFFORT_REGROUPING);
     AUTO_STRINGS struct strings templates = {0};
 
+    strings_add_owned(&templates, demangle_template(repeat->names.at[0]));
     VEC_EACH (name, &repeat->names) {
         AUTO_FREE char *template = demangle_template(*name);
 
