@@ -11,7 +11,7 @@ static void print_offers(void)
 {
     puts("_ptxwatch_offers() {\n    case $1 in");
     for (const struct cli_command *const *command = cli_commands; *command; command++) {
-        printf("    %s) offered='--json --help", (*command)->name);
+        printf("    %s) offered='%s--help", (*command)->name, (*command)->has_no_json ? "" : "--json ");
         print_options((*command)->options);
         puts("' ;;");
     }

@@ -39,6 +39,12 @@ static void find_markers(const char *text, marker_list *markers)
     }
 }
 
+/* NVRTC's own headers are left out, and so is each return from one: a return too many crashes its trace. */
+static bool is_built_in(const struct marker *marker)
+{
+    return starts_with(marker->file, "__nv_");
+}
+
 static void nest(marker_list *markers)
 {
     int open = 0;
@@ -53,7 +59,7 @@ static void nest(marker_list *markers)
             marker->includer = open;
         else if (left >= 0)
             markers->at[left].include_line = marker->line - 1;
-        marker->returns = level >= 0 && left >= 0;
+        marker->returns = level >= 0 && left >= 0 && !is_built_in(&markers->at[left]);
         open = level < 0 ? i : level;
     }
 }
@@ -76,7 +82,7 @@ void markers_rewrite(const char *preprocessed, const struct strings *folders, st
         const struct marker *marker = &markers.at[i];
         const char *end = i + 1 < markers.count ? marker[1].start : marker->end + strlen(marker->end);
 
-        if (starts_with(marker->file, "__nv_"))
+        if (is_built_in(marker))
             continue;
         if (marker->includer >= 0)
             text_printf(unit, "# %ld \"%s\"\n#include <%s>\n", marker->include_line > 0 ? marker->include_line : 1,

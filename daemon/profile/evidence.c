@@ -107,6 +107,7 @@ void evidence_collect(struct evidence *evidence, struct subject *subject, double
         code_map_read(&evidence->code_map, &subject->program, source->text, source);
     if (!evidence->compiled)
         return;
+    cpu_s = evidence->compiled->limits.cpu_s; /* for a second try; no limit at all would be 0 */
     if (prober_wait(&subject->prober, evidence->compiled)->measured.result == RESULT_OVER_MEMORY &&
         evidence->compiled->variant.is_traced) {
         evidence->is_trace_too_large = true;

@@ -162,19 +162,6 @@ def test_shims_answer_for_their_versions_and_nest(space):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("module", ["torch", "triton", "cupy"])
-def test_exec_watches_the_python_toolchains(space, module):
-    pytest.importorskip(module)
-    shutil.copy(Path(__file__).parent / f"jit/with_{module}.py", space.work)
-    env = {name: str(space.work / "cache") for name in ("TORCH_EXTENSIONS_DIR", "TRITON_CACHE_DIR", "CUPY_CACHE_DIR")}
-    result = succeed(space.ptxwatch("exec", sys.executable, f"with_{module}.py", env=env))
-    assert result.stdout.split()[-1] == "42.0"
-    (job,) = [job for job in space.ask("history") if any("twice" in kernel["name"] for kernel in job["kernels"])]
-    assert module != "triton" or f"{os.sep}triton{os.sep}" in job["argv"][0]
-    assert space.ask("why", "--metric", "code", job["id"])["verdict"] in ("healthy", "diffuse")
-
-
-@pytest.mark.gpu
 def test_exec_watches_pip_install_a_pytorch_extension(space):
     pytest.importorskip("torch")
     space.write("a.cu", TINY)

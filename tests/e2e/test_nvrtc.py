@@ -100,8 +100,9 @@ def test_questions_after_the_program_has_ended(space, libraries):
     assert cause["fix"]["after"]["code_bytes"] < cause["fix"]["before"]["code_bytes"] / 4
     assert space.run("repro/build.sh", "-o", space.work / "again.cubin").returncode == 0
     assert (space.work / "again.cubin").stat().st_size > cause["fix"]["before"]["code_bytes"]
-    rows = space.ask("profile")["rows"]
-    assert [(row["file"], row["line"]) for row in rows if row["kind"] == "kernels"] == [("kernel.cu", 2)]
+    profile = space.ask("profile")
+    assert profile["traced"]
+    assert [(row["file"], row["line"]) for row in profile["rows"] if row["kind"] == "kernels"] == [("kernel.cu", 2)]
 
 
 def test_check_and_diff_know_a_kernel_from_run_to_run(space, libraries):

@@ -1,5 +1,21 @@
+"""usage: with_cupy.py [ROUNDS]. A compile that fails is reported, and the program goes on."""
+
+import sys
+
 import cupy
 
-x = cupy.array([21.0], dtype="float32")
-cupy.RawKernel('extern "C" __global__ void twice(float *p) { *p *= 2; }', "twice", backend="nvcc")((1,), (1,), (x,))
-print(x.get()[0])
+SOURCE = """extern "C" __global__ void twice(float *p)
+{
+    float v = p[1];
+#pragma unroll
+    for (int i = 0; i < ROUNDS; i++) v = sinf(v) + i;
+    p[0] *= 2;
+    p[1] = v;
+}
+"""
+x = cupy.array([21, 0], dtype="float32")
+try:
+    cupy.RawKernel(SOURCE, "twice", options=(f"-DROUNDS={sys.argv[1] if sys.argv[1:] else 2}",))((1,), (1,), (x,))
+except cupy.cuda.compiler.CompileException as error:
+    print(error)
+print((x + 0).get()[0])

@@ -1,0 +1,12 @@
+import numpy
+from numba import cuda
+
+
+@cuda.jit
+def twice(p):
+    p[0] *= 2
+
+
+x = cuda.to_device(numpy.array([21], dtype="float32"))
+twice[1, 1](x)
+print(x.copy_to_host()[0])
