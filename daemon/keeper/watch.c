@@ -24,6 +24,8 @@
 #define STOPPED_GRACE_S 0.5
 /* How much longer a process is waited for while a busy machine keeps it from a core. */
 #define MOST_STARVED_S 3.0
+/* A job that ends this soon has nothing to clean up, and is spared the start of a witness. */
+#define UNWITNESSED_S 0.003
 enum { MOST_FORKS = 6, FORK_PAUSE_US = 20000, GRACE_SAMPLE_US = 2000, SIGNAL_SPREAD_MS = 25 };
 
 void watch_init(struct watch *watch)
@@ -116,8 +118,6 @@ int watch_start(struct watch *watch, char *const *argv, struct error *err)
             become_job(watch, keeper, argv);
         watch->started_at = clock_steady_s();
         watch->usage.started = watch->root > 0;
-        if (watch->usage.started && watch->launched && watch->cleans_up)
-            watch->witness = witness_start(watch->inherited_group);
         if (watch->usage.started)
             return 0;
         error_from_errno(err, "cannot start %s", argv[0]);
@@ -319,10 +319,11 @@ bool watch_to_answer(struct watch *watch)
     if (watch->answer_fd)
         tree_resume(&tree, watch->root, watch->earlier_cpu_s);
     tree.bystander = watch->bystander;
-    tree.witness = watch->witness.pid;
     watch->pause = PAUSE_NONE;
-    while (usage->ending == ENDED_ITSELF) {
-        bool has_news = pause_for(watch, watch->news_fd, next_interval_s(watch, &tree));
+    for (bool needs_witness = watch->launched && watch->cleans_up; usage->ending == ENDED_ITSELF;
+         needs_witness = false) {
+        bool has_news =
+            pause_for(watch, watch->news_fd, needs_witness ? UNWITNESSED_S : next_interval_s(watch, &tree));
 
         reap(watch, &reaped);
         if (reaped.root || usage->ending != ENDED_ITSELF)
@@ -333,6 +334,9 @@ bool watch_to_answer(struct watch *watch)
             tree_fini(&tree);
             return true;
         }
+        if (needs_witness)
+            watch->witness = witness_start(watch->inherited_group);
+        tree.witness = watch->witness.pid;
         take_sample(watch, &tree, &reaped, read_clock(watch));
         if (watch->launched)
             watch->pause = pause_find(&pauses, &tree, usage->wall_s, usage->cpu_s);

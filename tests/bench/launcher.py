@@ -47,7 +47,7 @@ def overhead():
         launcher.terminate()
         launcher.wait()
 
-        time.sleep(0.5)
+        time.sleep(3)  # In the two seconds after its last job, it tidies the database.
         before = scheduled(daemon)[1]
         time.sleep(5)
         report("idle daemon's wake-ups in 5 s", scheduled(daemon)[1] - before, at_most=0)
