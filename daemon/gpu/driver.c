@@ -18,19 +18,22 @@ int driver_check(const struct gpu *gpu, CUresult result, const char *action, str
                      name ? name : "no name");
 }
 
-static int load_library(struct gpu *gpu, struct error *err)
-{
-    static const struct {
-        const char *name;
-        size_t offset;
-    } symbols[] = {
+struct symbol {
+    const char *name;
+    size_t offset;
+};
+
 #define DRIVER_SYMBOL(name) {#name, offsetof(struct gpu, name)},
-        DRIVER_FUNCTIONS(DRIVER_SYMBOL)};
+static const struct symbol run_symbols[] = {DRIVER_FUNCTIONS(DRIVER_SYMBOL){0}},
+                           replay_symbols[] = {REPLAY_FUNCTIONS(DRIVER_SYMBOL){0}};
+
+static int load_symbols(struct gpu *gpu, const struct symbol *symbols, struct error *err)
+{
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
 
     if (!library)
         return error_set(err, RPC_NO_GPU, "the NVIDIA driver isn't installed (%s)", dlerror());
-    for (size_t i = 0; i < COUNT(symbols); i++) {
+    for (size_t i = 0; symbols[i].name; i++) {
         void **slot = (void **)((char *)gpu + symbols[i].offset);
 
         *slot = dlsym(library, symbols[i].name);
@@ -55,7 +58,8 @@ int driver_open(struct gpu *gpu, int ordinal, struct error *err)
     int count = 0;
 
     forget_debugging_variables();
-    bool loaded = load_library(gpu, err) == 0 && driver_check(gpu, gpu->cuInit(0), "start the driver", err) == 0 &&
+    bool loaded = load_symbols(gpu, run_symbols, err) == 0 &&
+                  driver_check(gpu, gpu->cuInit(0), "start the driver", err) == 0 &&
                   driver_check(gpu, gpu->cuDeviceGetCount(&count), "count the GPUs", err) == 0;
     if (loaded && count && ordinal >= count)
         return error_set(err, -EINVAL, "there is no GPU %d; --device takes 0 to %d here", ordinal, count - 1);
@@ -71,6 +75,11 @@ int driver_open(struct gpu *gpu, int ordinal, struct error *err)
     gpu->arch = (unsigned)(driver_attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
                            driver_attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
     return 0;
+}
+
+int driver_open_for_replay(struct gpu *gpu, int ordinal, struct error *err)
+{
+    return driver_open(gpu, ordinal, err) < 0 ? err->code : load_symbols(gpu, replay_symbols, err);
 }
 
 int driver_attribute(const struct gpu *gpu, CUdevice_attribute attribute)

@@ -18,14 +18,15 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuLinkComplete) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
     X(cuMemAlloc_v2) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer_v2) X(cuMemcpyHtoD_v2) X(cuMemcpyDtoH_v2) \
     X(cuMemcpyDtoDAsync_v2) X(cuMemsetD8Async) X(cuTexObjectCreate) X(cuStreamCreate) X(cuStreamSynchronize) \
-    X(cuStreamWaitValue32_v2) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) X(cuLaunchKernelEx) \
-    X(cuModuleUnload) X(cuMemFree_v2) X(cuMemFreeHost) X(cuArray3DCreate_v2) X(cuMemcpy3D_v2)
+    X(cuStreamWaitValue32_v2) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) X(cuLaunchKernelEx)
+#define REPLAY_FUNCTIONS(X) X(cuModuleUnload) X(cuMemFree_v2) X(cuMemFreeHost) X(cuArray3DCreate_v2) X(cuMemcpy3D_v2)
 /* clang-format on */
 
 /* Lives until the process ends. */
 struct gpu {
 #define DRIVER_POINTER(name) __typeof__(&(name)) name; /* NOLINT(bugprone-macro-parentheses) */
     DRIVER_FUNCTIONS(DRIVER_POINTER)
+    REPLAY_FUNCTIONS(DRIVER_POINTER)
 #undef DRIVER_POINTER
     CUdevice device;
     CUstream stream;
@@ -34,8 +35,9 @@ struct gpu {
     unsigned arch; /* 90 for sm_90 */
 };
 
-/* Fails with RPC_NO_GPU. */
+/* Both fail with RPC_NO_GPU. Only the second asks the driver for the REPLAY_FUNCTIONS. */
 int driver_open(struct gpu *gpu, int ordinal, struct error *err);
+int driver_open_for_replay(struct gpu *gpu, int ordinal, struct error *err);
 /* Returns 0, or RPC_KERNEL_FAILED with "cannot `action`: the driver's reason". */
 int driver_check(const struct gpu *gpu, CUresult result, const char *action, struct error *err);
 int driver_attribute(const struct gpu *gpu, CUdevice_attribute attribute);

@@ -117,7 +117,7 @@ json_t *replay_once(void *context, const json_t *request, struct error *err)
 
     if (!replay->gpu.arch) {
         runner_take_turn(replay->plan->lock);
-        if (driver_open(&replay->gpu, (int)replay->options.device, err) < 0)
+        if (driver_open_for_replay(&replay->gpu, (int)replay->options.device, err) < 0)
             return NULL;
     }
     if (json_get_bool(request, "own_code"))

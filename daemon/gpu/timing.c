@@ -20,6 +20,7 @@ struct timer {
 
 static int timer_init(struct timer *timer, struct error *err)
 {
+    static CUdeviceptr eviction; /* A runner may time many launches, and ends with its context. */
     const struct gpu *gpu = timer->bench->gpu;
 
     if (driver_check(gpu, gpu->cuEventCreate(&timer->start, 0), "make an event", err) < 0 ||
@@ -33,8 +34,9 @@ static int timer_init(struct timer *timer, struct error *err)
     if (!timer->bench->launch->cold)
         return 0;
     timer->eviction_bytes = 2 * (size_t)driver_attribute(gpu, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
-    return driver_check(gpu, gpu->cuMemAlloc_v2(&timer->eviction, timer->eviction_bytes),
-                        "allocate memory to flush the cache", err);
+    CUresult result = eviction ? CUDA_SUCCESS : gpu->cuMemAlloc_v2(&eviction, timer->eviction_bytes);
+    timer->eviction = eviction;
+    return driver_check(gpu, result, "allocate memory to flush the cache", err);
 }
 
 /* The stream waits at a gate until both events and the launch are queued, so the host's own delays stay out. */
@@ -97,8 +99,6 @@ int timing_measure(const struct bench *bench, json_t *result, struct error *err)
     }
     qsort(samples, count, sizeof(double), by_value);
     median = samples[count / 2];
-    if (timer.eviction)
-        bench->gpu->cuMemFree_v2(timer.eviction);
     json_object_update_new(
         result,
         json_pack("{s:o,s:o,s:o,s:I}", "median_us", rounded(median), "min_us", rounded(samples[0]), "spread",
