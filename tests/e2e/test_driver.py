@@ -19,8 +19,7 @@ SUCCEEDS(cuModuleGetFunction) SUCCEEDS(cuModuleGetGlobal_v2) SUCCEEDS(cuTexObjec
 SUCCEEDS(cuEventCreate) SUCCEEDS(cuEventRecord) SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuGetErrorName)
 SUCCEEDS(cuGetErrorString) SUCCEEDS(cuDriverGetVersion) SUCCEEDS(cuDeviceGetName) SUCCEEDS(cuLinkCreate_v2)
 SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor) SUCCEEDS(cuMemAlloc_v2) SUCCEEDS(cuMemcpyHtoD_v2)
-SUCCEEDS(cuMemcpyDtoH_v2) SUCCEEDS(cuMemcpyDtoDAsync_v2) SUCCEEDS(cuMemsetD8Async) SUCCEEDS(cuModuleUnload)
-SUCCEEDS(cuMemFree_v2) SUCCEEDS(cuMemFreeHost) SUCCEEDS(cuArray3DCreate_v2) SUCCEEDS(cuMemcpy3D_v2)
+SUCCEEDS(cuMemcpyDtoH_v2) SUCCEEDS(cuMemcpyDtoDAsync_v2) SUCCEEDS(cuMemsetD8Async)
 static volatile unsigned gate;
 static unsigned ticket, arch, is_blocking, allows_large_clusters;
 static char linked[1 << 16];
