@@ -27,11 +27,26 @@ static void give_buffer(uint8_t **buffer, size_t *bytes, size_t *most_records)
     *most_records = 0;
 }
 
+/* A dependent launch may start early, and then waits inside its kernel for the one before it. */
+static uint64_t own_start(const CUpti_ActivityKernel9 *record)
+{
+    static uint64_t last_start, last_end;
+    static uint32_t last_stream;
+    bool overlaps = record->streamId == last_stream && last_start < record->start && record->start < last_end &&
+                    last_end < record->end;
+    uint64_t start = overlaps ? last_end : record->start;
+
+    last_stream = record->streamId;
+    last_start = record->start;
+    last_end = record->end;
+    return start;
+}
+
 /* Later versions of the record only add to its end. All records of a kernel share one copy of its name. */
 static void add_record(struct tally *by_name, const CUpti_ActivityKernel9 *record)
 {
     struct tally_entry *kernel = record->name ? tally_enter(by_name, (uintptr_t)record->name) : NULL;
-    uint64_t nanoseconds = record->start && record->end > record->start ? record->end - record->start : 0;
+    uint64_t start = own_start(record), nanoseconds = start && record->end > start ? record->end - start : 0;
 
     if (!kernel)
         return;

@@ -63,7 +63,7 @@ static int run(const struct invocation *invocation)
         terminal_complain("no compile was recorded: all was up to date or cached, the build clears its "
                           "environment, or its compiler is linked into a program");
     VEC_EACH (object, &unseen)
-        terminal_complain(starts_with(path_base(*object), "libnvrtc")
+        terminal_complain(starts_with(path_base(*object), "libnvrtc") || starts_with(path_base(*object), "libnvvm")
                               ? "%s compiled inside the program, unwatched and without limits"
                               : "%s has NVRTC linked statically, so its compiles ran unwatched and without limits",
                           *object);

@@ -68,6 +68,8 @@ static void render(const json_t *result)
         fputs(launch == json_array_get(launches, 0) ? "" : "\n", stdout);
         render_captured(launch);
     }
+    JSON_EACH (launch, json_object_get(result, "left_out"))
+        terminal_complain("a launch was left out: %s", json_get_string(launch, "reason"));
 }
 
 static int run(const struct invocation *invocation)

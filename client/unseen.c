@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/key.h"
+#include "base/path.h"
 #include "base/units.h"
 #include "protocol/jit_wire.h"
 
@@ -49,6 +50,6 @@ void unseen_finish(const char *list, struct strings *objects)
         if (!strings_contain(&noted, paths.data + at))
             strings_add(&noted, paths.data + at);
     VEC_EACH (path, &noted)
-        if (holds_nvrtc(*path))
+        if (starts_with(path_base(*path), "libnvvm") || holds_nvrtc(*path))
             strings_add(objects, *path);
 }

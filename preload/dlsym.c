@@ -2,6 +2,7 @@
  */
 #include "entries.h"
 #include "loader.h"
+#include "unseen.h"
 
 #include <dlfcn.h>
 
@@ -33,6 +34,8 @@ EXPORTED void *dlsym(void *restrict handle, const char *restrict name)
 {
     enum call call = entries_call_named(name);
 
+    if (handle != RTLD_NEXT && loader_starts_with(name, "nvvmCompileProgram"))
+        unseen_note_nvvm(handle, name);
     if (call != CALL_COUNT && handle != RTLD_NEXT)
         return look_up(handle, name, call, CALLER);
     if (call != CALL_COUNT && would_find_only_ours(name, CALLER))

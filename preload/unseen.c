@@ -1,4 +1,5 @@
-/* Noticing a compile that NVRTC makes in this process, as when it is linked statically, for `exec`'s summary. */
+#include "unseen.h"
+
 #include "loader.h"
 #include "protocol/jit_wire.h"
 
@@ -28,16 +29,19 @@ static __attribute__((constructor)) void look_up_early(void)
     next_getenv();
 }
 
-static __attribute__((noinline)) void note_object(const void *caller)
+static bool is_of_toolkit(const char *program)
 {
-    static atomic_flag is_noted = ATOMIC_FLAG_INIT;
+    return strcmp(program, "cicc") == 0 || strcmp(program, "cudafe++") == 0 || strcmp(program, "nvlink") == 0;
+}
+
+static __attribute__((noinline)) void note_object(const void *caller, atomic_flag *is_noted)
+{
     const char *list = next_getenv()(JIT_UNSEEN_VARIABLE), *object = loader_path_of(caller);
     char line[PATH_MAX + 1];
     int saved_errno = errno;
 
-    /* The toolkit's own programs have the same front end. */
-    if (!list || !object || strcmp(program_invocation_short_name, "cicc") == 0 ||
-        strcmp(program_invocation_short_name, "cudafe++") == 0 || atomic_flag_test_and_set(&is_noted))
+    /* The toolkit's own programs have the same front end and optimiser. */
+    if (!list || !object || is_of_toolkit(program_invocation_short_name) || atomic_flag_test_and_set(is_noted))
         return;
     int fd =
         realpath(object[0] ? object : "/proc/self/exe", line) ? open(list, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
@@ -51,7 +55,18 @@ static __attribute__((noinline)) void note_object(const void *caller)
 /* NVRTC's front end, which is EDG's, reads this variable as each compile begins. */
 EXPORTED char *getenv(const char *name)
 {
+    static atomic_flag is_noted = ATOMIC_FLAG_INIT;
+
     if (loader_starts_with(name, "EDG_BASE"))
-        note_object(CALLER);
+        note_object(CALLER, &is_noted);
     return next_getenv()(name);
+}
+
+void unseen_note_nvvm(void *handle, const char *name)
+{
+    static atomic_flag is_noted = ATOMIC_FLAG_INIT;
+    void *function = loader_dlsym()(handle, name);
+
+    if (function)
+        note_object(function, &is_noted);
 }

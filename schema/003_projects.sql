@@ -57,7 +57,7 @@ SELECT job_id, project_name, host, iif(is_run_time, file || ' ' || flags, file) 
        iif(is_run_time, NULL, build) AS build, started_at
 FROM (SELECT j.id AS job_id, project_name, coalesce(host, '') AS host, iif(project_name GLOB '/*', source, file) AS file,
              flags, output, build, started_at,
-             flags GLOB '--entry=*' OR argv LIKE '["nvrtc"%' OR argv LIKE '["nvJitLink"%' AS is_run_time
+             flags GLOB '--entry=*' OR output IS '(in memory)' AS is_run_time
       FROM job_records j CROSS JOIN commands c ON c.id = j.command_id CROSS JOIN targets t ON t.id = j.target_id
       WHERE +outcome IN ('ok', 'memory_limit', 'time_limit', 'cpu_limit') AND cached IS NOT 1
         AND project_name IS NOT NULL);

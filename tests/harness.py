@@ -56,6 +56,10 @@ def toolkit_folder():
     return Path(re.search("_HERE_=(.*)", steps.stderr.decode())[1]).resolve().parent
 
 
+def nvrtc_folder():
+    return next(path.parent for path in toolkit_folder().glob("lib*/libnvrtc.so"))
+
+
 def python(code):
     """A stand-in command, for faults that no real compiler shows on demand."""
     return [sys.executable, "-c", code]

@@ -1,5 +1,6 @@
 #include "advice/catalog.h"
 
+#include "base/path.h"
 #include "nvcc/snapshot.h"
 #include "source/program.h"
 
@@ -23,6 +24,7 @@ static void add_reader(struct catalog *catalog, const char *path, const struct c
     if (!file) {
         file = xcalloc(1, sizeof(*file));
         VEC_PUSH(&catalog->files, file);
+        strings_add(&catalog->paths, path);
         table_set(&catalog->by_path, path, strlen(path), file);
     }
     VEC_PUSH(&file->readers, compile);
@@ -37,16 +39,24 @@ static char *identity_of(const struct compile *compile)
 static void add_compile(struct catalog *catalog, const struct compile *compile)
 {
     struct command *command = &catalog->commands[compile - catalog->build->compiles.at];
-    struct snapshot snapshot;
+    struct snapshot snapshot = {0};
+    bool is_good = compile->job.measured.result == RESULT_OK;
 
-    if (snapshot_load_one(&snapshot, catalog->snapshots, compile->job.snapshot, NULL, &(struct error){0}) == 0)
+    if (compile->job.snapshot &&
+        snapshot_load_one(&snapshot, catalog->snapshots, compile->job.snapshot, NULL, &(struct error){0}) == 0)
         command_parse(command, snapshot.words.at, compile->job.cwd);
-    if (command->objects.count)
+    else if (ends_with(compile->job.source, ".cu"))
+        catalog->unknown = compile;
+    if (is_good && command->objects.count)
         VEC_PUSH(&catalog->links, compile);
-    if (compile->can_replay && command->sources.count) {
+    is_good &= compile->can_replay && command->sources.count;
+    if (is_good)
         VEC_PUSH(&catalog->compiles, compile);
-        VEC_EACH (file, &snapshot.files)
+    VEC_EACH (file, &snapshot.files) {
+        if (is_good)
             add_reader(catalog, file->path, compile);
+        else if (command->sources.count)
+            table_set(&catalog->unchecked, file->path, strlen(file->path), (void *)compile);
     }
     snapshot_fini(&snapshot);
 }
@@ -67,8 +77,7 @@ void catalog_init(struct catalog *catalog, const struct build *build, const char
     VEC_EACH (compile, &build->compiles) {
         AUTO_FREE char *identity = identity_of(compile);
 
-        if (table_get(&newest, identity, strlen(identity)) == compile && compile->job.snapshot &&
-            compile->job.measured.result == RESULT_OK)
+        if (table_get(&newest, identity, strlen(identity)) == compile)
             add_compile(catalog, compile);
     }
     table_fini(&newest);
@@ -89,6 +98,8 @@ void catalog_fini(struct catalog *catalog)
     compiles_fini(&catalog->compiles);
     compiles_fini(&catalog->links);
     table_fini(&catalog->by_path);
+    table_fini(&catalog->unchecked);
+    strings_fini(&catalog->paths);
 }
 
 const struct command *catalog_command(const struct catalog *catalog, const struct compile *compile)
@@ -117,6 +128,51 @@ void catalog_add_readers(const struct catalog *catalog, const struct strings *pa
             VEC_PUSH(readers, *compile);
 }
 
+static const struct compile *unchecked_reader(const struct catalog *catalog, const char *path)
+{
+    return table_get(&catalog->unchecked, path, strlen(path));
+}
+
+char *catalog_why_unchecked(const struct catalog *catalog, const struct strings *paths)
+{
+    VEC_EACH (path, paths) {
+        const struct compile *reader = unchecked_reader(catalog, *path);
+
+        reader = reader || ends_with(*path, ".cu") ? reader : catalog->unknown;
+        if (reader)
+            return xformat(
+                "it can't be tried on %s, whose compile failed or came from a cache; build again without one",
+                path_base(reader->job.source));
+    }
+    return NULL;
+}
+
+bool catalog_is_read_once(const struct catalog *catalog, const char *path)
+{
+    return catalog_readers(catalog, path)->count == 1 && !unchecked_reader(catalog, path) &&
+           !(catalog->unknown && equals(catalog->unknown->job.source, path));
+}
+
+bool catalog_has_main(struct catalog *catalog, const struct compile *compile)
+{
+    const struct program *program = catalog_program(catalog, compile->job.source);
+
+    return program && table_get(&program->functions, "main", strlen("main"));
+}
+
+char *catalog_destination(const struct catalog *catalog, const struct compile *compile)
+{
+    const char *output = compile->output ? compile->output : "", *target_end = strstr(output, ".dir/");
+    struct text key = {0};
+
+    text_printf(&key, "%.*s\n", target_end ? (int)(target_end - output) : 0,
+                output); /* CMake has a folder for each target. */
+    VEC_EACH (link, &catalog->links)
+        if (strings_contain(&catalog_command(catalog, *link)->objects, output))
+            text_printf(&key, " %lld", (long long)(*link)->job.id);
+    return text_take(&key);
+}
+
 const struct program *catalog_program(struct catalog *catalog, const char *path)
 {
     struct catalog_file *file = file_at(catalog, path);
@@ -135,6 +191,24 @@ const struct source *catalog_source(struct catalog *catalog, const char *path)
     const struct program *program = catalog_program(catalog, path);
 
     return program ? program->sources.at[0] : NULL;
+}
+
+/* A declaration with a name is a function's. */
+bool catalog_has_state(struct catalog *catalog, const char *path, const char *words)
+{
+    const struct program *program = catalog_program(catalog, path);
+
+    for (size_t i = 0; program && i < program->nodes.count; i++) {
+        const struct node *node = program->nodes.at[i];
+        int end = tokens_find(node->source, node->first, node->last, "= {");
+
+        end = end == NO_TOKEN ? node->last : end;
+        if (node->kind == NODE_DECLARATION && !node->parent && node->name == NO_TOKEN &&
+            tokens_find(node->source, node->first, end, words) != NO_TOKEN &&
+            tokens_find(node->source, node->first, end, "const constexpr extern __shared__") == NO_TOKEN)
+            return true;
+    }
+    return false;
 }
 
 static bool is_include(const struct source *source, int line)

@@ -30,11 +30,11 @@ static const struct program *mergeable_program(struct advisor *advisor, const st
     const char *path = compile->job.source;
     bool is_candidate = advisor_is_plain(advisor, compile) && !strpbrk(path, "\"\\\r\n") &&
                         compile->shared_s >= MERGED_PARSING_SHARE * compile_cpu_s(compile) &&
-                        catalog_readers(&advisor->catalog, path)->count == 1;
+                        catalog_is_read_once(&advisor->catalog, path);
     const struct program *program = is_candidate ? catalog_program(&advisor->catalog, path) : NULL;
 
     /* A file with a main is a program of its own, and may share the others with further programs. */
-    return program && !configures_headers(program->sources.at[0]) && !table_get(&program->functions, "main", 4)
+    return program && !configures_headers(program->sources.at[0]) && !catalog_has_main(&advisor->catalog, compile)
                ? program
                : NULL;
 }
@@ -43,11 +43,10 @@ static const struct program *mergeable_program(struct advisor *advisor, const st
 static char *key_of(const struct catalog *catalog, const struct compile *compile)
 {
     const struct command *command = catalog_command(catalog, compile);
-    const char *output = compile->output ? compile->output : "", *target_end = strstr(output, ".dir/");
+    AUTO_FREE char *destination = catalog_destination(catalog, compile);
     struct text key = {0};
 
-    text_printf(&key, "%s\n%s\n%.*s", command->cwd, command->words.at[command->compiler_word],
-                target_end ? (int)(target_end - output) : 0, output); /* CMake has a folder for each target. */
+    text_printf(&key, "%s\n%s\n%s", command->cwd, command->words.at[command->compiler_word], destination);
     VEC_EACH (argument, &command->arguments) {
         enum role role = argument->role;
         bool is_own = role == ROLE_SOURCE || role == ROLE_OUTPUT || role == ROLE_DEPFILE ||
@@ -56,9 +55,6 @@ static char *key_of(const struct catalog *catalog, const struct compile *compile
         for (size_t i = 0; !is_own && i < argument->count; i++)
             text_printf(&key, "\n%s", command->words.at[argument->first + i]);
     }
-    VEC_EACH (link, &catalog->links)
-        if (strings_contain(&catalog_command(catalog, *link)->objects, output))
-            text_printf(&key, "\n%lld", (long long)(*link)->job.id);
     return text_take(&key);
 }
 
@@ -85,6 +81,30 @@ static bool clashes(const struct draft *draft, const struct program *program)
     return false;
 }
 
+/* The readers of each header that gives every file a variable of its own. Merged, they would share one. */
+typedef VEC(const compile_list *) sharer_lists;
+
+static sharer_lists list_sharers(struct catalog *catalog)
+{
+    sharer_lists sharers = {0};
+
+    VEC_EACH (path, &catalog->paths)
+        if (catalog_readers(catalog, *path)->count > 1 &&
+            catalog_has_state(catalog, *path, "static __device__ __constant__ __managed__"))
+            VEC_PUSH(&sharers, catalog_readers(catalog, *path));
+    return sharers;
+}
+
+static bool shares_state(const sharer_lists *sharers, const struct draft *draft, const struct compile *compile)
+{
+    VEC_EACH (readers, sharers)
+        if (compiles_hold(*readers, compile))
+            VEC_EACH (member, &draft->unit.members)
+                if (compiles_hold(*readers, *member))
+                    return true;
+    return false;
+}
+
 static void join(struct draft *draft, const struct compile *compile, const struct program *program)
 {
     VEC_PUSH(&draft->unit.members, compile);
@@ -107,6 +127,7 @@ void merge_units_plan(struct advisor *advisor, merge_unit_list *units)
 {
     AUTO_COMPILES compile_list compiles = {0};
     VEC(struct draft) drafts = {0};
+    sharer_lists sharers = list_sharers(&advisor->catalog);
 
     VEC_EACH (compile, &advisor->catalog.compiles)
         VEC_PUSH(&compiles, *compile);
@@ -118,8 +139,9 @@ void merge_units_plan(struct advisor *advisor, merge_unit_list *units)
 
         if (!program)
             continue;
-        while (i < drafts.count && (drafts.at[i].unit.members.count == MOST_MERGED ||
-                                    !equals(drafts.at[i].key, key) || clashes(&drafts.at[i], program)))
+        while (i < drafts.count &&
+               (drafts.at[i].unit.members.count == MOST_MERGED || !equals(drafts.at[i].key, key) ||
+                clashes(&drafts.at[i], program) || shares_state(&sharers, &drafts.at[i], *compile)))
             i++;
         if (i == drafts.count)
             VEC_PUSH(&drafts, (struct draft){.key = xstrdup(key)});
@@ -134,6 +156,7 @@ void merge_units_plan(struct advisor *advisor, merge_unit_list *units)
         table_fini(&draft->names);
     }
     free(drafts.at);
+    free(sharers.at);
 }
 
 /* A member's macros end with it, where a later member has the word. */

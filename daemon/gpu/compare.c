@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -13,17 +14,25 @@ struct difference {
     double largest; /* relative */
 };
 
-static double typical_size(const struct number_type *type, const void *values, size_t count)
+/* It goes by the lower quartile's exponent, since a mean would follow a sentinel such as -FLT_MAX. */
+double compare_typical_size(const struct number_type *type, const char *before, const char *values, size_t count)
 {
-    double sum = 0, finite = 0;
+    enum { LEAST_EXPONENT = DBL_MIN_EXP - DBL_MANT_DIG, ABOVE_QUARTILE = 2 };
+    size_t by_exponent[DBL_MAX_EXP - LEAST_EXPONENT] = {0}, counted = 0, below = 0;
 
     for (size_t i = 0; i < count; i++) {
+        if (before && memcmp(before + i * type->bytes, values + i * type->bytes, type->bytes) == 0)
+            continue;
         double value = values_get(type, values, i);
-
-        sum += isfinite(value) ? fabs(value) : 0;
-        finite += isfinite(value) ? 1 : 0;
+        if (isfinite(value) && value != 0) {
+            by_exponent[ilogb(value) - LEAST_EXPONENT]++;
+            counted++;
+        }
     }
-    return finite > 0 ? sum / finite : 0;
+    for (int i = 0; counted && i < (int)COUNT(by_exponent); i++)
+        if (4 * (below += by_exponent[i]) >= counted)
+            return fmin(DBL_MAX, ldexp(1, i + LEAST_EXPONENT + ABOVE_QUARTILE));
+    return 0;
 }
 
 bool compare_value(const struct number_type *type, const char *expected, const char *actual, size_t index,
@@ -43,7 +52,7 @@ bool compare_value(const struct number_type *type, const char *expected, const c
 static struct difference compare_values(const struct number_type *type, const char *expected, const char *actual,
                                         size_t count, double rtol)
 {
-    double typical = typical_size(type, expected, count), error;
+    double typical = compare_typical_size(type, NULL, expected, count), error;
     struct difference difference = {0};
 
     for (size_t i = 0; i < count; i++) {

@@ -4,6 +4,8 @@
 #include "base/json.h"
 #include "gpu/values.h"
 
+/* The usual size of the values; of those that differ from `before`, unless that is NULL. */
+double compare_typical_size(const struct number_type *type, const char *before, const char *values, size_t count);
 /*
  * Whether the two arrays agree at this index: in their bits, or as floats within `rtol`. `typical` is the usual
  * size of their values. Gives the relative error, or 0 when that isn't finite.

@@ -173,17 +173,7 @@ struct piece {
 /* Only what the launch wrote counts: the rest of an allocation may hold anything. */
 static double typical_size(const struct piece *piece)
 {
-    size_t size = piece->type->bytes;
-    double sum = 0, count = 0;
-
-    for (size_t i = 0; i < piece->count; i++) {
-        if (memcmp(piece->before + i * size, piece->expected + i * size, size) == 0)
-            continue;
-        double value = values_get(piece->type, piece->expected, i);
-        sum += isfinite(value) ? fabs(value) : 0;
-        count += isfinite(value) ? 1 : 0;
-    }
-    return count > 0 ? sum / count : 0;
+    return compare_typical_size(piece->type, piece->before, piece->expected, piece->count);
 }
 
 static void count_difference(struct tally *tally, const struct piece *piece, size_t index)

@@ -9,10 +9,14 @@
 #include <errno.h>
 #include <math.h>
 
+/* The order of atomics changes a sum of floats by less. */
+#define MOST_RACE_ERROR 0.01
+
 struct replayer {
     struct replay replay;
     struct runner runner;
     bool has_dumped;
+    json_t *left_out; /* the launches whose kernel the file lacks, or has with other parameters */
 };
 
 enum code { FILE_CODE, OWN_CODE };
@@ -105,16 +109,32 @@ static enum depth_of_pointers depth_of(const json_t *proof)
     return json_get_bool(proof, "flat") ? POINTERS_FLAT : POINTERS_ANYWHERE;
 }
 
-/* A launch that changes nothing can't show that code is right, but it can show that it is wrong. */
+/* Whether the original might have missed by as much, had it run once more. */
+static bool is_chance(const json_t *proof, const json_t *result)
+{
+    double error = json_get_number(json_object_get(result, "verify"), "max_error");
+
+    return json_array_size(json_object_get(proof, "races")) && error > 0 && error < MOST_RACE_ERROR;
+}
+
+/* A launch that changes nothing can't show that code is right, but it can show that it is wrong. So can a fault. */
 static json_t *judge_by(const json_t *proof, json_t *result)
 {
-    if (result && !json_get_bool(proof, "reproduces"))
+    bool is_wrong = equals(status_of(result), "wrong");
+
+    if (!result || (is_wrong && json_get_present(proof, "median_us") && !json_get_present(result, "median_us")))
+        return result;
+    if (!json_get_bool(proof, "reproduces"))
         overrule(result, "unverified",
                  json_sprintf("%s%s",
                               equals(status_of(proof), "wrong")
                                   ? "even without the change, the code doesn't give the captured outputs: "
                                   : "",
                               reason_of(proof)));
+    else if (is_wrong && is_chance(proof, result))
+        overrule(result, "unverified",
+                 json_sprintf("%s, but the original's outputs vary too; a higher --rtol may allow for that",
+                              reason_of(result)));
     return result;
 }
 
@@ -195,8 +215,7 @@ static int replay_each(struct replayer *replayer, json_t *launches, struct error
             return err->code;
         if (json_get_bool(result, "absent"))
             error_set(err, -EINVAL, "%s", reason_of(result));
-        else
-            json_array_append(launches, result);
+        json_array_append(json_get_bool(result, "absent") ? replayer->left_out : launches, result);
         replayer->has_dumped = json_array_size(launches) > 0;
     }
     return json_array_size(launches) ? 0
@@ -221,7 +240,7 @@ static int check_input(struct replay *replay, struct error *err)
     return is_fit ? 0 : err->code;
 }
 
-static json_t *conclude(const struct run_plan *plan, json_t *launches)
+static json_t *conclude(const struct run_plan *plan, json_t *launches, json_t *left_out)
 {
     const json_t *first = NULL;
 
@@ -231,23 +250,24 @@ static json_t *conclude(const struct run_plan *plan, json_t *launches)
     json_t *answer = json_copy((json_t *)(first ? first : json_array_get(launches, 0)));
     json_t *options = json_copy((json_t *)plan->launch);
     json_object_del(options, "proofs");
-    json_object_update_new(answer, json_pack("{s:o,s:O,s:o}", "launch", options, "launches", launches, "verify",
-                                             sum_verdicts(launches)));
+    json_object_update_new(answer, json_pack("{s:o,s:O,s:O,s:o}", "launch", options, "launches", launches,
+                                             "left_out", left_out, "verify", sum_verdicts(launches)));
     return answer;
 }
 
 json_t *replay_run(const struct run_plan *plan, struct error *err)
 {
+    json_auto_t *launches = json_array(), *left_out = json_array();
     struct replayer replayer = {.replay.plan = plan,
-                                .runner = {replay_once, &replayer.replay, .cancel_fd = plan->cancel_fd}};
-    json_auto_t *launches = json_array();
+                                .runner = {replay_once, &replayer.replay, .cancel_fd = plan->cancel_fd},
+                                .left_out = left_out};
     bool has_run = check_input(&replayer.replay, err) == 0 && replay_each(&replayer, launches, err) == 0;
 
     runner_stop(&replayer.runner);
     images_free(&replayer.replay.images);
     captured_fini(&replayer.replay.captured);
     launch_fini(&replayer.replay.options);
-    return has_run ? conclude(plan, launches) : NULL;
+    return has_run ? conclude(plan, launches, left_out) : NULL;
 }
 
 int replay_check(const json_t *launch, const kernel_list *kernels, struct error *err)

@@ -122,8 +122,10 @@ json_t *replay_once(void *context, const json_t *request, struct error *err)
     }
     if (json_get_bool(request, "own_code"))
         return replay_own_code(replay, captured, request, err);
-    if (!replay->is_prepared && module_prepare(&replay->gpu, &replay->images, NULL, &replay->kernels, err) < 0)
+    if (!replay->is_prepared && module_prepare(&replay->gpu, &replay->images, NULL, &replay->kernels, err) < 0) {
+        err->code = -EINVAL; /* Code that can't be loaded hasn't shown itself wrong. */
         return NULL;
+    }
     replay->is_prepared = true;
     const struct kernel *kernel = captured_find_kernel(captured, &replay->kernels, err);
     if (!kernel)

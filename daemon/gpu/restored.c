@@ -55,6 +55,14 @@ static bool find_variable(const struct restored *restored, const global_list *gl
     return false;
 }
 
+static struct digest read_digest(const struct gpu *gpu, CUdeviceptr address, size_t bytes)
+{
+    AUTO_FREE char *content = xcalloc(bytes + 1, 1);
+
+    gpu->cuMemcpyDtoH_v2(content, address, bytes);
+    return blobs_digest(content, bytes);
+}
+
 static int place_variables(struct restored *restored, struct error *err)
 {
     global_list globals = {0};
@@ -70,6 +78,9 @@ static int place_variables(struct restored *restored, struct error *err)
         if (buffer->place != PLACE_VARIABLE)
             continue;
         bool is_found = find_variable(restored, &globals, buffer->symbol, &address, &bytes);
+        if (is_found && is_left_alone(buffer))
+            VEC_PUSH(&restored->untouched, (struct untouched){buffer->symbol, address, bytes,
+                                                              read_digest(restored->bench->gpu, address, bytes)});
         if (is_found && (bytes == buffer->bytes || is_left_alone(buffer)))
             restored->map.at[i].to = address;
         else if (is_found || is_written(buffer))
@@ -334,6 +345,11 @@ json_t *restored_judge(struct restored *restored, uint64_t *digest, struct error
     if (check_guards(restored, PLACE_DEVICE, err) < 0 || check_guards(restored, PLACE_HOST, err) < 0 ||
         for_each_batch(restored, download_and_compare, digest, err) < 0)
         return NULL;
+    VEC_EACH (variable, &restored->untouched)
+        if (!equals(read_digest(restored->bench->gpu, variable->address, variable->bytes).hex,
+                    variable->digest.hex))
+            return compare_verdict(
+                "wrong", json_sprintf("it writes %s, which the captured launch didn't", variable->symbol), 0);
     return regions_verdict(&restored->regions);
 }
 
@@ -377,5 +393,6 @@ void restored_fini(struct restored *restored)
         gpu->cuMemFree_v2(restored->spares);
     regions_fini(&restored->regions);
     strings_fini(&restored->parameters);
+    free(restored->untouched.at);
     free(restored->map.at);
 }

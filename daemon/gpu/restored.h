@@ -1,6 +1,7 @@
 /* A captured launch's memory, put back on the GPU. */
 #pragma once
 
+#include "base/blobs.h"
 #include "gpu/bench.h"
 #include "gpu/regions.h"
 #include "nvcc/images.h"
@@ -9,6 +10,14 @@
 struct arena {
     CUdeviceptr allocation, start;
     uint64_t bytes;
+};
+
+/* A variable that the captured launch didn't write, as this build made it. */
+struct untouched {
+    const char *symbol;
+    CUdeviceptr address;
+    size_t bytes;
+    struct digest digest;
 };
 
 /* Borrows what it points to. Owns the rest, on the host and on the GPU. */
@@ -21,6 +30,7 @@ struct restored {
 
     span_map map; /* a span for each buffer; `to` is 0 for a variable that this build lacks */
     struct arena arenas[PLACE_VARIABLE];
+    VEC(struct untouched) untouched;
     CUdeviceptr spares;
     struct strings parameters;
     struct regions regions;

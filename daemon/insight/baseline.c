@@ -188,6 +188,12 @@ bool baseline_is_gone(const json_t *input, const json_t *compile)
     return !in_checkout || !files_is_regular(in_checkout);
 }
 
+bool baseline_is_run_time(const json_t *compile)
+{
+    return equals(json_get_string(compile, "output"), ORDER_OUTPUT_IN_MEMORY) ||
+           starts_with(json_get_string(compile, "flags"), ORDER_KERNEL_FLAG);
+}
+
 json_t *baseline_gather(struct store *store, const json_t *input, const struct pairing_index *accepted,
                         struct error *err)
 {

@@ -23,6 +23,8 @@ json_t *baseline_gather(struct store *store, const json_t *input, const struct p
                         struct error *err);
 /* Lends the compile of `accepted` that a compile of `current` is held to, or NULL. */
 json_t *baseline_find(struct pairing_index *accepted, const struct pairing_index *current, const json_t *compile);
+/* Whether a program made this compile as it ran, through NVRTC or Triton. */
+bool baseline_is_run_time(const json_t *compile);
 double baseline_code_bytes(const json_t *compile);
 /* Whether a baseline's compile has lost its file under "folder". */
 bool baseline_is_gone(const json_t *input, const json_t *compile);

@@ -161,7 +161,38 @@ static void check_outcome(struct check *check, const char *accepted, const json_
     }
 }
 
-static void check_compile(struct check *check, const json_t *old, const json_t *new)
+/* A cache's hit has no time of its own, and a compile that is cured brings no growth. */
+static void add_to_build(struct check *check, const json_t *old, const json_t *new, bool is_comparable)
+{
+    check->current.cpu_s += json_get_number(json_get_present(new, "cpu_s") ? new : old, "cpu_s");
+    check->current.code_bytes += baseline_code_bytes(new);
+    check->accepted.code_bytes += old && !is_comparable ? baseline_code_bytes(new) - baseline_code_bytes(old) : 0;
+}
+
+/* The caller frees it. A run-time compile has no output of its own. */
+static char *product_of(const json_t *compile)
+{
+    const char *output = json_get_string(compile, baseline_is_run_time(compile) ? "flags" : "output");
+
+    return xformat("%s\n%s", json_get_string(compile, "source"), output ? output : "");
+}
+
+/* The history keeps a file's compiles with earlier flags too, but only the newest into each output is in the build.
+ */
+static json_t *newest_by_product(const json_t *compiles)
+{
+    json_t *newest = json_object();
+
+    JSON_EACH (compile, compiles) {
+        AUTO_FREE char *product = product_of(compile);
+
+        if (json_get_integer(compile, "job_id") > json_get_integer(json_object_get(newest, product), "job_id"))
+            json_object_set(newest, product, compile);
+    }
+    return newest;
+}
+
+static void check_compile(struct check *check, const json_t *old, const json_t *new, bool is_in_build)
 {
     json_auto_t *pairs = pairing_kernels(json_object_get(old, "kernels"), json_object_get(new, "kernels"));
 
@@ -176,10 +207,8 @@ static void check_compile(struct check *check, const json_t *old, const json_t *
             check_kernel(check, json_array_get(pair, 0), json_array_get(pair, 1));
     if (old && is_comparable)
         check_file_code(check, old, new, pairs);
-    /* A cache's hit has no time of its own, and a compile that is cured brings no growth. */
-    check->current.cpu_s += json_get_number(json_get_present(new, "cpu_s") ? new : old, "cpu_s");
-    check->current.code_bytes += baseline_code_bytes(new);
-    check->accepted.code_bytes += old && !is_comparable ? baseline_code_bytes(new) - baseline_code_bytes(old) : 0;
+    if (is_in_build)
+        add_to_build(check, old, new, is_comparable);
 
     const json_t *before = json_object_get(old, "peak_mib"), *after = json_object_get(new, "peak_mib");
     if (grew(check, MEMORY, before, after))
@@ -291,12 +320,17 @@ json_t *check_baseline(struct store *store, const char *snapshots, const json_t 
             renames_add_orphan(orphans, old);
         }
     }
+    json_auto_t *newest = newest_by_product(compiles);
     JSON_EACH (compile, compiles) {
         json_auto_t *found = check.findings = json_array();
         json_t *old = baseline_find(accepted, current, compile);
 
         old = old ? old : renames_take_orphan(orphans, compile);
-        check_compile(&check, old, compile);
+        /* A baseline from before these were seen keeps its verdict. */
+        if (!old && baseline_is_run_time(compile) && !json_get_bool(baseline.header, "total_code"))
+            continue;
+        AUTO_FREE char *product = product_of(compile);
+        check_compile(&check, old, compile, json_object_get(newest, product) == compile);
         if (json_array_size(found))
             definitions_locate(found, compile, snapshots, folder);
         json_array_extend(findings, found);

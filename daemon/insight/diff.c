@@ -70,6 +70,11 @@ static void compare_file(struct comparison *comparison, const struct source *old
     AUTO_EDITS edit_list edits = {0};
     hunk_list hunks = {0};
 
+    if (strlen(old->text) < old->length) { /* A link's input may be no text. */
+        if (new->length != old->length || memcmp(new->data, old->text, old->length) != 0)
+            note_source(comparison, old->path, "changed", NULL);
+        return;
+    }
     hunks_compare(new, old, &hunks);
     VEC_EACH (hunk, &hunks)
         edits_add(&edits, old, hunk->undo.offset, hunk->undo.length, xstrdup(hunk->undo.text));

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/units.h"
 #include "jit/tool.h"
+#include "nvcc/demangle.h"
 #include "nvcc/ptx.h"
 #include "nvcc/traits.h"
 #include "protocol/order.h"
@@ -196,4 +197,16 @@ void description_name_job(const struct description *description, json_t *record)
     json_set_string(record, "project", checkout.project);
     json_set_string(record, "flags", flags ? flags : own);
     checkout_fini(&checkout);
+}
+
+/* Numba's symbols have tags that change from run to run. */
+void description_name_by_kernel(struct description *description, const char *symbol, json_t *record)
+{
+    if (description->kernel || description->command.compiler != COMPILER_NVJITLINK ||
+        is_lasting_file(description->source, description->command.cwd))
+        return;
+    AUTO_FREE char *name = demangle(symbol);
+    const char *start = starts_with(name, "void ") ? name + strlen("void ") : name;
+    description->kernel = xstrndup(start, strspn(start, NAME_CHARACTERS ":"));
+    description_name_job(description, record);
 }

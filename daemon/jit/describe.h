@@ -20,3 +20,5 @@ void description_init(struct description *description, const request_list *reque
 void description_fini(struct description *description);
 /* Rewrites the record's "source", "output", "file", "project" and "flags". */
 void description_name_job(const struct description *description, json_t *record);
+/* Names a link again, by the first kernel that it made, if its inputs gave no name. */
+void description_name_by_kernel(struct description *description, const char *symbol, json_t *record);

@@ -148,6 +148,14 @@ static void finish_context(struct jit_job *job)
     job->keeper->watch.bystander = 0;
 }
 
+static void wait_for_another_turn(struct jit_job *job)
+{
+    double since_s = clock_steady_s();
+
+    lease_take_again(&job->lease);
+    job->queued_s += clock_steady_s() - since_s;
+}
+
 /* Makes the newest call. After an eviction the job waits for another turn, and a link begins again. */
 static void make_call(struct jit_job *job)
 {
@@ -158,11 +166,8 @@ static void make_call(struct jit_job *job)
         job->attempts += next == 0;
         child_ask(&keeper->child, &keeper->watch, &job->requests.at[next++], &job->reply);
         if (usage->ending == ENDED_EVICTED) {
-            double since_s = clock_steady_s();
-
             watch_usage_fini(usage);
-            lease_take_again(&job->lease);
-            job->queued_s += clock_steady_s() - since_s;
+            wait_for_another_turn(job);
             next = 0;
         } else if (!jit_find(&job->reply, JIT_STATUS)) {
             return;
@@ -197,6 +202,7 @@ static void run(struct jit_job *job)
             break;
         }
         VEC_PUSH(&job->requests, next);
+        wait_for_another_turn(job);
     }
     if (job->requests.count > 1)
         describe(job);
@@ -239,6 +245,9 @@ static void finish_record(struct jit_job *job)
                   job->order.kind == ORDER_PROBE);
     if (has_succeeded(job) && cubin && cubin->length)
         cubin_read(cubin->bytes, cubin->length, WITH_SPILLING_FUNCTIONS, &kernels, &(struct error){0});
+    if (kernels.count)
+        description_name_by_kernel(&job->description, kernels.at->symbol, job->record);
+    json_object_set_new(job->record, "renamed", json_boolean(call_of(job->requests.at) != JIT_COMPILE));
     json_object_update_new(job->record, json_pack("{s:o,s:o,s:i,s:o}", "kernels", cubin_kernels_json(&kernels),
                                                   "limits", limits_json(&watch->limits), "attempts", job->attempts,
                                                   "queued_s", json_of_seconds(job->queued_s)));

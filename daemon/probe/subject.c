@@ -41,7 +41,7 @@ static int check_command(const struct subject *subject, struct error *err)
     if (command->compiler == COMPILER_NONE || !(command->sources.count + command->objects.count))
         return error_set(err, -EINVAL,
                          "`%s` isn't a compile of a source or a link of objects; give an nvcc or ptxas command, or "
-                         "a job that was one",
+                         "a job that was one. For a program that compiles, run it under `ptxwatch exec`",
                          program);
     if (command_library(command) && !files_is_regular(command_library(command)))
         return error_set(err, -ENOENT,

@@ -147,6 +147,11 @@ char *order_limit_message(const json_t *job)
                 units_size(json_get_integer(job, "peak_bytes")).text,
                 units_duration(json_get_number(job, "cpu_s")).text,
                 units_duration(json_get_number(job, "wall_s")).text);
+    if (json_is_false(json_object_get(job, "is_compile"))) {
+        text_puts(&message,
+                  "\n  to limit and explain each compile within it, run it with `ptxwatch exec --` in front");
+        return text_take(&message);
+    }
     text_printf(&message, "\n  to find the cause, run: ptxwatch why ");
     if (json_get_integer(job, "id"))
         text_printf(&message, "%lld", (long long)json_get_integer(job, "id"));

@@ -195,6 +195,11 @@ static json_t *investigate(struct search *search, fix_judge *judge)
     if (search->symptom.metric == METRIC_ERROR)
         return answer_with(search, "inconclusive",
                            xformat("%s, and no edit that was tried changes that.", symptom));
+    if (search->subject.command->compiler == COMPILER_NVJITLINK && !search->subject.main_source)
+        return answer_with(search, "inconclusive",
+                           xformat("%s, and its inputs have no lines to search. Link PTX with line info instead; "
+                                   "in Numba, that is lto=False and lineinfo=True.",
+                                   symptom));
     AUTO_FREE char *error = error_of_copy(search);
     if (error)
         return answer_with(

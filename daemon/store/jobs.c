@@ -101,6 +101,18 @@ static int add_kernels(struct store *store, const json_t *given, const json_t *i
                : store_run_each(store, add_kernel, kernels, id, err);
 }
 
+/* A link inside a process begins before its inputs and its kernel are known. */
+static int rename_job(struct store *store, const json_t *input, struct error *err)
+{
+    json_auto_t *values = json_copy((json_t *)input);
+
+    if (intern_command(store, values, err) < 0 || intern_target(store, values, err) < 0)
+        return err->code;
+    return store_run(store,
+                     "UPDATE job_records SET (command_id, target_id) = (:command_id, :target_id) WHERE key = :key",
+                     values, err);
+}
+
 json_t *jobs_finish(struct store *store, const json_t *input, struct error *err)
 {
     static const char add_stage[] =
@@ -124,6 +136,7 @@ json_t *jobs_finish(struct store *store, const json_t *input, struct error *err)
         json_object_set_new(id, "known", json_true());
     else if (!id || store_run_each(store, add_stage, json_object_get(input, "stages"), id, err) < 0 ||
              add_kernels(store, json_object_get(input, "kernels"), id, err) < 0 ||
+             (json_get_bool(input, "renamed") && rename_job(store, input, err) < 0) ||
              store_run(store, finish, input, err) < 0)
         return NULL;
     return json_incref(id);

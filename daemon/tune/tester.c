@@ -116,7 +116,7 @@ static bool prove_captured(struct tester *tester, struct probe *original)
     JSON_EACH (launch, json_object_get(run, "launches")) {
         json_t *proof = json_object();
 
-        json_copy_keys(proof, launch, "index file flat median_us verify reproduces");
+        json_copy_keys(proof, launch, "index file flat median_us verify reproduces races");
         json_array_append_new(proofs, proof);
     }
     json_object_set_new(tester->launch, "proofs", proofs);

@@ -115,7 +115,7 @@ static void add_run(struct tuner *tuner, const struct build *build, uint64_t cod
     json_auto_t *price = tuner->tester.is_captured ? price_runs(tuner->tester.reference, run) : NULL;
     json_copy_keys(row, price, "time_ratio worst_kernel worst_ratio");
     json_object_set(row, "outputs", json_object_get(check, "status"));
-    if (equals(json_get_string(check, "status"), "wrong"))
+    if (equals(json_get_string(check, "status"), "wrong") || !json_get_present(run, "median_us"))
         json_object_set(row, "rejected", json_object_get(check, "reason"));
 }
 

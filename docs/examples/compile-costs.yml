@@ -7,6 +7,7 @@ on:
   pull_request:
 
 permissions:
+  actions: read # for the SARIF of a private repository
   contents: read
   pull-requests: write
   security-events: write

@@ -3,7 +3,7 @@
 import sys
 from statistics import median
 
-from harness import ROOT, TINY, toolkit_folder
+from harness import ROOT, TINY, nvrtc_folder
 
 from .measure import fresh_space, report
 
@@ -27,7 +27,7 @@ def paired_medians(space, code):
 
 def overhead():
     with fresh_space() as space:
-        folder = next(path.parent for path in toolkit_folder().glob("lib*/libnvrtc.so"))
+        folder = nvrtc_folder()
         space.env |= {"JIT_LIBRARIES": str(folder), "PYTHONPATH": str(ROOT / "tests/e2e/jit")}
         plain, watched = paired_medians(space, COMPILES)
         report(f"added to an NVRTC compile of {1000 * plain:.1f} ms", 1000 * (watched - plain), at_most=10, unit="ms")

@@ -83,6 +83,14 @@ def test_a_later_launch_is_dumped_and_not_remembered(space, play, built):
     assert space.ask("run", built / "0.cubin", "--kernel", "plain")["arguments_from"] == "derived"
 
 
+def test_a_launch_that_a_build_cannot_take_is_named(space, play):
+    play("plain idle", "--top", "2")
+    space.write("other.cu", (SOURCES / "played.cu").read_text().replace("float factor", "double factor"))
+    assert space.run("nvcc", "-arch=sm_90", "-cubin", "other.cu").returncode == 0
+    result = space.ptxwatch("run", "--launch", "a.launch", "other.cubin")
+    assert "left out: the launch was made for other parameters" in " ".join(result.stderr.split())
+
+
 def test_format_1_still_replays(space, play):
     space.write("a.launch", (SOURCES / "format1.launch").read_bytes())
     assert verdicts(space) == dict.fromkeys(POINTER_KERNELS, "verified")

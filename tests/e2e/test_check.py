@@ -381,6 +381,15 @@ def test_the_build_has_a_budget_in_which_new_and_unbuilt_files_count(space):
         assert space.ptxwatch("check", "costs", *wrong).returncode == 2
 
 
+def test_a_build_with_other_flags_replaces_the_last_in_the_total(space):
+    assemble(space, "a.ptx", 4)
+    space.ask("baseline", "-o", "costs", "--max-code", f"{space.ask('show')['code_bytes'] * 3 // 2}B")
+    assert space.ptxwatch("ptxas", "-arch=sm_90", "-O2", "a.ptx", "-o", "a.ptx.cubin").returncode == 0
+    assert rules(space) == set()
+    assert space.ptxwatch("ptxas", "-arch=sm_90", "-O1", "a.ptx", "-o", "other.cubin").returncode == 0
+    assert rules(space) == {"build_code"}
+
+
 def with_sarif_fix(text, change):
     lines = text.splitlines(keepends=True)
     for replacement in reversed(change["replacements"]):

@@ -44,11 +44,11 @@ def test_a_toolchain_gives_the_same_and_its_compiles_are_jobs(space, program, mo
     assert space.ask("why", "--metric", "code", jobs[0]["id"])["verdict"] in ("healthy", "diffuse", "found")
 
 
-@pytest.mark.parametrize(("program", "rounds", "loop"), [("cupy", 2000, 5), ("triton", 600, 13)])
+@pytest.mark.parametrize(("program", "rounds", "loop"), [("cupy", 2000, 5), ("triton", 300, 13)])
 def test_a_blowup_is_stopped_and_explained(space, program, rounds, loop):
-    watched = space.ptxwatch("exec", "--cpu", "4", *prepare(space, program, program), rounds, env=caches(space, "own"))
+    watched = space.ptxwatch("exec", "--cpu", "2", *prepare(space, program, program), rounds, env=caches(space, "own"))
     assert (watched.returncode, watched.stdout.split()[-1:]) == (0, ["21.0"]), watched.stderr
     assert "CPU time limit" in watched.stdout
     (job,) = [job for job in space.ask("history") if job["outcome"] == "cpu_limit"]
-    cause = space.ask("why", job["id"])["causes"][0]
+    cause = space.ask("why", "--budget", "90s", job["id"])["causes"][0]
     assert (cause["kind"], cause["places"][0]["last"]) == ("unroll", loop)

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 import pytest
-from harness import BUILD, HEAVY, ROOT, toolkit_folder
+from harness import BUILD, HEAVY, ROOT, TINY, nvrtc_folder, toolkit_folder
 
 PROGRAMS = ROOT / "tests/e2e/jit"
 # The second line of the function, in generate.py, became the loop.
@@ -24,7 +24,7 @@ KERNEL = '#include "mix.h"\n__global__ void stir(float *p) { *p = mix(*p); }\n'
 
 @pytest.fixture
 def libraries(space):
-    folder = next(path.parent for path in toolkit_folder().glob("lib*/libnvrtc.so"))
+    folder = nvrtc_folder()
     space.env |= {"JIT_LIBRARIES": str(folder), "PYTHONPATH": str(PROGRAMS), "PYTHONDONTWRITEBYTECODE": "1"}
     return folder
 
@@ -58,6 +58,7 @@ def test_a_caller_sees_the_same_and_each_call_is_a_job(space, libraries):
     assert {("default_program", "error"), ("kernel.cu", "ok"), ("bad.ptx", "error")} <= set(jobs)
     first, linked = space.ask("show", 1), space.ask("show", "caller")
     assert [kernel["name"] for kernel in first["kernels"]] == ["void scale<1>(float*)"]
+    assert linked["argv"][-1].endswith("/callee.ptx")
     assert "caller(float*)" in [kernel["name"] for kernel in linked["kernels"]]
     assert (first["stages"][0]["arch"], linked["stages"][0]["tool"]) == ("sm_90", "nvjitlink")
     assert space.ask("why", "--metric", "error", "bad.ptx")["metric"] == "error"
@@ -119,6 +120,30 @@ def test_check_and_diff_know_a_kernel_from_run_to_run(space, libraries):
     checked = space.ptxwatch("check", "baseline.jsonl")
     assert (checked.returncode, "heavy" in checked.stdout) == (1, True)
     assert "+#define N 80" in space.ptxwatch("diff", 2, 3).stdout
+
+
+def test_a_released_baseline_ignores_what_it_never_saw(space, libraries):
+    assert space.ptxwatch("nvcc", "-cubin", space.write("a.cu", TINY)).returncode == 0
+    space.ask("baseline", "-o", "costs")
+    under_exec(space, "compile_source('no code')")
+    assert space.ptxwatch("check", "costs").returncode == 1
+    space.write("costs", (space.work / "costs").read_text().replace(', "total_code": true', ""))
+    assert space.ptxwatch("check", "costs").returncode == 0
+    assert space.sql("SELECT jobs FROM full_builds") == [(1,)]
+
+
+def test_links_of_lto_ir_go_by_their_kernels(space, libraries):
+    code = f"""for name in "one", "two":
+    ir = compile_source({TINY!r}.replace("tiny", name), "-arch=sm_90", "-dlto")["LTOIR"]
+    link([(LTOIR, "<generated>", ir)], "-arch=sm_90", "-lto")"""
+    under_exec(space, code)
+    assert [space.ask("show", job)["flags"].split()[0] for job in (2, 4)] == ["--entry=one", "--entry=two"]
+    assert [source["change"] for source in space.ask("diff", 2, 4)["sources"]] == ["changed"]
+
+
+def test_a_stopped_program_is_sent_to_exec_and_not_to_why(space):
+    stopped = space.ptxwatch("--time", "100ms", "--", "sleep", "60")
+    assert (stopped.returncode, "ptxwatch exec" in stopped.stderr, "why" in stopped.stderr) == (124, True, False)
 
 
 def test_the_summary_names_an_nvrtc_that_is_part_of_a_program(space, libraries):

@@ -7,7 +7,7 @@ import socket
 import subprocess
 
 import pytest
-from harness import BUILD, ROOT, SANITIZED, TINY, TINY_PTX, toolkit_folder, wait_until
+from harness import BUILD, ROOT, SANITIZED, TINY, TINY_PTX, nvrtc_folder, python, toolkit_folder, wait_until
 
 
 def install(space, action="install", prefix="/opt/my tools"):
@@ -99,6 +99,9 @@ def test_a_package_works_outside_the_checkout(space, kind):
     space.write("k.ptx", TINY_PTX)
     assert space.run(program, "exec", toolkit_folder() / "bin/ptxas", "-arch=sm_90", "k.ptx").returncode == 0
     assert space.ask("show")["source"] == f"{space.work}/k.ptx"
+    env = {"JIT_LIBRARIES": nvrtc_folder(), "PYTHONPATH": ROOT / "tests/e2e/jit", "PYTHONDONTWRITEBYTECODE": "1"}
+    assert space.run(program, "exec", *python(f"import calls\ncalls.compile_source({TINY!r})"), env=env).returncode == 0
+    assert space.ask("show")["source"] == f"{space.work}/kernel.cu"
 
 
 def test_doctor_says_how_to_mend(space):

@@ -65,10 +65,13 @@ def test_small_files_are_merged_but_for_those_that_clash(space):
     files = plain_files(3)
     files["part0.cu"] += "#define SCALE 2\nstatic int helper(int) { return SCALE; }\n"
     files["part1.cu"] += "#define SCALE 3\n"
+    files["state.h"] = "#pragma once\nstatic int calls;\n"
+    files["part2.cu"] += '#include "state.h"\n'
+    files["sharer.cu"] = '#include "state.h"\nstatic int count() { return calls; }\n' + kernel("sharer")
     files["rival.cu"] = "static int helper(float) { return 1; }\n" + kernel("rival")
     build(space, files)
     fix = advice_of(advise(space), "merge")["fix"]
-    (unit,) = fix["units"]
+    unit = fix["units"][0]
     assert [Path(source).name for source in unit["sources"]] == ["part0.cu", "part1.cu", "part2.cu"]
     assert unit["append"] == '#undef SCALE\n#include "part1.cu"\n#include "part2.cu"'
     assert fix["same_code"] and fix["patch"] is None
@@ -78,6 +81,8 @@ def test_only_a_file_without_device_code_is_compiled_as_cpp(space):
     files = {
         "alloc.cu": "float *allocate() { float *p = nullptr; cudaMalloc(&p, 4); return p; }\n",
         "table.cu": "__device__ int table[4];\n",
+        "weights.h": "__constant__ float weights[4];\n",
+        "upload.cu": '#include "weights.h"\nvoid upload(float *p) { cudaMemcpyToSymbol(weights, p, 16); }\n',
     }
     build(space, files)
     extra = apply(space, advice_of(advise(space), "host_only"))
@@ -93,6 +98,21 @@ def test_a_repeated_kernel_is_compiled_once(space):
     build(space, extra=apply(space, advice))
     assert space.sql("SELECT count(*) FROM kernels JOIN jobs ON id = job_id WHERE build = 2") == [(1,)]
     assert_links(space, "void launch0(float *);", "launch0(nullptr);")
+
+
+def test_programs_of_their_own_each_keep_their_kernel(space):
+    files = mixers([24, 24], rounds=16)
+    build(space, {name: text + "int main() {}\n" * name.endswith(".cu") for name, text in files.items()})
+    assert "repeated_kernel" not in [advice["kind"] for advice in advise(space)["advice"]]
+
+
+def test_no_patch_reaches_a_file_that_it_cannot_be_tried_on(space):
+    for name, text in heavy_header(3).items():
+        space.write(name, text)
+    space.write("broken.cu", '#include "inc/common.h"\nstd::regex pattern = unknown;\n')
+    space.ptxwatch("exec", "--", "sh", "-c", f"for file in *.cu; do nvcc {FLAGS} -c $file; done")
+    advice = advice_of(advise(space), "include")
+    assert advice["fix"]["patch"] is None and "broken.cu" in advice["explanation"]
 
 
 def test_a_cause_in_a_header_is_counted_once_for_all_its_files(space):

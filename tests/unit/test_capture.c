@@ -175,6 +175,7 @@ TEST(a_difference_is_never_equal_by_a_guess)
 
     assert_and_free(judge(FIRST + 16, floats, rounded, 0), "verified");
     assert_and_free(judge(FIRST + 16, floats, other, 0), "wrong");
+    assert_and_free(judge(FIRST + 16, (float[]){-1e38f, 3}, (float[]){-1e38f, 6}, 0), "wrong");
     assert_and_free(judge(FIRST + 16, floats, rounded, FIRST + 8), "unverified");
     assert_and_free(judge(SECOND, floats, floats, 0), "verified");
     assert_and_free(judge(SECOND, floats, rounded, 0), "unverified");

@@ -95,9 +95,11 @@ static char *measure_fix(struct advisor *advisor, struct advice *advice, const s
 {
     AUTO_COMPILES compile_list reached = {0}, suspects = {0}, sample = {0};
     AUTO_ATTEMPTS attempt_list attempts = {0};
-    char *problem = NULL;
+    AUTO_STRINGS struct strings paths = {0};
     double cpu_s = 0;
 
+    change_list_files(&advice->change, &paths);
+    char *problem = catalog_why_unchecked(&advisor->catalog, &paths);
     list_reached(advisor, &advice->change, searched, &reached);
     VEC_EACH (compile, &reached) {
         cpu_s += is_suspect(*compile) ? compile_cpu_s(*compile) - own_s(*compile) / 2 : compile_cpu_s(*compile);

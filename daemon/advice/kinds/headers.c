@@ -233,6 +233,7 @@ static char *make_patch(struct plan *plan, struct advice *advice)
     }
     /* Most of these were just compiled; not so a source that is built twice, or that another includes. */
     change_list_files(&whole.change, &paths);
+    problem = plan->cut.macro ? NULL : catalog_why_unchecked(&advisor->catalog, &paths);
     reached.count = 0;
     catalog_add_readers(&advisor->catalog, &paths, &reached);
     attempts_run(&advisor->tasks, "confirming the patch", &whole.change, &reached, &attempts);

@@ -41,8 +41,28 @@ static int by_position(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static void add_kernel(repeat_list *repeats, struct table *by_compiles, const struct table *by_id,
-                       const json_t *kernel)
+/* Each program needs a copy of its own. So only the first file's fellows count, and at most one file with a main.
+ */
+static void keep_one_program(struct catalog *catalog, compile_list *compiles)
+{
+    AUTO_FREE char *first = NULL;
+    size_t mains = 0, kept = 0;
+
+    VEC_EACH (compile, compiles)
+        mains += catalog_has_main(catalog, *compile);
+    VEC_EACH (compile, compiles) {
+        if (mains > 1 && catalog_has_main(catalog, *compile))
+            continue;
+        AUTO_FREE char *destination = catalog_destination(catalog, *compile);
+        first = first ? first : xstrdup(destination);
+        if (equals(first, destination))
+            compiles->at[kept++] = *compile;
+    }
+    compiles->count = kept;
+}
+
+static void add_kernel(struct catalog *catalog, repeat_list *repeats, struct table *by_compiles,
+                       const struct table *by_id, const json_t *kernel)
 {
     AUTO_COMPILES compile_list compiles = {0};
 
@@ -53,6 +73,7 @@ static void add_kernel(repeat_list *repeats, struct table *by_compiles, const st
         if (compile)
             VEC_PUSH(&compiles, compile);
     }
+    keep_one_program(catalog, &compiles);
     /* A file that is built twice, for two programs, isn't this kind's business. */
     if (compiles.count < 2 || equals(compiles.at[0]->job.source, compiles.at[1]->job.source))
         return;
@@ -68,7 +89,7 @@ static void add_kernel(repeat_list *repeats, struct table *by_compiles, const st
     repeats->at[index].code_bytes += json_get_number(kernel, "code_bytes");
 }
 
-static repeat_list list_repeats(const struct advisor *advisor)
+static repeat_list list_repeats(struct advisor *advisor)
 {
     json_auto_t *kernels = advisor->question->repeated_kernels(advisor->question->build->id);
     struct table by_id = {0}, by_compiles = {0};
@@ -83,7 +104,7 @@ static repeat_list list_repeats(const struct advisor *advisor)
     }
     JSON_EACH (kernel, kernels)
         if (json_get_number(kernel, "code_bytes") > EMPTY_KERNEL_BYTES * architectures)
-            add_kernel(&repeats, &by_compiles, &by_id, kernel);
+            add_kernel(&advisor->catalog, &repeats, &by_compiles, &by_id, kernel);
     VEC_EACH (repeat, &repeats)
         for (size_t i = 0; i + 1 < repeat->compiles.count; i++)
             repeat->expected_s += code_share(repeat, repeat->compiles.at[i]) *
@@ -128,7 +149,8 @@ static bool declare_elsewhere(struct advisor *advisor, const struct repeat *repe
         const struct source *source = catalog_source(&advisor->catalog, (*compile)->job.source);
 
         if (!source || !catalog_last_include(source) || !advisor_is_plain(advisor, *compile) ||
-            catalog_readers(&advisor->catalog, source->path)->count > 1)
+            !catalog_is_read_once(&advisor->catalog, source->path) ||
+            (*compile == keeper_of(repeat) && catalog_has_main(&advisor->catalog, *compile)))
             return false;
         VEC_EACH (name, &repeat->names) {
             AUTO_FREE char *line = xformat("extern template __global__ %s;", *name);

@@ -1,4 +1,8 @@
 import numpy
+
+if not hasattr(numpy, "row_stack"):  # Numba-CUDA 0.30 wants this name, which NumPy 2.5 has dropped.
+    numpy.row_stack = lambda arrays: numpy.vstack(arrays)
+
 from numba import cuda
 
 
