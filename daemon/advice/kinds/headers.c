@@ -348,6 +348,27 @@ static void find_patch(struct plan *plan, struct advice *advice)
         advisor_note(plan->advisor, "There is no patch for the headers, as %s.", problem);
 }
 
+/* Declarations that go without an #include may have been in the way only of lines that were too light to cut. */
+static double foresee_least_cut(struct plan *plan)
+{
+    struct header_cut whole = plan->cut;
+
+    VEC_EACH (range, &whole.ranges)
+        if (range->is_include)
+            return foresee(plan);
+    if (!whole.ranges.count)
+        return foresee(plan);
+    plan->cut = (struct header_cut){.floor = whole.floor};
+    double uncut_s = foresee(plan);
+    if (uncut_s >= UNGUARDED_SHARE * all_proposed_s(plan, plan->form)) {
+        header_cut_fini(&whole);
+        return uncut_s;
+    }
+    header_cut_fini(&plan->cut);
+    plan->cut = whole;
+    return foresee(plan);
+}
+
 static void try_cut(struct plan *plan)
 {
     struct advisor *advisor = plan->advisor;
@@ -356,7 +377,7 @@ static void try_cut(struct plan *plan)
 
     choose_cut(plan);
     if (scale * all_proposed_s(plan, plan->form) >= advisor_least_s(advisor) &&
-        scale * foresee(plan) >= advisor_least_s(advisor))
+        scale * foresee_least_cut(plan) >= advisor_least_s(advisor))
         estimate(plan, &advice);
     double rest_s = compiles_cpu_s(&plan->studied) * (1 - (double)advice.tried / (double)plan->studied.count) -
                     advice_alone_s(&advice);
