@@ -91,26 +91,27 @@ static double counted_trips(const struct node *loop)
     return round(loop->most_copies / (outer ? fmax(1, outer->most_copies) : 1));
 }
 
-/* Where the first name in the loop's condition gets its value. */
+/* Where the first two names in the loop's condition get their values. */
 static void say_bound(const struct program *program, const struct node *loop, struct text *sentence)
 {
     const struct source *source = loop->source;
     int close = token_at(source, loop->open)->partner, start = tokens_find(source, loop->open + 1, close, ";");
     int end = start == NO_TOKEN ? NO_TOKEN : tokens_find(source, start + 1, close, ";");
+    int said = 0;
 
-    for (int at = start + 3; at < end; at++) {
+    for (int at = start + 3; at < end && said < 2; at++) {
         struct place origin = constants_origin(program, loop, at);
         int64_t value = constants_evaluate(program, source, at, at);
         AUTO_FREE char *name = tokens_text(source, at, at);
 
         if (!origin.source)
             continue;
-        text_printf(sentence, " Its bound comes from %s", name);
+        text_printf(sentence, said++ ? ", and from %s" : " Its bound comes from %s", name);
         if (value != UNKNOWN_COUNT)
             text_printf(sentence, ", which is %lld", (long long)value);
-        text_printf(sentence, " (%s:%d).", path_base(origin.source->path), origin.first);
-        return;
+        text_printf(sentence, " (%s:%d)", path_base(origin.source->path), origin.first);
     }
+    text_puts(sentence, said ? "." : "");
 }
 
 static char *explain(const struct program *program, const struct site *site)

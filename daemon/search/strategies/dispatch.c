@@ -70,11 +70,18 @@ static void *plan_family(struct search *search)
 static void describe(const struct family *family, struct finding *finding)
 {
     AUTO_TEXT struct text forks = {0};
-    size_t count = family->kernels.count;
+    size_t count = family->kernels.count, own = 0;
 
     finding->kernel = xstrdup(family->kernels.at[0]->symbol);
-    finding_say(finding, "%s is compiled as %zu kernels, which take %s: about %s each.", family->row->name, count,
-                units_duration(family->cpu_s).text, units_duration(family->cpu_s / (double)count).text);
+    VEC_EACH (kernel, &family->kernels)
+        own += *kernel >= family->row->parts.at && *kernel < family->row->parts.at + family->row->parts.count;
+    if (own == count)
+        finding_say(finding, "%s is compiled as %zu kernels, which take %s: about %s each.", family->row->name,
+                    count, units_duration(family->cpu_s).text, units_duration(family->cpu_s / (double)count).text);
+    else
+        finding_say(finding, "%s is compiled as %zu kernel%s, and its companions as %zu more. The %zu take %s.",
+                    family->row->name, own, plural((long long)own), count - own, count,
+                    units_duration(family->cpu_s).text);
     VEC_EACH (fork, &family->forks)
         text_printf(&forks, "%s%s:%d by %.3g", forks.length ? ", " : "", path_base(fork->place.source->path),
                     fork->place.first, fork->factor);
