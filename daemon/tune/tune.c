@@ -346,9 +346,11 @@ static int choose_kernel(struct tuner *tuner, const struct probe *original, stru
 static int prepare(struct tuner *tuner, struct error *err)
 {
     struct subject *subject = &tuner->subject;
+    const struct measurement *known = &subject->question->job->measured;
 
-    tuner->cpu_cap_s =
-        fmin(fmax(ORIGINAL_CPU_S, 2 * subject->question->job->measured.cpu_s), subject->question->budget_s / 4);
+    /* An original that is known to end gets its time, however short the budget. */
+    tuner->cpu_cap_s = fmax(fmin(fmax(ORIGINAL_CPU_S, 2 * known->cpu_s), subject->question->budget_s / 4),
+                            known->result == RESULT_OK ? 2 * known->cpu_s : 0);
     subject->prober.activity = "compiling the original";
     struct probe *original = build_at(tuner, (struct point){0})->probe;
     evidence_ask(&tuner->evidence, subject, tuner->cpu_cap_s);

@@ -9,16 +9,17 @@ from test_why import HEADER, MAIN, NVCC
 gpu = pytest.mark.gpu
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
-# The callee changes the original while it reads its copy, so taking a reference instead changes the results.
-ALIASED = """struct Table { float v[600]; };
-__device__ __noinline__ float look(Table table, Table *original, int i)
+# Each copy of the body has a cell of its own, so unrolling less changes the results.
+COUNTS_COPIES = """__global__ void k(float *p, unsigned *cells)
 {
-    original->v[i] += 1.0f;
-    return table.v[i];
-}
-__global__ void k(Table *tables, float *out, int i)
-{
-    out[0] = look(*tables, tables, i) + look(*tables, tables, i + 1);
+    unsigned sum = 0, cell;
+#pragma unroll
+    for (int i = 0; i < 48; i++) {
+        asm volatile("{ .shared .u32 cell; st.volatile.shared.u32 [cell], 0; mov.u32 %0, cell; }" : "=r"(cell));
+        sum += cell;
+        p[0] = sinf(p[0]) + i;
+    }
+    cells[0] = sum + 1;
 }
 """
 
@@ -76,12 +77,12 @@ def test_fixes_are_verified_and_ranked(space):
 
 @gpu
 def test_a_fix_that_changes_results_is_caught(space):
-    space.write("aliased.cu", ALIASED)
-    question = ["--metric", "code", "--verify", "--block", "1", "--arg", "f32:600=iota", "--arg", "f32:1"]
-    question += ["--arg", "i32=3", "--", *NVCC, "aliased.cu"]
-    (cause,) = space.ask("why", *question)["causes"]
-    assert "const Table &table" in cause["fix"]["patch"]
-    assert (cause["fix"]["verify"]["status"], "9 instead of 7" in cause["fix"]["verify"]["reason"]) == ("wrong", True)
+    space.write("copies.cu", COUNTS_COPIES)
+    question = ["--metric", "code", "--verify", "--block", "1", "--arg", "f32:1=1", "--arg", "u32:1"]
+    question += ["--", *NVCC, "copies.cu"]
+    fix = space.ask("why", *question)["causes"][0]["fix"]
+    assert "+#pragma unroll" in fix["patch"]
+    assert (fix["verify"]["status"], "values of arg1 differ" in fix["verify"]["reason"]) == ("wrong", True)
     assert space.ptxwatch("why", "--patch", *question).stdout == ""
 
 
