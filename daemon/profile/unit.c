@@ -136,6 +136,11 @@ void unit_fini(struct unit *unit)
     }
     VEC_EACH (include, &unit->includes)
         free(include->spelling);
+    VEC_EACH (opening, &unit->openings) {
+        free(opening->scope);
+        free(opening->opened);
+    }
+    free(unit->openings.at);
     free(unit->files.at);
     free(unit->includes.at);
     free(unit->kernels.at);
@@ -147,14 +152,19 @@ void unit_fini(struct unit *unit)
 
 int unit_find_definition(const struct unit *unit, const char *name)
 {
-    return unit_scan_file_of(unit, name);
+    return unit_scan_look_up(unit, name).file;
+}
+
+int unit_find_opener(const struct unit *unit, const char *name)
+{
+    return unit_scan_look_up(unit, name).opener;
 }
 
 int unit_guess_definition(const struct unit *unit, const char *name)
 {
     AUTO_FREE char *bare = xformat("*%s", strrchr(name, ':') ? strrchr(name, ':') + 1 : name);
 
-    return unit_scan_file_of(unit, bare);
+    return unit_scan_look_up(unit, bare).file;
 }
 
 bool unit_is_library_namespace(const struct unit *unit, const char *name, size_t length)

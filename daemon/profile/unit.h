@@ -28,12 +28,19 @@ struct unit_kernel {
     const char *marker; /* points into the text: the line marker in force */
 };
 
+/* A library's `namespace scope { using namespace opened; }`. Both end in "::". */
+struct unit_opening {
+    char *scope, *opened;
+    int file;
+};
+
 /* Empty when zeroed. Owns everything but the text and the sources. */
 struct unit {
     const char *text;
     VEC(struct unit_file) files;
     VEC(struct unit_include) includes;
     VEC(struct unit_kernel) kernels;
+    VEC(struct unit_opening) openings;
     struct table by_path, definitions, namespaces;
 };
 
@@ -42,7 +49,9 @@ void unit_fini(struct unit *unit);
 int unit_find_file(const struct unit *unit, const char *path);
 /* The library's file that defines a macro, or a name such as "cub::BlockScan"; or NO_FILE. */
 int unit_find_definition(const struct unit *unit, const char *name);
-/* The same for the last part of a name alone, in any namespace. */
+/* Where a name such as "torch::Tensor" is another namespace's, the file with that `using namespace`; or NO_FILE. */
+int unit_find_opener(const struct unit *unit, const char *name);
+/* The definition of the last part of a name alone, in any namespace. */
 int unit_guess_definition(const struct unit *unit, const char *name);
 bool unit_is_library_namespace(const struct unit *unit, const char *name, size_t length);
 /* Sets `reached`, which has an element for each file, for this file and all that it includes. */

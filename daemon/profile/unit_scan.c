@@ -17,15 +17,32 @@ static void enter(struct unit_scan *scan, const char *key, enum unit_mention men
 {
     int known = table_get_index(&scan->unit->definitions, key, strlen(key));
 
-    if (known < 0 || (mention == UNIT_DEFINES && known % 2 == UNIT_DECLARES))
-        table_set_index(&scan->unit->definitions, key, strlen(key), 2 * scan->file + (int)mention);
+    if (known < 0 || (int)mention > known % UNIT_MENTIONS)
+        table_set_index(&scan->unit->definitions, key, strlen(key), UNIT_MENTIONS * scan->file + (int)mention);
 }
 
-int unit_scan_file_of(const struct unit *unit, const char *key)
+static int entered_file(const struct unit *unit, const char *key)
 {
     int known = table_get_index(&unit->definitions, key, strlen(key));
 
-    return known < 0 ? NO_FILE : known / 2;
+    return known < 0 ? NO_FILE : known / UNIT_MENTIONS;
+}
+
+/* A `using` of one name may stand in any of the library's files, so the one that opens the namespace is better. */
+struct unit_lookup unit_scan_look_up(const struct unit *unit, const char *key)
+{
+    int known = table_get_index(&unit->definitions, key, strlen(key));
+
+    for (size_t i = 0; (known < 0 || known % UNIT_MENTIONS == UNIT_BORROWS) && i < unit->openings.count; i++) {
+        const struct unit_opening *opening = &unit->openings.at[i];
+        AUTO_FREE char *other = starts_with(key, opening->scope)
+                                    ? xformat("%s%s", opening->opened, key + strlen(opening->scope))
+                                    : NULL;
+
+        if (other && entered_file(unit, other) != NO_FILE)
+            return (struct unit_lookup){entered_file(unit, other), opening->file};
+    }
+    return (struct unit_lookup){entered_file(unit, key), NO_FILE};
 }
 
 void unit_scan_name(struct unit_scan *scan, const char *scope, const char *name, size_t length,
@@ -42,7 +59,8 @@ void unit_scan_name(struct unit_scan *scan, const char *scope, const char *name,
 static void begin_declaration(struct unit_scan *scan)
 {
     scan->declared.length = 0;
-    scan->is_inline = scan->is_namespace = scan->is_extern_block = scan->is_class = scan->is_kernel = false;
+    scan->is_inline = scan->is_namespace = scan->is_extern_block = scan->is_class = scan->is_kernel =
+        scan->is_using = false;
 }
 
 static void note_name(struct unit_scan *scan)
@@ -96,6 +114,7 @@ static void read_word(struct unit_scan *scan, const char *word, size_t length)
         return;
     if (scan->is_namespace && !starts_with(word, "__attribute__"))
         text_printf(&scan->declared, "%.*s::", (int)length, word);
+    scan->is_using |= bytes_among(word, length, "using");
     scan->is_inline |= bytes_among(word, length, "inline");
     scan->is_namespace |= bytes_among(word, length, "namespace");
     scan->is_class |= bytes_among(word, length, "struct class union");
@@ -104,7 +123,14 @@ static void read_word(struct unit_scan *scan, const char *word, size_t length)
 /* Outside all braces but those of namespaces, and outside parentheses. */
 static void read_outer_mark(struct unit_scan *scan, const char *at)
 {
-    if (*at == ';') {
+    if (*at == ';' && scan->is_using && scan->is_namespace) {
+        if (scan->scope.length && scan->declared.length && scan->file != NO_FILE &&
+            !scan->unit->files.at[scan->file].is_own)
+            VEC_PUSH(&scan->unit->openings,
+                     (struct unit_opening){xstrdup(scan->scope.data), xstrdup(scan->declared.data), scan->file});
+    } else if (*at == ';' && scan->is_using) {
+        end_declaration(scan, UNIT_BORROWS);
+    } else if (*at == ';') {
         end_declaration(scan, scan->is_class ? UNIT_DECLARES : scan->word ? UNIT_DEFINES : UNIT_DECLARES);
     } else if (*at == '>') { /* What came before was of a template's head, or of a type. */
         scan->declared.length *= scan->is_namespace || at[-1] == '-';

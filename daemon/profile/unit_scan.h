@@ -16,14 +16,16 @@ struct unit_scan {
     const char *word;        /* the last token, if that was a word */
     size_t word_length;
     const char *resume; /* the end of a raw string, which may be on a later line */
-    bool is_qualified, is_inline, is_namespace, is_extern_block, is_class, is_kernel;
+    bool is_qualified, is_inline, is_namespace, is_extern_block, is_class, is_kernel, is_using;
 };
 
 void unit_scan_line(struct unit_scan *scan, const char *line, size_t length);
-/* A definition outranks the declarations before it. */
-enum unit_mention { UNIT_DECLARES, UNIT_DEFINES };
+/* A definition outranks the declarations before it, and those a `using`. */
+enum unit_mention { UNIT_BORROWS, UNIT_DECLARES, UNIT_DEFINES, UNIT_MENTIONS };
 void unit_scan_name(struct unit_scan *scan, const char *scope, const char *name, size_t length,
                     enum unit_mention mention);
-/* The file that unit_scan_name entered for a key, or NO_FILE. */
-int unit_scan_file_of(const struct unit *unit, const char *key);
+struct unit_lookup {
+    int file, opener; /* where the name was entered, and where its namespace was opened for this key; or NO_FILE */
+};
+struct unit_lookup unit_scan_look_up(const struct unit *unit, const char *key);
 void unit_scan_fini(struct unit_scan *scan);

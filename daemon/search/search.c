@@ -75,8 +75,13 @@ double search_code_share(const struct search *search)
 {
     if (!search->subject.main_source)
         return 0;
-    /* The trace tells seconds. Of memory it only says which is likelier, so neither is ruled out. */
-    if (!search->profile.is_traced || search->symptom.metric != METRIC_TIME)
+    if (!search->profile.is_traced || !symptom_is_cost(&search->symptom))
+        return 1;
+    double code_s =
+        profile_total(&search->profile, ROW_KERNELS).cpu_s + profile_total(&search->profile, ROW_OTHER).cpu_s;
+    /* The trace tells seconds. Of memory it only says that code which takes next to no time can't take much. */
+    if (search->symptom.metric == METRIC_MEMORY &&
+        (search->stopped || code_s >= IDLE_CODE_SHARE * search->baseline->cpu_s))
         return 1;
     return search_share_of(search, ROW_KERNELS) + search_share_of(search, ROW_OTHER);
 }

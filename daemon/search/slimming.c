@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 
+#include <math.h>
 #include <string.h>
 
 #define PRIVATE_FOLDERS \
@@ -241,8 +242,9 @@ static bool is_fitting(const struct planner *planner, const struct unit_include 
     for (size_t i = 0; i < planner->needs.count; i++)
         if (reached[planner->needs.at[i].file])
             unit_reach(unit, planner->headers[i] == NO_FILE ? line->to : planner->headers[i], narrow);
+    /* Bytes tell the cost only roughly: an umbrella's last sixth may be most of it. */
     return share < LEAST_HEADER_SHARE ||
-           slimming_share_of(planner->costs, line->to, narrow) < (1 - NARROWER_SHARE) * share;
+           slimming_share_of(planner->costs, line->to, narrow) < fmin((1 - NARROWER_SHARE) * share, ADVICE_SHARE);
 }
 
 /* Sets what is left, what must be added to that, and the saving. */

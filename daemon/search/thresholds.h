@@ -13,6 +13,7 @@
 #define ADVICE_SHARE 0.1       /* less than this is lost in that noise */
 #define RIVAL_SHARE 0.5        /* a safer fix wins if it saves this much of what the cheapest saves */
 #define STAGE_TIE_SHARE 0.75   /* a stage's seconds vary this much between runs */
+#define IDLE_CODE_SHARE 0.05   /* of the time; kernels that take less don't explain the memory either */
 #define MOST_PLACES 4          /* more are no longer "a few lines" */
 #define MOST_SHOWN_LINES 25    /* a longer place explains nothing, unless its length is the cause */
 

@@ -161,13 +161,14 @@ static bool add_qualified(const struct usage *usage, const char *within, const s
     text_puts(&name, within);
     for (; token_is_word(source, at); at += 2) {
         text_add(&name, token_text(source, at), token_at(source, at)->length);
+        add_need(needs, unit_find_opener(usage->unit, name.data), name.data);
         if (add_need(needs, unit_find_definition(usage->unit, name.data), name.data))
             return true;
         if (!token_is(source, at + 1, "::"))
             break;
         text_puts(&name, "::");
     }
-    /* A namespace may take its names from another, by `using namespace`. */
+    /* A namespace may take its names from others in more than one step. */
     return !within[0] && strstr(name.data, "::") &&
            unit_is_library_namespace(usage->unit, name.data, strcspn(name.data, ":")) &&
            add_need(needs, unit_guess_definition(usage->unit, name.data), name.data);

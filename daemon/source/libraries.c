@@ -36,6 +36,8 @@ static bool is_library(const struct command *command, const char *path)
         const char *name = path_below(*folder, path);
         size_t top = strcspn(name, "/");
 
+        if (name != path && starts_with(path_base(*folder), "python3.") && !is_below(*folder, source))
+            return true;
         if (name != path && bytes_among(name, top, LIBRARY_FOLDERS) &&
             strncmp(path, source, (size_t)(name - path) + top + 1) != 0)
             return true;

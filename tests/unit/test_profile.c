@@ -83,6 +83,21 @@ static const char *defining_file(const struct unit *unit, const char *name)
                                                        : unit->files.at[unit_find_definition(unit, name)].path;
 }
 
+TEST(a_name_from_an_opened_namespace_needs_both_files)
+{
+    struct unit unit;
+
+    unit_read(&unit, &(struct program){0},
+              "# 0 \"/p/a.cu\"\n# 1 \"/inc/tensor.h\" 1\nnamespace at { class Tensor {}; }\n"
+              "# 1 \"/inc/types.h\" 1\nnamespace torch { using namespace at; }\n"
+              "# 1 \"/inc/archive.h\" 1\nnamespace torch { using at::Tensor; using ::Other; }\n");
+    assert_string_equal(defining_file(&unit, "torch::Tensor"), "/inc/tensor.h");
+    assert_int_equal(unit_find_opener(&unit, "torch::Tensor"), unit_find_file(&unit, "/inc/types.h"));
+    assert_string_equal(defining_file(&unit, "torch::Other"), "/inc/archive.h");
+    assert_int_equal(unit_find_opener(&unit, "at::Tensor"), NO_FILE);
+    unit_fini(&unit);
+}
+
 TEST(a_unit_knows_its_includes_definitions_and_kernels)
 {
     struct unit unit;
@@ -232,6 +247,7 @@ int main(void)
         cmocka_unit_test(a_trace_is_nested_and_each_second_is_counted_once),
         cmocka_unit_test(a_wait_for_a_core_is_counted_against_no_span),
         cmocka_unit_test(any_trace_gives_parents_before_children),
+        cmocka_unit_test(a_name_from_an_opened_namespace_needs_both_files),
         cmocka_unit_test(a_unit_knows_its_includes_definitions_and_kernels),
         cmocka_unit_test(any_unit_gets_one_mark_for_each_kernel),
         cmocka_unit_test(a_kernel_is_matched_with_its_parameters_and_inlined_names),

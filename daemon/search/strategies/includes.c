@@ -149,7 +149,7 @@ static void explain_cure(const struct plan *plan, const struct slimming *slimmin
 }
 
 static void conclude(struct trial *trial, const struct plan *plan, const struct slimming *slimming,
-                     size_t dropped_kernels)
+                     const struct measurement *after, size_t dropped_kernels)
 {
     const struct search *search = trial->search;
     const struct unit *unit = plan->costs.unit;
@@ -183,7 +183,7 @@ static void conclude(struct trial *trial, const struct plan *plan, const struct 
     for (const struct unit_include *line = named.count ? named.at[0] : NULL;
          line && (line = unit_own_include(unit, line->from));)
         finding_add_link(finding, unit_place(unit, line), xformat("includes %s", line->spelling));
-    double figure = slimming->share * (search->whole.before - search->whole.empty);
+    double figure = search->whole.before - symptom_cost(&search->symptom, after, NULL);
     finding_say(
         finding, "%s bring%s in headers that cost about %s, since each of the compile's programs parses them.",
         text_string(&names), spellings.count == 1 ? "s" : "",
@@ -238,7 +238,7 @@ static void run(struct trial *trial, void *data)
         const struct measurement *after = trial_result(trial, trial_try_whole(trial, variant_of(plan, slimming)));
 
         if (after->result == RESULT_OK && keeps_the_code(trial->search, plan, after))
-            conclude(trial, plan, slimming, count_unused_kernels(trial->search, &plan->costs.usage));
+            conclude(trial, plan, slimming, after, count_unused_kernels(trial->search, &plan->costs.usage));
         if (after->result != RESULT_FAILED)
             return;
         if (round + 1 == plan->count && plan->count < MOST_INCLUDE_ROUNDS)
