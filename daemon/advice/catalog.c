@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "nvcc/snapshot.h"
+#include "source/libraries.h"
 #include "source/program.h"
 
 #include <string.h>
@@ -24,7 +25,8 @@ static void add_reader(struct catalog *catalog, const char *path, const struct c
     if (!file) {
         file = xcalloc(1, sizeof(*file));
         VEC_PUSH(&catalog->files, file);
-        strings_add(&catalog->paths, path);
+        if (!libraries_hold(catalog_command(catalog, compile), path))
+            strings_add(&catalog->paths, path);
         table_set(&catalog->by_path, path, strlen(path), file);
     }
     VEC_PUSH(&file->readers, compile);

@@ -10,7 +10,7 @@ struct catalog {
     compile_list
         compiles;         /* that advice is about: the newest good one of each source and output; costliest first */
     compile_list links;   /* jobs that read objects */
-    struct strings paths; /* of the files that those compiles read */
+    struct strings paths; /* of the project's own files that those compiles read */
     struct table
         unchecked; /* by path: a job that read the file but can't be tried, as it failed or came from a cache */
     const struct compile *unknown; /* such a job with no snapshot, which may have read anything; or NULL */

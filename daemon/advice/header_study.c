@@ -15,6 +15,7 @@ struct study {
     struct profile profile;
     struct header_costs costs;
     const struct unit *unit;
+    bool is_modest; /* of the source's own lines, only the heaviest goes */
 };
 
 /* How a source gets by under the cut. */
@@ -241,6 +242,16 @@ static void meet_needs_of_file(struct adaptation *adaptation, int file)
     usage_free_needs(&needs);
 }
 
+static bool is_heaviest(const struct study *study, const struct slimming *own, const struct unit_include *line)
+{
+    double share = slimming_share_of(&study->costs, line->to, own->left);
+
+    VEC_EACH (other, &own->removed)
+        if ((*other)->from == 0 && slimming_share_of(&study->costs, (*other)->to, own->left) > share)
+            return false;
+    return true;
+}
+
 /* The lines of the cut, and those of the source that its own proposal has. A header of the user's that it uses
  * comes back. Returns false when the source can't opt out. */
 static bool choose_lines(struct adaptation *adaptation)
@@ -254,8 +265,9 @@ static bool choose_lines(struct adaptation *adaptation)
         can &= !is_cut(study, *node);
     slimming_plan(&own, &study->costs, &(struct lessons){0}, study->cut->macro ? USED_CODE : ALL_CODE);
     VEC_EACH (line, &unit->includes)
-        if (is_in_cut(study, line) || (line->from == 0 && own.share >= LEAST_FILE_SHARE &&
-                                       (holds(&own.removed, line) || holds(&own.dropped, line))))
+        if (is_in_cut(study, line) || (line->from == 0 && own.share >= LEAST_PLANNED_SHARE &&
+                                       (holds(&own.removed, line) || holds(&own.dropped, line)) &&
+                                       (!study->is_modest || is_heaviest(study, &own, line))))
             VEC_PUSH(&adaptation->gone, line);
     VEC_EACH (line, &adaptation->gone)
         if ((*line)->from != 0)
@@ -384,7 +396,7 @@ static json_t *settle(struct study *study)
         size_t known = missed.count;
 
         /* Where nothing is saved, only a plain cut makes a source change at all. */
-        if (adaptation.share < LEAST_FILE_SHARE && (study->cut->macro || round > 0)) {
+        if (adaptation.share < LEAST_PLANNED_SHARE && (study->cut->macro || round > 0)) {
             adaptation_fini(&adaptation);
             break;
         }
@@ -394,8 +406,9 @@ static json_t *settle(struct study *study)
             result = json_incref(tried);
         usage_add_missing(&study->costs.usage, attempt.after.messages, &missed);
         measurement_fini(&attempt.after);
-        if (missed.count == known)
+        if (missed.count == known && study->is_modest)
             break;
+        study->is_modest |= missed.count == known;
     }
     usage_free_needs(&missed);
     return result ? result : try_adaptation(study, give_up(study));

@@ -23,8 +23,9 @@
 #define MEMORY_SHARE 0.8          /* of what is free, for the compiles that run side by side */
 
 /* Headers. */
-#define LEAST_CUT_SHARE 0.03 /* of a compile; a lighter line isn't worth recompiling all that include it */
-#define MOST_HEADER_ROUNDS 3 /* of adding to a source what the compiler misses; then it gets its old lines */
+#define LEAST_PLANNED_SHARE 0.05 /* of a compile, by the bytes that go; the seconds may be five times that */
+#define LEAST_CUT_SHARE 0.03     /* of a compile; a lighter line isn't worth recompiling all that include it */
+#define MOST_HEADER_ROUNDS 3     /* of adding to a source what the compiler misses; then it gets its old lines */
 
 /* Merging. */
 #define MERGED_PARSING_SHARE 0.4 /* of a compile; with less, merging saves little and costs parallelism */

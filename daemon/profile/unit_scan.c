@@ -35,12 +35,15 @@ struct unit_lookup unit_scan_look_up(const struct unit *unit, const char *key)
 
     for (size_t i = 0; (known < 0 || known % UNIT_MENTIONS == UNIT_BORROWS) && i < unit->openings.count; i++) {
         const struct unit_opening *opening = &unit->openings.at[i];
-        AUTO_FREE char *other = starts_with(key, opening->scope)
-                                    ? xformat("%s%s", opening->opened, key + strlen(opening->scope))
-                                    : NULL;
 
-        if (other && entered_file(unit, other) != NO_FILE)
-            return (struct unit_lookup){entered_file(unit, other), opening->file};
+        if (!starts_with(key, opening->scope))
+            continue;
+        /* The opened namespace may lie within the one that opens it. */
+        AUTO_FREE char *inner = xformat("%s%s%s", opening->scope, opening->opened, key + strlen(opening->scope));
+        int file = entered_file(unit, inner);
+        file = file == NO_FILE ? entered_file(unit, inner + strlen(opening->scope)) : file;
+        if (file != NO_FILE)
+            return (struct unit_lookup){file, opening->file};
     }
     return (struct unit_lookup){entered_file(unit, key), NO_FILE};
 }

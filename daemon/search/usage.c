@@ -84,18 +84,31 @@ static bool is_named(const struct node *node, const struct table *words)
     return false;
 }
 
-static void note_opened(struct usage *usage, const struct source *source)
+/* "a::b::", of the namespace whose name begins at the token. The caller frees it. */
+static char *namespace_at(const struct source *source, int at)
+{
+    struct text name = {0};
+
+    for (; token_is_word(source, at); at += 2) {
+        text_printf(&name, "%.*s::", (int)token_at(source, at)->length, token_text(source, at));
+        if (!token_is(source, at + 1, "::"))
+            break;
+    }
+    return text_take(&name);
+}
+
+static void note_namespaces(struct usage *usage, const struct source *source)
 {
     for (int at = 0; at < source->code_count; at++) {
-        if (!token_is(source, at, "using") || !token_is(source, at + 1, "namespace"))
+        if (!token_is(source, at, "namespace"))
             continue;
-        struct text name = {0};
-        for (int part = at + 2; token_is_word(source, part); part += 2) {
-            text_printf(&name, "%.*s::", (int)token_at(source, part)->length, token_text(source, part));
-            if (!token_is(source, part + 1, "::"))
-                break;
+        if (token_is(source, at - 1, "using")) {
+            strings_add_owned(&usage->opened, namespace_at(source, at + 1));
+        } else if (token_is(source, at + 2, "=")) {
+            strings_add_owned(&usage->aliased, namespace_at(source, at + 3 + token_is(source, at + 3, "::")));
+            table_set(&usage->aliases, token_text(source, at + 1), token_at(source, at + 1)->length,
+                      usage->aliased.at[usage->aliased.count - 1]);
         }
-        strings_add_owned(&usage->opened, text_take(&name));
     }
 }
 
@@ -107,7 +120,7 @@ void usage_init(struct usage *usage, const struct unit *unit, const struct progr
     *usage = (struct usage){.unit = unit, .program = program};
     VEC_EACH (source, &program->sources)
         if (!(*source)->is_library)
-            note_opened(usage, *source);
+            note_namespaces(usage, *source);
     VEC_EACH (entry, &program->nodes) {
         struct node *node = *entry;
 
@@ -138,6 +151,8 @@ void usage_fini(struct usage *usage)
     free(usage->used.at);
     free(usage->unused.at);
     strings_fini(&usage->opened);
+    strings_fini(&usage->aliased);
+    table_fini(&usage->aliases);
 }
 
 static bool add_need(need_list *needs, int file, const char *name)
@@ -188,7 +203,10 @@ void usage_add_needs(const struct usage *usage, const struct node *node, need_li
         bool is_own = (function && !function->source->is_library) || (class && !class->source->is_library);
         bool is_used = token_is(source, at + 1, ":: < (") || token_is_word(source, at + 1) ||
                        isupper((unsigned char)*token_text(source, at));
+        const char *aliased = token_is(source, at + 1, "::") ? token_lookup(&usage->aliases, source, at) : NULL;
 
+        if (aliased && !is_inner)
+            add_qualified(usage, aliased, source, at + 2, needs);
         if (!token_is_word(source, at) || is_inner || is_own || !is_used ||
             add_qualified(usage, "", source, at, needs))
             continue;

@@ -19,6 +19,8 @@ struct usage {
     const struct program *program;
     node_list used, unused; /* the source leads to the first, and not to the second */
     struct strings opened;  /* by `using namespace`, each with its "::" */
+    struct table aliases;   /* as in `namespace cg = cooperative_groups`; they lead into `aliased` */
+    struct strings aliased;
 };
 
 void usage_init(struct usage *usage, const struct unit *unit, const struct program *program,

@@ -25,7 +25,7 @@ static bool is_vendored(const char *path, const char *source)
     return false;
 }
 
-static bool is_library(const struct command *command, const char *path)
+bool libraries_hold(const struct command *command, const char *path)
 {
     const char *source = command->sources.at[0];
 
@@ -49,5 +49,5 @@ void libraries_mark(struct program *program, const struct command *command)
 {
     VEC_EACH (source, &program->sources)
         (*source)->is_library =
-            !strings_contain(&command->sources, (*source)->path) && is_library(command, (*source)->path);
+            !strings_contain(&command->sources, (*source)->path) && libraries_hold(command, (*source)->path);
 }

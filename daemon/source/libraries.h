@@ -6,3 +6,5 @@
 
 /* Sets `is_library` of each source. The command has a source. */
 void libraries_mark(struct program *program, const struct command *command);
+/* Whether a header of this compile is a library's. */
+bool libraries_hold(const struct command *command, const char *path);

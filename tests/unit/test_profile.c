@@ -90,10 +90,12 @@ TEST(a_name_from_an_opened_namespace_needs_both_files)
     unit_read(&unit, &(struct program){0},
               "# 0 \"/p/a.cu\"\n# 1 \"/inc/tensor.h\" 1\nnamespace at { class Tensor {}; }\n"
               "# 1 \"/inc/types.h\" 1\nnamespace torch { using namespace at; }\n"
-              "# 1 \"/inc/archive.h\" 1\nnamespace torch { using at::Tensor; using ::Other; }\n");
+              "# 1 \"/inc/archive.h\" 1\nnamespace torch { using at::Tensor; using ::Other; }\n"
+              "namespace cg { namespace __v1 { void sync() {} } using namespace __v1; }\n");
     assert_string_equal(defining_file(&unit, "torch::Tensor"), "/inc/tensor.h");
     assert_int_equal(unit_find_opener(&unit, "torch::Tensor"), unit_find_file(&unit, "/inc/types.h"));
     assert_string_equal(defining_file(&unit, "torch::Other"), "/inc/archive.h");
+    assert_string_equal(defining_file(&unit, "cg::sync"), "/inc/archive.h");
     assert_int_equal(unit_find_opener(&unit, "at::Tensor"), NO_FILE);
     unit_fini(&unit);
 }

@@ -56,7 +56,7 @@ static const json_t *proposal_of(const struct plan *plan, size_t index, const ch
 {
     const json_t *proposal = json_object_get(json_array_get(plan->proposals, index), form);
 
-    return json_get_number(proposal, "share") >= LEAST_FILE_SHARE ? proposal : NULL;
+    return json_get_number(proposal, "share") >= LEAST_PLANNED_SHARE ? proposal : NULL;
 }
 
 static double proposed_s(const struct plan *plan, size_t index, const char *form)
@@ -89,8 +89,16 @@ static void choose_cut(struct plan *plan)
     }
     if (!is_plain)
         header_cut_add(&plan->cut, proposal_of(plan, leader, "lean"));
-    if (!is_plain && plan->cut.ranges.count)
+    bool cuts_a_line = false;
+    VEC_EACH (range, &plan->cut.ranges)
+        cuts_a_line |= range->is_include;
+    /* Declarations go only to let a line go, and all of those may have been too light to cut. */
+    if (!cuts_a_line) {
+        header_cut_fini(&plan->cut);
+        plan->cut = (struct header_cut){.floor = advisor_floor(plan->advisor)};
+    } else if (!is_plain) {
         plan->cut.macro = slimming_guard_name_for(plan->cut.ranges.at->path);
+    }
 }
 
 static void add_readers(const struct plan *plan, compile_list *compiles)
@@ -119,7 +127,7 @@ static double foresee(struct plan *plan)
     JSON_EACH (result, results) {
         double share = json_get_number(result, "share");
 
-        plan->shares[result_index] = share >= LEAST_FILE_SHARE ? share : 0;
+        plan->shares[result_index] = share >= LEAST_PLANNED_SHARE ? share : 0;
         total_s += plan->shares[result_index] * compile_cpu_s(plan->studied.at[result_index]);
         change_read_edits(&plan->cut.change, json_object_get(result, "edits"));
     }
@@ -144,7 +152,7 @@ static void add_outcome(struct advisor *advisor, struct advice *advice, const st
     struct attempt attempt = attempt_read(compile, json_object_get(result, "attempt"));
     double share = json_get_number(result, "share");
 
-    if (share >= LEAST_FILE_SHARE && attempt_changes_nothing(&attempt))
+    if (share >= LEAST_PLANNED_SHARE && attempt_changes_nothing(&attempt))
         advice_add_attempt(advice, &attempt, likeliest_pace(advisor, &attempt, share));
     else if (json_is_object(result) &&
              (!json_get_present(result, "attempt") || attempt.after.result != RESULT_UNKNOWN))
@@ -348,27 +356,6 @@ static void find_patch(struct plan *plan, struct advice *advice)
         advisor_note(plan->advisor, "There is no patch for the headers, as %s.", problem);
 }
 
-/* Declarations that go without an #include may have been in the way only of lines that were too light to cut. */
-static double foresee_least_cut(struct plan *plan)
-{
-    struct header_cut whole = plan->cut;
-
-    VEC_EACH (range, &whole.ranges)
-        if (range->is_include)
-            return foresee(plan);
-    if (!whole.ranges.count)
-        return foresee(plan);
-    plan->cut = (struct header_cut){.floor = whole.floor};
-    double uncut_s = foresee(plan);
-    if (uncut_s >= UNGUARDED_SHARE * all_proposed_s(plan, plan->form)) {
-        header_cut_fini(&whole);
-        return uncut_s;
-    }
-    header_cut_fini(&plan->cut);
-    plan->cut = whole;
-    return foresee(plan);
-}
-
 static void try_cut(struct plan *plan)
 {
     struct advisor *advisor = plan->advisor;
@@ -377,7 +364,7 @@ static void try_cut(struct plan *plan)
 
     choose_cut(plan);
     if (scale * all_proposed_s(plan, plan->form) >= advisor_least_s(advisor) &&
-        scale * foresee_least_cut(plan) >= advisor_least_s(advisor))
+        scale * foresee(plan) >= advisor_least_s(advisor))
         estimate(plan, &advice);
     double rest_s = compiles_cpu_s(&plan->studied) * (1 - (double)advice.tried / (double)plan->studied.count) -
                     advice_alone_s(&advice);
