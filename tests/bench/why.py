@@ -35,7 +35,7 @@ def compile_seconds(space, case):
 
 def search(space, **params):
     """Asks about the last job, as a terminal does."""
-    with contextlib.closing(space.connect()) as daemon:
+    with space.connect() as daemon:
         daemon.socket.settimeout(None)
         start, screens = time.perf_counter(), []
         daemon.send("why", job="last", env=space.env, progress=True, **params)
