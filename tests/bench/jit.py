@@ -32,4 +32,6 @@ def overhead():
         plain, watched = paired_medians(space, COMPILES)
         report(f"added to an NVRTC compile of {1000 * plain:.1f} ms", 1000 * (watched - plain), at_most=10, unit="ms")
         plain, watched = paired_medians(space, STARTS.format([sys.executable, "-c", "import ctypes, json"]))
-        report(f"a Python program of {1000 * plain:.1f} ms, watched over plain", watched / plain, at_most=1.03, unit="x")
+        report(
+            f"a Python program of {1000 * plain:.1f} ms, watched over plain", watched / plain, at_most=1.03, unit="x"
+        )

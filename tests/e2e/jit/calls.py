@@ -61,5 +61,7 @@ def link(inputs, *options):
 
 
 def show(seen):
-    brief = {key: hashlib.sha1(v).hexdigest() if isinstance(v, bytes) and len(v) > 2000 else v for key, v in seen.items()}
+    brief = {
+        key: hashlib.sha1(v).hexdigest() if isinstance(v, bytes) and len(v) > 2000 else v for key, v in seen.items()
+    }
     print(brief, flush=True)
