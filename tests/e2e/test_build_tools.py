@@ -1,7 +1,6 @@
 """The recipes of docs/build-systems.md, against the real tools."""
 
 import json
-import os
 import shutil
 import sys
 from pathlib import Path

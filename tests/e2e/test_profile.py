@@ -7,7 +7,6 @@ import cases
 import pytest
 from samples import NVCC
 
-
 UNUSED_REDUCE = "inline void total(size_t &bytes, float *p) { cub::DeviceReduce::Sum(p, bytes, p, p, 9); }\n"
 
 
