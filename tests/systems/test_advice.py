@@ -106,13 +106,13 @@ def test_programs_of_their_own_each_keep_their_kernel(space):
     assert "repeated_kernel" not in [advice["kind"] for advice in advise(space)["advice"]]
 
 
-def test_no_patch_reaches_a_file_that_it_cannot_be_tried_on(space):
+def test_a_file_that_a_patch_cannot_be_tried_on_keeps_its_headers(space):
     for name, text in heavy_header(3).items():
         space.write(name, text)
     space.write("broken.cu", '#include "inc/common.h"\nstd::regex pattern = unknown;\n')
     space.ptxwatch("exec", "--", "sh", "-c", f"for file in *.cu; do nvcc {FLAGS} -c $file; done")
-    advice = advice_of(advise(space), "include")
-    assert advice["fix"]["patch"] is None and "broken.cu" in advice["explanation"]
+    patch = advice_of(advise(space), "include")["fix"]["patch"]
+    assert "+#ifndef COMMON_LEAN\n #include <regex>" in patch and "broken.cu" not in patch
 
 
 def test_a_cause_in_a_header_is_counted_once_for_all_its_files(space):
