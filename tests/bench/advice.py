@@ -28,6 +28,16 @@ INSERT INTO kernel_records (job_id, position, name_id, arch, code_bytes, code_ha
 SELECT i, position, 100 + i * 8 + position, arch, code_bytes, code_hash FROM n, kernel_records;
 UPDATE job_records SET outcome = 'ok' WHERE id > 1;
 """
+# A trial is held to its job's kernels, so for the advice all get those of the source that they share.
+REAL_KERNELS = """UPDATE kernel_records AS copy
+SET name_id = (SELECT name_id FROM kernel_records WHERE job_id = 1 AND position = copy.position);"""
+
+
+def rewrite_history(space, script):
+    space.ptxwatch("stop")
+    with contextlib.closing(sqlite3.connect(space.home / "history.db")) as database:
+        database.executescript(f"BEGIN; {script} COMMIT;")
+    space.ask("status")
 
 
 def first_line_s(space, *argv):
@@ -43,13 +53,11 @@ def large(files=5000):
     with fresh_space() as space:
         kernels = "".join(TINY.replace("tiny", f"tiny{index}") for index in range(8))
         build(space, {"common.h": "#include <regex>\n", "a.cu": '#include "common.h"\n' + kernels})
-        space.ptxwatch("stop")
-        with contextlib.closing(sqlite3.connect(space.home / "history.db")) as database:
-            database.executescript(f"BEGIN; {COPIES.format(files=files)} COMMIT;")
-        space.ask("status")
+        rewrite_history(space, COPIES.format(files=files))
         for command in ("profile", "why"):
             seconds = median(first_line_s(space, command, "--build", "1", "--budget", "1ms") for _ in range(5))
             report(f"the first screen of `{command} --build`, for {files} files", seconds, at_most=1, unit="s")
+        rewrite_history(space, REAL_KERNELS)
         seconds, answer = timed(space.ask, "why", "--build", "1", "--budget", "2m")
         report("its advice, over a budget of 2 minutes", seconds / 120, at_most=1.05, unit="x")
         report("pieces of advice that a sample gave", sum(each["measured"] for each in answer["advice"]), at_least=1)
