@@ -129,8 +129,8 @@ static const struct tool {
     [COMPILER_PTXAS] = {.values = ptxas_values, .flags = "-Werror", .lacks_modes = true},
     [COMPILER_NVLINK] = {.values = nvlink_values, .flags = "-Werror --Werror", .lacks_modes = true},
     [COMPILER_CLANG] = {.values = clang_values, .flags = "-Werror -time -t"},
-    [COMPILER_NVRTC] = {nvcc_values, ""},
-    [COMPILER_NVJITLINK] = {"", "-time"},
+    [COMPILER_NVRTC] = {.values = nvcc_values, .flags = ""},
+    [COMPILER_NVJITLINK] = {.values = "", .flags = "-time"},
     [COMPILER_WRAPPER] = {.values = nvcc_values, .flags = ""},
 };
 
