@@ -18,6 +18,7 @@ struct slot {
     struct mirror mirror;
     struct probe *probe;
     bool busy; /* even after its probe was stopped */
+    double started_at;
     struct replay replay;
 };
 
@@ -185,10 +186,34 @@ int prober_wanted_count(const struct prober *prober)
     return count;
 }
 
+static void log_end(const struct prober *prober, const struct probe *probe, const char *outcome)
+{
+    if (!getenv("PTXWATCH_TRACE"))
+        return;
+    AUTO_TEXT struct text line = {0};
+    const char *error = probe->measured.result == RESULT_FAILED ? strstr(probe->measured.messages, "error") : NULL;
+
+    text_printf(&line, "probe %zu ends at %.3f s after %.3f s, %s, depth %d: %s, %.2f s of CPU, %s %s",
+                probe->number, prober_elapsed_s(prober), clock_steady_s() - probe->slot->started_at,
+                prober->activity, probe->variant.depth, outcome, probe->measured.cpu_s,
+                units_size((int64_t)probe->measured.peak_bytes).text,
+                probe->variant.flags ? probe->variant.flags : "");
+    for (size_t i = 0; i < probe->variant.edits.count && i < MOST_LOGGED_EDITS; i++) {
+        const struct edit *edit = &probe->variant.edits.at[i];
+        size_t length = strcspn(edit->text, "\n");
+
+        text_printf(&line, " [%s:%d %.*s]", path_base(edit->source->path),
+                    source_line_at(edit->source, edit->offset),
+                    length < MOST_LOGGED_BYTES ? (int)length : MOST_LOGGED_BYTES, edit->text);
+    }
+    terminal_complain("%s %.*s", line.data, error ? (int)strcspn(error, "\n") : 0, error ? error : "");
+}
+
 static void stop(struct prober *prober, struct probe *probe)
 {
     if (!probe->slot)
         return;
+    log_end(prober, probe, "dropped");
     prober->executor->cancel(prober->executor, (int)(probe->slot - prober->slots));
     probe->slot->probe = NULL;
     probe->slot = NULL;
@@ -232,6 +257,7 @@ static void start(struct prober *prober, struct slot *slot, struct probe *probe)
     probe->slot = slot;
     slot->probe = probe;
     slot->busy = true;
+    slot->started_at = clock_steady_s();
     prober->compiled_count++;
 }
 
@@ -278,26 +304,6 @@ static bool fill_slots(struct prober *prober)
     return prober_wanted_count(prober) > 0;
 }
 
-static void log_end(const struct prober *prober, const struct probe *probe, const char *outcome, double wall_s)
-{
-    AUTO_TEXT struct text line = {0};
-    const char *error = probe->measured.result == RESULT_FAILED ? strstr(probe->measured.messages, "error") : NULL;
-
-    text_printf(&line, "probe %zu ends at %.3f s after %.3f s, %s, depth %d: %s, %.2f s of CPU, %s %s",
-                probe->number, prober_elapsed_s(prober), wall_s, prober->activity, probe->variant.depth, outcome,
-                probe->measured.cpu_s, units_size((int64_t)probe->measured.peak_bytes).text,
-                probe->variant.flags ? probe->variant.flags : "");
-    for (size_t i = 0; i < probe->variant.edits.count && i < MOST_LOGGED_EDITS; i++) {
-        const struct edit *edit = &probe->variant.edits.at[i];
-        size_t length = strcspn(edit->text, "\n");
-
-        text_printf(&line, " [%s:%d %.*s]", path_base(edit->source->path),
-                    source_line_at(edit->source, edit->offset),
-                    length < MOST_LOGGED_BYTES ? (int)length : MOST_LOGGED_BYTES, edit->text);
-    }
-    terminal_complain("%s %.*s", line.data, error ? (int)strcspn(error, "\n") : 0, error ? error : "");
-}
-
 /* What is kept of a keeper's record, with the user's paths in it. */
 static json_t *condense(const struct slot *slot, const json_t *record)
 {
@@ -330,10 +336,8 @@ static void take_record(struct prober *prober, struct slot *slot, const json_t *
     measurement_fini(&probe->measured);
     measurement_read(&probe->measured, kept);
     probe->has_ended = true;
+    log_end(prober, probe, record ? json_get_string(record, "outcome") : "lost");
     probe->slot = NULL;
-    if (record && getenv("PTXWATCH_TRACE"))
-        log_end(prober, probe, json_get_string(record, "outcome"),
-                json_number_value(json_object_get(record, "wall_s")));
     text_fini(&probe->output);
     bool has_output = probe->variant.wants_output && probe_compiled(probe) &&
                       files_read(slot->replay.output, MOST_OUTPUT_BYTES, &probe->output, &err) == 0;
