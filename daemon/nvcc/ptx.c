@@ -172,3 +172,16 @@ bool ptx_is_entry(const struct ptx_item *item)
 {
     return memmem(item->text, item->length, ".entry", strlen(".entry"));
 }
+
+char *ptx_read_filled_array(const struct ptx_item *item, double *length)
+{
+    const char *sign = item->kind == PTX_DECLARATION ? memchr(item->text, '=', item->length) : NULL;
+    const char *bracket = sign ? memchr(item->text, '[', (size_t)(sign - item->text)) : NULL, *name = bracket;
+
+    if (!bracket)
+        return NULL;
+    while (name > item->text && ptx_name_length(name - 1))
+        name--;
+    *length = (double)strtoull(bracket + 1, NULL, 10);
+    return xstrndup(name, (size_t)(bracket - name));
+}

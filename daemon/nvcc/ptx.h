@@ -42,5 +42,7 @@ bool ptx_read_loc(const struct ptx_item *item, struct ptx_position *position, st
 char *ptx_read_file(const struct ptx_item *item, int *number);
 char *ptx_function_name(const struct ptx_item *item);
 bool ptx_is_entry(const struct ptx_item *item);
+/* The symbol of an array with initial values, which the caller frees, and its length; NULL for any other item. */
+char *ptx_read_filled_array(const struct ptx_item *item, double *length);
 /* The length of the name, such as %r1 or $L__BB0_2, that `text` starts with. */
 size_t ptx_name_length(const char *text);

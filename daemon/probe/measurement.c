@@ -128,24 +128,55 @@ static char *by_sizes(const struct kernel *kernel)
                    name);
 }
 
-static bool are_alike(const struct measurement *before, const struct measurement *after,
-                      char *(*identity_of)(const struct kernel *))
+typedef char *identifier(const struct kernel *kernel);
+
+static struct table kernels_by(const struct measurement *measured, identifier *identity_of)
 {
     struct table known = {0};
-    bool is_same = after->kernels.count > 0 || (before->result == RESULT_OK && !before->kernels.count);
 
-    VEC_EACH (kernel, &before->kernels) {
+    VEC_EACH (kernel, &measured->kernels) {
         AUTO_FREE char *identity = identity_of(kernel);
 
         table_set(&known, identity, strlen(identity), kernel);
     }
-    VEC_EACH (kernel, &after->kernels) {
-        AUTO_FREE char *identity = identity_of(kernel);
+    return known;
+}
 
-        is_same &= table_get(&known, identity, strlen(identity)) != NULL;
-    }
+static bool holds(const struct table *known, const struct kernel *kernel, identifier *identity_of)
+{
+    AUTO_FREE char *identity = identity_of(kernel);
+
+    return table_get(known, identity, strlen(identity)) != NULL;
+}
+
+static bool are_alike(const struct measurement *before, const struct measurement *after, identifier *identity_of)
+{
+    struct table known = kernels_by(before, identity_of);
+    bool is_same = after->kernels.count > 0 || (before->result == RESULT_OK && !before->kernels.count);
+
+    VEC_EACH (kernel, &after->kernels)
+        is_same &= holds(&known, kernel, identity_of);
     table_fini(&known);
     return is_same;
+}
+
+double measurement_changed_share(const struct measurement *before, const struct measurement *after,
+                                 const char *arch)
+{
+    struct table kept = kernels_by(after, by_bytes);
+    double bytes = 0, changed_bytes = 0, squares = 0, changed_squares = 0;
+
+    VEC_EACH (kernel, &before->kernels) {
+        double size = measurement_is_for(kernel, arch) ? fmax(0, (double)kernel->code_bytes) : 0;
+        double changed = size > 0 && !holds(&kept, kernel, by_bytes) ? size : 0;
+
+        bytes += size;
+        changed_bytes += changed;
+        squares += size * size;
+        changed_squares += changed * changed;
+    }
+    table_fini(&kept);
+    return bytes > 0 ? fmax(changed_bytes / bytes, changed_squares / squares) : 1;
 }
 
 bool measurement_same_code(const struct measurement *before, const struct measurement *after)

@@ -40,6 +40,13 @@ struct stage_cost measurement_of_tool(const struct measurement *measured, const 
 bool measurement_is_for(const struct kernel *kernel, const char *arch);
 /* Whether `after` has kernels, and each has the bytes that it had `before`. */
 bool measurement_same_code(const struct measurement *before, const struct measurement *after);
-/* The same for its size, registers and memory, which stay when only an assert's line or a variable's place moves.
+/*
+ * The share of the work on `before`'s kernels that went into those whose bytes `after` doesn't have. It is the
+ * higher of the shares for a cost that grows as a kernel's size, and as its square. 1 when there are no kernels.
+ */
+double measurement_changed_share(const struct measurement *before, const struct measurement *after,
+                                 const char *arch);
+/* Like measurement_same_code, for each kernel's size, registers and memory, which stay when only an assert's line
+ * or a variable's place moves.
  */
 bool measurement_same_sizes(const struct measurement *before, const struct measurement *after);

@@ -131,6 +131,19 @@ static void count_instruction(struct reader *reader, const struct ptx_item *item
         count_opcode(reader, ptx_opcode(item));
 }
 
+/* cicc writes every variable as an array of bytes. */
+static void note_data(struct code_map *map, const struct ptx_item *item)
+{
+    double bytes = 0;
+    AUTO_FREE char *symbol = ptx_read_filled_array(item, &bytes);
+
+    if (bytes <= map->data_bytes)
+        return;
+    free(map->data_symbol);
+    map->data_symbol = xstrdup(symbol);
+    map->data_bytes = bytes;
+}
+
 void code_map_read(struct code_map *map, const struct program *program, const char *ptx, const struct source *own)
 {
     struct reader reader = {.map = map, .frame = -1};
@@ -150,6 +163,8 @@ void code_map_read(struct code_map *map, const struct program *program, const ch
         } else if (item.kind == PTX_INSTRUCTION) {
             reader.frame = own ? add_frame(map, -1, own, token) : reader.frame;
             count_instruction(&reader, &item);
+        } else if (item.kind == PTX_DECLARATION) {
+            note_data(map, &item);
         } else if (!own && items.in_function && ptx_read_loc(&item, &position, &inlined_at)) {
             enter_position(&reader, &item, position, inlined_at);
         }
@@ -282,6 +297,7 @@ void code_map_fini(struct code_map *map)
     free(map->functions.at);
     free(map->frames.at);
     free(map->opcodes.at);
+    free(map->data_symbol);
     strings_fini(&map->names);
     strings_fini(&map->files);
     *map = (struct code_map){0};

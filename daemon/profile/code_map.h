@@ -35,6 +35,8 @@ struct code_map {
     VEC(struct opcode_count) opcodes;
     struct strings names; /* symbols */
     struct strings files; /* by their numbers; "" for none */
+    char *data_symbol;    /* of the largest variable that has initial values, or NULL */
+    double data_bytes;
 };
 
 /* Reads PTX that has line info, or that is itself the program's source `own`. */

@@ -86,8 +86,8 @@ static long find_jump(struct cutter *cutter, const node_list *nodes, struct hint
                 low_cost = cost;
             }
         }
-        if (!known || cutter->trial->waiting || low_cost > share_of(cutter, JUMP_SHARE) ||
-            high_cost - low_cost < jump)
+        if (!known || cutter->trial->waiting || (cutter->is_for_suspect && high - low > 1) ||
+            low_cost > share_of(cutter, JUMP_SHARE) || high_cost - low_cost < jump)
             return -1;
     }
     for (size_t i = high; i < nodes->count; i++)

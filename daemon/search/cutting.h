@@ -12,6 +12,7 @@ struct cutter {
     enum { FRONT_END_ONLY, THROUGH_CODE } reach;
     double low_cost, high_cost; /* with none of the user's declarations, and with all */
     const struct node *suspect; /* the cuts around it are tried first; may be NULL */
+    bool is_for_suspect;        /* no other cuts follow them */
     edit_list erased;           /* what earlier cuts have settled as not needed */
 };
 

@@ -161,7 +161,10 @@ static void judge(struct trial *trial, const struct finding *finding, struct fix
     const struct measurement *after = trial_result(trial, fix->probe);
     AUTO_TEXT struct text harm = {0};
     double saving = search_saving(&search->whole, symptom_cost(&search->symptom, after, NULL));
+    double credit = finding->cure && fix->risk != RISK_FLAGS ? trial_credit(trial, finding->cure) : 1;
 
+    if (credit < 1)
+        saving = fmin(saving, credit * search_code_share(search));
     fix->saving = after->result != RESULT_OK         ? 0
                   : search->stopped && finding->cure ? fmax(saving, finding->saving)
                                                      : saving;

@@ -14,6 +14,7 @@ static const struct strategy *const strategies[] = {
     &strategy_includes,
     &strategy_library_templates,
     &strategy_front_end,
+    &strategy_filled_variable,
     &strategy_edits,
     &strategy_library_call,
     &strategy_generated_code,

@@ -20,7 +20,7 @@ double search_works(const struct search *search)
 
 static double noise(const struct search *search)
 {
-    return search->symptom.metric == METRIC_TIME ? CLOCK_NOISE_S : 0;
+    return search->symptom.metric == METRIC_TIME ? CLOCK_NOISE_S + CLOCK_NOISE_SHARE * search->narrow.least : 0;
 }
 
 double search_cures(const struct search *search)
@@ -117,7 +117,7 @@ bool search_is_spread(const struct search *search)
         total += function->weight * function->scale;
         heaviest = fmax(heaviest, function->weight * function->scale);
     }
-    return heaviest < SPREAD_SHARE * total && search->symptom.metric != METRIC_ERROR;
+    return heaviest * search_code_share(search) < SPREAD_SHARE * total && search->symptom.metric != METRIC_ERROR;
 }
 
 bool search_may_fold(const struct search *search)

@@ -31,5 +31,5 @@ extern const struct strategy strategy_message, strategy_late_message, strategy_l
     strategy_dispatch, strategy_one_instantiation, strategy_library_templates, strategy_front_end, strategy_edits,
     strategy_edits_by_source, strategy_all_edits, strategy_helpful_edits, strategy_library_call,
     strategy_library_kernels, strategy_generated_code, strategy_generated_by_source, strategy_statements,
-    strategy_failing_statement, strategy_variables, strategy_needed_includes, strategy_host_code,
-    strategy_python_lines;
+    strategy_failing_statement, strategy_filled_variable, strategy_variables, strategy_needed_includes,
+    strategy_host_code, strategy_python_lines;

@@ -20,12 +20,12 @@
 /* Probes. */
 #define CURES_SHARE \
     0.2 /* what a full cure leaves of the cost that code can remove; a low cap makes it a cheap test */
-#define NEAR_SHARE 0.15    /* a smaller edit that leaves only this much more is as good */
-#define CLOCK_NOISE_S 0.15 /* between two runs of a short compile */
-#define CAP_MARGIN 1.2     /* a probe is stopped once it has clearly passed its threshold */
-#define ROOM_SHARE 0.75    /* a fix should leave a quarter of the job's limit to spare */
-#define STEADY_CODE_SHARE \
-    0.15 /* seconds vary twofold on a busy machine, so a modest gain must change the code's size... */
+#define NEAR_SHARE 0.15         /* a smaller edit that leaves only this much more is as good */
+#define CLOCK_NOISE_S 0.15      /* between two runs of a short compile */
+#define CLOCK_NOISE_SHARE 0.1   /* and on top of that, of the seconds that every probe pays */
+#define CAP_MARGIN 1.2          /* a probe is stopped once it has clearly passed its threshold */
+#define ROOM_SHARE 0.75         /* a fix should leave a quarter of the job's limit to spare */
+#define STEADY_CODE_SHARE 0.15  /* a modest gain in time must change the code's size by this much... */
 #define STEADY_MEMORY_SHARE 0.8 /* ...or bring the memory below this */
 #define ONE_ROUND_SHARE \
     0.6 /* a cap this near the next round's is no cheap test, so the probe gets that one at once */
@@ -48,7 +48,7 @@
 #define LEAST_SITE_SHARE 0.06  /* below it a site can't be one of four that cure */
 #define PROMISING_SHARE 0.6    /* it may cure alone */
 #define COVERED_SHARE 0.85     /* a set that removes this much needs no further site */
-#define SPREAD_SHARE 0.15      /* when no kernel has this much, none has statements to blame */
+#define SPREAD_SHARE 0.15      /* when no kernel has this much of the whole cost, none has statements to blame */
 #define LIBRARY_PREFERENCE 0.5 /* people would rather change their own files */
 #define HARMLESS_BYTES 64      /* of new local memory; a real call needs about this much */
 #define MOST_SINGLES 6         /* sites tried alone; the ranking is seldom further off */
@@ -73,7 +73,8 @@
 #define CODE_OVER_FRONT_END 1.5  /* with this much more in the kernels, the front end isn't bisected */
 #define MAIN_TEMPLATE_SHARE 0.12 /* a library's template is named only when it stands out */
 #define DATA_CODE_BYTES 32768.0  /* ptxas makes this much code in a moment */
-#define DATA_ASSEMBLY_SHARE 0.3  /* with less of cicc's time than this in ptxas, the cost may be a variable's */
+#define HUGE_DATA_BYTES (1.0 * MIB) /* of initial values; fewer are compiled in under a second */
+#define DATA_ASSEMBLY_SHARE 0.3     /* with less of cicc's time than this in ptxas, the cost may be a variable's */
 
 /* The number of instantiations. */
 #define LEAST_INSTANTIATIONS 6         /* fewer are a list that a reader takes in at a glance */

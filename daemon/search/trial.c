@@ -82,22 +82,33 @@ double trial_cost(struct trial *trial, const struct probe *probe)
     return symptom_cost(&trial->search->symptom, trial_result(trial, probe), trial->search->narrow.arch);
 }
 
-static bool is_clock_noise(const struct search *search, const struct probe *probe, double cost)
+double trial_credit(struct trial *trial, const struct probe *probe)
 {
+    const struct search *search = trial->search;
+    const struct measurement *before = search->narrow.compile, *after = trial_result(trial, probe);
     const char *arch = search->narrow.arch;
-    double code_before = symptom_figure(METRIC_CODE, search->narrow.compile, arch);
+    double code_before = symptom_figure(METRIC_CODE, before, arch);
 
-    return search->symptom.metric == METRIC_TIME && cost > search_cures(search) && code_before > 0 &&
-           !probe->variant.flags &&
-           fabs(symptom_figure(METRIC_CODE, &probe->measured, arch) / code_before - 1) < STEADY_CODE_SHARE &&
-           probe->measured.peak_bytes > STEADY_MEMORY_SHARE * search->stage_peak_bytes;
+    if (search->symptom.metric != METRIC_TIME || trial_cost(trial, probe) <= search_cures(search) ||
+        code_before == 0 || probe->variant.flags ||
+        after->peak_bytes <= STEADY_MEMORY_SHARE * search->stage_peak_bytes)
+        return 1;
+    if (fabs(symptom_figure(METRIC_CODE, after, arch) / code_before - 1) < STEADY_CODE_SHARE)
+        return 0;
+    return measurement_changed_share(before, after, arch);
+}
+
+static double credited_cost(struct trial *trial, const struct probe *probe)
+{
+    const struct gauge *narrow = &trial->search->narrow;
+    double cost = trial_cost(trial, probe), credit = isfinite(cost) ? trial_credit(trial, probe) : 1;
+
+    return credit < 1 ? fmax(cost, narrow->before - credit * (narrow->before - narrow->least)) : cost;
 }
 
 bool trial_is_cured(struct trial *trial, const struct probe *probe, double threshold)
 {
-    double cost = trial_cost(trial, probe);
-
-    return cost <= threshold && !is_clock_noise(trial->search, probe, cost);
+    return trial_cost(trial, probe) <= threshold && credited_cost(trial, probe) <= threshold;
 }
 
 int trial_first_cure(struct trial *trial, struct probe **probes, size_t count, double threshold)
@@ -123,7 +134,7 @@ struct finding *trial_add(struct trial *trial, const char *kind, double saving)
 double trial_saving(struct trial *trial, const struct probe *cure)
 {
     const struct search *search = trial->search;
-    double saving = search_saving(&search->narrow, trial_cost(trial, cure));
+    double saving = search_saving(&search->narrow, credited_cost(trial, cure));
 
     if (search->symptom.metric != METRIC_TIME || search->narrow.depth == DEPTH_WHOLE || search->stopped)
         return saving;

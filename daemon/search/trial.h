@@ -39,6 +39,11 @@ void trial_drop(struct trial *trial, struct probe *probe);
 /* These read a probe. */
 const struct measurement *trial_result(struct trial *trial, const struct probe *probe);
 double trial_cost(struct trial *trial, const struct probe *probe);
+/*
+ * The most that a narrow probe can have saved, as a share of the kernels' cost. Seconds vary twofold on a busy
+ * machine, so a modest gain in time counts only as far as the code or the memory bears it out.
+ */
+double trial_credit(struct trial *trial, const struct probe *probe);
 bool trial_is_cured(struct trial *trial, const struct probe *probe, double threshold);
 /* The index of the first that cures, or -1. The rest are no longer wanted. */
 int trial_first_cure(struct trial *trial, struct probe **probes, size_t count, double threshold);

@@ -247,6 +247,7 @@ TEST(ptx_is_read_item_by_item)
     struct ptx_reader reader = {.at = ptx};
     struct ptx_item items[COUNT(kinds)], extra;
     struct ptx_position position, inlined_at;
+    double length;
     int number;
 
     for (size_t i = 0; i < COUNT(kinds); i++) {
@@ -254,6 +255,8 @@ TEST(ptx_is_read_item_by_item)
         assert_int_equal(items[i].kind, kinds[i]);
     }
     assert_false(ptx_next(&reader, &extra));
+    assert_and_free(ptx_read_filled_array(&items[1], &length), "t");
+    assert_true(length == 2 && !ptx_read_filled_array(&items[2], &length));
     assert_and_free(ptx_function_name(&items[3]), "k");
     assert_true(ptx_read_loc(&items[5], &position, &inlined_at) && position.line == 7 && inlined_at.line == 9);
     assert_true(items[7].line == 8 && ptx_cost(&items[7]) > 10 * ptx_cost(&items[9]));

@@ -95,16 +95,28 @@ TEST(two_loops_that_share_the_cost_are_one_cause)
                   "Both places are needed");
 }
 
+#define LIGHT_JOB(kernels) \
+    "{\"outcome\": \"ok\", \"cpu_s\": 20, \"kernels\": " kernels \
+    ", \"stages\": [{\"tool\": \"ptxas\", \"cpu_s\": 20, \"peak_bytes\": 67000000}]}"
+
 TEST(a_gain_that_leaves_code_and_memory_alone_is_noise)
 {
     static const struct reply replies[] = {
         NO_PREPROCESSING, {.lacks = "STEPS", .cpu_s = 0.3}, {.cpu_s = 11, .kernels = ONE_KERNEL(90000, 0)}};
 
-    ASSERT_ANSWER(two_loops,
-                  "{\"outcome\": \"ok\", \"cpu_s\": 20, \"kernels\": " ONE_KERNEL(
-                      90000, 0) ", \"stages\": [{\"tool\": "
-                                "\"ptxas\", \"cpu_s\": 20, \"peak_bytes\": 67000000}]}",
-                  replies, "diffuse", "\"profile\":{");
+    ASSERT_ANSWER(two_loops, LIGHT_JOB(ONE_KERNEL(90000, 0)), replies, "diffuse", "\"profile\":{");
+}
+
+#define TWO_KERNELS(bytes) "[" KERNEL("_Z1kPf", bytes, 0) "," KERNEL("_Z5otherPf", 90000, 0) "]"
+
+TEST(a_modest_gain_counts_only_for_the_kernels_that_changed)
+{
+    static const struct reply replies[] = {
+        NO_PREPROCESSING, {.lacks = "STEPS", .cpu_s = 0.3}, {.cpu_s = 10, .kernels = TWO_KERNELS(500)}};
+
+    ASSERT_ANSWER(two_loops, LIGHT_JOB(TWO_KERNELS(400000)), replies, "found; unroll 3-4 patch", "\"cpu_s\":10");
+    ASSERT_ANSWER(two_loops, LIGHT_JOB(TWO_KERNELS(20000)), replies,
+                  "diffuse; advice: unroll 3-4 patch; advice: unroll 5-6 patch", "\"cpu_s\":10");
 }
 
 static const char called_in_loop[] =
@@ -311,6 +323,27 @@ TEST(spare_slots_try_the_likely_fix_while_the_profile_is_taken)
     assert_float_equal(seconds_to_answer(two_loops, job, replies, COUNT(replies), 16), 8, 1e-6);
 }
 
+TEST(a_variable_that_the_ptx_shows_to_be_huge_is_tried_before_any_loop)
+{
+    static const char source[] = "struct cell { int next = -1; };\n"
+                                 "__device__ cell table[1 << 20];\n"
+                                 "__global__ void k(float *p) {\n"
+                                 "#pragma unroll\n"
+                                 "    for (int i = 0; i < 300; i++) p[i] = p[i] / table[i].next;\n"
+                                 "}\n";
+    static const struct reply replies[] = {
+        {{" -E "}, .output = "# 0 \"@/a.cu\"\n# 1 \"@/a.cu\"\nint x;\n"},
+        {{" -ptx "}, .output = ".global .align 4 .b8 table[4194304] = {255, 255};\n.entry _Z1kPf()\n{\nret;\n}\n"},
+        {{"ptxwatch_front_end_only"}, .cpu_s = 0.4, .error = STOPPED_AT_END},
+        {.lacks = "table", .cpu_s = 0.3},
+        {.cpu_s = 19, .kernels = ONE_KERNEL(90000, 0)},
+    };
+    const char *job = JOB("ptxas", 20, ONE_KERNEL(90000, 0));
+
+    ASSERT_ANSWER(source, job, replies, "found; initialiser 2-2", "Default member initialisers count");
+    assert_true(seconds_to_answer(source, job, replies, COUNT(replies), 1) < 20);
+}
+
 #define FOUR(n) INSTANCE(n, 1) "," INSTANCE(n, 2) "," INSTANCE(n, 3) "," INSTANCE(n, 4)
 #define SIXTEEN "[" FOUR(1) "," FOUR(2) "," FOUR(3) "," FOUR(4) "]"
 
@@ -360,6 +393,7 @@ int main(void)
         cmocka_unit_test(one_loop_gets_the_mildest_factor_that_cures),
         cmocka_unit_test(two_loops_that_share_the_cost_are_one_cause),
         cmocka_unit_test(a_gain_that_leaves_code_and_memory_alone_is_noise),
+        cmocka_unit_test(a_modest_gain_counts_only_for_the_kernels_that_changed),
         cmocka_unit_test(an_edit_that_adds_no_stack_comes_before_a_cheaper_one_that_does),
         cmocka_unit_test(generated_code_gets_the_mildest_flags_that_cure),
         cmocka_unit_test(the_declaration_at_which_the_front_end_stalls_leads_to_its_recursion),
@@ -369,6 +403,7 @@ int main(void)
         cmocka_unit_test(live_instantiations_are_counted_at_the_branches_that_multiply_them),
         cmocka_unit_test(dead_instantiations_get_if_constexpr_as_a_fix_or_as_advice),
         cmocka_unit_test(spare_slots_try_the_likely_fix_while_the_profile_is_taken),
+        cmocka_unit_test(a_variable_that_the_ptx_shows_to_be_huge_is_tried_before_any_loop),
         cmocka_unit_test(edits_are_tried_on_a_sample_of_many_instantiations_and_the_fix_on_all),
         cmocka_unit_test(a_compile_that_was_stopped_early_in_ptxas_is_run_on_to_see_which_stage_pays),
     };

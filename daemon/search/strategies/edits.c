@@ -83,14 +83,18 @@ static struct seed whole(const struct cover *cover, double least_share)
     return (struct seed){cover->sites.at, promises ? cover->sites.count : 0};
 }
 
+static bool is_benign(const struct site *site)
+{
+    return site->kind->is_benign && site->kind->is_benign(site);
+}
+
 /* __noinline__ in the wrong place makes things worse, so only the cover's functions join the large set. */
 static void plan_together(struct plan *plan)
 {
     VEC_EACH (site, &plan->cover.sites)
         VEC_PUSH(&plan->together, *site);
     VEC_EACH (site, &plan->ranked)
-        if (site->kind->is_benign && site->kind->is_benign(site) && plan->together.count < MOST_TOGETHER &&
-            !holds_node(&plan->together, site))
+        if (is_benign(site) && plan->together.count < MOST_TOGETHER && !holds_node(&plan->together, site))
             VEC_PUSH(&plan->together, *site);
 }
 
@@ -219,6 +223,58 @@ static bool conclude(struct trial *trial, const struct plan *plan, struct seed s
     return found;
 }
 
+static bool has_site(struct seed seed, const struct site *site)
+{
+    return holds_node(&(site_list){.at = (struct site *)seed.sites, .count = seed.count}, site);
+}
+
+/* Whether `larger` is `seed` and edits that can't make things worse, so that it saves at least as much. */
+static bool outdoes(struct seed larger, struct seed seed)
+{
+    size_t shared = 0;
+
+    for (const struct site *site = larger.sites; site < larger.sites + larger.count; site++) {
+        if (has_site(seed, site))
+            shared++;
+        else if (!is_benign(site))
+            return false;
+    }
+    return shared == seed.count && larger.count > seed.count;
+}
+
+/* The largest seed that outdoes this one; or this one, as for the first, which most often cures. */
+static size_t stand_in(const struct search *search, const struct seed *seeds, size_t count, size_t index)
+{
+    size_t largest = index;
+
+    for (size_t i = 0; i < count && index > 0 && symptom_is_cost(&search->symptom); i++)
+        if (seeds[i].count > seeds[largest].count && outdoes(seeds[i], seeds[index]))
+            largest = i;
+    return largest;
+}
+
+/* The first seed that cures, or -1. Those with a stand-in start last, and are dropped if it falls short. */
+static int first_cure(struct trial *trial, const struct seed *seeds, size_t count, double threshold, double cap,
+                      struct probe **probes)
+{
+    size_t stand_ins[MOST_SEEDS];
+    int first = -1;
+
+    for (size_t i = 0; i < count; i++)
+        stand_ins[i] = stand_in(trial->search, seeds, count, i);
+    for (size_t i = 0; i < count; i++)
+        probes[stand_ins[i]] = trial_try(trial, seeds[stand_ins[i]].sites, seeds[stand_ins[i]].count, cap);
+    for (size_t i = 0; i < count; i++)
+        probes[i] = trial_try(trial, seeds[i].sites, seeds[i].count, cap);
+    for (size_t i = 0; i < count; i++) {
+        if (first >= 0 || (stand_ins[i] != i && trial_cost(trial, probes[stand_ins[i]]) > cap))
+            trial_drop(trial, probes[i]);
+        else if (trial_is_cured(trial, probes[i], threshold))
+            first = (int)i;
+    }
+    return first;
+}
+
 static bool try_seeds(struct trial *trial, const struct plan *plan, const struct seed *seeds, size_t count,
                       double threshold)
 {
@@ -228,10 +284,7 @@ static bool try_seeds(struct trial *trial, const struct plan *plan, const struct
 
     if (count > 0 && trial->mode == TRIAL_NEEDED)
         preview_suspect(trial->search, seeds->sites);
-
-    for (size_t i = 0; i < count; i++)
-        probes[i] = trial_try(trial, seeds[i].sites, seeds[i].count, cap);
-    int cured = trial_first_cure(trial, probes, count, threshold);
+    int cured = first_cure(trial, seeds, count, threshold, cap, probes);
     return cured >= 0 && conclude(trial, plan, seeds[cured], probes[cured]);
 }
 
