@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import subprocess
+import threading
 import time
 from pathlib import Path
 from statistics import median
@@ -22,7 +23,8 @@ FIRST_CASES = [
 ]
 
 
-IS_WIDE = len(os.sched_getaffinity(0)) >= 16
+CORES = len(os.sched_getaffinity(0))
+WIDE = 16
 ENDLESS_LIMIT = "20s"
 LIBRARY_HEADER = re.compile(rb"#include <(thrust|cub|cuda)/")
 
@@ -45,6 +47,30 @@ def search(space, **params):
     return Search(message["result"], seconds, min([*screens, seconds]))
 
 
+def search_as_if_wide(space, **params):
+    """Sixteen slots share the few cores evenly, so a clock that slows with each one's share tells what sixteen
+    cores would take. It is a model, which knows nothing of their caches and memory."""
+    seconds, ended = 0, threading.Event()
+
+    def keep_time():
+        nonlocal seconds
+        last = time.perf_counter()
+        while not ended.wait(0.02):
+            running = int(re.search(r"procs_running (\d+)", Path("/proc/stat").read_text())[1]) - 1
+            now = time.perf_counter()
+            seconds += (now - last) * CORES / min(max(running, CORES), WIDE)
+            last = now
+
+    clock = threading.Thread(target=keep_time)
+    clock.start()
+    try:
+        found = search(space, **params)
+    finally:
+        ended.set()
+        clock.join()
+    return found._replace(seconds=seconds)
+
+
 def record(space, case):
     """Gives the compile's seconds, and the question to ask about it."""
     seconds = timed(space.ptxwatch, *["--time", ENDLESS_LIMIT] * bool(case.get("endless")), *case["command"])[0]
@@ -52,23 +78,24 @@ def record(space, case):
     return seconds, {"metric": "time"} if case["symptom"] == "time" else {}
 
 
-def report_ratios(title, ratios, on_two, on_sixteen):
+def report_ratios(title, ratios, target):
     if ratios:
-        target = on_sixteen if IS_WIDE else on_two
         report(f"why over one compile, {len(ratios)} {title}, median", median(ratios), at_most=target, unit="x")
         report(f"why over one compile, {len(ratios)} {title}, worst", max(ratios), at_most=3, unit="x")
 
 
-def all_cases(*names):
+def all_cases(*names, as_if_wide=False):
     right, plain, with_library, endless, screens = [], [], [], [], []
     for name in names or sorted(cases.FOLDERS):
         with fresh_space(cases.FOLDERS[name]) as space:
             case = cases.load(space.work)
             if "causes" not in case:
                 continue
+            if as_if_wide:
+                space.start_daemon("--jobs", str(WIDE))
             uses_library = any(LIBRARY_HEADER.search(path.read_bytes()) for path in space.work.rglob("*.*"))
             blown, question = record(space, case)
-            answer, seconds, first_screen_s = search(space, **question)
+            answer, seconds, first_screen_s = (search_as_if_wide if as_if_wide else search)(space, **question)
             right.append(cases.is_right(case, answer, space.work))
         if case.get("endless"):
             endless.append(seconds)
@@ -77,12 +104,20 @@ def all_cases(*names):
             screens.append(first_screen_s)
         print(f"  {name:<20} {'right' if right[-1] else 'WRONG'} {seconds:6.1f} s  x{seconds / blown:.1f}", flush=True)
     report(f"right on {len(right)} cases", 100 * sum(right) / len(right), at_least=90, unit="%")
-    report_ratios("self-contained cases", plain, 1, 0.6)
-    report_ratios("library-style cases", with_library, 1.5, 1)
+    is_wide = as_if_wide or CORES >= WIDE
+    report_ratios("self-contained cases", plain, 0.6 if is_wide else 1)
+    report_ratios("library-style cases", with_library, 1 if is_wide else 1.5)
     if screens:
         report("slowest first screen", max(screens), at_most=1, unit="s")
     if endless:
         report("slowest answer on a compile that doesn't end", max(endless), at_most=30, unit="s")
+
+
+def wide_model(*names):
+    if CORES >= WIDE:
+        print("skipped: `why` has measured it")
+    else:
+        all_cases(*names or FIRST_CASES, as_if_wide=True)
 
 
 def first_cause(answer):
@@ -107,7 +142,7 @@ def real_files(database=None, pattern=""):
             ratios.append(seconds / blown)
             screens.append(first_screen_s)
         print(f"  {entry['file']}: {blown:.1f} s, x{seconds / blown:.1f}, {first_cause(answer)}", flush=True)
-    report_ratios("real files", ratios, 1.5, 1)
+    report_ratios("real files", ratios, 1 if CORES >= WIDE else 1.5)
     report("slowest first screen", max(screens, default=0), at_most=1, unit="s")
 
 
@@ -127,7 +162,7 @@ def steady(*names):
     for name in names or FIRST_CASES:
         causes = collections.Counter()
         for run in range(20):
-            with fresh_space(cases.FOLDERS[name]) as space, busy_programs(run % 2 * len(os.sched_getaffinity(0))):
+            with fresh_space(cases.FOLDERS[name]) as space, busy_programs(run % 2 * CORES):
                 question = record(space, cases.load(space.work))[1]
                 causes[first_cause(search(space, **question, options={"slots": str(2 ** (run % 5))}).answer)] += 1
         report(f"searches of {name} with the same first cause, of 20", max(causes.values()), at_least=19)
