@@ -29,7 +29,9 @@ static json_t *kernels_json(const struct measurement *compile)
 
 void preview_compile(const struct subject *subject, const struct measurement *compile)
 {
-    if (!measurement_is_of_compiler(compile) || compile->cpu_s < NOTABLE_CPU_S)
+    bool is_of_interest = compile->cpu_s >= NOTABLE_CPU_S || among(subject->question->metric, "time memory");
+
+    if (!measurement_is_of_compiler(compile) || !is_of_interest)
         return;
     json_t *json = profile_json(&(struct profile){.compile = compile}, subject);
     json_object_set_new(json, "kernels", kernels_json(compile));

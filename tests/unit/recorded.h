@@ -23,6 +23,7 @@ struct recording {
     const struct reply *replies;
     size_t count;
     bool is_clocked; /* probes end by their seconds, and not in a random order */
+    const char *metric;
 };
 
 struct recorded {
@@ -178,6 +179,7 @@ static json_t *play(const struct recording *recording, int slots)
                                            "12.4.131", "argv", "./nvcc", "-arch=sm_90", "-cubin", "a.cu"));
     assert_int_equal(job_read(&job, json, &err), 0);
     struct question question = {.job = &job,
+                                .metric = playing->metric,
                                 .home = &home,
                                 .folder = "probes",
                                 .open_executor = open_recorded,

@@ -323,6 +323,24 @@ TEST(spare_slots_try_the_likely_fix_while_the_profile_is_taken)
     assert_float_equal(seconds_to_answer(two_loops, job, replies, COUNT(replies), 16), 8, 1e-6);
 }
 
+TEST(a_quick_compile_is_shown_at_once_only_when_its_time_is_asked_about)
+{
+    static const struct reply replies[] = {
+        {{" -E "}, .error = "no"},
+        {{" -ptx "}, .error = "no"},
+        {.lacks = "STEPS", .cpu_s = 0},
+        {.cpu_s = 2.5, .kernels = ONE_KERNEL(90000, 0)},
+    };
+    struct recording recording = {two_loops, JOB("ptxas", 2.5, ONE_KERNEL(90000, 0)), replies, COUNT(replies),
+                                  .is_clocked = true};
+
+    json_decref(play(&recording, 2));
+    assert_string_equal(text_string(&previews), "");
+    recording.metric = "time";
+    json_decref(play(&recording, 2));
+    assert_true(starts_with(text_string(&previews), "compile "));
+}
+
 TEST(a_variable_that_the_ptx_shows_to_be_huge_is_tried_before_any_loop)
 {
     static const char source[] = "struct cell { int next = -1; };\n"
@@ -403,6 +421,7 @@ int main(void)
         cmocka_unit_test(live_instantiations_are_counted_at_the_branches_that_multiply_them),
         cmocka_unit_test(dead_instantiations_get_if_constexpr_as_a_fix_or_as_advice),
         cmocka_unit_test(spare_slots_try_the_likely_fix_while_the_profile_is_taken),
+        cmocka_unit_test(a_quick_compile_is_shown_at_once_only_when_its_time_is_asked_about),
         cmocka_unit_test(a_variable_that_the_ptx_shows_to_be_huge_is_tried_before_any_loop),
         cmocka_unit_test(edits_are_tried_on_a_sample_of_many_instantiations_and_the_fix_on_all),
         cmocka_unit_test(a_compile_that_was_stopped_early_in_ptxas_is_run_on_to_see_which_stage_pays),
