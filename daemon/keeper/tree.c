@@ -103,7 +103,8 @@ static pid_t newest_pid(const struct tree *tree)
 /*
  * Walking /proc costs in proportion to the whole machine, so only ids given out since the last sample are tried.
  * Each is tried twice, since a process shows up a moment after it gets its id. The rare walk catches the rest, and
- * does all the work where a sandbox fakes /proc/loadavg.
+ * does all the work where a sandbox fakes /proc/loadavg. When the ids wrap around, a walk meets a child before its
+ * parent, so it takes two.
  */
 static void discover(struct tree *tree)
 {
@@ -114,6 +115,8 @@ static void discover(struct tree *tree)
     if (countable)
         for (pid_t pid = tree->checked_pid + 1; pid <= newest; pid++)
             adopt_if_ours(tree, pid);
+    if (newest < tree->newest_pid && !faked)
+        walk_all_processes(tree);
     if ((!countable && !faked) || clock_steady_s() - tree->walked_at > (faked ? 0.02 : 5))
         walk_all_processes(tree);
     if (!faked) {

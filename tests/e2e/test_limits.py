@@ -43,6 +43,27 @@ def test_memory_is_that_of_the_whole_tree(space):
     assert not any(map(is_alive, (space.work / "pids").read_text().split()))
 
 
+AT_THE_LAST_ID = """import os, time
+last = int(open("/proc/sys/kernel/pid_max").read()) - 1
+os.write(os.open("/proc/sys/kernel/ns_last_pid", os.O_WRONLY), b"%d" % (last - 1))
+time.sleep(0.3)
+for generation in range(2):
+    if os.fork():
+        os.wait()
+        os._exit(0)
+hoard = b"x" * (200 << 20)
+time.sleep(3)
+"""
+
+
+def test_a_child_whose_id_has_wrapped_around_is_held_to_the_limit(space):
+    own_ids = ["unshare", "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    if space.run(*own_ids, "test", "-w", "/proc/sys/kernel/ns_last_pid").returncode:
+        pytest.skip("needs a PID namespace")
+    script = '"$0" --mem 100M -- "$@"; status=$?; "$0" stop; exit $status'
+    assert space.run(*own_ids, "sh", "-c", script, BUILD / "ptxwatch", *python(AT_THE_LAST_ID)).returncode == 137
+
+
 def test_cpu_of_children_that_have_ended_counts(space):
     script = "while :; do sh -c 'i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done'; done"
     assert space.ptxwatch("--cpu", "500ms", "--time", "60", "--", "sh", "-c", script).returncode == 124
