@@ -12,25 +12,20 @@ static void halve(struct curve *curve)
         curve->bytes[i] = 0;
         if (bytes > curve->bytes[i / 2])
             curve->bytes[i / 2] = bytes;
-        if (i < curve->count)
-            curve->cpu_s[i / 2] = curve->cpu_s[i];
     }
     curve->count = (curve->count + 1) / 2;
     curve->step_s *= 2;
 }
 
-void curve_add(struct curve *curve, double at_s, int64_t bytes, double cpu_s)
+void curve_add(struct curve *curve, double at_s, int64_t bytes)
 {
     if (curve->step_s == 0)
         curve->step_s = FIRST_STEP_S;
     while (at_s >= curve->step_s * CURVE_STEPS)
         halve(curve);
     int step = (int)(at_s / curve->step_s);
-    for (; curve->count <= step; curve->count++) {
+    for (; curve->count <= step; curve->count++)
         curve->bytes[curve->count] = bytes;
-        curve->cpu_s[curve->count] = cpu_s;
-    }
-    curve->cpu_s[step] = cpu_s;
     if (bytes > curve->bytes[step])
         curve->bytes[step] = bytes;
 }
@@ -43,13 +38,4 @@ json_t *curve_json(const struct curve *curve)
     for (int i = 0; i < curve->count; i++)
         json_array_append_new(steps, json_integer((curve->bytes[i] + MIB / 2) / MIB));
     return json_pack("{s:f,s:o}", "step_s", curve->step_s, "mib", steps);
-}
-
-json_t *curve_cpu_json(const struct curve *curve)
-{
-    json_t *steps = json_array();
-
-    for (int i = 0; i < curve->count; i++)
-        json_array_append_new(steps, json_of_seconds(curve->cpu_s[i]));
-    return json_pack("{s:f,s:o}", "step_s", curve->step_s, "cpu_s", steps);
 }

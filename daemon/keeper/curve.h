@@ -1,4 +1,4 @@
-/* A job's memory and CPU over time, in a fixed number of even steps that grow as the job goes on. */
+/* A job's memory over time, in a fixed number of even steps that grow as the job goes on. */
 #pragma once
 
 #include "base/json.h"
@@ -8,13 +8,10 @@ enum { CURVE_STEPS = 32 };
 /* Empty when zeroed. */
 struct curve {
     int64_t bytes[CURVE_STEPS]; /* the highest within each step */
-    double cpu_s[CURVE_STEPS];  /* used by the end of each */
     int count;
     double step_s;
 };
 
-void curve_add(struct curve *curve, double at_s, int64_t bytes, double cpu_s);
+void curve_add(struct curve *curve, double at_s, int64_t bytes);
 /* {"step_s", "mib": [...]}, or null for a job that was too short to sample. */
 json_t *curve_json(const struct curve *curve);
-/* {"step_s", "cpu_s": [...]}, which has no steps for such a job. */
-json_t *curve_cpu_json(const struct curve *curve);

@@ -197,7 +197,7 @@ void record_finish(json_t *record, const struct command *command, struct usage *
     if (usage->started)
         add_figures(record, command, usage);
     if (is_probe)
-        json_object_set_new(record, "cpu_curve", curve_cpu_json(&usage->curve));
+        json_object_set_new(record, "pace", pace_json(&usage->pace));
     /* Other commands may print anything, secrets too. */
     if (command->compiler == COMPILER_NONE)
         return;

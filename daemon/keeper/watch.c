@@ -221,7 +221,8 @@ static void take_sample(struct watch *watch, struct tree *tree, const struct rea
     watch->usage.resident_bytes = tree->resident_bytes;
     watch->usage.wall_s = wall_s;
     watch->usage.cpu_s = reaped->cpu_s + tree->cpu_s;
-    curve_add(&watch->usage.curve, wall_s, tree->resident_bytes, watch->usage.cpu_s);
+    curve_add(&watch->usage.curve, wall_s, tree->resident_bytes);
+    pace_add(&watch->usage.pace, wall_s, watch->usage.cpu_s);
     if (tree->resident_bytes > watch->usage.peak_bytes)
         watch->usage.peak_bytes = tree->resident_bytes;
     watch->usage.ending = passed_limit(watch, tree);

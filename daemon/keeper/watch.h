@@ -2,6 +2,7 @@
 #pragma once
 
 #include "keeper/curve.h"
+#include "keeper/pace.h"
 #include "keeper/pause.h"
 #include "keeper/stages.h"
 #include "keeper/witness.h"
@@ -19,6 +20,7 @@ struct usage {
     int64_t resident_bytes, peak_bytes;
     stage_list stages;
     struct curve curve;
+    struct pace pace;
     char *compiler; /* the toolkit's program that was seen to run, behind any wrapper; or NULL */
     bool started, in_cgroup;
 };

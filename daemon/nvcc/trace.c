@@ -105,20 +105,34 @@ static void nest(span_list *spans)
     }
 }
 
-/* The last step is cut short by the compile's end, so the pace of the one before goes on through it. */
-static double cpu_at(const json_t *curve, double wall_s)
+/* Before the first mark, both clocks are at 0. */
+static double mark_figure(const json_t *pace, size_t marks_passed, size_t column)
 {
-    const json_t *steps = json_object_get(curve, "cpu_s");
-    double step_s = json_get_number(curve, "step_s");
-
-    if (json_array_size(steps) < 2 || step_s <= 0)
-        return wall_s;
-    size_t step = (size_t)fmax(0, fmin(wall_s / step_s, (double)json_array_size(steps) - 2));
-    double from_s = step ? json_number_value(json_array_get(steps, step - 1)) : 0;
-    return from_s + (json_number_value(json_array_get(steps, step)) - from_s) * (wall_s / step_s - (double)step);
+    return marks_passed ? json_number_value(json_array_get(json_array_get(pace, marks_passed - 1), column)) : 0;
 }
 
-void trace_read(const json_t *condensed, const json_t *cpu_curve, span_list *spans)
+/* After the last mark the compile is taken to have had a core. */
+static double cpu_at(const json_t *pace, double wall_s)
+{
+    enum { WALL, CPU };
+    size_t passed = 0;
+
+    for (size_t most = json_array_size(pace); passed < most;) {
+        size_t middle = (passed + most + 1) / 2;
+
+        if (mark_figure(pace, middle, WALL) <= wall_s)
+            passed = middle;
+        else
+            most = middle - 1;
+    }
+    double from_s = mark_figure(pace, passed, WALL), used_s = mark_figure(pace, passed, CPU);
+    double length_s = mark_figure(pace, passed + 1, WALL) - from_s;
+    double rate = length_s > 0 ? (mark_figure(pace, passed + 1, CPU) - used_s) / length_s : 1;
+
+    return used_s + rate * (wall_s - from_s);
+}
+
+void trace_read(const json_t *condensed, const json_t *pace, span_list *spans)
 {
     JSON_EACH (entry, condensed) {
         struct span span = {.kind = (enum span_kind)json_integer_value(json_array_get(entry, 0)),
@@ -132,10 +146,10 @@ void trace_read(const json_t *condensed, const json_t *cpu_curve, span_list *spa
     }
     nest(spans);
     VEC_EACH (span, spans) {
-        double end_s = cpu_at(cpu_curve, span->start_s + span->length_s);
+        double end_s = cpu_at(pace, span->start_s + span->length_s);
         struct span *parent = span->parent >= 0 ? &spans->at[span->parent] : NULL;
 
-        span->start_s = cpu_at(cpu_curve, span->start_s);
+        span->start_s = cpu_at(pace, span->start_s);
         span->own_s = span->length_s = fmax(0, end_s - span->start_s);
         if (parent)
             parent->own_s = fmax(0, parent->own_s - span->length_s);

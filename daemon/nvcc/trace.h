@@ -30,7 +30,7 @@ json_t *trace_condense(const char *path);
 json_t *trace_condense_text(const char *text, size_t length);
 /*
  * Reads that form, or NULL. The trace tells the time on the wall, so a busy moment would count against whatever
- * the compiler was at. With the compile's `cpu_curve`, which may be NULL, the spans are in seconds of CPU.
+ * the compiler was at. With the compile's `pace`, which may be NULL, the spans are in seconds of CPU.
  */
-void trace_read(const json_t *condensed, const json_t *cpu_curve, span_list *spans);
+void trace_read(const json_t *condensed, const json_t *pace, span_list *spans);
 void trace_free(span_list *spans);

@@ -62,7 +62,7 @@ void measurement_read(struct measurement *measured, const json_t *record)
         if (kernel.symbol)
             VEC_PUSH(&measured->kernels, kernel);
     }
-    trace_read(json_object_get(record, "trace"), json_object_get(record, "cpu_curve"), &measured->trace);
+    trace_read(json_object_get(record, "trace"), json_object_get(record, "pace"), &measured->trace);
 }
 
 void measurement_fini(struct measurement *measured)

@@ -319,7 +319,7 @@ static json_t *condense(const struct slot *slot, const json_t *record)
     if (slot->probe->variant.unit) {
         files_read(messages_path, MOST_OUTPUT_BYTES, &messages, &err);
         json_object_set_new(kept, "trace", trace_condense(trace_path));
-        json_copy_keys(kept, record, "cpu_curve");
+        json_copy_keys(kept, record, "pace");
     }
     mirror_restore_paths(&slot->mirror, &messages);
     json_copy_keys(kept, record, "outcome cpu_s wall_s peak_bytes limits stages kernels");

@@ -1,4 +1,5 @@
 /* The readers of what the toolchain says of a compile, and the rewriting of its command. */
+#include "keeper/pace.h"
 #include "nvcc/demangle.h"
 #include "nvcc/trace.h"
 #include "probe/confine.h"
@@ -7,6 +8,8 @@
 #include "profile/code_map.h"
 
 #include "check.h"
+
+#include <math.h>
 
 static const char trace[] =
     "{\"otherData\" : {\"inputFiles\": [\"a.cu\"]}, \"traceEvents\" : [ {}\n"
@@ -41,17 +44,42 @@ TEST(a_trace_is_nested_and_each_second_is_counted_once)
     trace_free(&spans);
 }
 
+/* The compile gets a core for 1 s, waits, and ends with 2 s more. It is sampled as a keeper would. */
+static json_t *pace_with_wait(double wait_s)
+{
+    struct pace pace = {0};
+
+    for (int sample = 1; sample * 0.05 < wait_s + 3; sample++)
+        pace_add(&pace, sample * 0.05, fmin(sample * 0.05, 1) + fmax(0, sample * 0.05 - 1 - wait_s));
+    return pace_json(&pace);
+}
+
 TEST(a_wait_for_a_core_is_counted_against_no_span)
 {
-    json_auto_t *condensed = json_pack("[[i,i,i,s],[i,i,i,s]]", SPAN_HEADER, 0, 3000000, "waits.h", SPAN_TEMPLATE,
-                                       3000000, 2000000, "works");
-    json_auto_t *curve = json_pack("{s:f,s:[f,f,f,f,f,f]}", "step_s", 1.0, "cpu_s", 0.5, 0.5, 1.0, 2.0, 3.0, 3.0);
-    span_list spans = {0};
+    for (int wait_s = 0; wait_s < 200; wait_s++) {
+        json_auto_t *pace = pace_with_wait(wait_s);
+        int resumed_us = (wait_s + 1) * 1000000;
+        json_auto_t *condensed = json_pack("[[i,i,i,s],[i,i,i,s]]", SPAN_HEADER, 0, resumed_us, "waits.h",
+                                           SPAN_TEMPLATE, resumed_us, 2000000, "works");
+        span_list spans = {0};
 
-    trace_read(condensed, curve, &spans);
-    assert_float_equal(spans.at[0].own_s, 1, 1e-6);
-    assert_float_equal(spans.at[1].own_s, 2, 1e-6);
-    trace_free(&spans);
+        trace_read(condensed, pace, &spans);
+        assert_float_equal(spans.at[0].own_s, 1, 0.06);
+        assert_float_equal(spans.at[1].own_s, 2, 0.06);
+        trace_free(&spans);
+    }
+}
+
+TEST(a_long_compiles_pace_keeps_even_marks)
+{
+    struct pace pace = {0};
+
+    for (int sample = 1; sample <= 12000; sample++)
+        pace_add(&pace, sample * 0.05, sample * 0.025);
+    assert_in_range(pace.count, PACE_MARKS / 2, PACE_MARKS);
+    assert_float_equal(pace.marks[pace.count - 1].cpu_s, 300, pace.step_s);
+    for (int i = 1; i < pace.count; i++)
+        assert_true(pace.marks[i].cpu_s - pace.marks[i - 1].cpu_s < 2 * pace.step_s);
 }
 
 TEST(any_trace_gives_parents_before_children)
@@ -248,6 +276,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trace_is_nested_and_each_second_is_counted_once),
         cmocka_unit_test(a_wait_for_a_core_is_counted_against_no_span),
+        cmocka_unit_test(a_long_compiles_pace_keeps_even_marks),
         cmocka_unit_test(any_trace_gives_parents_before_children),
         cmocka_unit_test(a_name_from_an_opened_namespace_needs_both_files),
         cmocka_unit_test(a_unit_knows_its_includes_definitions_and_kernels),
