@@ -68,6 +68,11 @@ def is_wanted(wanted, cause):
     return all(given[key] == value for key, value in wanted.items())
 
 
+def assert_right(case, answer, folder):
+    """The message is text, since pytest would cut the answer short."""
+    assert is_right(case, answer, folder), json.dumps(answer)
+
+
 def is_right(case, answer, folder):
     if case["symptom"] == "none":
         return answer["verdict"] in case["verdict"]

@@ -26,7 +26,7 @@ def find_row(profile, kind):
 def explain(space, name):
     case = load_case(space, name)
     answer = space.ask("why", "--metric", "time", "--", *case["command"])
-    assert cases.is_right(case, answer, space.work), answer
+    cases.assert_right(case, answer, space.work)
     return answer["causes"][0]
 
 
@@ -50,7 +50,7 @@ def test_a_header_is_counted_at_the_line_that_includes_it_and_can_be_opted_out_o
     assert len(space.ptxwatch("profile").stdout.splitlines()) <= 24
 
     answer = space.ask("why", "--metric", "time")
-    assert cases.is_right(case, answer, space.work), answer
+    cases.assert_right(case, answer, space.work)
     space.apply(space.ptxwatch("why", "--metric", "time", "--patch").stdout)
     space.write("other.cu", '#include "network.h"\nspike_monitor monitor;\n')
     assert space.run("nvcc", "-E", "other.cu").stdout.count("struct spike_monitor") == 1
@@ -66,7 +66,7 @@ def test_a_librarys_kernels_are_under_the_call_and_a_functor_has_its_class_and_c
     assert (row["count"], row["code_bytes"]) == (len(kernels), sum(kernel["code_bytes"] for kernel in kernels))
 
     answer = space.ask("why", "--metric", "code")
-    assert cases.is_right(case, answer, space.work), answer
+    cases.assert_right(case, answer, space.work)
     cause = answer["causes"][0]
     assert "row_less::operator() is inlined by the compiler's choice about 200 times" in cause["explanation"]
     assert [link["note"] for link in cause["chain"]][-1] == "instantiates thrust::stable_sort"
@@ -76,7 +76,7 @@ def test_dead_kernels_are_counted_and_dropped(space):
     case = load_case(space, "attn_dispatch")
     space.ptxwatch(*case["command"])
     answer = space.ask("why", "--metric", "code")
-    assert cases.is_right(case, answer, space.work), answer
+    cases.assert_right(case, answer, space.work)
     cause = answer["causes"][0]
     assert [(p["name"], p["factor"]) for p in cause["parameters"]] == [("HeadSize", 6), ("Queries", 4), ("Group", 3)]
     assert cause["fix"]["patch"] == (space.work / "fix.patch").read_text()

@@ -44,7 +44,7 @@ def test_a_case_is_explained(space, name, kind):
     space.copy(cases.FOLDERS[name])
     case, before = cases.load(space.work), sorted(space.work.rglob("*"))
     answer = space.ask("why", "--", *case["command"])
-    assert cases.is_right(case, answer, space.work), answer
+    cases.assert_right(case, answer, space.work)
     assert answer["causes"][0]["kind"] == kind
     assert case["kernel"] in answer["kernel"]
     assert sorted(space.work.rglob("*")) == before
