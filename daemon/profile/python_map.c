@@ -106,7 +106,7 @@ static bool is_in_kernel(const struct reader *reader, struct ptx_position positi
 
     while (place.source && !python_starts_with(place, "def"))
         place = place_at(reader, position.file, reader->files[position.file].outline[place.first].outer);
-    return place.source == reader->map->kernel.source && place.first == reader->map->kernel.first;
+    return places_start_together(place, reader->map->kernel);
 }
 
 static int file_named(const struct reader *reader, const char *name, size_t length)

@@ -32,6 +32,7 @@ struct row {
     struct place place;
     bool is_library; /* what it names is a library's, and the place is the user's line that asks for it */
     size_t count;
+    bool has_other_roots;   /* the chain is the first instantiation's, and later ones start from other lines */
     place_list chain;       /* the user's lines that lead to the place, innermost first */
     place_list shared_with; /* other #includes that bring in the same headers */
     VEC(struct part) parts; /* costliest first */

@@ -16,6 +16,7 @@ struct context {
     const struct node *scope; /* the user's function or template that is being compiled, or NULL */
     struct place asked_at;    /* where this span began one of the user's templates */
     struct place last_use;    /* of a library, directly within this span */
+    struct place root;        /* the outermost line that leads here */
     bool is_in_library;
     int trunk;        /* within a library: the innermost span so far that has most of the one that the user names */
     int part;         /* the span just beneath that one, or -1 */
@@ -89,16 +90,21 @@ static struct place find_library_use(struct collector *collector, int index, cha
 static void begin_row(struct collector *collector, int index, const char *name, struct place place, bool is_library)
 {
     struct row *row = rows_get(collector->rows, ROW_TEMPLATE, name, place);
+    struct context *context = &collector->contexts[index];
 
-    collector->contexts[index].row = row;
-    collector->contexts[index].is_in_library = row->is_library = is_library;
-    if (row->count++)
+    context->row = row;
+    context->is_in_library = row->is_library = is_library;
+    if (!context->root.source)
+        context->root = context->asked_at;
+    if (row->count++) {
+        row->has_other_roots |= !places_start_together(context->root, row_root(row));
         return;
+    }
     for (; index >= 0 && row->chain.count < MOST_CHAIN; index = collector->trace->at[index].parent) {
         struct place asked_at = collector->contexts[index].asked_at;
         const struct place *last = row->chain.count ? &row->chain.at[row->chain.count - 1] : &row->place;
 
-        if (asked_at.source && (asked_at.source != last->source || asked_at.first != last->first))
+        if (asked_at.source && !places_start_together(asked_at, *last))
             VEC_PUSH(&row->chain, asked_at);
     }
 }

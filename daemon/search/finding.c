@@ -10,7 +10,7 @@ void finding_add_link(struct finding *finding, struct place place, char *note)
 {
     const struct place *last = finding->chain.count ? &finding->chain.at[finding->chain.count - 1].place : NULL;
 
-    if (!place.source || (last && last->source == place.source && last->first == place.first))
+    if (!place.source || (last && places_start_together(*last, place)))
         free(note);
     else
         VEC_PUSH(&finding->chain, (struct link){place, note, NULL});

@@ -1,5 +1,7 @@
 #include "search/templates.h"
 
+#include "source/variables.h"
+
 enum { MOST_REACHED = 200, LEAST_SIBLINGS = 3, MOST_NAMED = 4 };
 
 static bool is_constexpr(const struct node *node)
@@ -111,6 +113,23 @@ void templates_find_engines(const struct program *program, const struct node *no
             add_once(engines, *definition);
     free(reached.at);
     free(under_recursion.at);
+}
+
+bool templates_calls_back(const struct node *statement)
+{
+    const struct node *function = node_enclosing(statement, NODE_FUNCTION);
+    const struct source *source = statement->source;
+
+    for (int at = statement->first; at <= statement->last; at++) {
+        /* Also f.template operator()<N>(), and std::forward<F>(f)(). */
+        bool is_called = token_is(source, at + 1, "(") ||
+                         (token_is(source, at + 1, ".") && token_is(source, at + 2, "template operator")) ||
+                         (token_is(source, at + 1, ")") && token_is(source, at + 2, "("));
+
+        if (is_called && token_is_word(source, at) && variable_find(function, at).parameter >= 0)
+            return true;
+    }
+    return false;
 }
 
 bool templates_has_siblings(const struct program *program, const struct node *node)

@@ -234,3 +234,8 @@ struct place node_place(const struct source *source, int first_token, int last_t
     return (struct place){source, token_at(source, first_token)->line, token_last_line(source, last_token),
                           token_column(source, first_token)};
 }
+
+bool places_start_together(struct place one, struct place other)
+{
+    return one.source == other.source && one.first == other.first;
+}

@@ -144,3 +144,4 @@ struct node *node_outermost(const struct node *node);
 /* The innermost node at the start of a line, or NULL. */
 struct node *node_on_line(const struct source *source, int line);
 struct place node_place(const struct source *source, int first_token, int last_token);
+bool places_start_together(struct place one, struct place other);

@@ -16,6 +16,7 @@ struct reply {
     const char *error;            /* it failed, and printed this */
     const char *output, *notes;   /* what it wrote, and its warnings; @ stands for the job's folder */
     const char *kernels, *stages; /* their JSON */
+    const char *trace;            /* the text of its time trace */
 };
 
 struct recording {
@@ -75,6 +76,7 @@ static int start_recorded(struct executor *executor, int slot, const struct orde
     const struct reply *reply = find_reply(argv);
     bool is_stopped = reply->cpu_s > order->limits.cpu_s;
     AUTO_FREE char *notes = xformat("%s/" RECIPE_MESSAGES, cwd);
+    AUTO_FREE char *trace = xformat("%s/" RECIPE_TRACE ".json", cwd);
 
     (void)err;
     assert_null(((struct recorded *)executor)->records[slot]);
@@ -84,6 +86,8 @@ static int start_recorded(struct executor *executor, int slot, const struct orde
         write_with_folder(*argv, reply->output);
     if (reply->notes)
         write_with_folder(notes, reply->notes);
+    if (reply->trace)
+        write_with_folder(trace, reply->trace);
     ((struct recorded *)executor)->records[slot] =
         json_pack("{s:s,s:f,s:i,s:s,s:o*,s:o*}", "outcome",
                   is_stopped     ? "cpu_limit"

@@ -178,6 +178,62 @@ TEST(the_declaration_at_which_the_front_end_stalls_leads_to_its_recursion)
                   "which instantiates itself");
 }
 
+TEST(a_helper_that_calls_what_it_is_given_is_not_blamed_for_it)
+{
+    static const char *const calls[] = {"(f(tag<Is>{}), ...);", "(f.template operator()<Is>(), ...);",
+                                        "(std::forward<F>(f)(tag<Is>{}), ...);", "(work(tag<Is>{}), ...);"};
+
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        const struct reply replies[] = {
+            NO_PREPROCESSING,
+            {{"each<1, 2>", calls[i]}, .cpu_s = 19, .error = STOPPED_AT_END},
+            {{"ptxwatch_front_end_only"}, .cpu_s = 0.4, .error = STOPPED_AT_END},
+            {.cpu_s = 0.3},
+        };
+        AUTO_FREE char *source = xformat("template <int... Is, class F> __device__ void each(F f) {\n%s\n}\n"
+                                         "__global__ void k(float *p) {\n"
+                                         "each<1, 2>([&](auto i) { p[i] = lib::heavy(i); });\n}\n",
+                                         calls[i]);
+
+        ASSERT_ANSWER(source, JOB("cicc", 20, "[]"), replies,
+                      strstr(calls[i], "work") ? "found; instantiation 2-2" : "found; instantiation 5-5",
+                      "this line instantiates");
+    }
+}
+
+#define SPAN(name, detail, start_s, length_s) \
+    "{\"args\":{\"detail\":\"" detail "\"},\"dur\":" #length_s "00000,\"name\":\"" name "\",\"ts\":" #start_s \
+    "00000},"
+#define INSTANTIATING(detail, start_s, length_s) SPAN("Instantiating Template Function", detail, start_s, length_s)
+
+TEST(templates_that_one_line_alone_asks_for_are_a_cause_together)
+{
+    static const char source[] = "template <int N> int left() { return N; }\n"
+                                 "template <int N> int right() { return N; }\n"
+                                 "template <int N> int both() { return left<N>() + right<N>(); }\n"
+                                 "int first() { return both<1>(); }\n"
+                                 "int second() { return both<2>(); }\n";
+    /* In tenths of a second. Each of the two has a quarter of the front end. */
+    static const char one_line[] = "{\"traceEvents\":[" SPAN("CUDA C++ Front-End", "", 1, 200)
+        INSTANTIATING("both", 10, 110) INSTANTIATING("left", 11, 52) INSTANTIATING("right", 65, 50) "{}]}";
+    static const char two_lines[] = "{\"traceEvents\":[" SPAN("CUDA C++ Front-End", "", 1, 200)
+        INSTANTIATING("both", 10, 55) INSTANTIATING("left", 11, 26) INSTANTIATING("right", 38, 25)
+            INSTANTIATING("both", 70, 55) INSTANTIATING("left", 71, 26) INSTANTIATING("right", 98, 25) "{}]}";
+    AUTO_FREE char *unit = xformat("# 0 \"@/a.cu\"\n# 1 \"@/a.cu\"\n%s", source);
+    struct reply replies[] = {
+        {{" -E "}, .output = unit},
+        {{" -ptx "}, .output = "\n", .trace = one_line},
+        {{"ptxwatch_front_end_only"}, .error = "no cut tells anything"},
+        {.lacks = "both", .cpu_s = 0.3},
+        {.cpu_s = 20},
+    };
+
+    ASSERT_ANSWER(source, JOB("cicc", 20, "[]"), replies, "found; instantiation 4-4",
+                  "costliest templates are left");
+    replies[1].trace = two_lines;
+    ASSERT_ANSWER(source, JOB("cicc", 20, "[]"), replies, "diffuse", "no few lines");
+}
+
 TEST(an_ordinary_error_is_where_its_message_says)
 {
     static const struct reply replies[] = {{.error = "a.cu(4): error: identifier \"q\" is undefined"}};
@@ -415,6 +471,8 @@ int main(void)
         cmocka_unit_test(an_edit_that_adds_no_stack_comes_before_a_cheaper_one_that_does),
         cmocka_unit_test(generated_code_gets_the_mildest_flags_that_cure),
         cmocka_unit_test(the_declaration_at_which_the_front_end_stalls_leads_to_its_recursion),
+        cmocka_unit_test(a_helper_that_calls_what_it_is_given_is_not_blamed_for_it),
+        cmocka_unit_test(templates_that_one_line_alone_asks_for_are_a_cause_together),
         cmocka_unit_test(an_ordinary_error_is_where_its_message_says),
         cmocka_unit_test(an_umbrella_is_narrowed_to_what_the_source_and_then_the_compiler_ask_for),
         cmocka_unit_test(a_header_goes_when_kernels_keep_their_sizes_and_not_when_they_change),

@@ -70,7 +70,10 @@ static bool measure_ends(struct cutter *cutter)
     return true;
 }
 
-/* Follows the cost into function templates, until it reaches recursion or one instantiation among several. */
+/*
+ * Follows the cost into function templates, until it reaches recursion, one instantiation among several, or a
+ * helper that only calls what it is given.
+ */
 static struct node *descend(struct cutter *cutter, struct node *node)
 {
     const struct program *program = &cutter->trial->search->subject.program;
@@ -90,6 +93,7 @@ static struct node *descend(struct cutter *cutter, struct node *node)
                             "constexpr consteval") == NO_TOKEN)
                 inner = cutting_find_statement(cutter, *definition);
         free(named.at);
+        inner = inner && templates_calls_back(inner) ? NULL : inner;
     }
     return node;
 }
@@ -131,15 +135,26 @@ static struct node *find_engine(const struct search *search, const struct node *
     return engine;
 }
 
+static void name_main_templates(const struct search *search, struct finding *finding)
+{
+    AUTO_TEXT struct text list = {0};
+    int count = 0;
+
+    VEC_EACH (row, &search->profile.rows.all)
+        if ((*row)->kind == ROW_TEMPLATE && search_share(search, *row) >= MAIN_TEMPLATE_SHARE)
+            text_printf(&list, "%s%s, with %s", count++ ? "; " : "", (*row)->name,
+                        units_duration((*row)->cpu_s).text);
+    if (count)
+        finding_say(finding, "The costliest template%s %s.", count > 1 ? "s are" : " is", list.data);
+}
+
 static void add_finding(struct trial *trial, const struct site *site, const struct site *other, const char *note)
 {
     const struct search *search = trial->search;
-    const struct row *row = costliest_template(search);
     struct finding *finding = trial_add_sites(trial, site, 1, NULL);
 
     finding->saving = search->profile.is_traced ? own_share(search) : 1;
-    if (row)
-        finding_say(finding, "The costliest template is %s, with %s.", row->name, units_duration(row->cpu_s).text);
+    name_main_templates(search, finding);
     if (other)
         finding_add_link(finding, node_place(other->node->source, other->first, other->first), xstrdup(note));
 }
@@ -162,6 +177,29 @@ static void conclude(struct trial *trial, struct node *node)
         add_finding(trial, &engine, &use, "asks for it");
 }
 
+static bool has_one_root(const struct row *row)
+{
+    return row->kind == ROW_TEMPLATE && row->chain.count && !row->has_other_roots;
+}
+
+/* The line that alone asks for templates that are a cause together, or NULL. Their sum is steadier than each. */
+static struct node *traced_use(const struct search *search)
+{
+    VEC_EACH (row, &search->profile.rows.all) {
+        struct place root = row_root(*row);
+        double share = 0;
+
+        if (!has_one_root(*row) || search_share(search, *row) < MAIN_TEMPLATE_SHARE)
+            continue;
+        VEC_EACH (other, &search->profile.rows.all)
+            if (has_one_root(*other) && places_start_together(row_root(*other), root))
+                share += search_share(search, *other);
+        if (share >= JOINT_CAUSE_SHARE)
+            return node_on_line(root.source, root.first);
+    }
+    return NULL;
+}
+
 static void run(struct trial *trial, void *plan)
 {
     const struct row *row = costliest_template(trial->search);
@@ -174,6 +212,8 @@ static void run(struct trial *trial, void *plan)
         node = descend(&cutter, node);
     bool is_known = !trial->waiting && !trial->search->subject.prober.halted;
     struct node *traced = traced_engine(trial->search);
+    if (!node && !traced)
+        node = traced_use(trial->search);
     if (is_known && node) {
         conclude(trial, node);
     } else if (is_known && traced) { /* Many lines may each ask for a little of it. */

@@ -4,11 +4,6 @@
 
 enum { MOST_PARTS = 3, MOST_ALIASES = 8 };
 
-static bool is_same_line(struct place a, struct place b)
-{
-    return a.source == b.source && a.first == b.first;
-}
-
 static const struct row *costliest(const struct search *search)
 {
     VEC_EACH (row, &search->profile.rows.all)
@@ -25,7 +20,8 @@ static double gain(const struct search *search)
 
     VEC_EACH (row, &search->profile.rows.all)
         if (main_row && (*row)->kind == ROW_TEMPLATE && (*row)->is_library &&
-            (is_same_line(row_root(*row), row_root(main_row)) || is_same_line((*row)->place, main_row->place)))
+            (places_start_together(row_root(*row), row_root(main_row)) ||
+             places_start_together((*row)->place, main_row->place)))
             share += search_share(search, *row);
     return share;
 }
@@ -48,7 +44,7 @@ static bool name_kernel(const struct search *search, const struct row *template,
     VEC_EACH (entry, &search->profile.rows.all) {
         const struct row *row = *entry;
 
-        if (row->kind == ROW_KERNELS && row->is_library && is_same_line(row->place, template->place)) {
+        if (row->kind == ROW_KERNELS && row->is_library && places_start_together(row->place, template->place)) {
             finding->kernel = xstrdup(row->parts.at->symbol);
             finding_say(finding, "This line is the first to ask for the kernel %s, which then takes %s to compile.",
                         row->parts.at->name, units_duration(row->cpu_s).text);
