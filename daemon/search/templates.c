@@ -15,6 +15,13 @@ static bool is_template(const struct node *node)
     return token_is(node->source, node->first, "template");
 }
 
+/* Where the type of the result comes from the recursion, each step is an instantiation. */
+static bool is_evaluated(const struct node *node)
+{
+    return is_constexpr(node) &&
+           !(is_template(node) && templates_is_recursive(node) && token_is(node->source, node->name - 1, "auto"));
+}
+
 static bool holds(const node_list *list, const struct node *node)
 {
     VEC_EACH (known, list)
@@ -165,7 +172,7 @@ static char *explain_use(const struct program *program, const struct site *site)
 
     templates_find_engines(program, site->node, &engines);
     VEC_EACH (engine, &engines)
-        evaluating += is_constexpr(*engine);
+        evaluating += is_evaluated(*engine);
     text_puts(&sentence, evaluating && evaluating == engines.count
                              ? "This makes the compiler evaluate a long constexpr computation, step by step. "
                                "Compute it at run time, or make it smaller."
@@ -185,7 +192,7 @@ static char *explain_definition(const struct program *program, const struct site
     AUTO_FREE char *name = node_name(site->node);
 
     (void)program;
-    if (is_constexpr(site->node))
+    if (is_evaluated(site->node))
         return xformat("The front end stalls while it evaluates the constexpr function %s, step by step and with "
                        "no memory of earlier calls. Compute it at run time, or make it cheaper.",
                        name);
@@ -201,7 +208,7 @@ static char *explain_definition(const struct program *program, const struct site
 
 static const char *label_definition(const struct site *site)
 {
-    return is_constexpr(site->node) ? "constexpr" : "template";
+    return is_evaluated(site->node) ? "constexpr" : "template";
 }
 
 const struct kind kind_instantiation = {.name = "instantiation", .explain = explain_use};

@@ -95,6 +95,29 @@ TEST(two_loops_that_share_the_cost_are_one_cause)
                   "Both places are needed");
 }
 
+TEST(an_edit_is_not_tried_alone_once_it_has_fallen_short_with_others)
+{
+    static const char nest[] = "__global__ void k(float *p) {\n"
+                               "#pragma unroll\n"
+                               "    for (int i = 0; i < 30; i++)\n"
+                               "#pragma unroll\n"
+                               "        for (int j = 0; j < 20; j++)\n"
+                               "#pragma unroll\n"
+                               "            for (int n = 0; n < 10; n++) p[i + j] /= p[n];\n"
+                               "}\n";
+    /* Nothing is recorded for an inner loop alone, so such a probe fails the test. */
+    static const struct reply replies[] = {
+        NO_PREPROCESSING,
+        {.lacks = "float", .cpu_s = 0.3},
+        {{"unroll 1\n    for (int i"}, .cpu_s = 20, .kernels = ONE_KERNEL(90000, 0)},
+        {.lacks = "unroll 1", .cpu_s = 20, .kernels = ONE_KERNEL(90000, 0)},
+    };
+    struct recording recording = {nest, JOB("ptxas", 20, ONE_KERNEL(90000, 0)), replies, .count = COUNT(replies)};
+    json_auto_t *answer = play(&recording, 1);
+
+    assert_string_equal(json_get_string(answer, "verdict"), "diffuse");
+}
+
 #define LIGHT_JOB(kernels) \
     "{\"outcome\": \"ok\", \"cpu_s\": 20, \"kernels\": " kernels \
     ", \"stages\": [{\"tool\": \"ptxas\", \"cpu_s\": 20, \"peak_bytes\": 67000000}]}"
@@ -176,6 +199,27 @@ TEST(the_declaration_at_which_the_front_end_stalls_leads_to_its_recursion)
         text_printf(&source, i == 70 ? "int big = fib<40>::v;\n" : "int small%d;\n", i);
     ASSERT_ANSWER(source.data, JOB("cicc", 20, "[]"), replies, "found; template 1-1; instantiation 70-70",
                   "which instantiates itself");
+}
+
+TEST(a_constexpr_recursion_is_evaluated_unless_it_builds_its_type)
+{
+    static const struct reply replies[] = {
+        NO_PREPROCESSING,
+        {.lacks = "walk", .cpu_s = 0.3, .error = STOPPED_AT_END},
+        {{"walk<40>"}, .cpu_s = 19, .error = STOPPED_AT_END},
+        {.cpu_s = 0.4, .error = STOPPED_AT_END},
+    };
+    static const char of_values[] =
+        "template <int N> constexpr int walk() { return walk<N - 1>() + walk<N - 2>(); }\n"
+        "int big = walk<40>();\n";
+    static const char of_types[] =
+        "template <int N> constexpr auto walk() { return cat(tag<N>{}, walk<N - 1>()); }\n"
+        "auto big = walk<40>();\n";
+
+    ASSERT_ANSWER(of_values, JOB("cicc", 20, "[]"), replies, "found; constexpr 1-1; instantiation 2-2",
+                  "evaluates the constexpr function walk");
+    ASSERT_ANSWER(of_types, JOB("cicc", 20, "[]"), replies, "found; template 1-1; instantiation 2-2",
+                  "the templates that this line instantiates");
 }
 
 TEST(a_helper_that_calls_what_it_is_given_is_not_blamed_for_it)
@@ -466,11 +510,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_loop_gets_the_mildest_factor_that_cures),
         cmocka_unit_test(two_loops_that_share_the_cost_are_one_cause),
+        cmocka_unit_test(an_edit_is_not_tried_alone_once_it_has_fallen_short_with_others),
         cmocka_unit_test(a_gain_that_leaves_code_and_memory_alone_is_noise),
         cmocka_unit_test(a_modest_gain_counts_only_for_the_kernels_that_changed),
         cmocka_unit_test(an_edit_that_adds_no_stack_comes_before_a_cheaper_one_that_does),
         cmocka_unit_test(generated_code_gets_the_mildest_flags_that_cure),
         cmocka_unit_test(the_declaration_at_which_the_front_end_stalls_leads_to_its_recursion),
+        cmocka_unit_test(a_constexpr_recursion_is_evaluated_unless_it_builds_its_type),
         cmocka_unit_test(a_helper_that_calls_what_it_is_given_is_not_blamed_for_it),
         cmocka_unit_test(templates_that_one_line_alone_asks_for_are_a_cause_together),
         cmocka_unit_test(an_ordinary_error_is_where_its_message_says),
