@@ -139,8 +139,8 @@ void evidence_collect_front_end(struct evidence *evidence, struct subject *subje
 
 double evidence_cap_s(const struct measurement *compile)
 {
-    /* Line info and the trace can double cicc's time, and nvcc then copies the trace. */
-    return 10 + 4 * measurement_of_tool(compile, "cicc", NULL).cpu_s;
+    /* Line info and the trace can double cicc's time, and a virtual machine may charge seconds for fresh memory. */
+    return 30 + 4 * measurement_of_tool(compile, "cicc", NULL).cpu_s;
 }
 
 const span_list *evidence_trace(const struct evidence *evidence)

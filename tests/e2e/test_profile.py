@@ -25,7 +25,8 @@ def find_row(profile, kind):
 
 def explain(space, name):
     case = load_case(space, name)
-    answer = space.ask("why", "--metric", "time", "--", *case["command"])
+    space.ptxwatch(*case["command"])  # `why` would stop a first compile of its own, if it is slow, before any trace.
+    answer = space.ask("why", "--metric", "time")
     cases.assert_right(case, answer, space.work)
     return answer["causes"][0]
 
