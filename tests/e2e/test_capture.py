@@ -118,6 +118,30 @@ def test_an_original_that_gives_other_outputs_proves_nothing(space, play, built)
     assert verdicts(space) == verdicts(space, built / "1.cubin") == {"by_chance": "unverified"}
 
 
+def changed(space, flag):
+    assert space.run("nvcc", "-arch=sm_90", "-cubin", flag, SOURCES / "played.cu", "-o", "new.cubin").returncode == 0
+    return "new.cubin"
+
+
+def test_a_write_to_a_variable_that_the_launch_left_alone_is_wrong(space, play):
+    play("plain")
+    result = space.ptxwatch("run", "--launch", "a.launch", changed(space, "-DTROUBLE=strays"))
+    assert (result.returncode, "it writes weight, which the captured launch didn't" in result.stdout) == (1, True)
+
+
+def test_a_fault_is_wrong_even_where_the_outputs_prove_nothing(space, play):
+    play("by_chance")
+    result = space.ptxwatch("run", "--launch", "a.launch", changed(space, "-DTROUBLE=faults"))
+    assert (result.returncode, result.stderr.startswith("ptxwatch: wrong: ")) == (1, True), result.stderr
+
+
+def test_outputs_that_vary_excuse_only_a_small_difference(space, play, built):
+    play("racing")
+    assert verdicts(space) == {"racing": "verified"}
+    assert verdicts(space, built / "1.cubin") == {"racing": "unverified"}
+    assert verdicts(space, changed(space, "-DBIAS=100")) == {"racing": "wrong"}
+
+
 @pytest.mark.parametrize(
     ("scenes", "options", "env", "reason"),
     [

@@ -1,8 +1,8 @@
 /*
  * Stands in for the driver and CUPTI together. Its device memory is host memory, at other addresses in each
  * process, and it plays the kernels of played.cu by their names. A cubin's variables are real, and its `bias`
- * changes the outputs. A block takes 10 us, or twice that when the kernel's code has fewer bytes than
- * SMALL_CODE_IS_SLOW.
+ * changes the outputs. With a variable `strays` its kernels write `weight`, and with `faults` they fault. A block
+ * takes 10 us, or twice that when the kernel's code has fewer bytes than SMALL_CODE_IS_SLOW.
  */
 #include <cupti.h>
 #include <dlfcn.h>
@@ -31,7 +31,7 @@
 
 /* clang-format off */
 SUCCEEDS(cuDeviceGet) SUCCEEDS(cuDevicePrimaryCtxRetain) SUCCEEDS(cuCtxSetCurrent) SUCCEEDS(cuStreamCreate)
-SUCCEEDS(cuEventCreate) SUCCEEDS(cuEventRecord) SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuGetErrorName)
+SUCCEEDS(cuEventCreate) SUCCEEDS(cuEventRecord) SUCCEEDS(cuGetErrorName)
 SUCCEEDS(cuGetErrorString) SUCCEEDS(cuDriverGetVersion) SUCCEEDS(cuLinkCreate_v2) SUCCEEDS(cuLinkAddData_v2)
 SUCCEEDS(cuLinkComplete) SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor) SUCCEEDS(cuFuncSetAttribute)
 SUCCEEDS(cuMemHostGetDevicePointer_v2) SUCCEEDS(cuStreamWaitValue32_v2) SUCCEEDS(cuModuleUnload) SUCCEEDS(cuMemFree_v2)
@@ -41,7 +41,7 @@ SUCCEEDS(cuptiEnableCallback) SUCCEEDS(cuptiGetResultString) SUCCEEDS(cuptiActiv
 
 enum { N = 64 };
 
-struct module { char *image; };
+struct module { char *image; int launches; };
 struct function { struct module *module; const struct play *play; const char *symbol; };
 struct view { int count; float *in, *out; };
 struct node { struct node *next; long value; };
@@ -52,7 +52,7 @@ static CUpti_ActivityKernel9 *records;
 static size_t record_count, flushed_count;
 static CUDA_RESOURCE_DESC textures[16];
 static float last_us;
-static int is_recording;
+static int is_recording, fault;
 
 static void tell(CUpti_CallbackId id, CUpti_ApiCallbackSite site, const void *params)
 {
@@ -106,6 +106,7 @@ PLAY(with_globals, VARIABLE(float *, "target")[i] = VARIABLE(float, "weight") + 
 PLAY(textured, PARAMETER(float *, 0)[i] = ((float *)textures[PARAMETER(CUtexObject, 1)].res.linear.devPtr)[i] + 1 + bias)
 PLAY(halve, PARAMETER(long *, 0)[i] = PARAMETER(long *, 0)[i] / 2 + bias)
 PLAY(by_chance, PARAMETER(long *, 0)[i] = (long)&records / 4096 + bias)
+PLAY(racing, PARAMETER(float *, 0)[i] = 1 + bias * 1e-3f + !!module->launches * 1e-6f)
 PLAY(stretch, PARAMETER(unsigned *, 0)[i] += 1 + bias)
 
 static const struct play {
@@ -115,7 +116,7 @@ static const struct play {
 } plays[] = {{"plain", plain, {8, 8, 4}}, {"in_struct", in_struct, {24}}, {"by_table", by_table, {8}},
              {"to_end", to_end, {8, 8}}, {"relink", relink, {8}}, {"with_globals", with_globals},
              {"textured", textured, {8, 8}}, {"halve", halve, {8}}, {"by_chance", by_chance, {8}},
-             {"stretch", stretch, {8}}, {0}};
+             {"racing", racing, {8}}, {"stretch", stretch, {8}}, {0}};
 
 GIVES(cuDeviceGetCount, *count = 1, int *count)
 GIVES(cuDeviceGetName, strcpy(name, "Stand-in"), char *name)
@@ -134,6 +135,7 @@ GIVES(cuTexObjectGetResourceDesc, *resource = textures[handle], CUDA_RESOURCE_DE
 GIVES(cuptiActivityRegisterCallbacks, take_records = take, void *give, CUpti_BuffersCallbackCompleteFunc take)
 GIVES(cuStreamBeginCapture_v2, is_recording = 1; tell(CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, CUPTI_API_ENTER, NULL), void)
 GIVES(cuStreamEndCapture, is_recording = 0; tell(CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, CUPTI_API_EXIT, NULL), void)
+ENTRY(cuStreamSynchronize, void) { return fault; }
 ENTRY(cuKernelGetFunction, void) { return CUDA_ERROR_INVALID_HANDLE; }
 ENTRY(cuMemGetAddressRange_v2, void) { return CUDA_ERROR_NOT_FOUND; }
 /* clang-format on */
@@ -230,12 +232,17 @@ ENTRY(cuFuncGetParamInfo, struct function *function, size_t index, size_t *offse
 ENTRY(cuLaunchKernelEx, const CUlaunchConfig *config, struct function *function, void **parameters)
 {
     cuLaunchKernelEx_params params = {config, (CUfunction)function, parameters};
-    const struct module *module = function->module;
+    struct module *module = function->module;
     const char *small = getenv("SMALL_CODE_IS_SLOW");
 
     tell(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_API_ENTER, &params);
     function->play->run(module, parameters);
+    module->launches++;
     size_t code_bytes = 0;
+    if (find_symbol(module, "strays", &code_bytes))
+        VARIABLE(float, "weight") = 7;
+    if (find_symbol(module, "faults", &code_bytes))
+        fault = CUDA_ERROR_ILLEGAL_ADDRESS;
     find_symbol(module, function->symbol, &code_bytes);
     last_us = (float)(config->gridDimX * (small && code_bytes < strtoul(small, NULL, 10) ? 20 : 10));
     records = realloc(records, ++record_count * sizeof(*records));

@@ -13,6 +13,9 @@ __constant__ int bias = BIAS;
 __constant__ float weight = 1;
 __constant__ float *target;
 __device__ int calls = 1;
+#ifdef TROUBLE
+__device__ int TROUBLE = 1;
+#endif
 
 __global__ void plain(float *out, const float *in, float factor) { *out = *in * factor + bias + calls; }
 __global__ void in_struct(View) {}
@@ -23,6 +26,7 @@ static __global__ void with_globals() { *target = weight; }
 __global__ void textured(float *, cudaTextureObject_t) {}
 __global__ void halve(long *) {}
 __global__ void by_chance(long *) {}
+__global__ void racing(float *) {}
 void launch() { with_globals<<<1, 1>>>(); }
 
 template <int ROUNDS> __global__ void stretch(unsigned *keys)

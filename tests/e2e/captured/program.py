@@ -71,6 +71,10 @@ def by_chance():
     launch("by_chance", floats(2 * N))
 
 
+def racing():
+    launch("racing", floats())
+
+
 def graph():
     driver.cuStreamBeginCapture_v2()
     launch("relink", upload(bytes(16 * N)))
