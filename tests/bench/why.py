@@ -103,6 +103,8 @@ def all_cases(*names, as_if_wide=False):
             (with_library if uses_library else plain).append(seconds / blown)
             screens.append(first_screen_s)
         print(f"  {name:<20} {'right' if right[-1] else 'WRONG'} {seconds:6.1f} s  x{seconds / blown:.1f}", flush=True)
+    if not right:
+        raise SystemExit("none of these cases has a known cause; name others")
     report(f"right on {len(right)} cases", 100 * sum(right) / len(right), at_least=90, unit="%")
     is_wide = as_if_wide or CORES >= WIDE
     report_ratios("self-contained cases", plain, 0.6 if is_wide else 1)
