@@ -69,8 +69,8 @@ def test_fixes_are_verified_and_ranked(space):
     answer = space.ask("why", "--metric", "code", "--verify", "--arg", "f32:128=0.5", *write_wave(space))
     checks = [fix["verify"] for fix in (answer["causes"][0]["fix"], *answer["causes"][0]["other_fixes"])]
     assert len(checks) > 1 and checks[0]["status"] == "verified" and checks[0]["original_median_us"] > 0
-    scores = [check["score"] for check in checks if check["status"] == "verified"]
-    assert scores == sorted(scores)
+    ranks = [(check["slower"], check["score"]) for check in checks if check["status"] == "verified"]
+    assert ranks == sorted(ranks)
     assert space.sql("SELECT kernel FROM runs WHERE variant IS NULL") == [("shake(float*)",)]
     assert space.sql("SELECT count(*) > 1 FROM runs WHERE variant IS NOT NULL") == [(1,)]
 
