@@ -304,8 +304,9 @@ bool baseline_extend(struct search *search)
 bool baseline_narrow_is_faithful(struct search *search)
 {
     struct subject *subject = &search->subject;
-    struct probe *unedited =
-        subject_ask(subject, (struct variant){.depth = search->narrow.depth}, subject_budget_left_s(subject));
+    double cpu_s =
+        search->symptom.metric == METRIC_TIME ? CAP_MARGIN * search_cures(search) : subject_budget_left_s(subject);
+    struct probe *unedited = subject_ask(subject, (struct variant){.depth = search->narrow.depth}, cpu_s);
 
     subject->prober.activity = "checking that a part of the compile stands for the whole";
     prober_wait(&subject->prober, unedited);
