@@ -177,13 +177,18 @@ static bool is_waiting(const struct probe *probe)
     return probe->turn && !probe->has_ended;
 }
 
-int prober_wanted_count(const struct prober *prober)
+static int wanted_count(const struct prober *prober)
 {
     int count = 0;
 
     VEC_EACH (probe, &prober->probes)
         count += is_waiting(*probe);
     return count;
+}
+
+bool prober_has_free_slot(const struct prober *prober)
+{
+    return wanted_count(prober) < prober->slot_count;
 }
 
 static void log_end(const struct prober *prober, const struct probe *probe, const char *outcome)
@@ -301,7 +306,7 @@ static bool fill_slots(struct prober *prober)
         if (next)
             start(prober, slot, next);
     }
-    return prober_wanted_count(prober) > 0;
+    return wanted_count(prober) > 0;
 }
 
 /* What is kept of a keeper's record, with the user's paths in it. */

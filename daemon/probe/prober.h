@@ -59,8 +59,8 @@ struct probe *prober_guess(struct prober *prober, struct variant variant, struct
 /* A probe that nobody wants is stopped at the next wait, unless it is asked for again before. */
 void prober_unwant(struct probe *probe);
 void prober_unwant_all(struct prober *prober);
-/* Those that are wanted and haven't ended. */
-int prober_wanted_count(const struct prober *prober);
+/* Whether the probes that are wanted and haven't ended leave one. */
+bool prober_has_free_slot(const struct prober *prober);
 /* Until one more probe has ended, or none is wanted. */
 void prober_wait_for_next(struct prober *prober);
 struct probe *prober_wait(struct prober *prober, struct probe *probe);

@@ -95,7 +95,7 @@ static enum need need_for(const attempt_list *attempts, const struct attempt *at
 
 static bool has_spare_slots(const struct prober *prober)
 {
-    return prober->slot_count >= LEAST_SLOTS_TO_GUESS && prober_wanted_count(prober) < prober->slot_count;
+    return prober->slot_count >= LEAST_SLOTS_TO_GUESS && prober_has_free_slot(prober);
 }
 
 static struct trial run_trial(struct search *search, struct attempt *attempt, enum trial_mode mode)
@@ -115,11 +115,11 @@ static struct trial run_trial(struct search *search, struct attempt *attempt, en
     return trial;
 }
 
-static void guess_ahead(struct search *search, struct attempt *attempt)
+static void guess_ahead(struct search *search, struct attempt *attempt, enum trial_mode mode)
 {
     if (!has_spare_slots(&search->subject.prober))
         return;
-    struct trial trial = run_trial(search, attempt, TRIAL_HOPEFUL);
+    struct trial trial = run_trial(search, attempt, mode);
     findings_fini(&trial.findings);
 }
 
@@ -151,15 +151,18 @@ static bool run_pass(struct search *search, attempt_list *attempts)
         if (!attempt->is_done && (need == NEEDED || has_spare_slots(prober)))
             advance(search, attempt, need == NEEDED ? TRIAL_NEEDED : TRIAL_SPARE);
         if (!attempt->is_done && need == NEEDED)
-            guess_ahead(search, attempt);
+            guess_ahead(search, attempt, TRIAL_HOPEFUL);
 
         if (!attempt->is_done && !is_waiting)
             prober->activity = attempt->strategy->activity;
         is_waiting |= !attempt->is_done;
     }
-    VEC_EACH (attempt, attempts)
+    VEC_EACH (attempt, attempts) {
+        if (!attempt->is_done)
+            guess_ahead(search, attempt, TRIAL_DOUBTFUL);
         if (is_waiting && has_cause(attempt))
             preview_cause(search, attempt->findings.at);
+    }
     return is_waiting;
 }
 
@@ -167,7 +170,7 @@ void scheduler_guess(struct search *search)
 {
     struct prober *prober = &search->subject.prober;
     struct probe *awaited = search->evidence.compiled;
-    struct attempt attempt = {.strategy = &strategy_edits};
+    struct attempt edits = {.strategy = &strategy_edits}, front_end = {.strategy = &strategy_front_end};
 
     if (!awaited || !symptom_is_cost(&search->symptom) || search->sample.some)
         return;
@@ -175,13 +178,16 @@ void scheduler_guess(struct search *search)
     prober->activity = "profiling the compile";
     while (awaited->turn && !awaited->has_ended && prober->slot_count >= LEAST_SLOTS_TO_GUESS) {
         prober_unwant_all(prober);
-        advance(search, &attempt, TRIAL_SPARE);
-        findings_fini(&attempt.findings);
-        guess_ahead(search, &attempt);
+        advance(search, &edits, TRIAL_SPARE);
+        findings_fini(&edits.findings);
+        guess_ahead(search, &edits, TRIAL_HOPEFUL);
+        if (front_end.strategy->gain(search) > 0)
+            guess_ahead(search, &front_end, TRIAL_DOUBTFUL);
+        guess_ahead(search, &edits, TRIAL_DOUBTFUL);
         prober_wait_for_next(prober);
     }
-    if (attempt.plan)
-        attempt.strategy->free_plan(attempt.plan);
+    if (edits.plan)
+        edits.strategy->free_plan(edits.plan);
 }
 
 void scheduler_find(struct search *search)

@@ -61,9 +61,14 @@ struct probe *trial_try_whole(struct trial *trial, struct variant variant)
     return ask(trial, variant, subject_limits(&search->subject, cpu_s));
 }
 
+static bool looks_ahead(const struct trial *trial)
+{
+    return trial->mode == TRIAL_HOPEFUL || trial->mode == TRIAL_DOUBTFUL;
+}
+
 void trial_drop(struct trial *trial, struct probe *probe)
 {
-    if (trial->mode != TRIAL_HOPEFUL && probe->turn > trial->turns_before)
+    if (!looks_ahead(trial) && probe->turn > trial->turns_before)
         prober_unwant(probe);
 }
 
@@ -71,8 +76,8 @@ const struct measurement *trial_result(struct trial *trial, const struct probe *
 {
     static const struct measurement unknown = {.messages = ""};
 
-    if (trial->mode == TRIAL_HOPEFUL && !probe->has_ended)
-        return &trial->hope;
+    if (looks_ahead(trial) && !probe->has_ended && prober_has_free_slot(&trial->search->subject.prober))
+        return trial->mode == TRIAL_HOPEFUL ? &trial->hope : trial->search->narrow.compile;
     trial->waiting |= !probe->has_ended;
     return trial->waiting ? &unknown : &probe->measured;
 }

@@ -10,9 +10,10 @@
 
 enum trial_mode {
     TRIAL_NEEDED,
-    TRIAL_SPARE,   /* its answer may prove needless, so its probes are guesses */
-    TRIAL_HOPEFUL, /* it takes each probe that hasn't ended for a cure, only to guess the probes that would follow
-                    */
+    TRIAL_SPARE, /* its answer may prove needless, so its probes are guesses */
+    /* These only guess the probes that would follow. They take each probe that hasn't ended... */
+    TRIAL_HOPEFUL,  /* ...for a cure */
+    TRIAL_DOUBTFUL, /* ...to change nothing */
 };
 
 struct trial {

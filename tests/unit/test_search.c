@@ -423,6 +423,21 @@ TEST(spare_slots_try_the_likely_fix_while_the_profile_is_taken)
     assert_float_equal(seconds_to_answer(two_loops, job, replies, COUNT(replies), 16), 8, 1e-6);
 }
 
+TEST(spare_slots_try_what_would_follow_a_failure)
+{
+    /* No edit is a full cure, so the first cap stops them all. The answer needs the pair, and then its mildest
+     * form. */
+    static const struct reply replies[] = {
+        NO_PREPROCESSING,
+        {.lacks = "STEPS", .cpu_s = 0},
+        {.lacks = "unroll\n", .cpu_s = 10, .kernels = ONE_KERNEL(500, 0)},
+        {.cpu_s = 19, .kernels = ONE_KERNEL(90000, 0)},
+    };
+    const char *job = JOB("ptxas", 20, ONE_KERNEL(90000, 0));
+
+    assert_float_equal(seconds_to_answer(two_loops, job, replies, COUNT(replies), 16), 10 + 10, 1e-6);
+}
+
 TEST(a_quick_compile_is_shown_at_once_only_when_its_time_is_asked_about)
 {
     static const struct reply replies[] = {
@@ -525,6 +540,7 @@ int main(void)
         cmocka_unit_test(live_instantiations_are_counted_at_the_branches_that_multiply_them),
         cmocka_unit_test(dead_instantiations_get_if_constexpr_as_a_fix_or_as_advice),
         cmocka_unit_test(spare_slots_try_the_likely_fix_while_the_profile_is_taken),
+        cmocka_unit_test(spare_slots_try_what_would_follow_a_failure),
         cmocka_unit_test(a_quick_compile_is_shown_at_once_only_when_its_time_is_asked_about),
         cmocka_unit_test(a_variable_that_the_ptx_shows_to_be_huge_is_tried_before_any_loop),
         cmocka_unit_test(edits_are_tried_on_a_sample_of_many_instantiations_and_the_fix_on_all),
