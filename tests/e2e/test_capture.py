@@ -15,6 +15,10 @@ COMPILE = ["nvcc", "-arch=sm_90", "-cubin", "played.cu", "-o", "played.cubin"]
 POINTER_KERNELS = {"in_struct", "by_table", "to_end", "relink", "with_globals", "textured", "halve"}
 
 
+def played_command(flag, output):
+    return ["nvcc", "-arch=sm_90", "-cubin", flag, SOURCES / "played.cu", "-o", output]
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("played")
@@ -23,8 +27,7 @@ def built(tmp_path_factory):
         ["cc", "-shared", "-fPIC", *includes, SOURCES / "driver.c", "-o", folder / "libcuda.so.1"], check=True
     )
     for bias in (0, 1):
-        command = ["nvcc", "-arch=sm_90", "-cubin", f"-DBIAS={bias}", SOURCES / "played.cu", "-o", f"{bias}.cubin"]
-        subprocess.run(command, check=True, cwd=folder)
+        subprocess.run(played_command(f"-DBIAS={bias}", f"{bias}.cubin"), check=True, cwd=folder)
     return folder
 
 
@@ -119,7 +122,7 @@ def test_an_original_that_gives_other_outputs_proves_nothing(space, play, built)
 
 
 def changed(space, flag):
-    assert space.run("nvcc", "-arch=sm_90", "-cubin", flag, SOURCES / "played.cu", "-o", "new.cubin").returncode == 0
+    assert space.run(*played_command(flag, "new.cubin")).returncode == 0
     return "new.cubin"
 
 
