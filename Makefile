@@ -1,6 +1,7 @@
 # make            build build/ptxwatch and build/ptxwatchd, with all but glibc linked statically unless STATIC=0
 # make demo       install what is missing, then take a compile from blowup to cure
 # make test       install what is missing, then run the tests; SANITIZE=1 runs them under ASan and UBSan
+# make unit       run only the C tests, which take seconds and need no nvcc
 # make lint       formatters and linters;  make format rewrites the C
 # make bench      speed and memory against their targets; BENCH=why picks one part
 # make install    and uninstall, with PREFIX and DESTDIR;  make deb and make tarball write packages to build/
@@ -19,7 +20,9 @@ export PATH := $(PATH):$(CUDA_HOME)/bin
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-LANGUAGE := -std=c17 -D_GNU_SOURCE -Idaemon -idirafter $(CUDA_HOME)/include$(if $(wildcard $(CUDA_HOME)/extras/CUPTI/include), -idirafter $(CUDA_HOME)/extras/CUPTI/include)
+# A header is named by its folder and not by that folder's group, as in "base/text.h".
+GROUPS := $(addprefix daemon/,common job service analysis gpu)
+LANGUAGE := -std=c17 -D_GNU_SOURCE $(addprefix -I,$(GROUPS)) -idirafter $(CUDA_HOME)/include$(if $(wildcard $(CUDA_HOME)/extras/CUPTI/include), -idirafter $(CUDA_HOME)/extras/CUPTI/include)
 COMPILE := $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -pthread -ffunction-sections $(CPPFLAGS) $(CFLAGS)
 LINK := $(CC) $(SANITIZERS) -pthread -Wl,--as-needed,--gc-sections $(CFLAGS) $(LDFLAGS)
 
@@ -31,20 +34,20 @@ libraries = $(if $(filter 1,$(STATIC)),$(patsubst %,-l:lib%.a,$(patsubst uv,$(UV
 DAEMON_LINK = $(call libraries,$(DAEMON_LIBRARIES)) -l:libsupc++.a -lm -ldl
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
-SHARED := $(call objects,daemon/base/*.c daemon/protocol/*.c)
+SHARED := $(call objects,daemon/common/base/*.c daemon/common/protocol/*.c)
 EMBEDDED := $(BUILD)/obj/migrations.o $(BUILD)/obj/report_styles.o
-INTERNALS := $(call objects,daemon/*/*.c daemon/*/*/*.c) $(EMBEDDED)
+INTERNALS := $(call objects,daemon/*/*/*.c daemon/*/*/*/*.c) $(EMBEDDED)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 # Each of these folders becomes build/libptxwatch-FOLDER.so, which is loaded into other people's programs.
 INJECTED := $(wildcard capture preload)
 # `capture` needs CUPTI's headers, which a toolkit may lack. All else works without it.
 HAS_CUPTI := $(wildcard $(addsuffix /cupti.h,$(CUDA_HOME)/include $(CUDA_HOME)/extras/CUPTI/include /usr/include))
 INJECTED := $(filter-out $(if $(HAS_CUPTI),,capture),$(INJECTED))
-C_FILES := $(wildcard $(INJECTED:=/*.[ch]) client/*.[ch] daemon/*.c daemon/*/*.[ch] daemon/*/*/*.[ch] tests/bench/*.c tests/faults/*.c tests/fuzz/*.[ch] tests/unit/*.[ch])
+C_FILES := $(wildcard $(INJECTED:=/*.[ch]) client/*.[ch] daemon/*.c daemon/*/*/*.[ch] daemon/*/*/*/*.[ch] tests/bench/*.c tests/faults/*.c tests/fuzz/*.[ch] tests/unit/*.[ch])
 TOOLS := build/tools/bin
 PYTHON := PYTHONPATH=tests PTXWATCH_BUILD=$(abspath $(BUILD)) /usr/bin/python3
 
-.PHONY: all demo test bench lint format clean test-programs install uninstall deb tarball
+.PHONY: all demo test unit bench lint format clean test-programs install uninstall deb tarball
 .PHONY: fuzz soak test-guest test-slurm test-toolkits test-triton test-advice pictures FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -59,11 +62,11 @@ $(BUILD)/ptxwatchd: $(BUILD)/obj/daemon/main.o $(BUILD)/libinternals.a $(BUILD)/
 
 # No sanitizers, nothing but glibc, and only the symbols that are marked as visible. preload/dlsym.c needs -O2.
 .SECONDEXPANSION:
-$(BUILD)/libptxwatch-%.so: $$(wildcard $$*/*.[ch] daemon/protocol/*_wire.h) $(BUILD)/compile.flags
+$(BUILD)/libptxwatch-%.so: $$(wildcard $$*/*.[ch] daemon/common/protocol/*_wire.h) $(BUILD)/compile.flags
 	@echo "cc $*" && $(CC) $(LANGUAGE) $(WARNINGS) -pthread -shared -fPIC -fvisibility=hidden -Wl,-z,defs,-z,nodelete \
 	    $(CPPFLAGS) $(CFLAGS) -O2 $(LDFLAGS) -o $@ $(filter %.c,$^) -ldl
 
-$(BUILD)/libptxwatch-preload.so: daemon/protocol/jit_wire.c
+$(BUILD)/libptxwatch-preload.so: daemon/common/protocol/jit_wire.c
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libinternals.a
 	@mkdir -p $(@D)
@@ -79,7 +82,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/compile.flags
 	@echo "cc $<" && $(COMPILE) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/migrations.o: $(sort $(wildcard schema/[0-9]*.sql))
-$(BUILD)/obj/report_styles.o: daemon/insight/report.css
+$(BUILD)/obj/report_styles.o: daemon/service/insight/report.css
 $(EMBEDDED): $(BUILD)/compile.flags
 	@mkdir -p $(@D)
 	@scripts/embed $(basename $(@F)) $(filter-out %.flags,$^) | $(COMPILE) -x c -c -o $@ -
@@ -121,6 +124,10 @@ demo:
 test:
 	@+$(call prepare,peers) $(TOOLS)/ruff
 	@$(PYTEST) -n 3 tests/e2e
+
+unit:
+	@scripts/packages install build test && $(MAKE) -s -j$$(nproc) $(UNIT_TESTS)
+	@$(PYTEST) tests/e2e/test_unit.py
 
 test-guest test-slurm test-toolkits test-triton: test-%:
 	@+$(call prepare,$*)
@@ -174,4 +181,4 @@ format:
 clean:
 	rm -rf build
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d $(BUILD)/obj/*/*/*/*/*.d)

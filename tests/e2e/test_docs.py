@@ -7,12 +7,12 @@ from harness import ROOT
 
 def test_includes_follow_the_architecture_page():
     page = (ROOT / "docs/architecture.md").read_text()
-    rows = dict(re.findall(r"^\| `(daemon/\w+|client)` \|.*\|(.*)\|$", page, re.MULTILINE))
-    assert set(rows) == {"client", *(f"daemon/{path.name}" for path in (ROOT / "daemon").iterdir() if path.is_dir())}
+    rows = dict(re.findall(r"^\| `(daemon/\w+/\w+|client)` \|.*\|(.*)\|$", page, re.MULTILINE))
+    assert set(rows) == {"client", *(str(path.relative_to(ROOT)) for path in ROOT.glob("daemon/*/*"))}
     earlier = set()
     for folder, listed in rows.items():
         text = "".join(path.read_text() for path in (ROOT / folder).rglob("*.[ch]"))
-        name = folder.removeprefix("daemon/")
+        name = folder.rpartition("/")[2]
         assert set(re.findall(r'#include "(\w+)/', text)) - {name} == set(listed.split()) <= earlier, folder
         earlier.add(name)
 

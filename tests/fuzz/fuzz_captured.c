@@ -1,8 +1,8 @@
 /* Fuzzes the reader of captured launches. Digests would stop nearly every change, so an index is also given right
  * ones. */
 #include "base/blobs.h"
+#include "device/regions.h"
 #include "fuzz.h"
-#include "gpu/regions.h"
 #include "nvcc/globals.h"
 
 #include <zstd.h>

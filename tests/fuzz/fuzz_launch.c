@@ -1,7 +1,7 @@
 /* Fuzzes argument specs, sizes and durations. */
 #include "base/units.h"
+#include "device/launch.h"
 #include "fuzz.h"
-#include "gpu/launch.h"
 
 static void fuzz(const char *bytes, size_t length)
 {

@@ -1,6 +1,6 @@
 #include "base/files.h"
 #include "check.h"
-#include "gpu/regions.h"
+#include "device/regions.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

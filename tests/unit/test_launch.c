@@ -1,5 +1,5 @@
 #include "check.h"
-#include "gpu/signature.h"
+#include "device/signature.h"
 
 #include <math.h>
 
