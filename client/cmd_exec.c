@@ -2,14 +2,15 @@
 #include "base/key.h"
 #include "base/path.h"
 #include "child.h"
+#include "host_commands.h"
 #include "launcher.h"
+#include "notes.h"
 #include "preload.h"
 #include "protocol/home.h"
 #include "redirect.h"
 #include "render_build.h"
-#include "unseen.h"
 
-/* Gives the list of unseen compiles, which the caller frees. */
+/* Gives the path of the notes, which the caller frees. */
 static char *prepare_environment(const struct invocation *invocation)
 {
     static const char *const variables[][2] = {{"mem", "PTXWATCH_MEM"},
@@ -34,9 +35,9 @@ static char *prepare_environment(const struct invocation *invocation)
                           err.message);
     if (home_prepare(&home, &err) < 0 || redirect_compilers(home.state, invocation->command[0], reach, &err) < 0)
         terminal_complain("warning: %s; some compiles will go unwatched", err.message);
-    char *unseen_list = unseen_begin(home.state);
+    char *notes_path = notes_begin(home.state);
     home_fini(&home);
-    return unseen_list;
+    return notes_path;
 }
 
 static int run(const struct invocation *invocation)
@@ -47,26 +48,29 @@ static int run(const struct invocation *invocation)
         return misuse("exec", "name the build's command, as in `ptxwatch exec -- make -j`");
     if (launcher_check_settings(invocation->options, &err) < 0)
         return refuse(&err);
-    AUTO_FREE char *unseen_list = prepare_environment(invocation);
-    AUTO_STRINGS struct strings unseen = {0};
+    AUTO_FREE char *notes_path = prepare_environment(invocation);
     int status = child_run(invocation);
-    unseen_finish(unseen_list, &unseen);
+    struct notes notes;
+    notes_collect(&notes, notes_path);
+    if (host_commands_hand_over(getenv("PTXWATCH_BUILD_ID"), notes.host_commands, &err) < 0)
+        terminal_complain("warning: the build's host commands and links weren't recorded: %s", err.message);
     json_auto_t *build =
         ask_quietly("build", json_pack("{s:o}", "build", json_of_string(getenv("PTXWATCH_BUILD_ID"))), &err);
     if (build)
-        json_object_set_new(build, "unseen", json_of_strings(unseen.at));
+        json_object_set_new(build, "unseen", json_of_strings(notes.unseen.at));
     if (invocation->json)
         print_json(build ? build : json_null());
     else if (build && fputs("ptxwatch: ", stderr) >= 0)
         render_build(stderr, build);
-    else if (status == 0 && !unseen.count)
+    else if (status == 0 && !notes.unseen.count)
         terminal_complain("no compile was recorded: all was up to date or cached, the build clears its "
                           "environment, or its compiler is linked into a program");
-    VEC_EACH (object, &unseen)
+    VEC_EACH (object, &notes.unseen)
         terminal_complain(starts_with(path_base(*object), "libnvrtc") || starts_with(path_base(*object), "libnvvm")
                               ? "%s compiled inside the program, unwatched and without limits"
                               : "%s has NVRTC linked statically, so its compiles ran unwatched and without limits",
                           *object);
+    notes_fini(&notes);
     return child_follow(status);
 }
 

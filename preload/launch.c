@@ -2,8 +2,10 @@
  * Makes a job of each nvcc and ptxas, however it was named and started: before its main, the compiler replaces
  * itself with the launcher. The build sees the same paths, process id and descriptors as without us.
  */
+#include "host_command.h"
 #include "protocol/launch_wire.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -94,6 +96,30 @@ static void launch(char *launcher, char *program, int count, char **arguments)
     free(words);
 }
 
+/* These may answer from a cache or on another host, and never start the compiler that they are given. */
+static bool is_compiler_cache(const char *name)
+{
+    return strcmp(name, "ccache") == 0 || strcmp(name, "sccache") == 0 || strcmp(name, "distcc") == 0;
+}
+
+static void note_if_host_command(const char *program, int count, char **words)
+{
+    char **entry = find_variable(LAUNCH_NOTES_VARIABLE, strlen(LAUNCH_NOTES_VARIABLE));
+    int first = first_argument(program, count, words), saved_errno = errno;
+
+    if (!entry || !first)
+        return;
+    /* ccache takes settings, as KEY=VALUE, before the compiler. */
+    if (is_compiler_cache(base_of(program)))
+        while (first < count && (is_compiler_cache(base_of(program)) || strchr(base_of(program), '=')))
+            program = words[first++];
+    if (launch_host_tool(base_of(program)) == HOST_TOOL_NONE)
+        return;
+    host_command_note(*entry + strlen(LAUNCH_NOTES_VARIABLE "="), program, words + first);
+    drop_variable(entry);
+    errno = saved_errno;
+}
+
 /* glibc gives a constructor the arguments of main. */
 __attribute__((constructor)) static void on_start(int count, char **words)
 {
@@ -104,6 +130,7 @@ __attribute__((constructor)) static void on_start(int count, char **words)
         return;
     if (Py_IsInitialized && !launch_is_compiler(base_of(program)))
         take_back_variables();
+    note_if_host_command(program, count, words);
     /* A shim passes the command on, to the launcher or to a compiler that comes by here. */
     int first = launch_is_compiler(base_of(program)) && !strstr(program, "/shims/")
                     ? first_argument(program, count, words)

@@ -1,16 +1,13 @@
 #include "unseen.h"
 
 #include "loader.h"
-#include "protocol/jit_wire.h"
+#include "notes.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef char *getenv_call(const char *name);
 
@@ -36,19 +33,17 @@ static bool is_of_toolkit(const char *program)
 
 static __attribute__((noinline)) void note_object(const void *caller, atomic_flag *is_noted)
 {
-    const char *list = next_getenv()(JIT_UNSEEN_VARIABLE), *object = loader_path_of(caller);
-    char line[PATH_MAX + 1];
+    const char *notes = next_getenv()(LAUNCH_NOTES_VARIABLE), *object = loader_path_of(caller);
+    struct note note;
     int saved_errno = errno;
 
     /* The toolkit's own programs have the same front end and optimiser. */
-    if (!list || !object || is_of_toolkit(program_invocation_short_name) || atomic_flag_test_and_set(is_noted))
+    if (!notes || !object || is_of_toolkit(program_invocation_short_name) || atomic_flag_test_and_set(is_noted))
         return;
-    int fd =
-        realpath(object[0] ? object : "/proc/self/exe", line) ? open(list, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-    if (fd >= 0) {
-        (void)!write(fd, line, strlen(line) + 1);
-        close(fd);
-    }
+    char *path = realpath(object[0] ? object : "/proc/self/exe", NULL);
+    if (path && note_begin(&note, LAUNCH_UNSEEN, path))
+        note_finish(&note, notes);
+    free(path);
     errno = saved_errno;
 }
 

@@ -9,9 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Set by `exec`: the path of ptxwatchd, and of a file that lists the objects that compiled out of our sight. */
+/* Set by `exec`: the path of ptxwatchd. */
 #define JIT_KEEPER_VARIABLE "PTXWATCH_JIT_KEEPER"
-#define JIT_UNSEEN_VARIABLE "PTXWATCH_JIT_UNSEEN"
 /* The keeper's option. Its number changes with the tags, since a program may outlive an upgrade. */
 #define JIT_KEEPER_OPTION "--jit-keeper-1"
 enum { JIT_KEEPER_FD = 3 };

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/units.h"
 #include "jit/calls.h"
+#include "protocol/launch_wire.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -31,7 +32,7 @@ void child_adopt_surroundings(const struct jit_message *request)
         size_t length = strcspn(variable->bytes, "=");
         AUTO_FREE char *name = xstrndup(variable->bytes, length);
 
-        if (variable->bytes[length] && !among(name, JIT_KEEPER_VARIABLE " " JIT_UNSEEN_VARIABLE))
+        if (variable->bytes[length] && !among(name, JIT_KEEPER_VARIABLE " " LAUNCH_NOTES_VARIABLE))
             setenv(name, variable->bytes + length + 1, 0);
     }
 }

@@ -7,6 +7,7 @@
 #include "jit/calls.h"
 #include "jit/markers.h"
 #include "nvcc/command.h"
+#include "protocol/launch_wire.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -201,7 +202,7 @@ int tool_main(char *const *argv)
     struct tool tool = {0};
 
     unsetenv(JIT_KEEPER_VARIABLE);
-    unsetenv(JIT_UNSEEN_VARIABLE);
+    unsetenv(LAUNCH_NOTES_VARIABLE);
     setenv("CUDA_CACHE_DISABLE", "1", 1);
     command_parse(&tool.command, argv, cwd);
     int status = run(&tool);

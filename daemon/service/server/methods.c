@@ -4,6 +4,7 @@
 #include "protocol/rpc.h"
 #include "server/params.h"
 #include "server/roster.h"
+#include "store/host_commands.h"
 #include "store/lookup.h"
 
 #include <unistd.h>
@@ -42,6 +43,12 @@ static void stop(struct request *request)
     request_answer(request, json_pack("{s:i}", "pid", (int)getpid()), NULL);
 }
 
+static void add_host_commands(struct request *request)
+{
+    archive_write(&request->server->archive, host_commands_add, json_incref(request->params),
+                  request_answer_from_archive, request);
+}
+
 method *methods_find(const char *name)
 {
     static const struct {
@@ -54,6 +61,7 @@ method *methods_find(const char *name)
         {"show", show},
         {"status", status_report},
         {"stop", stop},
+        {"exec.host_commands", add_host_commands},
         {"keeper.admit", admit_keeper},
         {"keeper.usage", admit_usage},
         {"keeper.requeue", admit_again},

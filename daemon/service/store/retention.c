@@ -47,6 +47,9 @@ static int64_t remove_before(struct store *store, const char *timestamp, struct 
         DELETE_SOME("commands", "NOT EXISTS (SELECT 1 FROM job_records WHERE command_id = commands.id)"),
         DELETE_SOME("targets", "NOT EXISTS (SELECT 1 FROM job_records WHERE target_id = targets.id)"),
         DELETE_SOME("builds", "NOT EXISTS (SELECT 1 FROM job_records WHERE build = builds.id)"),
+        /* Those of a build that never had a job. The others go with their build. */
+        DELETE_SOME("host_commands", "started_at < :before AND NOT EXISTS (SELECT 1 FROM builds"
+                                     " WHERE key = build_key AND builds.host = host_commands.host)"),
         DELETE_SOME("kernel_names", "NOT EXISTS (SELECT 1 FROM kernel_records WHERE name_id = kernel_names.id)"),
     };
     json_auto_t *values = json_pack("{s:s}", "before", timestamp);
