@@ -86,7 +86,7 @@ def test_a_later_launch_is_dumped_and_not_remembered(space, play, built):
     assert space.ask("run", built / "0.cubin", "--kernel", "plain")["arguments_from"] == "derived"
 
 
-def test_a_launch_that_a_build_cannot_take_is_named(space, play):
+def test_a_launch_that_other_code_cannot_take_is_named(space, play):
     play("plain idle", "--top", "2")
     space.write("other.cu", (SOURCES / "played.cu").read_text().replace("float factor", "double factor"))
     assert space.run("nvcc", "-arch=sm_90", "-cubin", "other.cu").returncode == 0
@@ -219,8 +219,8 @@ def test_a_fix_is_priced_on_all_instantiations_and_a_fast_one_is_preferred(space
 @pytest.mark.parametrize("runtime", ["static", "shared"])
 def test_a_real_program(space, runtime):
     source = SOURCES / "kernels.cu"
-    build = ["nvcc", "-arch=native", source, f"-cudart={runtime}", f"-Xlinker=-rpath={toolkit_folder()}/lib64"]
-    assert space.run(*build, "-o", "program").returncode == 0
+    command = ["nvcc", "-arch=native", source, f"-cudart={runtime}", f"-Xlinker=-rpath={toolkit_folder()}/lib64"]
+    assert space.run(*command, "-o", "program").returncode == 0
     assert space.run("nvcc", "-arch=native", "-cubin", "-DWRONG", source, "-o", "wrong.cubin").returncode == 0
     scenes = ["pointers", "globals", "memories", "textures", "tensor_map", "instantiations", "unrepeatable"]
     result = space.ptxwatch("capture", "--json", "--top", "99", "-o", "a.launch", "--", "./program", *scenes)

@@ -42,7 +42,8 @@ void captured_fini(struct captured *captured);
 
 /* Whether `name` means the launch's kernel: as its name, or if it is no kernel's, as a part. NULL means any. */
 bool captured_is_named(const struct captured *captured, const struct captured_launch *launch, const char *name);
-/* The launch's kernel in another build. NULL with -ENOENT, or with -EINVAL when it has other parameters there. */
+/* The launch's kernel among those of other code. NULL with -ENOENT, or with -EINVAL when it has other parameters
+ * there. */
 const struct kernel *captured_find_kernel(const struct captured_launch *launch, const kernel_list *kernels,
                                           struct error *err);
 /* The costliest launch that `name` means and, unless there are none, whose kernel is among `kernels`. */

@@ -54,8 +54,8 @@ static json_t *label(const struct replay *replay, size_t index, json_t *result)
 }
 
 /* A kernel that fails is a result. NULL means that nothing else will run either. */
-static json_t *attempt(struct replayer *replayer, size_t index, enum code code, enum depth_of_pointers depth,
-                       struct error *err)
+static json_t *run_launch(struct replayer *replayer, size_t index, enum code code, enum depth_of_pointers depth,
+                          struct error *err)
 {
     const struct captured_launch *captured = &replayer->replay.captured.launches.at[index];
     const struct run_plan *plan = replayer->replay.plan;
@@ -82,13 +82,13 @@ static json_t *attempt(struct replayer *replayer, size_t index, enum code code, 
 /* Numbers that happen to look like pointers must not be moved, so a replay that fails is tried again without. */
 static json_t *prove(struct replayer *replayer, size_t index, struct error *err)
 {
-    json_auto_t *proof = attempt(replayer, index, OWN_CODE, POINTERS_ANYWHERE, err);
+    json_auto_t *proof = run_launch(replayer, index, OWN_CODE, POINTERS_ANYWHERE, err);
     bool has_faulted = !json_get_present(proof, "median_us");
 
     if (!proof || !equals(status_of(proof), "wrong"))
         return json_incref(proof);
     if (has_faulted || json_get_integer(proof, "inner_pointers")) {
-        json_auto_t *flat = attempt(replayer, index, OWN_CODE, POINTERS_FLAT, err);
+        json_auto_t *flat = run_launch(replayer, index, OWN_CODE, POINTERS_FLAT, err);
 
         if (!flat || json_get_bool(flat, "reproduces"))
             return json_incref(flat);
@@ -141,7 +141,7 @@ static json_t *judge_by(const json_t *proof, json_t *result)
 /* Code that gives the captured outputs needs no other proof. */
 static json_t *replay_file(struct replayer *replayer, size_t index, struct error *err)
 {
-    json_auto_t *result = attempt(replayer, index, FILE_CODE, POINTERS_ANYWHERE, err);
+    json_auto_t *result = run_launch(replayer, index, FILE_CODE, POINTERS_ANYWHERE, err);
 
     if (!equals(status_of(result), "wrong"))
         return json_incref(result);
@@ -155,7 +155,7 @@ static json_t *replay_file(struct replayer *replayer, size_t index, struct error
         return json_incref(result);
     }
     return judge_by(proof, depth_of(proof) == POINTERS_FLAT
-                               ? attempt(replayer, index, FILE_CODE, POINTERS_FLAT, err)
+                               ? run_launch(replayer, index, FILE_CODE, POINTERS_FLAT, err)
                                : json_incref(result));
 }
 
@@ -199,7 +199,7 @@ static int replay_each(struct replayer *replayer, json_t *launches, struct error
             json_array_append_new(launches, judge_by(proof, label(replay, index, json_copy(proof))));
             continue;
         }
-        json_auto_t *result = judge_by(proof, attempt(replayer, index, FILE_CODE, depth_of(proof), err));
+        json_auto_t *result = judge_by(proof, run_launch(replayer, index, FILE_CODE, depth_of(proof), err));
         if (!result)
             return err->code;
         /* The captured code has the kernels of the program's other files too. */

@@ -1,4 +1,4 @@
-/* Replaying the launches of a captured file, with their own code or another build's, and judging the outputs. */
+/* Replaying the launches of a captured file, with the captured code or with other code, and judging the outputs. */
 #pragma once
 
 #include "device/run.h"

@@ -31,7 +31,8 @@ static bool is_written(const struct captured_buffer *buffer)
     return !json_equal(buffer->before, buffer->after);
 }
 
-/* Such a variable keeps the value that this build gives it, or a patch that changes a table would go unseen. */
+/* Such a variable keeps the value that the replayed code gives it, or a patch that changes a table would go unseen.
+ */
 static bool is_left_alone(const struct captured_buffer *buffer)
 {
     return buffer->is_initial && !is_written(buffer);
@@ -126,7 +127,7 @@ static int place_buffers(struct restored *restored, enum buffer_place place, str
     return bench_wait(restored->bench, err);
 }
 
-/* Hands `handle` all chunks that this build has, a batch at a time. */
+/* Hands `handle` all chunks that the replayed code has a place for, a batch at a time. */
 static int for_each_batch(struct restored *restored,
                           int (*handle)(struct transfer *, size_t, void *, struct error *), void *context,
                           struct error *err)

@@ -12,7 +12,7 @@ struct arena {
     uint64_t bytes;
 };
 
-/* A variable that the captured launch didn't write, as this build made it. */
+/* A variable that the captured launch didn't write, as the replayed code initialises it. */
 struct untouched {
     const char *symbol;
     CUdeviceptr address;
@@ -28,7 +28,7 @@ struct restored {
     const struct captured_launch *captured;
     bool is_flat; /* only parameters and variables hold pointers, whatever a buffer's numbers look like */
 
-    span_map map; /* a span for each buffer; `to` is 0 for a variable that this build lacks */
+    span_map map; /* a span for each buffer; `to` is 0 for a variable that the replayed code lacks */
     struct arena arenas[PLACE_VARIABLE];
     VEC(struct untouched) untouched;
     CUdeviceptr spares;

@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "nvcc/cubin.h"
-#include "recorder/reach.h"
+#include "recorder/footprint.h"
 
 #include <errno.h>
 #include <string.h>
@@ -77,7 +77,7 @@ static json_t *shape_json(const uint32_t shape[3])
     return json_pack("[I,I,I]", (json_int_t)shape[0], (json_int_t)shape[1], (json_int_t)shape[2]);
 }
 
-static json_t *describe(const struct announcement *announced, const struct reach *reach, json_t *code)
+static json_t *describe(const struct announcement *announced, const struct footprint *footprint, json_t *code)
 {
     const struct wire_launch *launch = &announced->launch;
     json_t *parameters = json_array();
@@ -95,8 +95,8 @@ static json_t *describe(const struct announcement *announced, const struct reach
                      (json_int_t)launch->arch, "grid", shape_json(launch->grid), "block", shape_json(launch->block),
                      "cluster", shape_json(launch->cluster), "shared_bytes", (json_int_t)launch->shared_bytes,
                      "cooperative", launch->is_cooperative, "carveout", json_of_known(launch->carveout), "code",
-                     code, "parameters", parameters, "buffers", reach_buffers(reach), "textures", reach->textures,
-                     "memory_bytes", (json_int_t)reach->bytes);
+                     code, "parameters", parameters, "buffers", footprint_buffers(footprint), "textures",
+                     footprint->textures, "memory_bytes", (json_int_t)footprint->bytes);
 }
 
 static bool settle(struct peer *peer)
@@ -104,9 +104,9 @@ static bool settle(struct peer *peer)
     return peer_ask(peer, WIRE_SETTLE, 0, NULL, 0, NULL, 0);
 }
 
-static json_t *capture(struct reach *reach, const struct announcement *announced, struct error *err)
+static json_t *capture(struct footprint *footprint, const struct announcement *announced, struct error *err)
 {
-    struct peer *peer = reach->peer;
+    struct peer *peer = footprint->peer;
     AUTO_TEXT struct text cubin = {0}, after = {0};
     const struct text *loaded = find_code(peer, announced);
     struct wire_header header;
@@ -115,13 +115,14 @@ static json_t *capture(struct reach *reach, const struct announcement *announced
         text_add(&cubin, loaded->data, loaded->length);
     if (!loaded)
         error_set(err, -ENOENT, "CUPTI didn't show its code");
-    else if (reach->writer->bytes / SPARE_ROOM_FACTOR > reach->most_bytes)
+    else if (footprint->writer->bytes / SPARE_ROOM_FACTOR > footprint->most_bytes)
         error_set(err, -EFBIG, "the kernels before it filled the file; name it with --kernel, or raise --max-size");
     else if (!settle(peer))
         error_set(err, -EIO, "the GPU's earlier work failed, or didn't end");
     else
-        err->code = reach_save_before(reach, &cubin, announced->parameters.at, announced->parameters.count, err);
-    json_auto_t *code = err->code < 0 ? NULL : chunks_put(reach->writer, cubin.data, cubin.length, err);
+        err->code =
+            footprint_save_before(footprint, &cubin, announced->parameters.at, announced->parameters.count, err);
+    json_auto_t *code = err->code < 0 ? NULL : chunks_put(footprint->writer, cubin.data, cubin.length, err);
     if (!code)
         return NULL;
     peer_send(peer, WIRE_RESUME, true, NULL, 0);
@@ -131,8 +132,8 @@ static json_t *capture(struct reach *reach, const struct announcement *announced
         error_set(err, -EIO, "the driver refused the program's launch, with error %d", (int)header.value);
     else if (!settle(peer))
         error_set(err, -EIO, "it faulted in the program, or didn't end");
-    else if (reach_save_after(reach, err) == 0)
-        return describe(announced, reach, code);
+    else if (footprint_save_after(footprint, err) == 0)
+        return describe(announced, footprint, code);
     return NULL;
 }
 
@@ -140,19 +141,19 @@ void take_launch(struct peer *peer, struct chunk_writer *writer, int64_t most_by
                  const struct text *message)
 {
     struct announcement announced = {0};
-    struct reach reach = {peer, writer, most_bytes, .bytes = 0};
+    struct footprint footprint = {peer, writer, most_bytes, .bytes = 0};
     struct error err;
 
     if (read_announcement(peer, message, &announced) && announced.kernel->is_chosen && !announced.kernel->launch) {
         struct census_kernel *kernel = announced.kernel;
 
-        kernel->launch = capture(&reach, &announced, &err);
+        kernel->launch = capture(&footprint, &announced, &err);
         free(kernel->trouble);
         kernel->trouble = kernel->launch ? NULL : xstrdup(err.message);
         if (kernel->launch)
             VEC_PUSH(&peer->timed, (struct timed_launch){id, kernel});
     }
     peer_send(peer, WIRE_RESUME, false, NULL, 0);
-    reach_fini(&reach);
+    footprint_fini(&footprint);
     free(announced.parameters.at);
 }
