@@ -131,7 +131,7 @@ unit:
 
 test-guest test-slurm test-toolkits test-triton: test-%:
 	@+$(call prepare,$*)
-	@$(PYTEST) tests/systems/test_$*.py
+	@$(PYTHON) -m pytest -q -ra -o time_limit_s=3600 $(TEST_OPTIONS) tests/systems/test_$*.py
 
 test-advice:
 	@+$(call prepare)

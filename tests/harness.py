@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -205,6 +206,11 @@ class Workspace:
                 if f"log_path={self.reports}/".encode() in (path / "environ").read_bytes():
                     found[int(path.name)] = (path / "cmdline").read_text(errors="replace").split("\0")[:-1]
         return found
+
+    def kill_processes(self):
+        for pid in self.processes():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
 
     def assert_nothing_left(self):
         def leftovers():
