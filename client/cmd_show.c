@@ -1,6 +1,6 @@
 #include "ask.h"
 #include "kernel_groups.h"
-#include "protocol/order.h"
+#include "protocol/job_text.h"
 #include "render.h"
 #include "render_timeline.h"
 
@@ -111,7 +111,8 @@ static void render_circumstances(const json_t *job)
 static void render(const json_t *job)
 {
     AUTO_FREE char *subject = render_subject(job);
-    AUTO_FREE char *stopped = order_limit_message(job);
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(job);
+    AUTO_FREE char *stopped = job_text_limit_message(record);
 
     terminal_print(stdout, "job %s: %s\n  outcome  %s", render_count(job, "id").text, subject,
                    render_text(job, "outcome"));

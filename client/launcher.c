@@ -3,6 +3,7 @@
 #include "base/key.h"
 #include "base/terminal.h"
 #include "protocol/home.h"
+#include "protocol/job_text.h"
 #include "protocol/order.h"
 #include "protocol/settings.h"
 
@@ -66,20 +67,22 @@ int launcher_become(char **argv)
     return reason == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-static int conclude(const json_t *job)
+/* A keeper that was killed leaves a record with nothing in it. */
+static int conclude(const struct job_record *record)
 {
-    AUTO_FREE char *message = order_limit_message(job);
+    AUTO_FREE char *message = job_text_limit_message(record);
 
     if (caught_signal)
         return launcher_die_of(caught_signal);
     if (message)
         terminal_complain("%s", message);
-    if (json_get_integer(job, "signal"))
-        return launcher_die_of((int)json_get_integer(job, "signal"));
-    if (json_get_present(job, "exit_code"))
-        return (int)json_get_integer(job, "exit_code");
+    if (record->signal)
+        return launcher_die_of((int)record->signal);
+    if (record->exit_code != JOB_UNKNOWN)
+        return record->exit_code;
     terminal_complain("%s by someone else; run the command again",
-                      job ? "the job was cancelled" : "the process that watched the job was killed");
+                      record->outcome == JOB_UNFINISHED ? "the process that watched the job was killed"
+                                                        : "the job was cancelled");
     return EXIT_OWN_FAILURE;
 }
 
@@ -115,15 +118,16 @@ int launcher_run(const json_t *options, char **argv)
     lifeline_fd = lifeline.fd;
     catch_signals();
 
-    json_auto_t *job = NULL;
+    json_auto_t *report = NULL;
     do
-        job = channel_receive(&lifeline, CHANNEL_FOREVER, &err);
-    while (!job && err.code == -EINTR);
+        report = channel_receive(&lifeline, CHANNEL_FOREVER, &err);
+    while (!report && err.code == -EINTR);
     bool exited = TEMP_FAILURE_RETRY(waitpid(keeper, &status, 0)) > 0 && WIFEXITED(status);
     channel_close(&lifeline);
-    if (!job && exited && !caught_signal)
+    if (!report && exited && !caught_signal)
         return WEXITSTATUS(status);
-    if (!job)
+    if (!report)
         order_sweep(key.text, argv, NULL);
-    return conclude(job);
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(report);
+    return conclude(record);
 }

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "protocol/order.h"
+#include "protocol/job_text.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -84,11 +84,11 @@ char *render_path(const char *path, const char *folder)
 
 char *render_subject(const json_t *job)
 {
-    AUTO_FREE char *source = json_get_bytes(job, "source");
-    AUTO_FREE char *path = source ? render_path(source, NULL) : NULL;
-    char *subject = source ? order_title(job, path) : render_command(json_object_get(job, "argv"));
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(job);
+    AUTO_FREE char *path = job_text_file(record) ? render_path(job_text_file(record), NULL) : NULL;
+    char *subject = path ? job_text_title(record, path) : render_command(json_object_get(job, "argv"));
 
-    if (!source && strlen(subject) > MOST_SUBJECT_BYTES)
+    if (!path && strlen(subject) > MOST_SUBJECT_BYTES)
         memcpy(subject + MOST_SUBJECT_BYTES - 3, "...", 4);
     for (char *newline; (newline = strpbrk(subject, "\n\t"));)
         *newline = ' ';

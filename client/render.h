@@ -21,7 +21,7 @@ struct figure render_commit(const json_t *object);
 /* The caller frees these. A path is made relative to the current folder when it lies below it. */
 char *render_command(const json_t *argv);
 char *render_path(const char *path, const char *folder);
-/* A job's source, or else its command, on one line. */
+/* A job's source, a link's output, or else the command, on one line. */
 char *render_subject(const json_t *job);
 /* Prints a patch, indented. */
 void render_patch_lines(const char *patch);

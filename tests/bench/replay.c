@@ -15,7 +15,7 @@
 
 struct job {
     struct ticket ticket;
-    json_t *record;
+    struct job_record *record;
 };
 
 typedef VEC(struct job) job_list;
@@ -46,10 +46,9 @@ static bool advance(struct queue *queue, struct job *job)
         queue_return(queue, ticket);
     if (ticket->state != TICKET_RUNNING)
         return false;
-    double progress = (now_s - ticket->since_s) / json_get_number(job->record, "wall_s");
+    double progress = (now_s - ticket->since_s) / job->record->wall_s;
     if (progress < 1) {
-        queue_observe(queue, ticket,
-                      (int64_t)(json_get_number(job->record, "peak_bytes") * fmin(1, progress / PEAK_AT)));
+        queue_observe(queue, ticket, (int64_t)((double)job->record->peak_bytes * fmin(1, progress / PEAK_AT)));
         return false;
     }
     forecast_learn(&queue->forecast, job->record);
@@ -86,11 +85,15 @@ int main(int argc, char **argv)
         return 2;
     while (fgets(line, sizeof(line), stdin)) {
         double seconds = strtod(line, &rest), bytes = strtod(rest, NULL) * MIB;
+        struct job_record *record = job_record_new();
 
-        VEC_PUSH(&jobs,
-                 (struct job){.record = json_pack("{s:o,s:s,s:s,s:s,s:f,s:f}", "file",
-                                                  json_sprintf("src/%zu.cu", jobs.count), "flags", "", "output",
-                                                  "a.o", "outcome", "ok", "wall_s", seconds, "peak_bytes", bytes)});
+        record->file = xformat("src/%zu.cu", jobs.count);
+        record->flags = xstrdup("");
+        record->output = xstrdup("a.o");
+        record->outcome = JOB_OK;
+        record->wall_s = seconds;
+        record->peak_bytes = (int64_t)bytes;
+        VEC_PUSH(&jobs, (struct job){.record = record});
         largest_bytes = fmax(largest_bytes, bytes);
     }
     struct queue queue = {.slots = strtol(argv[1], NULL, 10),
@@ -107,7 +110,7 @@ int main(int argc, char **argv)
     forecast_fini(&fixed.forecast);
     forecast_fini(&queue.forecast);
     VEC_EACH (job, &jobs)
-        json_decref(job->record);
+        job_record_free(job->record);
     free(jobs.at);
     return 0;
 }

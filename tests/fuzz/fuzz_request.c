@@ -17,6 +17,8 @@ static void fuzz(const char *bytes, size_t length)
     struct command command;
     struct error err;
 
+    AUTO_JOB_RECORD struct job_record *reported = job_record_read(params);
+    json_decref(job_record_json(reported));
     baseline_load(&baseline, input, "text", &err);
     settings_read_options(&settings, json_object_get(params, "options"), &err);
     if (params_check(params, "argv cwd env limits options", &err) < 0 || params_check_command(params, &err) < 0 ||
@@ -26,7 +28,8 @@ static void fuzz(const char *bytes, size_t length)
     json_to_strings(json_object_get(params, "argv"), &argv);
     rpc_environment_strings(json_get_present(params, "env"), &env);
     command_parse(&command, argv.at, "/no/where");
-    json_auto_t *record = record_begin("key", &command, argv.at, json_get_present(params, "env"));
+    AUTO_JOB_RECORD struct job_record *record =
+        record_begin("key", &command, argv.at, json_get_present(params, "env"));
     forecast_kin(record);
     command_fini(&command);
 }

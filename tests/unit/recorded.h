@@ -108,7 +108,7 @@ static void cancel_recorded(struct executor *executor, int slot)
 }
 
 /* Probes end in an order of their own, as they do on real slots. */
-static int wait_for_recorded(struct executor *executor, int wake_fd, int timeout_ms, json_t **record,
+static int wait_for_recorded(struct executor *executor, int wake_fd, int timeout_ms, struct job_record **record,
                              struct error *err)
 {
     struct recorded *recorded = (struct recorded *)executor;
@@ -126,7 +126,8 @@ static int wait_for_recorded(struct executor *executor, int wake_fd, int timeout
         fail_msg("the search waits, and nothing runs");
         return next;
     }
-    *record = recorded->records[next];
+    *record = job_record_read(recorded->records[next]);
+    json_decref(recorded->records[next]);
     recorded->records[next] = NULL;
     clocked_s = recorded->ends_at_s[next];
     return next;

@@ -33,13 +33,17 @@ static void begin(int64_t slots, int64_t pool_gib, int64_t free_gib)
 /* With no `seconds`, the history doesn't know the job. */
 static void enter(struct ticket *ticket, const char *file, double gib, double seconds)
 {
-    json_auto_t *record = json_pack("{s:s,s:s,s:s,s:s,s:f,s:f}", "file", file, "flags", "", "output", "a.o",
-                                    "outcome", "ok", "peak_bytes", gib * GIB, "wall_s", seconds);
+    struct job_record record = {.file = (char *)file,
+                                .flags = "",
+                                .output = "a.o",
+                                .outcome = JOB_OK,
+                                .peak_bytes = (int64_t)(gib * GIB),
+                                .wall_s = seconds};
 
     if (seconds > 0)
-        forecast_learn(&queue.forecast, record);
+        forecast_learn(&queue.forecast, &record);
     *ticket =
-        (struct ticket){.kin = forecast_kin(record), .repeatable = true, .on_grant = ignore, .on_evict = ignore};
+        (struct ticket){.kin = forecast_kin(&record), .repeatable = true, .on_grant = ignore, .on_evict = ignore};
     queue_enter(&queue, ticket);
 }
 
@@ -128,7 +132,7 @@ TEST(any_build_of_unknown_jobs_ends_within_the_pool)
                 if (job->state == TICKET_EVICTED)
                     queue_return(&queue, job);
             assert_true(queue_live_bytes(&queue) <= queue.pool_bytes &&
-                        queue.running_count[FOR_BUILD] <= queue.slots);
+                        queue.running_count[FOR_USER] <= queue.slots);
         }
     }
 }

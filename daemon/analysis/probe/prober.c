@@ -356,10 +356,11 @@ static void take_record(struct prober *prober, struct slot *slot, const json_t *
 /* Returns whether a probe ended. */
 static bool collect(struct prober *prober, int timeout_ms)
 {
-    json_auto_t *record = NULL;
+    AUTO_JOB_RECORD struct job_record *ended = NULL;
     struct error err;
     int index =
-        prober->executor->wait(prober->executor, prober->plan.question->cancel_fd, timeout_ms, &record, &err);
+        prober->executor->wait(prober->executor, prober->plan.question->cancel_fd, timeout_ms, &ended, &err);
+    json_auto_t *record = ended ? job_record_json(ended) : NULL;
 
     if (index < 0 && index != EXECUTOR_NOTHING_YET) {
         prober->fault = err;

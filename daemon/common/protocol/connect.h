@@ -1,4 +1,4 @@
-/* Reaching the daemon, and starting one when none answers. */
+/* Connecting to the daemon, and starting one when none answers. */
 #pragma once
 
 #include "protocol/channel.h"

@@ -56,8 +56,3 @@ int64_t limits_default_memory(void)
 {
     return machine_memory_bytes() / 5 * 4;
 }
-
-bool outcome_is_limit(const char *outcome)
-{
-    return among(outcome, "memory_limit time_limit cpu_limit");
-}

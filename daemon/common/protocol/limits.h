@@ -1,4 +1,4 @@
-/* A job's limits, and how it ended. */
+/* A job's limits, and the exit statuses that tell of them. */
 #pragma once
 
 #include "base/error.h"
@@ -28,4 +28,3 @@ double limits_time_s(const struct limits *limits);
 json_t *limits_json(const struct limits *limits);
 /* What a job may use when nobody chose: 80% of the usable memory. */
 int64_t limits_default_memory(void);
-bool outcome_is_limit(const char *outcome);

@@ -1,7 +1,6 @@
 #include "protocol/order.h"
 
 #include "base/path.h"
-#include "base/units.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -109,53 +108,4 @@ void order_sweep(const char *key, char *const *argv, const char *cwd)
     if (order_start((struct order){.kind = ORDER_SWEEP, .key = key}, argv, cwd, &sweeper, &lifeline, &err) == 0)
         waitpid(sweeper, NULL, 0);
     channel_close(&lifeline);
-}
-
-char *order_title(const json_t *job, const char *name)
-{
-    const char *flags = json_get_string(job, "flags");
-
-    if (!starts_with(flags, ORDER_KERNEL_FLAG))
-        return xstrdup(name);
-    flags += strlen(ORDER_KERNEL_FLAG);
-    return xformat("%s:%.*s", name, (int)strcspn(flags, " "), flags);
-}
-
-char *order_limit_message(const json_t *job)
-{
-    const char *outcome = json_get_string(job, "outcome"), *source = json_get_string(job, "source");
-    const json_t *limits = json_object_get(job, "limits");
-    const char *tool = json_get_string(job, "stopped_tool"), *arch = json_get_string(job, "stopped_arch");
-    const char *program = json_string_value(json_array_get(json_object_get(job, "argv"), 0));
-    struct text message = {0};
-
-    if (!outcome_is_limit(outcome) || !program)
-        return NULL;
-    AUTO_FREE char *title = order_title(job, path_base(source ? source : program));
-    text_printf(&message, "stopped %s at its ", title);
-    if (equals(outcome, "memory_limit"))
-        text_printf(&message, "memory limit of %s", units_size(json_get_integer(limits, "memory_bytes")).text);
-    else if (equals(outcome, "time_limit"))
-        text_printf(&message, "time limit of %s", units_duration(json_get_number(limits, "wall_s")).text);
-    else
-        text_printf(&message, "CPU time limit of %s", units_duration(json_get_number(limits, "cpu_s")).text);
-    if (tool)
-        text_printf(&message, ", in %s", tool);
-    if (arch)
-        text_printf(&message, " for %s", arch);
-    text_printf(&message, "\n  it had used %s of memory and %s of CPU in %s",
-                units_size(json_get_integer(job, "peak_bytes")).text,
-                units_duration(json_get_number(job, "cpu_s")).text,
-                units_duration(json_get_number(job, "wall_s")).text);
-    if (json_is_false(json_object_get(job, "is_compile"))) {
-        text_puts(&message,
-                  "\n  to limit and explain each compile within it, run it with `ptxwatch exec --` in front");
-        return text_take(&message);
-    }
-    text_printf(&message, "\n  to find the cause, run: ptxwatch why ");
-    if (json_get_integer(job, "id"))
-        text_printf(&message, "%lld", (long long)json_get_integer(job, "id"));
-    else
-        text_add_shell_word(&message, source ? source : "last");
-    return text_take(&message);
 }

@@ -44,11 +44,3 @@ int order_start(struct order order, char *const *argv, const char *cwd, pid_t *p
                 struct error *err);
 /* Clears away what the keeper of this order left when it was killed, and waits until that is done. */
 void order_sweep(const char *key, char *const *argv, const char *cwd);
-/* The "flags" of a job that is one kernel of its source, as Triton's are, begin with this and its name. */
-#define ORDER_KERNEL_FLAG "--entry="
-/* The "output" of a job of NVRTC or nvJitLink. */
-#define ORDER_OUTPUT_IN_MEMORY "(in memory)"
-/* `name`, followed by the kernel of such a job. The caller frees it. */
-char *order_title(const json_t *job, const char *name);
-/* What to tell the user about a job that was stopped at a limit; NULL for any other. The caller frees it. */
-char *order_limit_message(const json_t *job);

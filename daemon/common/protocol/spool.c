@@ -5,11 +5,11 @@
 #include <dirent.h>
 #include <string.h>
 
-int spool_put(const char *folder, const json_t *record, struct error *err)
+int spool_put(const char *folder, const struct job_record *record, struct error *err)
 {
-    AUTO_FREE char *path =
-        xformat("%s/%s-%s.json", folder, json_get_string(record, "started_at"), json_get_string(record, "key"));
-    AUTO_FREE char *line = json_line(record);
+    AUTO_FREE char *path = xformat("%s/%s-%s.json", folder, record->started_at, record->key);
+    json_auto_t *json = job_record_json(record);
+    AUTO_FREE char *line = json_line(json);
 
     return files_publish(path, line, strlen(line), err);
 }

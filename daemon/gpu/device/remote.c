@@ -19,18 +19,19 @@ json_t *remote_run(struct executor *executor, const struct home *home, const str
                   json_of_string(plan->dump), "time_s", plan->time_s, "home", home_json(home));
     AUTO_FREE char *program = path_beside_self("ptxwatchd");
     AUTO_FREE char *text = json_dumps(json, JSON_COMPACT);
-    json_auto_t *record = executor_run(executor, &(struct order){.kind = ORDER_PROBE},
-                                       (char *[]){program, "--runner", text, NULL}, "/", plan->cancel_fd, err);
+    AUTO_JOB_RECORD struct job_record *record =
+        executor_run(executor, &(struct order){.kind = ORDER_PROBE}, (char *[]){program, "--runner", text, NULL},
+                     "/", plan->cancel_fd, err);
     if (!record) {
         err->code = err->code == -ECANCELED ? RPC_BUSY : RPC_NO_GPU;
         error_wrap(err, "no GPU node");
         return NULL;
     }
-    const char *output = json_get_string(record, "stdout"), *errors = json_get_string(record, "stderr");
+    const char *output = json_string_value(record->stdout_text), *errors = json_string_value(record->stderr_text);
     json_auto_t *answer = output ? json_loads(output, 0, NULL) : NULL;
     if (answer)
         return rpc_open_answer(answer, err);
-    error_set(err, RPC_KERNEL_FAILED, "the run on the node ended with %s: %s", json_get_string(record, "outcome"),
+    error_set(err, RPC_KERNEL_FAILED, "the run on the node ended with %s: %s", job_outcome_name(record->outcome),
               errors ? errors : "");
     return NULL;
 }

@@ -51,17 +51,20 @@ static void obey(struct executor *executor, int slot, const json_t *message)
         say(slot, json_pack("{s:o}", "refused", json_of_string(err.message)));
 }
 
-/* Returns false when the command was killed by the kernel or by Slurm,
- * which only the allocation's end can explain. */
-static bool report(int slot, json_t *record)
+/*
+ * `record` is NULL when the keeper left none. Returns false when the command was killed by the kernel or by Slurm,
+ * which only the allocation's end can explain.
+ */
+static bool report(int slot, struct job_record *record)
 {
-    if (equals(json_get_string(record, "outcome"), "crashed")) {
-        if (json_get_integer(record, "exit_code") == EXIT_MEMORY_LIMIT)
+    if (record && record->outcome == JOB_CRASHED) {
+        if (record->exit_code == EXIT_MEMORY_LIMIT)
             return false;
         usleep(SLURMS_SIGNAL_US); /* If it was Slurm's SIGTERM, ours is on its way. */
     }
-    json_set_string(record, "node", machine_name());
-    say(slot, json_pack("{s:O?}", "record", record));
+    if (record)
+        job_record_set(&record->node, machine_name());
+    say(slot, json_pack("{s:o?}", "record", record ? job_record_json(record) : NULL));
     return true;
 }
 
@@ -77,7 +80,7 @@ int agent_main(const char *mark)
     if (can_see(slot, mark))
         say(slot, json_pack("{s:b,s:s?}", "ready", true, "job", getenv("SLURM_JOB_ID")));
     while (healthy && err.code != -EPIPE) {
-        json_auto_t *record = NULL;
+        AUTO_JOB_RECORD struct job_record *record = NULL;
 
         if (executor->wait(executor, orders.fd, CHANNEL_FOREVER, &record, &err) >= 0)
             healthy = report(slot, record);

@@ -151,7 +151,7 @@ json_t *allocation_receive(struct allocation *allocation, int *slot, struct erro
         json_t *message = json_loads(whole, 0, NULL);
         if (allocation->began_at == 0) {
             allocation->began_at = clock_steady_s();
-            allocation->job_id = json_get_bytes(message, "job");
+            allocation->slurm_id = json_get_bytes(message, "job");
         }
         *slot = (int)index;
         if (message)
@@ -190,7 +190,7 @@ void allocation_release(struct allocation *allocation)
         text_fini(&allocation->pieces[i]);
     free(allocation->pieces);
     free(allocation->mark);
-    free(allocation->job_id);
+    free(allocation->slurm_id);
     *allocation = (struct allocation){0};
 }
 
@@ -233,11 +233,11 @@ enum allocation_end allocation_explain(struct allocation *allocation, struct err
     (void)!pread(allocation->messages_fd, said, sizeof(said) - 1, 0);
     text_printf(&evidence, "%s state ", said);
     /* While a job is COMPLETING, its state hides why it ended. */
-    for (int tries = 0; allocation->job_id && tries < 5; tries++, sleep(1)) {
+    for (int tries = 0; allocation->slurm_id && tries < 5; tries++, sleep(1)) {
         AUTO_TEXT struct text state = {0};
 
         capture_run(
-            (char *[]){"squeue", "--noheader", "--states=all", "--format=%T", "--jobs", allocation->job_id, NULL},
+            (char *[]){"squeue", "--noheader", "--states=all", "--format=%T", "--jobs", allocation->slurm_id, NULL},
             15, &state);
         if (classify(evidence.data, true) == END_TAKEN_AWAY && starts_with(state.data, "COMPLETING") &&
             !strstr(said, "DUE TO"))

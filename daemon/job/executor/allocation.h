@@ -19,7 +19,7 @@ struct allocation {
     int messages_fd;       /* its stderr */
     struct text *pieces;   /* of each slot's next message */
     int slots;
-    char *mark, *job_id;
+    char *mark, *slurm_id;
     double began_at; /* 0 while it waits in the queue */
 };
 

@@ -11,10 +11,10 @@ struct executor *executor_open(const struct executor_plan *plan)
     return plan->slurm ? slurm_open(plan) : local_open(plan->slots);
 }
 
-json_t *executor_run(struct executor *executor, const struct order *order, char *const *argv, const char *cwd,
-                     int cancel_fd, struct error *err)
+struct job_record *executor_run(struct executor *executor, const struct order *order, char *const *argv,
+                                const char *cwd, int cancel_fd, struct error *err)
 {
-    json_t *record = NULL;
+    struct job_record *record = NULL;
     int rc = executor->start(executor, 0, order, argv, cwd, err);
 
     for (rc = rc < 0 ? rc : EXECUTOR_NOTHING_YET; rc == EXECUTOR_NOTHING_YET;) {

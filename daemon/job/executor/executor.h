@@ -1,6 +1,7 @@
 /* The one seam for "run this under these limits and report": on this machine, or in a Slurm allocation. */
 #pragma once
 
+#include "protocol/job_record.h"
 #include "protocol/order.h"
 #include "protocol/settings.h"
 
@@ -26,11 +27,12 @@ struct executor {
                  struct error *err);
     void (*cancel)(struct executor *executor, int slot);
     /*
-     * Returns a slot whose keeper has ended, with a new reference to its record, or NULL if it left none. Returns
-     * EXECUTOR_NOTHING_YET at the time-out, when `wake_fd` is readable, or for no reason. After any other error
-     * every slot is free.
+     * Returns a slot whose keeper has ended, with its record, which the caller frees, or NULL if it left none.
+     * Returns EXECUTOR_NOTHING_YET at the time-out, when `wake_fd` is readable, or for no reason. After any other
+     * error every slot is free.
      */
-    int (*wait)(struct executor *executor, int wake_fd, int timeout_ms, json_t **record, struct error *err);
+    int (*wait)(struct executor *executor, int wake_fd, int timeout_ms, struct job_record **record,
+                struct error *err);
     /* Cancels what still runs, waits for its end, and frees the executor. */
     void (*close)(struct executor *executor);
 };
@@ -38,7 +40,7 @@ struct executor {
 /* Nothing is allocated from Slurm until a slot is started. */
 struct executor *executor_open(const struct executor_plan *plan);
 /* Runs one command in slot 0, and gives its record or NULL. A readable `cancel_fd` gives -ECANCELED. */
-json_t *executor_run(struct executor *executor, const struct order *order, char *const *argv, const char *cwd,
-                     int cancel_fd, struct error *err);
+struct job_record *executor_run(struct executor *executor, const struct order *order, char *const *argv,
+                                const char *cwd, int cancel_fd, struct error *err);
 /* What a slot may use when its command's own limit doesn't say. */
 int64_t executor_slot_bytes(const struct slurm_settings *slurm);

@@ -35,19 +35,20 @@ static void cancel(struct executor *executor, int index)
     shutdown(((struct local *)executor)->slots[index].lifeline.fd, SHUT_WR);
 }
 
-static json_t *collect(struct local_slot *slot)
+static struct job_record *collect(struct local_slot *slot)
 {
     struct error err;
-    json_t *record = channel_receive(&slot->lifeline, CHANNEL_FOREVER, &err);
+    json_auto_t *report = channel_receive(&slot->lifeline, CHANNEL_FOREVER, &err);
 
     channel_close(&slot->lifeline);
     waitpid(slot->keeper, NULL, 0);
-    if (!record)
+    if (!report)
         order_sweep(slot->key.text, (char *[]){"true", NULL}, NULL);
-    return record;
+    return report ? job_record_read(report) : NULL;
 }
 
-static int wait_for_one(struct executor *executor, int wake_fd, int timeout_ms, json_t **record, struct error *err)
+static int wait_for_one(struct executor *executor, int wake_fd, int timeout_ms, struct job_record **record,
+                        struct error *err)
 {
     struct local *local = (struct local *)executor;
     AUTO_FREE struct pollfd *fds = xcalloc((size_t)local->count + 1, sizeof(*fds));
@@ -73,7 +74,7 @@ static void close_local(struct executor *executor)
         cancel(executor, i);
     for (int i = 0; i < local->count; i++)
         if (local->slots[i].lifeline.fd >= 0)
-            json_decref(collect(&local->slots[i]));
+            job_record_free(collect(&local->slots[i]));
     free(local);
 }
 

@@ -5,7 +5,7 @@
 
 #include <poll.h>
 
-enum { MOST_FRUITLESS_ALLOCATIONS = 3, RETRY_PAUSE_S = 2 };
+enum { MOST_FAILED_ALLOCATIONS = 3, RETRY_PAUSE_S = 2 };
 
 struct slurm_slot {
     json_t *order; /* as the agent takes it; NULL while the slot is free */
@@ -16,7 +16,7 @@ struct slurm {
     struct executor executor;
     struct executor_plan plan;
     struct allocation allocation;
-    int fruitless;
+    int failed_allocations; /* in a row, that ended before any job did */
     double not_before;
     struct slurm_slot slots[];
 };
@@ -68,21 +68,26 @@ static int give_up(struct slurm *slurm, const struct error *err)
     return err->code;
 }
 
-static json_t *record_of_end(const struct slurm *slurm, enum allocation_end end, double wall_s, const char *message)
+static struct job_record *record_of_end(const struct slurm *slurm, enum allocation_end end, double wall_s,
+                                        const char *message)
 {
     struct limits limits = {.memory_bytes = slurm->plan.slot_bytes, .wall_s = end == END_TIME_LIMIT ? wall_s : 0};
-    const char *outcome = end == END_OUT_OF_MEMORY ? "memory_limit"
-                          : end == END_TIME_LIMIT  ? "time_limit"
-                                                   : "cancelled";
-    int exit_code = end == END_OUT_OF_MEMORY ? EXIT_MEMORY_LIMIT : end == END_TIME_LIMIT ? EXIT_TIME_LIMIT : -1;
+    struct job_record *record = job_record_new();
     AUTO_FREE char *line = xformat("ptxwatch: %s\n", message);
 
-    return json_pack("{s:s,s:o,s:o,s:o,s:o}", "outcome", outcome, "exit_code", json_of_known(exit_code), "wall_s",
-                     json_of_seconds(wall_s), "limits", limits_json(&limits), "stderr", json_of_string(line));
+    record->outcome = end == END_OUT_OF_MEMORY ? JOB_MEMORY_LIMIT
+                      : end == END_TIME_LIMIT  ? JOB_TIME_LIMIT
+                                               : JOB_CANCELLED;
+    if (record->outcome != JOB_CANCELLED)
+        record->exit_code = end == END_OUT_OF_MEMORY ? EXIT_MEMORY_LIMIT : EXIT_TIME_LIMIT;
+    record->wall_s = wall_s;
+    record->stderr_text = json_of_string(line);
+    job_record_set_limits(record, &limits);
+    return record;
 }
 
 /* An allocation's own limits are a lone job's. For anything else its end says nothing, and the orders run again. */
-static int on_allocation_end(struct slurm *slurm, json_t **record, struct error *err)
+static int on_allocation_end(struct slurm *slurm, struct job_record **record, struct error *err)
 {
     double began_at = slurm->allocation.began_at, wall_s = began_at > 0 ? clock_steady_s() - began_at : 0;
     enum allocation_end end = allocation_explain(&slurm->allocation, err);
@@ -93,13 +98,13 @@ static int on_allocation_end(struct slurm *slurm, json_t **record, struct error 
         *record = record_of_end(slurm, end, wall_s, err->message);
         return free_slot(slurm, 0);
     }
-    if (end == END_REFUSED || end == END_CANCELLED || ++slurm->fruitless == MOST_FRUITLESS_ALLOCATIONS)
+    if (end == END_REFUSED || end == END_CANCELLED || ++slurm->failed_allocations == MOST_FAILED_ALLOCATIONS)
         return give_up(slurm, err);
-    slurm->not_before = clock_steady_s() + RETRY_PAUSE_S * slurm->fruitless;
+    slurm->not_before = clock_steady_s() + RETRY_PAUSE_S * slurm->failed_allocations;
     return EXECUTOR_NOTHING_YET;
 }
 
-static int read_agents(struct slurm *slurm, json_t **record, struct error *err)
+static int read_agents(struct slurm *slurm, struct job_record **record, struct error *err)
 {
     for (int index;;) {
         json_auto_t *message = allocation_receive(&slurm->allocation, &index, err);
@@ -111,13 +116,15 @@ static int read_agents(struct slurm *slurm, json_t **record, struct error *err)
             return give_up(slurm, err);
         }
         struct slurm_slot *slot = &slurm->slots[index];
-        json_t *reported = json_get_present(message, "record");
+        const json_t *report = json_get_present(message, "record");
+        AUTO_JOB_RECORD struct job_record *reported = report ? job_record_read(report) : NULL;
         if (json_get_bool(message, "ready")) {
             slot->has_agent = true;
             send_order(slurm, slot);
-        } else if (slot->cancelled || !equals(json_get_string(reported, "outcome"), "cancelled")) {
-            slurm->fruitless = 0;
-            *record = json_incref(reported);
+        } else if (slot->cancelled || !reported || reported->outcome != JOB_CANCELLED) {
+            slurm->failed_allocations = 0;
+            *record = reported;
+            reported = NULL;
             return free_slot(slurm, index);
         } else {
             slot->sent = false; /* Slurm's SIGTERM, most likely: then the allocation's end follows. */
@@ -126,7 +133,8 @@ static int read_agents(struct slurm *slurm, json_t **record, struct error *err)
     }
 }
 
-static int wait_for_one(struct executor *executor, int wake_fd, int timeout_ms, json_t **record, struct error *err)
+static int wait_for_one(struct executor *executor, int wake_fd, int timeout_ms, struct job_record **record,
+                        struct error *err)
 {
     struct slurm *slurm = (struct slurm *)executor;
     struct allocation *allocation = &slurm->allocation;

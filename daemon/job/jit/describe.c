@@ -8,7 +8,6 @@
 #include "nvcc/demangle.h"
 #include "nvcc/ptx.h"
 #include "nvcc/traits.h"
-#include "protocol/order.h"
 
 #include <string.h>
 
@@ -180,7 +179,7 @@ void description_fini(struct description *description)
     *description = (struct description){0};
 }
 
-void description_name_job(const struct description *description, json_t *record)
+void description_name_job(const struct description *description, struct job_record *record)
 {
     const char *cwd = description->command.cwd, *source = description->source, *kernel = description->kernel;
     bool is_elsewhere = path_below(cwd, source) == source && !is_lasting_file(source, cwd);
@@ -190,17 +189,17 @@ void description_name_job(const struct description *description, json_t *record)
 
     checkout_find(&checkout, is_elsewhere ? here : source);
     AUTO_FREE char *own = traits_flags(&description->command, checkout.root, NULL, NULL);
-    AUTO_FREE char *flags = kernel ? xformat(ORDER_KERNEL_FLAG "%s%s%s", kernel, own[0] ? " " : "", own) : NULL;
-    json_set_string(record, "source", source);
-    json_set_string(record, "output", ORDER_OUTPUT_IN_MEMORY);
-    json_set_string(record, "file", is_elsewhere ? generated : checkout_name(&checkout, source));
-    json_set_string(record, "project", checkout.project);
-    json_set_string(record, "flags", flags ? flags : own);
+    AUTO_FREE char *flags = kernel ? xformat(JOB_KERNEL_FLAG "%s%s%s", kernel, own[0] ? " " : "", own) : NULL;
+    job_record_set(&record->source, source);
+    job_record_set(&record->output, JOB_OUTPUT_IN_MEMORY);
+    job_record_set(&record->file, is_elsewhere ? generated : checkout_name(&checkout, source));
+    job_record_set(&record->project, checkout.project);
+    job_record_set(&record->flags, flags ? flags : own);
     checkout_fini(&checkout);
 }
 
 /* Numba's symbols have tags that change from run to run. */
-void description_name_by_kernel(struct description *description, const char *symbol, json_t *record)
+void description_name_by_kernel(struct description *description, const char *symbol, struct job_record *record)
 {
     if (description->kernel || description->command.compiler != COMPILER_NVJITLINK ||
         is_lasting_file(description->source, description->command.cwd))

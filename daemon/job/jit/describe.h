@@ -1,9 +1,9 @@
 /* A job's calls as the command that replays them (see tool.h), and the files that this command reads. */
 #pragma once
 
-#include "base/json.h"
 #include "nvcc/snapshot.h"
 #include "protocol/jit_wire.h"
+#include "protocol/job_record.h"
 
 /* A compile's request, or those of a link so far. Owns them. */
 typedef VEC(struct jit_message) request_list;
@@ -18,7 +18,7 @@ struct description {
 
 void description_init(struct description *description, const request_list *requests);
 void description_fini(struct description *description);
-/* Rewrites the record's "source", "output", "file", "project" and "flags". */
-void description_name_job(const struct description *description, json_t *record);
+/* Rewrites the record's source, output, file, project and flags. */
+void description_name_job(const struct description *description, struct job_record *record);
 /* Names a link again, by the first kernel that it made, if its inputs gave no name. */
-void description_name_by_kernel(struct description *description, const char *symbol, json_t *record);
+void description_name_by_kernel(struct description *description, const char *symbol, struct job_record *record);

@@ -11,6 +11,7 @@
 #include "keeper/record.h"
 #include "nvcc/cubin.h"
 #include "nvcc/stage.h"
+#include "protocol/job_text.h"
 #include "protocol/settings.h"
 
 #include <fcntl.h>
@@ -27,16 +28,19 @@ enum { MOST_IDLE_MS = 30000 };
 /* git may take longer to answer than a small compile. */
 #define COMMIT_HOLDS_S 10.0
 
-struct keeper {
+struct jit_keeper {
     struct watch watch;
     struct child child;
     bool holds_pch;
-    json_t *commit; /* what git said, and of which folder */
-    double commit_at_s;
+    struct { /* what git last said, of which folder, and when */
+        char *cwd, *commit;
+        enum job_fact is_dirty;
+        double asked_at_s;
+    } git;
 };
 
 struct jit_job {
-    struct keeper *keeper;
+    struct jit_keeper *keeper;
     request_list requests;
     struct description description;
     struct key key;
@@ -44,7 +48,7 @@ struct jit_job {
     struct home home;
     struct lease lease;
     struct context context;
-    json_t *record;
+    struct job_record *record;
     struct jit_message reply; /* to the last request */
     double queued_s;
     int attempts;
@@ -57,7 +61,7 @@ static enum jit_call call_of(const struct jit_message *request)
 }
 
 /* False when the program has gone, or we are told to. */
-static bool await_request(struct keeper *keeper, bool is_idle, struct jit_message *request)
+static bool await_request(struct jit_keeper *keeper, bool is_idle, struct jit_message *request)
 {
     struct pollfd fds[] = {{JIT_KEEPER_FD, POLLIN, 0}, {keeper->watch.signal_fd, POLLIN, 0}};
     struct signalfd_siginfo caught;
@@ -79,12 +83,13 @@ static void describe(struct jit_job *job)
 
     description_fini(description);
     description_init(description, &job->requests);
-    json_auto_t *record = record_begin(job->key.text, &description->command, description->command.words.at, NULL);
-    description_name_job(description, record);
-    /* An eviction would throw the precompiled headers away. */
-    json_object_set_new(record, "repeatable", json_boolean(!job->keeper->holds_pch));
-    json_object_update_missing(job->record, record);
-    json_copy_keys(job->record, record, "argv source file flags");
+    if (!job->record)
+        job->record = record_begin(job->key.text, &description->command, description->command.words.at, NULL);
+    strings_fini(&job->record->argv);
+    strings_add_all(&job->record->argv, description->command.words.at);
+    description_name_job(description, job->record);
+    job->record->is_repeatable =
+        !job->keeper->holds_pch; /* An eviction would throw the precompiled headers away. */
 }
 
 static void read_settings(struct jit_job *job)
@@ -96,7 +101,7 @@ static void read_settings(struct jit_job *job)
     settings_load(&settings, job->home.config, &err);
     strings_add(&sources, job->description.source);
     job->keeper->watch.limits = settings_limits_for(&settings, &sources, NULL);
-    json_object_set_new(job->record, "auto_why", json_boolean(settings.auto_why));
+    job->record->auto_why = settings.auto_why;
 }
 
 static void admit(struct jit_job *job)
@@ -113,7 +118,7 @@ static void admit(struct jit_job *job)
     lease_take(&job->lease, context_read_ancestors(job->record));
     job->is_recorded = !json_get_bool(job->lease.grant, "nested");
     job->queued_s = clock_steady_s() - since_s;
-    json_set_string(job->record, "started_at", clock_timestamp().text);
+    job_record_set(&job->record->started_at, clock_timestamp().text);
     if (!watch->limits.memory_bytes)
         watch->limits.memory_bytes = limits_default_memory();
 }
@@ -121,18 +126,20 @@ static void admit(struct jit_job *job)
 /* Of the program's checkout, since the source may be in none. It goes on beside the last call. */
 static void gather_context(struct jit_job *job)
 {
-    struct keeper *keeper = job->keeper;
-    const json_t *cwd = json_object_get(job->record, "cwd");
+    struct jit_keeper *keeper = job->keeper;
+    const char *cwd = job->record->cwd;
 
     job->context = (struct context){
         .command = &job->description.command, .home = &job->home, .given = &job->description.given};
-    if (clock_steady_s() - keeper->commit_at_s > COMMIT_HOLDS_S ||
-        !json_equal(cwd, json_object_get(keeper->commit, "cwd"))) {
-        json_auto_t *within = json_pack("{s:o}", "source", json_sprintf("%s/file", json_string_value(cwd)));
+    if (clock_steady_s() - keeper->git.asked_at_s > COMMIT_HOLDS_S || !equals(cwd, keeper->git.cwd)) {
+        AUTO_FREE char *within = path_absolute(cwd, "file");
 
         context_ask_git(&job->context, within);
-        json_object_clear(keeper->commit);
-        keeper->commit_at_s = clock_steady_s();
+        job_record_set(&keeper->git.cwd, cwd);
+        keeper->git.asked_at_s = clock_steady_s();
+    } else {
+        job_record_set(&job->record->git_commit, keeper->git.commit);
+        job->record->is_git_dirty = keeper->git.is_dirty;
     }
     keeper->watch.bystander = job->context.git.pid;
     context_take_snapshot(&job->context);
@@ -140,12 +147,12 @@ static void gather_context(struct jit_job *job)
 
 static void finish_context(struct jit_job *job)
 {
-    json_t *commit = job->keeper->commit;
+    struct jit_keeper *keeper = job->keeper;
 
-    json_copy_keys(job->record, commit, "git_commit git_dirty");
     context_finish(&job->context, NULL, job->record);
-    json_copy_keys(commit, job->record, "cwd git_commit git_dirty");
-    job->keeper->watch.bystander = 0;
+    job_record_set(&keeper->git.commit, job->record->git_commit);
+    keeper->git.is_dirty = job->record->is_git_dirty;
+    keeper->watch.bystander = 0;
 }
 
 static void wait_for_another_turn(struct jit_job *job)
@@ -159,7 +166,7 @@ static void wait_for_another_turn(struct jit_job *job)
 /* Makes the newest call. After an eviction the job waits for another turn, and a link begins again. */
 static void make_call(struct jit_job *job)
 {
-    struct keeper *keeper = job->keeper;
+    struct jit_keeper *keeper = job->keeper;
     struct usage *usage = &keeper->watch.usage;
 
     for (size_t next = job->requests.count - 1; next < job->requests.count && usage->ending == ENDED_ITSELF;) {
@@ -185,7 +192,7 @@ static bool has_succeeded(const struct jit_job *job)
 /* Between a link's calls the program may compile, and so needs the slot. */
 static void run(struct jit_job *job)
 {
-    struct keeper *keeper = job->keeper;
+    struct jit_keeper *keeper = job->keeper;
 
     while (call_of(&job->requests.at[job->requests.count - 1]) == JIT_LINK_ADD) {
         struct jit_message next = {0};
@@ -241,33 +248,34 @@ static void finish_record(struct jit_job *job)
     else if (!WIFSIGNALED(watch->usage.wait_status))
         watch->usage.wait_status = W_EXITCODE(EXIT_OWN_FAILURE, 0);
     complete_stages(job);
-    record_finish(job->record, &job->description.command, &watch->usage, log ? log : "",
-                  job->order.kind == ORDER_PROBE);
+    record_finish(job->record, &job->description.command, &watch->usage, log ? log : "", job->order.kind);
     if (has_succeeded(job) && cubin && cubin->length)
         cubin_read(cubin->bytes, cubin->length, WITH_SPILLING_FUNCTIONS, &kernels, &(struct error){0});
     if (kernels.count)
         description_name_by_kernel(&job->description, kernels.at->symbol, job->record);
-    json_object_set_new(job->record, "renamed", json_boolean(call_of(job->requests.at) != JIT_COMPILE));
-    json_object_update_new(job->record, json_pack("{s:o,s:o,s:i,s:o}", "kernels", cubin_kernels_json(&kernels),
-                                                  "limits", limits_json(&watch->limits), "attempts", job->attempts,
-                                                  "queued_s", json_of_seconds(job->queued_s)));
+    job->record->is_renamed = call_of(job->requests.at) != JIT_COMPILE;
+    json_decref(job->record->kernels);
+    job->record->kernels = cubin_kernels_json(&kernels);
+    job->record->attempts = job->attempts;
+    job->record->queued_s = job->queued_s;
+    job_record_set_limits(job->record, &watch->limits);
     cubin_free_kernels(&kernels);
 }
 
 /* What the log of a job that didn't end by itself says, or NULL. The caller frees it. */
 static char *explain_ending(const struct jit_job *job)
 {
-    const json_t *record = job->record;
+    const struct job_record *record = job->record;
     const char *name = path_base(job->description.source);
-    AUTO_FREE char *id = xformat("%lld", (long long)json_get_integer(record, "id"));
-    int number = (int)json_get_integer(record, "signal");
+    AUTO_FREE char *id = xformat("%lld", (long long)record->id);
+    int number = (int)record->signal;
 
-    if (equals(json_get_string(record, "outcome"), "cancelled"))
+    if (record->outcome == JOB_CANCELLED)
         return xformat("the compile of %s was cancelled", name);
     if (number)
         return xformat("the compiler died of signal %d (%s) on %s\n  to find the cause, run: ptxwatch why %s",
-                       number, strsignal(number), name, json_get_integer(record, "id") ? id : "last");
-    return order_limit_message(record);
+                       number, strsignal(number), name, record->id ? id : "last");
+    return job_text_limit_message(record);
 }
 
 /* With no status in it, the reply makes the program call its library itself. */
@@ -289,9 +297,9 @@ static void answer(struct jit_job *job)
 }
 
 /* Takes the request. */
-static void serve(struct keeper *keeper, struct jit_message first)
+static void serve(struct jit_keeper *keeper, struct jit_message first)
 {
-    struct jit_job job = {keeper, .key = key_new(), .record = json_object()};
+    struct jit_job job = {keeper, .key = key_new()};
 
     VEC_PUSH(&job.requests, first);
     keeper->holds_pch |= jit_find(&first, JIT_PCH_HEAP) != NULL;
@@ -313,7 +321,7 @@ static void serve(struct keeper *keeper, struct jit_message first)
     description_fini(&job.description);
     home_fini(&job.home);
     jit_fini(&job.reply);
-    json_decref(job.record);
+    job_record_free(job.record);
 }
 
 int jit_keeper_main(void)
@@ -322,14 +330,15 @@ int jit_keeper_main(void)
 
     if (pid != 0) /* The library waits for this one. */
         _exit(pid < 0);
-    struct keeper keeper = {.watch = {.lifeline = JIT_KEEPER_FD, .stdout_fd = -1, .stderr_fd = -1, .news_fd = -1},
-                            .commit = json_object()};
+    struct jit_keeper keeper = {
+        .watch = {.lifeline = JIT_KEEPER_FD, .stdout_fd = -1, .stderr_fd = -1, .news_fd = -1}};
     fcntl(JIT_KEEPER_FD, F_SETFD, FD_CLOEXEC);
     watch_init(&keeper.watch);
     for (struct jit_message request = {0}; await_request(&keeper, true, &request);
          request = (struct jit_message){0})
         serve(&keeper, request);
     child_end(&keeper.child);
-    json_decref(keeper.commit);
+    free(keeper.git.cwd);
+    free(keeper.git.commit);
     return 0;
 }

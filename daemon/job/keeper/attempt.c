@@ -28,25 +28,26 @@ static bool same_file(int a, int b)
  * A launched job keeps its own stdout, unless it may have to run again, or that shares a file with stderr: then one
  * pipe keeps them in order.
  */
-static void open_relays(struct job *job, struct relay *out, struct relay *errors)
+static void open_relays(struct keeper *keeper, struct relay *out, struct relay *errors)
 {
-    bool launched = job->order.kind == ORDER_LAUNCH, merged = launched && same_file(STDOUT_FILENO, STDERR_FILENO);
+    bool launched = keeper->order.kind == ORDER_LAUNCH,
+         merged = launched && same_file(STDOUT_FILENO, STDERR_FILENO);
 
     *out = *errors = (struct relay){.job_fd = -1};
     if (!launched) {
         relay_open(out, -1, MOST_CAPTURED_BYTES);
         relay_open(errors, -1, MOST_CAPTURED_BYTES);
-    } else if (job->command.compiler != COMPILER_NONE) {
+    } else if (keeper->command.compiler != COMPILER_NONE) {
         relay_open(errors, STDERR_FILENO, MOST_READ_BYTES);
     }
-    if (launched && job->is_repeatable) {
+    if (launched && keeper->is_repeatable) {
         if (!merged)
             relay_open(out, STDOUT_FILENO, 0);
-        out->repeats = &job->printed_out;
-        errors->repeats = &job->printed_errors;
+        out->repeats = &keeper->printed_out;
+        errors->repeats = &keeper->printed_errors;
     }
-    job->watch.stdout_fd = merged ? errors->job_fd : out->job_fd;
-    job->watch.stderr_fd = errors->job_fd;
+    keeper->watch.stdout_fd = merged ? errors->job_fd : out->job_fd;
+    keeper->watch.stderr_fd = errors->job_fd;
 }
 
 static void complete_limits(struct limits *limits)
@@ -56,37 +57,37 @@ static void complete_limits(struct limits *limits)
 }
 
 /* A job never leaves a cgroup that holds it to something, such as a container's or a batch job's. */
-static char *make_cgroup(struct job *job)
+static char *make_cgroup(struct keeper *keeper)
 {
-    const json_t *grant = job->lease.grant;
+    const json_t *grant = keeper->lease.grant;
     AUTO_FREE char *root = json_get_bytes(grant, "cgroup");
 
     if (!root || getenv("SLURM_JOB_ID") || getenv("PBS_JOBID") || getenv("LSB_JOBID") ||
         machine_memory_bytes() < json_get_integer(grant, "machine_bytes"))
         return NULL;
-    complete_limits(&job->watch.limits);
-    return cgroup_create(root, job->order.key, job->watch.limits.memory_bytes);
+    complete_limits(&keeper->watch.limits);
+    return cgroup_create(root, keeper->order.key, keeper->watch.limits.memory_bytes);
 }
 
-void attempt_run(struct job *job, char *const *argv)
+void attempt_run(struct keeper *keeper, char *const *argv)
 {
-    struct watch *watch = &job->watch;
-    struct context context = {.command = &job->command, .home = &job->home};
-    bool wants_context = job->is_recorded && job->command.sources.count;
+    struct watch *watch = &keeper->watch;
+    struct context context = {.command = &keeper->command, .home = &keeper->home};
+    bool wants_context = keeper->is_recorded && keeper->command.sources.count;
     double started_s = clock_calendar_s();
-    AUTO_FREE char *cgroup = make_cgroup(job);
+    AUTO_FREE char *cgroup = make_cgroup(keeper);
     struct relay out, errors;
     struct error err;
 
-    job->attempts++;
-    json_set_string(job->record, "started_at", clock_format(started_s).text);
+    keeper->attempts++;
+    job_record_set(&keeper->record->started_at, clock_format(started_s).text);
     if (wants_context)
-        context_ask_git(&context, job->record);
-    int temp_fd = temp_make(job->temp_folder);
-    watch->temp_folder = temp_fd < 0 ? NULL : job->temp_folder;
+        context_ask_git(&context, keeper->record->source);
+    int temp_fd = temp_make(keeper->temp_folder);
+    watch->temp_folder = temp_fd < 0 ? NULL : keeper->temp_folder;
     watch->cgroup = cgroup;
     watch->bystander = context.git.pid;
-    open_relays(job, &out, &errors);
+    open_relays(keeper, &out, &errors);
     int rc = watch_start(watch, argv, &err);
     complete_limits(&watch->limits); /* This reads files, so it waits until the job is on its way. */
     relay_start(&out);
@@ -100,18 +101,18 @@ void attempt_run(struct job *job, char *const *argv)
         watch->usage.wait_status = W_EXITCODE(EXIT_OWN_FAILURE, 0);
     }
     if (watch->usage.ending != ENDED_ITSELF || WIFSIGNALED(watch->usage.wait_status))
-        temp_remove_outputs(&job->command, started_s);
-    temp_remove(job->temp_folder, temp_fd);
+        temp_remove_outputs(&keeper->command, started_s);
+    temp_remove(keeper->temp_folder, temp_fd);
     if (cgroup)
         cgroup_remove(cgroup);
     watch->cgroup = NULL;
-    text_fini(&job->stdout_text);
-    text_fini(&job->stderr_text);
+    text_fini(&keeper->stdout_text);
+    text_fini(&keeper->stderr_text);
     if (!relay_ends_within(&out, PATIENCE_S) || !relay_ends_within(&errors, PATIENCE_S))
-        lease_lend_slot(&job->lease);
-    relay_finish(&out, &job->stdout_text);
-    relay_finish(&errors, &job->stderr_text);
-    repeats_rewind(&job->printed_out);
-    repeats_rewind(&job->printed_errors);
-    context_finish(&context, watch->usage.compiler, job->record);
+        lease_lend_slot(&keeper->lease);
+    relay_finish(&out, &keeper->stdout_text);
+    relay_finish(&errors, &keeper->stderr_text);
+    repeats_rewind(&keeper->printed_out);
+    repeats_rewind(&keeper->printed_errors);
+    context_finish(&context, watch->usage.compiler, keeper->record);
 }

@@ -1,24 +1,24 @@
-/* One run of a job on this machine, from its temp folder to the last of its output. A job may take several. */
+/* An attempt is one run of a job's command on this machine. An eviction or a retry makes another. */
 #pragma once
 
 #include "keeper/context.h"
 #include "keeper/lease.h"
 #include "keeper/repeats.h"
 
-/* What a job's runs share. */
-struct job {
+/* The state of a keeper, which lasts through all attempts of its job. */
+struct keeper {
     struct order order;
     struct home home;
     struct command command;
     struct watch watch;
     struct lease lease;
-    json_t *record;
+    struct job_record *record;
     char *temp_folder;
     bool is_recorded, is_repeatable;
     int attempts;
     struct repeats printed_out, printed_errors;
-    struct text stdout_text, stderr_text; /* of the last run */
+    struct text stdout_text, stderr_text; /* of the last attempt */
 };
 
-/* Leaves what it came to in watch.usage. */
-void attempt_run(struct job *job, char *const *argv);
+/* Leaves how it ended, and what it used, in watch.usage. */
+void attempt_run(struct keeper *keeper, char *const *argv);

@@ -7,20 +7,29 @@
 
 #include <unistd.h>
 
-static void take_output(struct job *job, const json_t *record, const char *key, int fd, struct text *kept)
+static void take_output(const struct keeper *keeper, const json_t *captured, int fd, struct text *kept)
 {
-    AUTO_FREE char *output = json_get_bytes(record, key);
+    AUTO_FREE char *output = json_bytes(captured);
 
     text_puts(kept, output ? output : "");
-    if (job->order.kind == ORDER_LAUNCH)
+    if (keeper->order.kind == ORDER_LAUNCH)
         files_write_all(fd, kept->data, kept->length);
 }
 
-bool away_run(struct job *job, const struct slurm_settings *slurm, char *const *argv)
+/* `report` is that of the keeper on the node. */
+static void take_report(struct keeper *keeper, struct job_record *report)
 {
-    json_auto_t *home = home_json(&job->home);
+    take_output(keeper, report->stdout_text, STDOUT_FILENO, &keeper->stdout_text);
+    take_output(keeper, report->stderr_text, STDERR_FILENO, &keeper->stderr_text);
+    job_record_drop_output(report);
+    job_record_take_result(keeper->record, report);
+}
+
+bool away_run(struct keeper *keeper, const struct slurm_settings *slurm, char *const *argv)
+{
+    json_auto_t *home = home_json(&keeper->home);
     struct order order = {
-        .kind = ORDER_SUBMIT, .limits = job->watch.limits, .home = home, .retries = job->order.retries};
+        .kind = ORDER_SUBMIT, .limits = keeper->watch.limits, .home = home, .retries = keeper->order.retries};
     struct error err;
 
     if (!order.limits.memory_bytes)
@@ -28,28 +37,24 @@ bool away_run(struct job *job, const struct slurm_settings *slurm, char *const *
     struct executor *executor = executor_open(&(struct executor_plan){
         .slurm = slurm,
         .slots = 1,
-        .cores_each = (int)json_get_integer(job->record, "cores"),
+        .cores_each = (int)keeper->record->cores,
         .slot_bytes = order.limits.memory_bytes,
         .time_s = order.limits.wall_s * (double)(1 + json_array_size(order.retries)),
         .is_one_job = true,
-        .shared_folder = job->home.state,
+        .shared_folder = keeper->home.state,
     });
-    json_auto_t *record = executor_run(executor, &order, argv, job->command.cwd, job->watch.lifeline, &err);
+    AUTO_JOB_RECORD struct job_record *report =
+        executor_run(executor, &order, argv, keeper->command.cwd, keeper->watch.lifeline, &err);
     executor->close(executor);
-    if (!record && err.code != -ECANCELED) {
+    if (!report && err.code != -ECANCELED) {
         terminal_complain("warning: %s; compiling on this machine instead", err.message);
         return false;
     }
-    take_output(job, record, "stdout", STDOUT_FILENO, &job->stdout_text);
-    take_output(job, record, "stderr", STDERR_FILENO, &job->stderr_text);
-    json_set_string(job->record, "outcome", "cancelled");
-    json_copy_keys(
-        job->record, record,
-        "outcome exit_code signal started_at wall_s cpu_s peak_bytes limits stages kernels memory_curve "
-        "enforcement cached stopped_tool stopped_arch snapshot toolkit git_commit git_dirty diagnostics olimit "
-        "attempts retry_flags node");
+    keeper->record->outcome = JOB_CANCELLED;
+    if (report)
+        take_report(keeper, report);
     /* When Slurm ends a job, the keeper on the node may have no time to clean up. */
-    if (!among(json_get_string(job->record, "outcome"), "ok error"))
-        temp_remove_outputs(&job->command, 0);
+    if (keeper->record->outcome != JOB_OK && keeper->record->outcome != JOB_ERROR)
+        temp_remove_outputs(&keeper->command, 0);
     return true;
 }

@@ -5,4 +5,4 @@
 #include "protocol/settings.h"
 
 /* Completes the job's record. When Slurm can't run the job, says why and returns false. */
-bool away_run(struct job *job, const struct slurm_settings *slurm, char *const *argv);
+bool away_run(struct keeper *keeper, const struct slurm_settings *slurm, char *const *argv);

@@ -10,35 +10,35 @@
 enum { MOST_ANCESTORS = 64, MOST_GIT_S = 3 };
 
 #define BUILD_TOOLS "make gmake ninja ninja-build samu scons xargs"
-#define GO_BETWEENS "sh dash bash env time timeout nice cmake ccache sccache ptxwatch"
+#define SHELLS_AND_LAUNCHERS "sh dash bash env time timeout nice cmake ccache sccache ptxwatch"
 
 /* The build is the outermost tool that leads here through nothing but other tools and shells. */
-pid_t context_read_ancestors(json_t *record)
+pid_t context_read_ancestors(struct job_record *record)
 {
-    bool in_build = !json_get_present(record, "build");
+    bool in_build = !record->build.key;
     struct process_status status;
     pid_t pid = getppid();
 
     for (int depth = 0; depth < MOST_ANCESTORS && pid > 0 && process_read_status(pid, &status); depth++) {
         if (equals(status.name, "ptxwatchd"))
             return pid;
-        if (in_build && among(status.name, BUILD_TOOLS))
-            json_object_set_new(record, "build",
-                                json_pack("{s:o,s:s}", "key",
-                                          json_sprintf("%s-%d-%llu", status.name, pid, status.start_ticks), "name",
-                                          status.name));
-        in_build &= among(status.name, BUILD_TOOLS " " GO_BETWEENS);
+        if (in_build && among(status.name, BUILD_TOOLS)) {
+            AUTO_FREE char *key = xformat("%s-%d-%llu", status.name, pid, status.start_ticks);
+
+            job_record_set(&record->build.key, key);
+            job_record_set(&record->build.name, status.name);
+        }
+        in_build &= among(status.name, BUILD_TOOLS " " SHELLS_AND_LAUNCHERS);
         pid = status.parent;
     }
     return 0;
 }
 
-void context_ask_git(struct context *context, const json_t *record)
+void context_ask_git(struct context *context, const char *path)
 {
-    AUTO_FREE char *source = json_get_bytes(record, "source");
     struct checkout checkout;
 
-    checkout_find(&checkout, source);
+    checkout_find(&checkout, path);
     if (checkout.root)
         context->git = capture_start((char *[]){"git", "-C", checkout.root, "--no-optional-locks", "-c",
                                                 "core.fsmonitor=false", "status", "--porcelain=v2", "--branch",
@@ -68,7 +68,7 @@ void context_take_snapshot(struct context *context)
     context->threaded = pthread_create(&context->thread, NULL, save_snapshot, context) == 0;
 }
 
-static void add_commit(json_t *record, const char *status)
+static void add_commit(struct job_record *record, const char *status)
 {
     static const char label[] = "# branch.oid ";
     const char *commit = strstr(status, label);
@@ -76,22 +76,23 @@ static void add_commit(json_t *record, const char *status)
 
     if (length < 40)
         return;
-    json_object_set_new(record, "git_commit", json_stringn(commit + strlen(label), length));
-    json_object_set_new(record, "git_dirty", json_boolean(strstr(commit, "\n1 ") || strstr(commit, "\nu ")));
+    free(record->git_commit);
+    record->git_commit = xstrndup(commit + strlen(label), length);
+    record->is_git_dirty = job_fact_of(strstr(commit, "\n1 ") || strstr(commit, "\nu "));
 }
 
-void context_finish(struct context *context, const char *seen_compiler, json_t *record)
+void context_finish(struct context *context, const char *seen_compiler, struct job_record *record)
 {
     AUTO_TEXT struct text status = {0};
 
     if (context->threaded)
         pthread_join(context->thread, NULL);
     if (context->snapshot.hex[0])
-        json_set_string(record, "snapshot", context->snapshot.hex);
+        job_record_set(&record->snapshot, context->snapshot.hex);
     if (context->threaded && !context->toolkit) /* The command named a wrapper. */
         context->toolkit = toolkit_version(seen_compiler, context->home->cache);
     if (context->toolkit)
-        json_set_string(record, "toolkit", context->toolkit);
+        job_record_set(&record->toolkit, context->toolkit);
     capture_finish(&context->git, &status);
     add_commit(record, text_string(&status));
     free(context->toolkit);

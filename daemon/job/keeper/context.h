@@ -2,15 +2,15 @@
 #pragma once
 
 #include "base/blobs.h"
-#include "base/json.h"
 #include "base/process.h"
 #include "nvcc/snapshot.h"
 #include "protocol/home.h"
+#include "protocol/job_record.h"
 
 #include <pthread.h>
 
-/* Sets the record's "build" unless it has one, and gives the nearest keeper above this process, or 0. */
-pid_t context_read_ancestors(json_t *record);
+/* Sets the record's build unless it has one, and gives the nearest keeper above this process, or 0. */
+pid_t context_read_ancestors(struct job_record *record);
 
 /* Gathered beside the running job. Zero it, and set the first three. */
 struct context {
@@ -24,8 +24,9 @@ struct context {
     char *toolkit;
 };
 
-/* The first forks, so it comes before any thread; the second starts one, so it comes after the job's fork. */
-void context_ask_git(struct context *context, const json_t *record);
+/* Asks about the checkout that holds `path`. It forks, so it comes before any thread is started. */
+void context_ask_git(struct context *context, const char *path);
+/* It starts a thread, so it comes after the job's fork. */
 void context_take_snapshot(struct context *context);
 /* Waits for both, adds what they found to the record, and frees the context. `seen_compiler` may be NULL. */
-void context_finish(struct context *context, const char *seen_compiler, json_t *record);
+void context_finish(struct context *context, const char *seen_compiler, struct job_record *record);

@@ -24,21 +24,21 @@ static bool hit_limit(const struct usage *usage)
     return usage->ending == ENDED_MEMORY || usage->ending == ENDED_TIME || usage->ending == ENDED_CPU;
 }
 
-/* Runs the job until the daemon lets it finish. */
-static void run_through(struct job *job, char *const *argv, double *queued_s)
+/* Makes attempts until one ends without being evicted. */
+static void run_through(struct keeper *keeper, char *const *argv, double *queued_s)
 {
-    while (job->watch.usage.ending == ENDED_ITSELF) {
-        attempt_run(job, argv);
-        if (job->watch.usage.ending != ENDED_EVICTED)
+    while (keeper->watch.usage.ending == ENDED_ITSELF) {
+        attempt_run(keeper, argv);
+        if (keeper->watch.usage.ending != ENDED_EVICTED)
             return;
         double since = clock_steady_s();
-        watch_usage_fini(&job->watch.usage);
-        lease_take_again(&job->lease);
+        watch_usage_fini(&keeper->watch.usage);
+        lease_take_again(&keeper->lease);
         *queued_s += clock_steady_s() - since;
     }
 }
 
-/* The level that goes with the words' -Ofc, unless they have a word for ptxas themselves. */
+/* ptxas refuses -Ofc beside a higher level, so this adds the level that fits, unless the words have an -Xptxas. */
 static void add_ptxas_level(struct strings *words)
 {
     const char *speed = NULL;
@@ -74,11 +74,11 @@ static char *add_flags(const struct command *command, const json_t *flags, struc
     return text_take(&added);
 }
 
-static void announce_retry(const struct job *job, enum ending ending, const char *flags, struct text *notices)
+static void announce_retry(const struct keeper *keeper, enum ending ending, const char *flags, struct text *notices)
 {
     static const char *const limit_names[] = {
         [ENDED_MEMORY] = "memory", [ENDED_TIME] = "time", [ENDED_CPU] = "CPU time"};
-    AUTO_FREE char *source = json_get_bytes(job->record, "source");
+    const char *source = keeper->record->source;
     AUTO_TEXT struct text notice = {0};
 
     text_printf(&notice,
@@ -86,68 +86,67 @@ static void announce_retry(const struct job *job, enum ending ending, const char
                 "  ITS KERNELS MAY BE MUCH SLOWER. To find the cause, run: ptxwatch why ",
                 path_base(source), limit_names[ending], flags);
     text_add_shell_word(&notice, source);
-    if (job->order.kind == ORDER_LAUNCH)
+    if (keeper->order.kind == ORDER_LAUNCH)
         terminal_complain("%s", notice.data);
     text_printf(notices, "ptxwatch: %s\n", notice.data);
 }
 
 /* A toolkit that doesn't know one set of flags may know the next. If none works, the job's own limit stands. */
-static void retry_cheaper(struct job *job, char *const *argv, double *queued_s, struct text *notices)
+static void retry_cheaper(struct keeper *keeper, char *const *argv, double *queued_s, struct text *notices)
 {
-    struct usage *usage = &job->watch.usage, original = *usage;
+    struct usage *usage = &keeper->watch.usage, original = *usage;
 
-    if (!hit_limit(usage) || !job->is_repeatable || !job->command.sources.count)
+    if (!hit_limit(usage) || !keeper->is_repeatable || !keeper->command.sources.count)
         return;
     *usage = (struct usage){0};
-    JSON_EACH (flags, job->order.retries) {
+    JSON_EACH (flags, keeper->order.retries) {
         AUTO_STRINGS struct strings cheaper = {0};
 
         strings_add_all(&cheaper, argv);
-        AUTO_FREE char *added = add_flags(&job->command, flags, &cheaper);
-        announce_retry(job, original.ending, added, notices);
-        watch_usage_fini(&job->watch.usage);
-        run_through(job, cheaper.at, queued_s);
+        AUTO_FREE char *added = add_flags(&keeper->command, flags, &cheaper);
+        announce_retry(keeper, original.ending, added, notices);
+        watch_usage_fini(&keeper->watch.usage);
+        run_through(keeper, cheaper.at, queued_s);
         if (usage->ending == ENDED_CANCELLED || (usage->ending == ENDED_ITSELF && usage->wait_status == 0)) {
-            json_set_string(job->record, "retry_flags", added);
+            job_record_set(&keeper->record->retry_flags, added);
             watch_usage_fini(&original);
             return;
         }
     }
-    watch_usage_fini(&job->watch.usage);
+    watch_usage_fini(&keeper->watch.usage);
     *usage = original;
 }
 
-static void run_here(struct job *job, char *const *argv, double queued_s)
+static void run_here(struct keeper *keeper, char *const *argv, double queued_s)
 {
     struct text notices = {0};
 
-    run_through(job, argv, &queued_s);
-    retry_cheaper(job, argv, &queued_s, &notices);
-    record_finish(job->record, &job->command, &job->watch.usage, text_string(&job->stderr_text),
-                  job->order.kind == ORDER_PROBE);
-    json_object_update_new(job->record,
-                           json_pack("{s:o,s:i,s:o}", "limits", limits_json(&job->watch.limits), "attempts",
-                                     job->attempts, "queued_s", json_of_seconds(queued_s)));
-    text_add(&notices, job->stderr_text.data, job->stderr_text.length);
-    text_fini(&job->stderr_text);
-    job->stderr_text = notices;
+    run_through(keeper, argv, &queued_s);
+    retry_cheaper(keeper, argv, &queued_s, &notices);
+    record_finish(keeper->record, &keeper->command, &keeper->watch.usage, text_string(&keeper->stderr_text),
+                  keeper->order.kind);
+    job_record_set_limits(keeper->record, &keeper->watch.limits);
+    keeper->record->attempts = keeper->attempts;
+    keeper->record->queued_s = queued_s;
+    text_add(&notices, keeper->stderr_text.data, keeper->stderr_text.length);
+    text_fini(&keeper->stderr_text);
+    keeper->stderr_text = notices;
 }
 
 /* Only now is the source known, and with it the rule that applies. The launcher has checked the settings. */
-static void read_settings(struct job *job, struct settings *settings)
+static void read_settings(struct keeper *keeper, struct settings *settings)
 {
     AUTO_STRINGS struct strings sources = {0};
-    char *named = json_get_bytes(job->record, "source");
     struct error err;
 
-    if (named)
-        strings_add_owned(&sources, named);
-    strings_add_all(&sources, job->command.sources.at);
-    settings_load(settings, job->home.config, &err);
-    settings_read_options(settings, job->order.options, &err);
-    if (job->order.kind == ORDER_LAUNCH) {
-        job->watch.limits = settings_limits_for(settings, &sources, &job->order.retries);
-        job->order.auto_why = settings->auto_why;
+    if (keeper->record->source) /* Triton's is a Python file, which the command doesn't name. */
+        strings_add(&sources, keeper->record->source);
+    strings_add_all(&sources, keeper->command.sources.at);
+    settings_load(settings, keeper->home.config, &err);
+    settings_read_options(settings, keeper->order.options, &err);
+    if (keeper->order.kind == ORDER_LAUNCH) {
+        keeper->watch.limits = settings_limits_for(settings, &sources, &keeper->order.retries);
+        keeper->order.auto_why = settings->auto_why;
     }
 }
 
@@ -158,133 +157,133 @@ static bool has_input_waiting(void)
     return !isatty(STDIN_FILENO) && ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes > 0;
 }
 
-/* Jobs at the two ends of a pipe must run together. */
-static void note_pipe(json_t *record, const char *key, int fd)
+/* 0 for anything but a pipe. */
+static int64_t inode_of_pipe(int fd)
 {
     struct stat status;
 
-    if (fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode))
-        json_object_set_new(record, key, json_integer((json_int_t)status.st_ino));
+    return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode) ? (int64_t)status.st_ino : 0;
 }
 
-static void keep(struct job *job, char *const *argv)
+static void keep(struct keeper *keeper, char *const *argv)
 {
     AUTO_SETTINGS struct settings settings = {0};
-    bool launched = job->order.kind == ORDER_LAUNCH;
-    pid_t outer_keeper = launched ? context_read_ancestors(job->record) : 0;
+    struct job_record *record = keeper->record;
+    bool launched = keeper->order.kind == ORDER_LAUNCH;
+    pid_t outer_keeper = launched ? context_read_ancestors(record) : 0;
     double since = clock_steady_s();
 
-    if (job->order.options)
-        read_settings(job, &settings);
-    job->is_repeatable = json_get_bool(job->record, "repeatable") && !has_input_waiting();
-    bool away = settings.slurm.compiles && job->is_repeatable && job->command.sources.count && !outer_keeper;
-    json_object_update_new(job->record,
-                           json_pack("{s:b,s:b,s:b,s:o}", "repeatable",
-                                     job->is_repeatable || job->order.kind == ORDER_PROBE, "away", away, "auto_why",
-                                     job->order.auto_why, "temp_folder", json_of_string(job->temp_folder)));
-    if (launched && !job->is_repeatable) {
-        note_pipe(job->record, "reads_pipe", STDIN_FILENO);
-        note_pipe(job->record, "writes_pipe", STDOUT_FILENO);
+    if (keeper->order.options)
+        read_settings(keeper, &settings);
+    keeper->is_repeatable = record->is_repeatable && !has_input_waiting();
+    bool away = settings.slurm.compiles && keeper->is_repeatable && keeper->command.sources.count && !outer_keeper;
+    record->is_repeatable = keeper->is_repeatable || keeper->order.kind == ORDER_PROBE;
+    record->runs_on_slurm = away;
+    record->auto_why = keeper->order.auto_why;
+    record->temp_folder = xstrdup(keeper->temp_folder);
+    if (launched && !keeper->is_repeatable) { /* Jobs at the two ends of a pipe must run together. */
+        record->reads_pipe = inode_of_pipe(STDIN_FILENO);
+        record->writes_pipe = inode_of_pipe(STDOUT_FILENO);
     }
-    lease_take(&job->lease, outer_keeper);
-    job->is_recorded = job->order.kind != ORDER_PROBE && !json_get_bool(job->lease.grant, "nested");
-    if (away && !away_run(job, &settings.slurm, argv)) {
+    lease_take(&keeper->lease, outer_keeper);
+    keeper->is_recorded = keeper->order.kind != ORDER_PROBE && !json_get_bool(keeper->lease.grant, "nested");
+    if (away && !away_run(keeper, &settings.slurm, argv)) {
         away = false;
         if (launched)
-            lease_take_again(&job->lease);
+            lease_take_again(&keeper->lease);
     }
     if (!away)
-        run_here(job, argv, clock_steady_s() - since);
-    if (launched && job->is_recorded)
-        lease_hand_over_record(&job->lease);
-    job->order.retries = NULL; /* They were the settings'. */
+        run_here(keeper, argv, clock_steady_s() - since);
+    if (launched && keeper->is_recorded)
+        lease_hand_over_record(&keeper->lease);
+    keeper->order.retries = NULL; /* They were the settings'. */
 }
 
-static json_t *report_to_owner(const struct job *job)
+static json_t *report_to_owner(const struct keeper *keeper)
 {
-    json_t *report = json_copy(job->record);
+    struct job_record *record = keeper->record;
 
-    if (job->order.kind == ORDER_LAUNCH) {
-        json_object_del(report, "kernels"); /* The launcher has no use for them. */
-        return report;
+    if (keeper->order.kind == ORDER_LAUNCH) {
+        json_decref(record->kernels); /* The launcher has no use for them. */
+        record->kernels = NULL;
+    } else {
+        record->stdout_text = json_of_bytes(text_string(&keeper->stdout_text), keeper->stdout_text.length);
+        record->stderr_text = json_of_bytes(text_string(&keeper->stderr_text), keeper->stderr_text.length);
     }
-    json_object_set_new(report, "stdout", json_of_bytes(text_string(&job->stdout_text), job->stdout_text.length));
-    json_object_set_new(report, "stderr", json_of_bytes(text_string(&job->stderr_text), job->stderr_text.length));
-    return report;
+    return job_record_json(record);
 }
 
-static int keep_and_report(struct job *job, char *const *argv)
+static int keep_and_report(struct keeper *keeper, char *const *argv)
 {
-    struct channel lifeline = {.fd = job->order.lifeline};
+    struct channel lifeline = {.fd = keeper->order.lifeline};
     struct error err;
 
     fcntl(lifeline.fd, F_SETFD, FD_CLOEXEC);
-    home_init_from(&job->home, job->order.home);
-    job->record = record_begin(job->order.key, &job->command, argv, NULL);
-    if (job->order.kind == ORDER_LAUNCH)
-        naming_apply(job->record, &job->command);
-    job->watch = (struct watch){
-        .limits = job->order.limits,
+    home_init_from(&keeper->home, keeper->order.home);
+    keeper->record = record_begin(keeper->order.key, &keeper->command, argv, NULL);
+    if (keeper->order.kind == ORDER_LAUNCH)
+        naming_apply(keeper->record, &keeper->command);
+    keeper->watch = (struct watch){
+        .limits = keeper->order.limits,
         .lifeline = lifeline.fd,
-        .launched = job->order.kind == ORDER_LAUNCH,
-        .cleans_up = job->order.kind != ORDER_PROBE &&
-                     (job->command.compiler == COMPILER_NONE || job->command.compiler == COMPILER_WRAPPER),
+        .launched = keeper->order.kind == ORDER_LAUNCH,
+        .cleans_up = keeper->order.kind != ORDER_PROBE &&
+                     (keeper->command.compiler == COMPILER_NONE || keeper->command.compiler == COMPILER_WRAPPER),
     };
-    job->lease =
-        (struct lease){&job->order, &job->home, &job->watch, job->record, .daemon.fd = -1, .standby_fd = -1};
-    watch_init(&job->watch);
-    keep(job, argv);
-    lease_fini(&job->lease);
-    channel_send(&lifeline, report_to_owner(job), &err);
+    keeper->lease = (struct lease){&keeper->order, &keeper->home,   &keeper->watch,
+                                   keeper->record, .daemon.fd = -1, .standby_fd = -1};
+    watch_init(&keeper->watch);
+    keep(keeper, argv);
+    lease_fini(&keeper->lease);
+    channel_send(&lifeline, report_to_owner(keeper), &err);
 
-    int status = json_get_present(job->record, "exit_code") ? (int)json_get_integer(job->record, "exit_code")
-                                                            : EXIT_OWN_FAILURE;
-    json_decref(job->record);
-    watch_usage_fini(&job->watch.usage);
-    repeats_fini(&job->printed_out);
-    repeats_fini(&job->printed_errors);
-    text_fini(&job->stdout_text);
-    text_fini(&job->stderr_text);
-    home_fini(&job->home);
+    int status = keeper->record->exit_code != JOB_UNKNOWN ? keeper->record->exit_code : EXIT_OWN_FAILURE;
+    job_record_free(keeper->record);
+    watch_usage_fini(&keeper->watch.usage);
+    repeats_fini(&keeper->printed_out);
+    repeats_fini(&keeper->printed_errors);
+    text_fini(&keeper->stdout_text);
+    text_fini(&keeper->stderr_text);
+    home_fini(&keeper->home);
     return status;
 }
 
-static void sweep(const struct job *job)
+static void sweep(const struct keeper *keeper)
 {
-    AUTO_FREE char *root = json_get_bytes(job->order.grant, "cgroup");
-    AUTO_FREE char *cgroup = root ? cgroup_folder(root, job->order.key) : NULL;
+    AUTO_FREE char *root = json_get_bytes(keeper->order.grant, "cgroup");
+    AUTO_FREE char *cgroup = root ? cgroup_folder(root, keeper->order.key) : NULL;
 
     if (cgroup)
         cgroup_remove(cgroup);
-    (void)!chdir(job->command.cwd); /* If it is gone, so are the files that the job wrote there. */
-    temp_sweep(job->temp_folder, &job->command);
+    (void)!chdir(keeper->command.cwd); /* If it is gone, so are the files that the job wrote there. */
+    temp_sweep(keeper->temp_folder, &keeper->command);
 }
 
 int keeper_main(const char *order_text, char *const *argv)
 {
     json_auto_t *order = json_loads(order_text, 0, NULL);
     struct key key = key_new();
-    struct job job = {0};
+    struct keeper keeper = {0};
     struct error err;
     int status = 0;
 
-    if (order_read(&job.order, order, &err) < 0) {
+    if (order_read(&keeper.order, order, &err) < 0) {
         terminal_complain("%s", err.message);
         return EXIT_OWN_FAILURE;
     }
     mallopt(M_ARENA_MAX, 1); /* An arena for each short-lived thread costs more than it saves. */
-    job.order.key = job.order.key ? job.order.key : key.text;
-    job.temp_folder =
-        json_is_string(job.order.temp) ? json_bytes(job.order.temp) : temp_folder_for(job.order.key, NULL);
-    AUTO_FREE char *cwd = json_is_string(job.order.cwd) ? json_bytes(job.order.cwd) : path_current();
-    command_parse(&job.command, argv, cwd);
-    if (job.command.compiler != COMPILER_NONE) /* Or its compiler would become a job again. */
+    keeper.order.key = keeper.order.key ? keeper.order.key : key.text;
+    keeper.temp_folder =
+        json_is_string(keeper.order.temp) ? json_bytes(keeper.order.temp) : temp_folder_for(keeper.order.key, NULL);
+    AUTO_FREE char *cwd = json_is_string(keeper.order.cwd) ? json_bytes(keeper.order.cwd) : path_current();
+    command_parse(&keeper.command, argv, cwd);
+    if (keeper.command.compiler != COMPILER_NONE) /* Or its compiler would become a job again. */
         unsetenv(LAUNCH_VARIABLE);
-    if (job.order.kind == ORDER_SWEEP)
-        sweep(&job);
+    if (keeper.order.kind == ORDER_SWEEP)
+        sweep(&keeper);
     else
-        status = keep_and_report(&job, argv);
-    command_fini(&job.command);
-    free(job.temp_folder);
+        status = keep_and_report(&keeper, argv);
+    command_fini(&keeper.command);
+    free(keeper.temp_folder);
     return status;
 }

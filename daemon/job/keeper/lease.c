@@ -1,18 +1,20 @@
 #include "keeper/lease.h"
 
 #include "base/clock.h"
-#include "base/path.h"
 #include "base/terminal.h"
 #include "keeper/standby.h"
 #include "protocol/connect.h"
+#include "protocol/job_text.h"
 #include "protocol/rpc.h"
 #include "protocol/spool.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-enum { ANSWER_TIMEOUT_MS = 5000, QUIET_MS = 2000, MOST_RECONNECTIONS = 3, NEWSWORTHY_PART_OF_POOL = 200 };
-enum { POLL_MS = 200, POLLS_A_LOOK_AT_HOLDERS = 25 };
+enum { ANSWER_TIMEOUT_MS = 5000, QUIET_MS = 2000, MOST_RECONNECTIONS = 3 };
+/* The daemon hears at once when the job's memory has moved by the pool's size divided by this. */
+enum { REPORTED_STEPS_OF_POOL = 200 };
+enum { POLL_MS = 200, POLLS_BETWEEN_WIDENINGS = 25 };
 #define MOST_SILENCE_S 1.0
 #define LONG_STANDSTILL_S 15.0
 #define LONG_WAIT_S 300.0
@@ -80,7 +82,7 @@ static void on_sample(void *data, bool has_news)
     if (watch->pause != PAUSE_NONE)
         leave_standby(lease);
     if (watch->pool_bytes &&
-        (llabs(usage->resident_bytes - lease->told_bytes) >= watch->pool_bytes / NEWSWORTHY_PART_OF_POOL ||
+        (llabs(usage->resident_bytes - lease->told_bytes) >= watch->pool_bytes / REPORTED_STEPS_OF_POOL ||
          clock_steady_s() - lease->told_at_s >= MOST_SILENCE_S || usage->stages.count != lease->told_stages ||
          watch->pause != lease->told_pause))
         tell_usage(lease, usage->resident_bytes, watch->pause);
@@ -102,8 +104,7 @@ struct wait {
 /* In a wide build every job waits, so a queue that moves is worth a line only much later than one that stands. */
 static void explain_if_long(const struct lease *lease, struct wait *wait, const json_t *news)
 {
-    const char *source = json_get_string(lease->record, "source"), *reason = json_get_string(news, "reason");
-    const char *program = json_string_value(json_array_get(json_object_get(lease->record, "argv"), 0));
+    const char *reason = json_get_string(news, "reason");
     double now_s = clock_steady_s();
 
     if (json_get_integer(news, "grants") != wait->grants)
@@ -113,7 +114,7 @@ static void explain_if_long(const struct lease *lease, struct wait *wait, const 
         (now_s - wait->moved_at_s < LONG_STANDSTILL_S && now_s - wait->since_s < LONG_WAIT_S))
         return;
     terminal_complain("%s has waited %s for its turn: %s; `ptxwatch status` shows what runs",
-                      path_base(source ? source : program), units_duration(now_s - wait->since_s).text, reason);
+                      job_text_short_name(lease->record), units_duration(now_s - wait->since_s).text, reason);
     wait->explained = true;
 }
 
@@ -158,14 +159,14 @@ static int ask(struct lease *lease, pid_t outer_keeper, struct error *err)
 {
     const struct order *order = lease->order;
     bool probe = order->kind == ORDER_PROBE;
-    const char *purpose = !probe ? "build" : order->background ? "background" : "probe";
+    const char *purpose = !probe ? "user" : order->background ? "background" : "probe";
 
     channel_close(&lease->daemon);
     if ((probe ? connect_existing : connect_or_start)(lease->home, &lease->daemon, err) < 0)
         return err->code;
-    json_t *params = json_pack("{s:i,s:s,s:O,s:o,s:i,s:i}", "protocol", RPC_KEEPER_PROTOCOL, "purpose", purpose,
-                               "job", lease->record, "limits", limits_json(&lease->watch->limits), "pid", getpid(),
-                               "inside", outer_keeper);
+    json_t *params = json_pack("{s:i,s:s,s:o,s:o,s:i,s:i}", "protocol", RPC_KEEPER_PROTOCOL, "purpose", purpose,
+                               "job", job_record_json(lease->record), "limits", limits_json(&lease->watch->limits),
+                               "pid", getpid(), "inside", outer_keeper);
     return channel_send(&lease->daemon, rpc_request("keeper.admit", params), err) < 0 ? err->code
                                                                                       : await_turn(lease, err);
 }
@@ -175,14 +176,13 @@ static void wait_for_standby_slot(struct lease *lease)
 {
     struct watch *watch = lease->watch;
 
-    if (lease->order->kind != ORDER_LAUNCH || !json_get_bool(lease->record, "repeatable") ||
-        json_get_bool(lease->record, "away"))
+    if (lease->order->kind != ORDER_LAUNCH || !lease->record->is_repeatable || lease->record->runs_on_slurm)
         return;
     int64_t slots = lease->standby_slots ? lease->standby_slots : standby_usual_slots(watch->limits.memory_bytes);
     leave_standby(lease);
     lease->standby_fd = standby_open(lease->home);
     for (int64_t polls = 0, widened = slots; lease->standby_fd >= 0; polls++) {
-        if (polls % POLLS_A_LOOK_AT_HOLDERS == 0)
+        if (polls % POLLS_BETWEEN_WIDENINGS == 0)
             widened = standby_widen(lease->standby_fd, slots);
         if ((!pause_launcher_is_stopped() && standby_take(lease->standby_fd, widened)) ||
             watch_wait_for(watch, -1, POLL_MS) < 0)
@@ -264,7 +264,7 @@ void lease_take_again(struct lease *lease)
 static int ask_for_id(struct lease *lease, struct error *err)
 {
     if (lease->daemon.fd < 0 ||
-        channel_send(&lease->daemon, rpc_request("keeper.record", json_incref(lease->record)), err) < 0)
+        channel_send(&lease->daemon, rpc_request("keeper.record", job_record_json(lease->record)), err) < 0)
         return error_set(err, -EPIPE, "the daemon went away");
     for (;;) {
         json_auto_t *message = channel_receive(&lease->daemon, ANSWER_TIMEOUT_MS, err);
@@ -275,8 +275,9 @@ static int ask_for_id(struct lease *lease, struct error *err)
         if (json_object_get(message, "error"))
             return err->code;
         /* Anything else belongs to an admission that a cancelled job no longer waited for. */
-        if (json_object_get(result, "id"))
-            return json_object_update(lease->record, result);
+        lease->record->id = json_get_integer(result, "id");
+        if (lease->record->id)
+            return 0;
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "keeper/watch.h"
 #include "protocol/home.h"
+#include "protocol/job_record.h"
 #include "protocol/order.h"
 
 /* Set the first four, and daemon.fd and standby_fd to -1. */
@@ -10,7 +11,7 @@ struct lease {
     const struct order *order;
     const struct home *home;
     struct watch *watch;
-    json_t *record; /* borrowed */
+    struct job_record *record; /* borrowed */
 
     struct channel daemon; /* holds the job's place until it is closed */
     json_t *grant;         /* the daemon's terms, or NULL */

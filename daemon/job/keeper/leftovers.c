@@ -13,25 +13,25 @@ enum { MOST_DRY_RUN_S = 5 };
 #define HOST_SEPARATORS " ,\"'\\"
 #define INTERMEDIATE_SUFFIXES ".ii .i .gpu .module_id .ptx .ltoir .optixir .cubin .fatbin .o .d"
 
-struct search {
+struct cleanup {
     const struct command *given;
     const struct command *command; /* with nvcc's variables */
     double started_s;
 };
 
-static void remove_if_fresh(const struct search *search, const char *name)
+static void remove_if_fresh(const struct cleanup *cleanup, const char *name)
 {
-    AUTO_FREE char *path = path_resolve(search->command->cwd, name);
+    AUTO_FREE char *path = path_resolve(cleanup->command->cwd, name);
     struct stat status;
 
-    if (!strings_contain(&search->command->sources, path) && !strings_contain(&search->command->objects, path) &&
+    if (!strings_contain(&cleanup->command->sources, path) && !strings_contain(&cleanup->command->objects, path) &&
         lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-        (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9 > search->started_s)
+        (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9 > cleanup->started_s)
         unlink(path);
 }
 
 /* Those named as `path` is, with the shell pattern `ending` in place of its suffix. */
-static void remove_namesakes(const struct search *search, const char *path, const char *ending)
+static void remove_namesakes(const struct cleanup *cleanup, const char *path, const char *ending)
 {
     AUTO_TEXT struct text pattern = {0};
     glob_t found;
@@ -41,7 +41,7 @@ static void remove_namesakes(const struct search *search, const char *path, cons
     text_puts(&pattern, ending);
     if (glob(pattern.data, GLOB_NOSORT, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
-            remove_if_fresh(search, found.gl_pathv[i]);
+            remove_if_fresh(cleanup, found.gl_pathv[i]);
     globfree(&found);
 }
 
@@ -58,11 +58,11 @@ static bool keeps_intermediates(const struct command *command)
 }
 
 /* Whatever the user names may be an input that was saved during the compile. */
-static bool is_intermediate(const struct search *search, const char *path)
+static bool is_intermediate(const struct cleanup *cleanup, const char *path)
 {
     const char *name = path_base(path);
 
-    VEC_EACH (word, &search->command->words)
+    VEC_EACH (word, &cleanup->command->words)
         if (equals(path_base(*word), name))
             return false;
     return among(path_suffix(name), INTERMEDIATE_SUFFIXES) || strstr(name, ".cudafe1.") ||
@@ -70,9 +70,9 @@ static bool is_intermediate(const struct search *search, const char *path)
 }
 
 /* Their names vary with the release and the architectures, and a neighbour's may look alike, so nvcc is asked. */
-static void remove_nvccs_intermediates(const struct search *search)
+static void remove_nvcc_intermediates(const struct cleanup *cleanup)
 {
-    const struct command *command = search->given; /* nvcc reads its variables itself. */
+    const struct command *command = cleanup->given; /* nvcc reads its variables itself. */
     AUTO_STRINGS struct strings argv = {0}, steps = {0};
     AUTO_TEXT struct text plan = {0};
 
@@ -83,44 +83,44 @@ static void remove_nvccs_intermediates(const struct search *search)
     VEC_EACH (word, &steps) {
         const char *path = (*word)[0] == '-' && strchr(*word, '=') ? strrchr(*word, '=') + 1 : *word;
 
-        if (is_intermediate(search, path))
-            remove_if_fresh(search, path);
+        if (is_intermediate(cleanup, path))
+            remove_if_fresh(cleanup, path);
     }
 }
 
-static void remove_nvccs(const struct search *search)
+static void remove_nvcc_files(const struct cleanup *cleanup)
 {
-    const struct command *command = search->command;
+    const struct command *command = cleanup->command;
     const struct argument *trace = command_find(command, "-fdevice-time-trace");
 
-    if (keeps_intermediates(search->command))
-        remove_nvccs_intermediates(search);
+    if (keeps_intermediates(cleanup->command))
+        remove_nvcc_intermediates(cleanup);
     if (trace) {
         const char *given =
             equals(trace->value, "-") && command->outputs.count ? command->outputs.at[0] : trace->value;
         AUTO_FREE char *name = xformat("%s%s", given, ends_with(given, ".json") ? "" : ".json");
 
-        remove_if_fresh(search, name);
+        remove_if_fresh(cleanup, name);
     }
 }
 
-static void remove_clangs(const struct search *search)
+static void remove_clang_files(const struct cleanup *cleanup)
 {
     static const char *const saved_endings[] = {"-cuda-nvptx64-nvidia-cuda*", "-host-*-linux-*", ".ii", ".bc",
                                                 "-????????.*.tmp"};
 
-    VEC_EACH (output, &search->command->outputs) {
+    VEC_EACH (output, &cleanup->command->outputs) {
         AUTO_FREE char *unfinished = xformat("-????????%s.tmp", path_suffix(*output));
 
-        remove_namesakes(search, *output, unfinished);
-        if (command_find(search->command, "-ftime-trace"))
-            remove_namesakes(search, *output, ".json");
+        remove_namesakes(cleanup, *output, unfinished);
+        if (command_find(cleanup->command, "-ftime-trace"))
+            remove_namesakes(cleanup, *output, ".json");
     }
-    if (!keeps_intermediates(search->command))
+    if (!keeps_intermediates(cleanup->command))
         return;
-    VEC_EACH (source, &search->command->sources)
+    VEC_EACH (source, &cleanup->command->sources)
         for (size_t i = 0; i < COUNT(saved_endings); i++)
-            remove_namesakes(search, path_base(*source), saved_endings[i]);
+            remove_namesakes(cleanup, path_base(*source), saved_endings[i]);
 }
 
 /* What goes to the host compiler, cut at the commas and quotes of -Xcompiler, -Wp and -Wa. */
@@ -152,7 +152,7 @@ static const char *named_by_host_word(const char *word, const char *before, cons
     return value && (is_listing || starts_with(word, "-fdump-")) ? value + 1 : NULL;
 }
 
-static void remove_hosts(const struct search *search)
+static void remove_host_compiler_files(const struct cleanup *cleanup)
 {
     static const struct {
         const char *prefix, *ending;
@@ -171,19 +171,20 @@ static void remove_hosts(const struct search *search)
     };
     AUTO_STRINGS struct strings words = {0};
 
-    list_host_words(search->command, &words);
+    list_host_words(cleanup->command, &words);
     for (size_t at = 0; at < words.count; at++) {
         const char *word = words.at[at];
         const char *named =
             named_by_host_word(word, at > 0 ? words.at[at - 1] : "", at > 1 ? words.at[at - 2] : "");
 
         if (named)
-            remove_if_fresh(search, named);
-        for (size_t i = 0; i < COUNT(namesakes) && search->command->outputs.count && !named; i++) {
-            const char *output = search->command->outputs.at[0];
+            remove_if_fresh(cleanup, named);
+        for (size_t i = 0; i < COUNT(namesakes) && cleanup->command->outputs.count && !named; i++) {
+            const char *output = cleanup->command->outputs.at[0];
 
             if (starts_with(word, namesakes[i].prefix))
-                remove_namesakes(search, ends_with(word, "=cwd") ? path_base(output) : output, namesakes[i].ending);
+                remove_namesakes(cleanup, ends_with(word, "=cwd") ? path_base(output) : output,
+                                 namesakes[i].ending);
         }
     }
 }
@@ -191,17 +192,17 @@ static void remove_hosts(const struct search *search)
 void leftovers_remove(const struct command *command, double started_s)
 {
     struct command merged;
-    struct search search = {.given = command, .command = &merged, .started_s = started_s};
+    struct cleanup cleanup = {.given = command, .command = &merged, .started_s = started_s};
 
     if (command->compiler != COMPILER_NVCC && command->compiler != COMPILER_CLANG)
         return;
     command_merge_variables(&merged, command, getenv("NVCC_PREPEND_FLAGS"), getenv("NVCC_APPEND_FLAGS"));
-    (command->compiler == COMPILER_NVCC ? remove_nvccs : remove_clangs)(&search);
-    remove_hosts(&search);
+    (command->compiler == COMPILER_NVCC ? remove_nvcc_files : remove_clang_files)(&cleanup);
+    remove_host_compiler_files(&cleanup);
     if (command_find(&merged, "-MF"))
-        remove_if_fresh(&search, command_find(&merged, "-MF")->value);
+        remove_if_fresh(&cleanup, command_find(&merged, "-MF")->value);
     else if (command_find(&merged, "-MD") || command_find(&merged, "-MMD"))
         VEC_EACH (output, &merged.outputs)
-            remove_namesakes(&search, *output, ".d");
+            remove_namesakes(&cleanup, *output, ".d");
     command_fini(&merged);
 }

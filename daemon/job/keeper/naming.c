@@ -6,7 +6,6 @@
 #include "base/units.h"
 #include "nvcc/ptx_origin.h"
 #include "nvcc/traits.h"
-#include "protocol/order.h"
 
 #include <string.h>
 
@@ -31,7 +30,8 @@ static bool is_hashed(const char *path)
            (length >= LEAST_HASH_LENGTH && strspn(name, "0123456789abcdefghijklmnopqrstuvwxyz") == length);
 }
 
-static void rename_job(json_t *record, const struct command *command, const char *python, const char *kernel)
+static void rename_job(struct job_record *record, const struct command *command, const char *python,
+                       const char *kernel)
 {
     bool is_generated = !python || is_hashed(python);
     AUTO_FREE char *generated = xformat("generated/%s", kernel), *here = path_absolute(command->cwd, "file");
@@ -39,16 +39,16 @@ static void rename_job(json_t *record, const struct command *command, const char
 
     checkout_find(&checkout, is_generated ? here : python);
     AUTO_FREE char *own = traits_flags(command, checkout.root, NULL, NULL);
-    AUTO_FREE char *flags = xformat(ORDER_KERNEL_FLAG "%s%s%s", kernel, own[0] ? " " : "", own);
+    AUTO_FREE char *flags = xformat(JOB_KERNEL_FLAG "%s%s%s", kernel, own[0] ? " " : "", own);
     if (python)
-        json_set_string(record, "source", python);
-    json_set_string(record, "file", is_generated ? generated : checkout_name(&checkout, python));
-    json_set_string(record, "project", checkout.project);
-    json_set_string(record, "flags", flags);
+        job_record_set(&record->source, python);
+    job_record_set(&record->file, is_generated ? generated : checkout_name(&checkout, python));
+    job_record_set(&record->project, checkout.project);
+    job_record_set(&record->flags, flags);
     checkout_fini(&checkout);
 }
 
-void naming_apply(json_t *record, const struct command *command)
+void naming_apply(struct job_record *record, const struct command *command)
 {
     AUTO_TEXT struct text ptx = {0};
     struct ptx_origin origin;

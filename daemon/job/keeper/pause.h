@@ -5,7 +5,7 @@
 
 enum pause { PAUSE_NONE, PAUSE_SUSPENDED, PAUSE_PIPE };
 
-/* Zero it for each run. */
+/* Zero it for each attempt. */
 struct pause_finder {
     double looked_at_s, cpu_s; /* the last look at the pipes, and the job's CPU time by then */
     int idle_looks, blocked_looks;

@@ -22,73 +22,72 @@ static char *variable(const json_t *variables, const char *name)
     return getenv(name) ? xstrdup(getenv(name)) : NULL;
 }
 
-static void add_environment(json_t *record, const json_t *variables)
+static void add_environment(struct job_record *record, const json_t *variables)
 {
     AUTO_FREE char *host = variable(variables, "PTXWATCH_HOST");
     AUTO_FREE char *build = variable(variables, "PTXWATCH_BUILD_ID");
     AUTO_STRINGS struct strings names = {0};
-    json_t *kept = json_object();
 
+    record->env = json_object();
     strings_add_split(&names, RECORD_VARIABLES, ' ');
     VEC_EACH (name, &names) {
         AUTO_FREE char *value = variable(variables, *name);
 
         if (value)
-            json_set_string(kept, *name, value);
+            json_set_string(record->env, *name, value);
     }
-    json_object_set_new(record, "env", kept);
-    json_set_string(record, "host", host && host[0] ? host : machine_name());
+    record->host = xstrdup(host && host[0] ? host : machine_name());
     if (build && build[0])
-        json_object_set_new(record, "build",
-                            json_pack("{s:o,s:o}", "key", json_of_string(build), "name", json_of_string(build)));
+        record->build = (struct job_build){xstrdup(build), xstrdup(build)};
 }
 
-static void add_target(json_t *record, const struct command *command)
+static void add_source(struct job_record *record, const struct command *command)
 {
+    AUTO_FREE char *before = json_get_bytes(record->env, "NVCC_PREPEND_FLAGS");
+    AUTO_FREE char *after = json_get_bytes(record->env, "NVCC_APPEND_FLAGS");
     struct checkout checkout;
 
     checkout_find(&checkout, command->sources.at[0]);
-    const json_t *env = json_object_get(record, "env");
-    AUTO_FREE char *before = json_get_bytes(env, "NVCC_PREPEND_FLAGS"),
-                   *after = json_get_bytes(env, "NVCC_APPEND_FLAGS");
-    AUTO_FREE char *flags = traits_flags(command, checkout.root, before, after);
-    json_set_string(record, "source", command->sources.at[0]);
-    json_set_string(record, "file", checkout_name(&checkout, command->sources.at[0]));
-    json_set_string(record, "project", checkout.project);
-    json_set_string(record, "flags", flags);
+    record->source = xstrdup(command->sources.at[0]);
+    record->file = xstrdup(checkout_name(&checkout, record->source));
+    record->flags = traits_flags(command, checkout.root, before, after);
+    job_record_set(&record->project, checkout.project);
     checkout_fini(&checkout);
 }
 
 /* nvcc's variables may add threads and architectures to those of the command. */
-static void add_parallelism(json_t *record, const struct command *command)
+static void add_parallelism(struct job_record *record, const struct command *command)
 {
-    const json_t *env = json_object_get(record, "env");
-    AUTO_FREE char *before = json_get_bytes(env, "NVCC_PREPEND_FLAGS");
-    AUTO_FREE char *after = json_get_bytes(env, "NVCC_APPEND_FLAGS");
+    AUTO_FREE char *before = json_get_bytes(record->env, "NVCC_PREPEND_FLAGS");
+    AUTO_FREE char *after = json_get_bytes(record->env, "NVCC_APPEND_FLAGS");
     struct command whole = {0};
+    int cores = machine_cores();
 
     if (before || after) {
         command_merge_variables(&whole, command, before, after);
         command = &whole;
     }
-    int cores = machine_cores(), pipelines = traits_pipelines(command, cores);
-    json_object_update_new(record, json_pack("{s:i,s:i}", "pipelines", pipelines, "cores",
-                                             pipelines * traits_cores_each(command, cores)));
+    record->pipelines = traits_pipelines(command, cores);
+    record->cores = record->pipelines * traits_cores_each(command, cores);
     command_fini(&whole);
 }
 
-json_t *record_begin(const char *key, const struct command *command, char *const *argv, const json_t *variables)
+struct job_record *record_begin(const char *key, const struct command *command, char *const *argv,
+                                const json_t *variables)
 {
-    json_t *record = json_pack("{s:s,s:o,s:o,s:o,s:s,s:b,s:b}", "key", key, "argv", json_of_strings(argv), "cwd",
-                               json_of_string(command->cwd), "output",
-                               json_of_string(command->outputs.count ? command->outputs.at[0] : NULL), "started_at",
-                               clock_timestamp().text, "is_compile", command->compiler != COMPILER_NONE,
-                               "repeatable", traits_is_repeatable(command));
+    struct job_record *record = job_record_new();
 
+    record->key = xstrdup(key);
+    strings_add_all(&record->argv, argv);
+    record->cwd = xstrdup(command->cwd);
+    record->output = command->outputs.count ? xstrdup(command->outputs.at[0]) : NULL;
+    record->started_at = xstrdup(clock_timestamp().text);
+    record->is_compile = job_fact_of(command->compiler != COMPILER_NONE);
+    record->is_repeatable = traits_is_repeatable(command);
     add_environment(record, variables);
     add_parallelism(record, command);
     if (command->sources.count)
-        add_target(record, command);
+        add_source(record, command);
     return record;
 }
 
@@ -104,32 +103,32 @@ static bool compiler_crashed(int exit_code, const char *messages)
            number == SIGKILL;
 }
 
-static const char *outcome_of(const struct command *command, const struct usage *usage, const char *messages,
-                              int *exit_code)
+static void add_outcome(struct job_record *record, const struct command *command, const struct usage *usage,
+                        const char *messages)
 {
     static const struct {
-        const char *outcome;
+        enum job_outcome outcome;
         int exit_code;
     } stopped[] = {
-        [ENDED_MEMORY] = {"memory_limit", EXIT_MEMORY_LIMIT},
-        [ENDED_TIME] = {"time_limit", EXIT_TIME_LIMIT},
-        [ENDED_CPU] = {"cpu_limit", EXIT_TIME_LIMIT},
-        [ENDED_CANCELLED] = {"cancelled", -1},
-        [ENDED_EVICTED] = {"cancelled", -1},
+        [ENDED_MEMORY] = {JOB_MEMORY_LIMIT, EXIT_MEMORY_LIMIT}, [ENDED_TIME] = {JOB_TIME_LIMIT, EXIT_TIME_LIMIT},
+        [ENDED_CPU] = {JOB_CPU_LIMIT, EXIT_TIME_LIMIT},         [ENDED_CANCELLED] = {JOB_CANCELLED, JOB_UNKNOWN},
+        [ENDED_EVICTED] = {JOB_CANCELLED, JOB_UNKNOWN},
     };
 
     if (usage->ending != ENDED_ITSELF) {
-        *exit_code = stopped[usage->ending].exit_code;
-        return stopped[usage->ending].outcome;
+        record->outcome = stopped[usage->ending].outcome;
+        record->exit_code = stopped[usage->ending].exit_code;
+    } else if (WIFSIGNALED(usage->wait_status)) {
+        record->outcome = JOB_CRASHED;
+        record->signal = WTERMSIG(usage->wait_status);
+        record->exit_code = 128 + WTERMSIG(usage->wait_status);
+    } else {
+        record->exit_code = WEXITSTATUS(usage->wait_status);
+        record->outcome = record->exit_code == 0 ? JOB_OK : JOB_ERROR;
     }
-    if (WIFSIGNALED(usage->wait_status)) {
-        *exit_code = 128 + WTERMSIG(usage->wait_status);
-        return "crashed";
-    }
-    *exit_code = WEXITSTATUS(usage->wait_status);
-    if (*exit_code == 0)
-        return "ok";
-    return command->compiler != COMPILER_NONE && compiler_crashed(*exit_code, messages) ? "crashed" : "error";
+    if (record->outcome == JOB_ERROR && command->compiler != COMPILER_NONE &&
+        compiler_crashed(record->exit_code, messages))
+        record->outcome = JOB_CRASHED;
 }
 
 static json_t *read_kernels(const struct command *command, bool is_probe)
@@ -162,49 +161,42 @@ static bool was_cached(const struct command *command, const struct usage *usage)
            usage->wait_status == 0;
 }
 
-static void add_figures(json_t *record, const struct command *command, struct usage *usage)
+static void add_figures(struct job_record *record, const struct command *command, struct usage *usage)
 {
     bool single_tool = command->compiler == COMPILER_PTXAS || command->compiler == COMPILER_NVLINK;
 
     if (single_tool && usage->stages.count <= 1)
         stages_set_only(&usage->stages, command->words.at + command->compiler_word, usage->wall_s, usage->cpu_s,
                         usage->peak_bytes);
-    json_object_set_new(record, "wall_s", json_of_seconds(usage->wall_s));
-    json_object_set_new(record, "cpu_s", json_of_seconds(usage->cpu_s));
-    json_object_set_new(record, "peak_bytes", json_of_known(usage->peak_bytes ? usage->peak_bytes : -1));
-    json_object_set_new(record, "stages", stages_json(&usage->stages));
-    json_object_set_new(record, "memory_curve", curve_json(&usage->curve));
-    json_set_string(record, "enforcement", usage->in_cgroup ? "cgroup" : "sampling");
-    json_object_set_new(record, "cached", json_boolean(was_cached(command, usage)));
+    record->wall_s = usage->wall_s;
+    record->cpu_s = usage->cpu_s;
+    record->peak_bytes = usage->peak_bytes;
+    record->stages = stages_json(&usage->stages);
+    record->memory_curve = curve_json(&usage->curve);
+    record->enforcement = xstrdup(usage->in_cgroup ? "cgroup" : "sampling");
+    record->is_cached = job_fact_of(was_cached(command, usage));
 
     const struct stage *stage = stages_heaviest(&usage->stages, usage->ending == ENDED_MEMORY);
     if (stage && usage->ending != ENDED_ITSELF) {
-        json_object_set_new(record, "stopped_tool", json_of_string(stage->tool));
-        json_object_set_new(record, "stopped_arch", json_of_string(stage->arch));
+        job_record_set(&record->stopped_tool, stage->tool);
+        job_record_set(&record->stopped_arch, stage->arch);
     }
 }
 
-void record_finish(json_t *record, const struct command *command, struct usage *usage, const char *messages,
-                   bool is_probe)
+void record_finish(struct job_record *record, const struct command *command, struct usage *usage,
+                   const char *messages, enum order_kind kind)
 {
-    int exit_code;
-    const char *outcome = outcome_of(command, usage, messages, &exit_code);
-
-    json_object_set_new(record, "outcome", json_string(outcome));
-    json_object_set_new(record, "exit_code", json_of_known(exit_code));
-    if (usage->ending == ENDED_ITSELF && WIFSIGNALED(usage->wait_status))
-        json_object_set_new(record, "signal", json_integer(WTERMSIG(usage->wait_status)));
+    add_outcome(record, command, usage, messages);
     if (usage->started)
         add_figures(record, command, usage);
-    if (is_probe)
-        json_object_set_new(record, "pace", pace_json(&usage->pace));
+    if (kind == ORDER_PROBE)
+        record->pace = pace_json(&usage->pace);
     /* Other commands may print anything, secrets too. */
     if (command->compiler == COMPILER_NONE)
         return;
-    if (exit_code == 0)
-        json_object_set_new(record, "kernels", read_kernels(command, is_probe));
-    json_object_set_new(record, "olimit", diagnostics_olimit_json(messages));
-    if (messages[0] && (exit_code != 0 || json_get_present(record, "olimit")))
-        json_object_set_new(record, "diagnostics",
-                            json_of_bytes(messages, strnlen(messages, MOST_DIAGNOSTIC_BYTES)));
+    if (record->outcome == JOB_OK)
+        record->kernels = read_kernels(command, kind == ORDER_PROBE);
+    record->olimit = diagnostics_olimit_json(messages);
+    if (messages[0] && (record->outcome != JOB_OK || !json_is_null(record->olimit)))
+        record->diagnostics = xstrndup(messages, strnlen(messages, MOST_DIAGNOSTIC_BYTES));
 }

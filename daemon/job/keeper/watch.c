@@ -287,8 +287,8 @@ static void kill_the_rest(struct watch *watch, struct tree *tree, struct reaped 
     }
 }
 
-/* Ctrl-C reaches the job and its launcher together, and wakes that: wait until it has said that it was one. */
-static void await_launchers_word(struct watch *watch)
+/* Ctrl-C may kill the job before its launcher has told us of the signal, and that must not count as a crash. */
+static void await_interruption(struct watch *watch)
 {
     double deadline = clock_steady_s() + MOST_STARVED_S;
     struct process_status launcher;
@@ -348,7 +348,7 @@ bool watch_to_answer(struct watch *watch)
     watch->answer_fd = 0;
 
     if (usage->ending == ENDED_ITSELF && (WIFSIGNALED(usage->wait_status) || WEXITSTATUS(usage->wait_status) > 128))
-        await_launchers_word(watch);
+        await_interruption(watch);
     kill_the_rest(watch, &tree, &reaped);
     if (reaped.cpu_s - watch->earlier_cpu_s > usage->cpu_s)
         usage->cpu_s = reaped.cpu_s - watch->earlier_cpu_s;

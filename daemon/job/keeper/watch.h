@@ -12,7 +12,7 @@
 
 enum ending { ENDED_ITSELF, ENDED_MEMORY, ENDED_TIME, ENDED_CPU, ENDED_CANCELLED, ENDED_EVICTED };
 
-/* What one run came to. Owns its stages and `compiler`. */
+/* What the process tree of one attempt used, and how it ended. Owns its stages and `compiler`. */
 struct usage {
     enum ending ending;
     int wait_status;
@@ -59,7 +59,7 @@ struct watch {
 void watch_init(struct watch *watch);
 /* Waits until `fd` is readable, for at most `timeout_ms`. Returns 1, 0 on time-out, or -1 if cancelled first. */
 int watch_wait_for(struct watch *watch, int fd, int timeout_ms);
-/* Leaves it zeroed, for the next run. */
+/* Leaves it zeroed, for the next attempt. */
 void watch_usage_fini(struct usage *usage);
 int watch_start(struct watch *watch, char *const *argv, struct error *err);
 /* Returns when no process of the tree is left. */

@@ -23,25 +23,24 @@ uint64_t forecast_key(const char *text, uint64_t seed)
     return text ? XXH3_64bits_withSeed(text, strlen(text), seed) | 1 : 0;
 }
 
-struct kin forecast_kin(const json_t *record)
+struct kin forecast_kin(const struct job_record *record)
 {
-    const json_t *argv = json_object_get(record, "argv");
-    const char *file = json_get_string(record, "file"), *program = json_string_value(json_array_get(argv, 0));
-    uint64_t project = forecast_key(json_get_string(record, "project"), 0);
-    struct kin kin = {.pipelines = (int)json_get_integer(record, "pipelines"), .guess_bytes = 32 * MIB};
+    const char *file = record->file;
+    uint64_t project = forecast_key(record->project, 0);
+    struct kin kin = {.pipelines = (int)record->pipelines, .guess_bytes = 32 * MIB};
 
     kin.pipelines = kin.pipelines > 1 ? kin.pipelines : 1;
     if (!file) {
-        JSON_EACH (word, argv)
-            kin.keys[SAME_COMPILE] = forecast_key(json_string_value(word), kin.keys[SAME_COMPILE]);
-        kin.keys[SAME_PROGRAM] = forecast_key(program, SAME_PROGRAM);
+        VEC_EACH (word, &record->argv)
+            kin.keys[SAME_COMPILE] = forecast_key(*word, kin.keys[SAME_COMPILE]);
+        kin.keys[SAME_PROGRAM] = forecast_key(record->argv.count ? record->argv.at[0] : NULL, SAME_PROGRAM);
         return kin;
     }
     AUTO_FREE char *folder = path_folder(file);
     kin.keys[SAME_FILE] = forecast_key(file, project);
-    kin.keys[SAME_COMPILE] = forecast_key(json_get_string(record, "flags"), kin.keys[SAME_FILE]);
+    kin.keys[SAME_COMPILE] = forecast_key(record->flags, kin.keys[SAME_FILE]);
     kin.keys[SAME_FOLDER] = forecast_key(folder, project + SAME_FOLDER);
-    kin.keys[SAME_BUILD] = forecast_key(json_get_string(json_object_get(record, "build"), "key"), SAME_BUILD);
+    kin.keys[SAME_BUILD] = forecast_key(record->build.key, SAME_BUILD);
     kin.guess_bytes = ends_with(file, ".ptx") ? 64 * MIB : 220 * MIB; /* An empty file's, in the host compiler. */
     return kin;
 }
@@ -91,23 +90,22 @@ void forecast_warn_neighbours(struct forecast *forecast, const struct kin *kin, 
     }
 }
 
-void forecast_learn(struct forecast *forecast, const json_t *record)
+void forecast_learn(struct forecast *forecast, const struct job_record *record)
 {
-    const char *outcome = json_get_string(record, "outcome");
-    double bytes = json_get_number(record, "peak_bytes");
+    double bytes = (double)record->peak_bytes;
     struct kin kin = forecast_kin(record);
 
     /* A cache's answer, or a compile that only preprocesses or fails, says nothing about the real thing. */
-    if (bytes <= 0 || !among(outcome, "ok memory_limit time_limit cpu_limit") || json_get_bool(record, "cached") ||
-        (json_get_string(record, "file") && !json_get_string(record, "output")))
+    if (bytes <= 0 || (record->outcome != JOB_OK && !job_outcome_is_limit(record->outcome)) ||
+        record->is_cached == JOB_FACT_TRUE || (record->file && !record->output))
         return;
-    if (equals(outcome, "ok") && !json_get_string(record, "retry_flags"))
+    if (record->outcome == JOB_OK && !record->retry_flags)
         forecast_warn_neighbours(forecast, &kin, (int64_t)bytes);
     else
         bytes *= STOPPED_MARGIN;
     for (int kinship = SAME_COMPILE; kinship <= SAME_FILE; kinship++)
         remember(forecast, (struct memory){kin.keys[kinship], (float)(bytes / kin.pipelines),
-                                           (float)json_get_number(record, "wall_s")});
+                                           record->wall_s > 0 ? (float)record->wall_s : 0});
 }
 
 void forecast_fini(struct forecast *forecast)

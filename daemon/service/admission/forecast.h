@@ -1,7 +1,7 @@
 /* What to expect of a job: what the same compile needed last time, or else what its neighbours needed. */
 #pragma once
 
-#include "base/json.h"
+#include "protocol/job_record.h"
 
 enum kinship { SAME_COMPILE, SAME_FILE, SAME_FOLDER, SAME_BUILD, SAME_PROGRAM, KINSHIP_COUNT };
 
@@ -25,10 +25,10 @@ struct forecast {
 
 /* 0 for NULL, and only then. */
 uint64_t forecast_key(const char *text, uint64_t seed);
-struct kin forecast_kin(const json_t *record);
+struct kin forecast_kin(const struct job_record *record);
 struct need forecast_need(const struct forecast *forecast, const struct kin *kin);
 /* From a job that has ended. */
-void forecast_learn(struct forecast *forecast, const json_t *record);
+void forecast_learn(struct forecast *forecast, const struct job_record *record);
 /* From a job that needs at least this much. */
 void forecast_warn_neighbours(struct forecast *forecast, const struct kin *kin, int64_t bytes);
 void forecast_fini(struct forecast *forecast);

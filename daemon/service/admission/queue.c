@@ -66,8 +66,8 @@ static void expect(const struct queue *queue, struct ticket *ticket)
 {
     struct need *need = &ticket->need;
 
-    *need = ticket->purpose == FOR_BUILD ? forecast_need(&queue->forecast, &ticket->kin)
-                                         : (struct need){.bytes = PROBE_BYTES};
+    *need = ticket->purpose == FOR_USER ? forecast_need(&queue->forecast, &ticket->kin)
+                                        : (struct need){.bytes = PROBE_BYTES};
     if (need->bytes < ticket->least_bytes)
         need->bytes = ticket->least_bytes;
     if (ticket->limit_bytes && (need->bytes > ticket->limit_bytes || (!need->known && !ticket->repeatable)))
@@ -92,7 +92,7 @@ static int64_t width_of(const struct queue *queue, const struct ticket *ticket)
 static bool any_build_moves(const struct queue *queue)
 {
     EACH_TICKET (running, &queue->running)
-        if (running->purpose == FOR_BUILD && !running->paused)
+        if (running->purpose == FOR_USER && !running->paused)
             return true;
     return false;
 }
@@ -107,7 +107,7 @@ static struct room room_for(struct queue *queue, enum purpose purpose)
     struct room room = {queue->slots, ceiling_bytes(queue)};
 
     EACH_TICKET (running, &queue->running) {
-        if (purpose != FOR_BUILD || running->purpose == FOR_BUILD) {
+        if (purpose != FOR_USER || running->purpose == FOR_USER) {
             room.slots -= width_of(queue, running);
             room.bytes -= charge_of(running);
         }
@@ -182,7 +182,7 @@ static double reserve_for(const struct queue *queue, const struct ticket *head, 
     double at_s = 0;
 
     EACH_TICKET (running, &queue->running)
-        if (running->purpose == FOR_BUILD && !running->paused)
+        if (running->purpose == FOR_USER && !running->paused)
             VEC_PUSH(&ending, running);
     VEC_SORT(&ending, by_end);
     for (size_t i = 0; i < ending.count && !fits(queue, head, *room); i++) {
@@ -219,7 +219,7 @@ static struct ticket *next_harmless(struct queue *queue, const struct ticket *he
 static struct ticket *next_build(struct queue *queue)
 {
     struct ticket *head = next_in_turn(queue);
-    struct room room = head ? room_for(queue, FOR_BUILD) : (struct room){0};
+    struct room room = head ? room_for(queue, FOR_USER) : (struct room){0};
 
     if (room.slots <= 0)
         return NULL;
@@ -236,7 +236,7 @@ static struct ticket *next_probe(struct queue *queue)
         (!any_build_moves(queue) || queue_live_bytes(queue) + probe->need.bytes <= ceiling_bytes(queue)))
         return probe;
     probe = probe ? probe : TAILQ_FIRST(&queue->probes[FOR_BACKGROUND]);
-    if (!probe || queue->waiting_count[FOR_BUILD])
+    if (!probe || queue->waiting_count[FOR_USER])
         return NULL;
     return TAILQ_EMPTY(&queue->running) || fits(queue, probe, room_for(queue, probe->purpose)) ? probe : NULL;
 }
@@ -313,7 +313,7 @@ void queue_return(struct queue *queue, struct ticket *ticket)
 {
     take_off_list(queue, ticket);
     move_to(ticket, TICKET_WAITING);
-    if (ticket->purpose == FOR_BUILD && !ticket->lane)
+    if (ticket->purpose == FOR_USER && !ticket->lane)
         join_lane(queue, ticket);
     expect(queue, ticket);
     struct ticket_list *list = waiting_list(queue, ticket);

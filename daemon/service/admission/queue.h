@@ -11,7 +11,8 @@
 
 #define QUEUE_MOST_WAITING 10000
 
-enum purpose { FOR_BUILD, FOR_PROBE, FOR_BACKGROUND, PURPOSE_COUNT };
+/* A user's job, a probe of a search that someone waits for, and a probe that nobody waits for. */
+enum purpose { FOR_USER, FOR_PROBE, FOR_BACKGROUND, PURPOSE_COUNT };
 
 /*
  * OUTSIDE -> WAITING -> RUNNING -> EVICTED -> WAITING again.

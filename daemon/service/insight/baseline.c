@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/secrets.h"
 #include "base/units.h"
-#include "protocol/order.h"
+#include "protocol/job_record.h"
 #include "store/lookup.h"
 #include "store/projects.h"
 
@@ -190,8 +190,8 @@ bool baseline_is_gone(const json_t *input, const json_t *compile)
 
 bool baseline_is_run_time(const json_t *compile)
 {
-    return equals(json_get_string(compile, "output"), ORDER_OUTPUT_IN_MEMORY) ||
-           starts_with(json_get_string(compile, "flags"), ORDER_KERNEL_FLAG);
+    return equals(json_get_string(compile, "output"), JOB_OUTPUT_IN_MEMORY) ||
+           starts_with(json_get_string(compile, "flags"), JOB_KERNEL_FLAG);
 }
 
 json_t *baseline_gather(struct store *store, const json_t *input, const struct pairing_index *accepted,
@@ -208,7 +208,7 @@ json_t *baseline_gather(struct store *store, const json_t *input, const struct p
     JSON_EACH (job, jobs) {
         AUTO_FREE char *source = json_get_bytes(job, "source");
         struct compile_origin origin = projects_origin_of(job);
-        bool is_there = equals(json_get_string(job, "output"), ORDER_OUTPUT_IN_MEMORY) || files_is_regular(source);
+        bool is_there = equals(json_get_string(job, "output"), JOB_OUTPUT_IN_MEMORY) || files_is_regular(source);
 
         if (!origin.flags || !is_there || projects_is_incidental(&origin))
             continue;

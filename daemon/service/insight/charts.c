@@ -1,7 +1,7 @@
 #include "insight/charts.h"
 
 #include "base/path.h"
-#include "protocol/limits.h"
+#include "protocol/job_record.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,9 +16,9 @@ static void draw_job(struct text *page, const struct frame *frame, const json_t 
     html_add(page,
              "<g class='job %s'><title>job %d: %s\n%s, %s, %s; waited %s</title><rect x='%f' y='%f' width='%f' "
              "height='%f' rx='2'/>",
-             equals(outcome, "ok")       ? "ok"
-             : outcome_is_limit(outcome) ? "limit"
-                                         : "failed",
+             equals(outcome, "ok")                              ? "ok"
+             : job_outcome_is_limit(job_outcome_named(outcome)) ? "limit"
+                                                                : "failed",
              (int)json_get_integer(job, "id"), timeline_label(job), outcome,
              html_figure_of(AS_SECONDS, job, "wall_s").text, html_figure_of(AS_BYTES, job, "peak_bytes").text,
              html_figure_of(AS_SECONDS, job, "queued_s").text, x, y, width, lane_height * 0.86);

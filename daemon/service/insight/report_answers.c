@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "insight/charts.h"
 #include "nvcc/demangle.h"
-#include "protocol/order.h"
+#include "protocol/job_text.h"
 
 #include <string.h>
 
@@ -102,7 +102,8 @@ void report_blowup(struct text *page, const json_t *search)
 
 void report_unexplained(struct text *page, const json_t *job)
 {
-    AUTO_FREE char *message = order_limit_message(job);
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(job);
+    AUTO_FREE char *message = job_text_limit_message(record);
 
     html_add(page, "<article><h3>%s<span class=tag>no cause yet</span></h3><pre><span>%s</span></pre></article>",
              timeline_label(job), message);

@@ -39,12 +39,12 @@ static void cancel(struct entry *entry)
     }
 }
 
-static void end_lease(struct lease *lease, const json_t *record)
+static void end_lease(struct lease *lease, const struct job_record *ended)
 {
-    roster_leave(&lease->entry, record);
+    roster_leave(&lease->entry, ended);
     if (lease->waiting)
         request_answer(lease->waiting, json_object(), NULL);
-    json_decref(lease->entry.job);
+    job_record_free(lease->entry.record);
     free(lease);
 }
 
@@ -53,19 +53,17 @@ static void on_hangup(void *data)
 {
     struct lease *lease = data;
     struct entry *entry = &lease->entry;
-    bool is_lost = entry->ticket.purpose == FOR_BUILD && !entry->nested && !entry->server->stopping;
+    bool is_lost = entry->ticket.purpose == FOR_USER && !entry->nested && !entry->server->stopping;
 
     if (is_lost) {
-        json_auto_t *lost = json_copy(entry->job);
-
-        json_set_string(lost, "outcome", "lost");
-        archive_write(&entry->server->archive, jobs_mark_lost, json_incref(lost), NULL, NULL);
-        events_job_ended(entry->server, lost, 0);
+        entry->record->outcome = JOB_LOST;
+        archive_write(&entry->server->archive, jobs_mark_lost, job_record_json(entry->record), NULL, NULL);
+        events_job_ended(entry->server, entry->record);
     }
     /* A probe always ends by hanging up, but only a killed keeper leaves its folder. */
-    AUTO_FREE char *temp_folder = json_get_bytes(entry->job, "temp_folder");
+    const char *temp_folder = entry->record->temp_folder;
     if ((is_lost && !lease->waiting) || (temp_folder && !entry->server->stopping && access(temp_folder, F_OK) == 0))
-        sweeper_start(entry->server, entry->job);
+        sweeper_start(entry->server, entry->record);
     end_lease(lease, NULL);
 }
 
@@ -98,7 +96,6 @@ void admit_keeper(struct request *request)
 {
     const json_t *params = request->params;
     const char *purpose = json_get_string(params, "purpose");
-    json_t *job = json_object_get(params, "job");
     struct limits limits = {0};
     struct error err;
 
@@ -107,9 +104,10 @@ void admit_keeper(struct request *request)
                        "the daemon is of another release, " PTXWATCH_VERSION " (`ptxwatch stop` ends it)");
         return;
     }
-    if (request_lease(request) || !json_get_string(job, "key") ||
-        !json_is_string_array(json_object_get(job, "argv")) || !json_array_size(json_object_get(job, "argv")) ||
+    struct job_record *record = job_record_read(json_object_get(params, "job"));
+    if (request_lease(request) || !record->key || !record->argv.count ||
         limits_read(&limits, json_object_get(params, "limits"), &err) < 0) {
+        job_record_free(record);
         request_refuse(request, RPC_BAD_PARAMS, "keeper.admit is for ptxwatch's own use; call submit");
         return;
     }
@@ -117,11 +115,11 @@ void admit_keeper(struct request *request)
     *lease = (struct lease){
         .entry = {.ticket = {.purpose = equals(purpose, "probe")        ? FOR_PROBE
                                         : equals(purpose, "background") ? FOR_BACKGROUND
-                                                                        : FOR_BUILD,
+                                                                        : FOR_USER,
                              .on_grant = on_grant,
                              .on_evict = on_evict},
                   .server = request->server,
-                  .job = json_incref(job),
+                  .record = record,
                   .keeper = (pid_t)json_get_integer(params, "pid"),
                   .cancel = cancel},
         .connection = request->connection,
@@ -171,8 +169,10 @@ void admit_again(struct request *request)
 static void on_recorded(void *data, json_t *id, const struct error *err)
 {
     struct request *request = data;
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(request->params);
 
-    events_job_ended(request->server, request->params, json_get_integer(id, "id"));
+    record->id = json_get_integer(id, "id");
+    events_job_ended(request->server, record);
     request_answer(request, json_incref(id), err);
 }
 
@@ -182,7 +182,8 @@ void admit_record(struct request *request)
 
     if (!lease)
         return;
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(request->params);
     request_set_lease(request, NULL, NULL);
-    end_lease(lease, request->params);
+    end_lease(lease, record);
     archive_write(&request->server->archive, jobs_finish, json_incref(request->params), on_recorded, request);
 }

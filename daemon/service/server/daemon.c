@@ -156,7 +156,7 @@ static void on_stop(uv_async_t *stop)
         return;
     server->stopping = server->draining = true;
     size_queue(server);
-    if (!server->queue.waiting_count[FOR_BUILD] && !server->queue.running_count[FOR_BUILD])
+    if (!server->queue.waiting_count[FOR_USER] && !server->queue.running_count[FOR_USER])
         handover_leave(&server->home, NULL);
     systemd_notify(&daemon->systemd, "STOPPING=1");
     upkeep_stop(&daemon->upkeep);
@@ -170,7 +170,7 @@ static void on_drain(uv_timer_t *timer)
 {
     struct daemon *daemon = timer->data;
 
-    if (!daemon->server.queue.running_count[FOR_BUILD] || clock_steady_s() > daemon->deadline_s)
+    if (!daemon->server.queue.running_count[FOR_USER] || clock_steady_s() > daemon->deadline_s)
         uv_async_send(&daemon->server.stop);
 }
 

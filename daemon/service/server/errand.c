@@ -304,13 +304,12 @@ static void run_in_background(struct server *server, const char *name, json_t *p
     begin_next(server, IN_BACKGROUND);
 }
 
-void errands_follow_job(struct server *server, const json_t *job)
+void errands_follow_job(struct server *server, const struct job_record *record)
 {
     if (server->stopping || server->draining)
         return;
-    if (outcome_is_limit(json_get_string(job, "outcome")) && json_get_bool(job, "auto_why") &&
-        json_get_present(job, "snapshot"))
-        run_in_background(server, "why", json_pack("{s:O}", "job", json_object_get(job, "id")));
+    if (job_outcome_is_limit(record->outcome) && record->auto_why && record->snapshot)
+        run_in_background(server, "why", json_pack("{s:I}", "job", (json_int_t)record->id));
     server->jobs_since_pruning++;
     double since_s = clock_steady_s() - server->pruned_at_s;
     if (since_s > PRUNE_EVERY_S || (server->jobs_since_pruning >= PRUNE_EVERY_JOBS && since_s > FIRST_PRUNE_S)) {

@@ -14,24 +14,21 @@ static json_t *event_of(const char *type)
     return json_pack("{s:s,s:s}", "type", type, "at", clock_timestamp().text);
 }
 
-void events_announce(struct server *server, const char *type, const json_t *job)
+void events_announce(struct server *server, const char *type, const struct job_record *record)
 {
     if (LIST_EMPTY(&server->followers))
         return;
-    json_auto_t *event = event_of(type);
+    json_auto_t *event = event_of(type), *job = job_record_json(record);
     json_copy_keys(event, job, "key id source cwd argv outcome exit_code wall_s cpu_s peak_bytes");
     for (struct follower *follower = LIST_FIRST(&server->followers); follower; follower = LIST_NEXT(follower, link))
         request_notify(follower->request, "event", json_incref(event));
 }
 
-void events_job_ended(struct server *server, const json_t *record, int64_t id)
+void events_job_ended(struct server *server, const struct job_record *record)
 {
-    json_auto_t *job = json_copy((json_t *)record);
-
-    json_object_set_new(job, "id", json_of_known(id ? id : -1));
-    events_announce(server, "ended", job);
-    if (id)
-        errands_follow_job(server, job);
+    events_announce(server, "ended", record);
+    if (record->id)
+        errands_follow_job(server, record);
 }
 
 static void on_cancel(struct request *request)

@@ -3,6 +3,6 @@
 
 #include "server/server.h"
 
-void events_announce(struct server *server, const char *type, const json_t *job);
-/* Announces the end of a job, and starts what follows from it. `id` is 0 when it couldn't be stored. */
-void events_job_ended(struct server *server, const json_t *record, int64_t id);
+void events_announce(struct server *server, const char *type, const struct job_record *record);
+/* Announces the end of a job, and starts what follows from it. Its id is 0 when it couldn't be stored. */
+void events_job_ended(struct server *server, const struct job_record *record);

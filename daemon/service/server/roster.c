@@ -11,13 +11,13 @@
 
 static bool is_recorded(const struct entry *entry)
 {
-    return entry->ticket.purpose == FOR_BUILD && !entry->nested;
+    return entry->ticket.purpose == FOR_USER && !entry->nested;
 }
 
 static void announce(const struct entry *entry, const char *type)
 {
     if (is_recorded(entry))
-        events_announce(entry->server, type, entry->job);
+        events_announce(entry->server, type, entry->record);
 }
 
 static struct entry *find_in(const struct ticket_list *list, const char *key, pid_t keeper)
@@ -25,7 +25,7 @@ static struct entry *find_in(const struct ticket_list *list, const char *key, pi
     EACH_TICKET (ticket, list) {
         struct entry *entry = ticket->owner;
 
-        if (key ? equals(json_get_string(entry->job, "key"), key) : entry->keeper == keeper)
+        if (key ? equals(entry->record->key, key) : entry->keeper == keeper)
             return entry;
     }
     return NULL;
@@ -50,15 +50,19 @@ struct entry *roster_find(const struct server *server, const char *key)
 /* Jobs of no known build take turns by their client, or a launcher's by its folder. */
 static uint64_t turn_of(const struct entry *entry, pid_t client)
 {
-    const char *cwd = json_get_string(entry->job, "cwd");
-    const char *build = json_get_string(json_object_get(entry->job, "build"), "key");
+    const char *cwd = entry->record->cwd, *build = entry->record->build.key;
 
     return build ? forecast_key(build, 0) : client != entry->keeper ? (uint64_t)client : forecast_key(cwd, 0);
 }
 
 static bool is_piped(const struct entry *entry)
 {
-    return json_get_present(entry->job, "reads_pipe") || json_get_present(entry->job, "writes_pipe");
+    return entry->record->reads_pipe || entry->record->writes_pipe;
+}
+
+static bool feeds(const struct entry *writer, const struct entry *reader)
+{
+    return writer->record->writes_pipe && writer->record->writes_pipe == reader->record->reads_pipe;
 }
 
 static struct entry *find_partner(const struct ticket_list *list, const struct entry *entry)
@@ -66,8 +70,7 @@ static struct entry *find_partner(const struct ticket_list *list, const struct e
     EACH_TICKET (ticket, list) {
         struct entry *other = ticket->owner;
 
-        if (json_equal(json_object_get(entry->job, "reads_pipe"), json_object_get(other->job, "writes_pipe")) ||
-            json_equal(json_object_get(entry->job, "writes_pipe"), json_object_get(other->job, "reads_pipe")))
+        if (feeds(other, entry) || feeds(entry, other))
             return other;
     }
     return NULL;
@@ -95,18 +98,18 @@ void roster_enter(struct entry *entry, int64_t limit_bytes, pid_t client, pid_t 
     struct entry *outer = outer_keeper ? find_started(&server->queue, NULL, outer_keeper) : NULL;
 
     ticket->owner = entry;
-    ticket->kin = forecast_kin(entry->job);
+    ticket->kin = forecast_kin(entry->record);
     ticket->build = turn_of(entry, client);
     ticket->limit_bytes = limit_bytes;
-    ticket->cores = (int)json_get_integer(entry->job, "cores");
-    ticket->repeatable = json_get_bool(entry->job, "repeatable");
-    entry->nested = outer && (outer->nested || json_get_bool(outer->job, "is_compile"));
-    json_t *begun = is_recorded(entry) ? json_incref(entry->job) : NULL;
+    ticket->cores = (int)entry->record->cores;
+    ticket->repeatable = entry->record->is_repeatable;
+    entry->nested = outer && (outer->nested || outer->record->is_compile == JOB_FACT_TRUE);
+    json_t *begun = is_recorded(entry) ? job_record_json(entry->record) : NULL;
     announce(entry, "queued");
     /* The outer job is a build: its jobs count one by one, and it must not keep them from a slot. */
     if (outer && !entry->nested && outer->ticket.state == TICKET_RUNNING)
         queue_exempt(&server->queue, &outer->ticket);
-    if (entry->nested || json_get_bool(entry->job, "away") ||
+    if (entry->nested || entry->record->runs_on_slurm ||
         (is_piped(entry) &&
          (find_partner(&server->queue.running, entry) || find_partner(&server->queue.exempt, entry))))
         start_exempt(entry);
@@ -135,17 +138,17 @@ json_t *roster_start(struct entry *entry)
                      "machine_bytes", (json_int_t)server->machine_bytes, "cgroup", json_of_string(server->cgroup));
 }
 
-static void set_usage(struct entry *entry, json_t *usage)
+static void set_sample(struct entry *entry, json_t *sample)
 {
-    json_decref(entry->usage);
-    entry->usage = json_incref(usage);
+    json_decref(entry->sample);
+    entry->sample = json_incref(sample);
 }
 
-void roster_observe(struct entry *entry, json_t *usage)
+void roster_observe(struct entry *entry, json_t *sample)
 {
-    set_usage(entry, usage);
-    queue_observe(&entry->server->queue, &entry->ticket, json_get_integer(usage, "bytes"));
-    queue_set_paused(&entry->server->queue, &entry->ticket, json_get_present(usage, "paused") != NULL);
+    set_sample(entry, sample);
+    queue_observe(&entry->server->queue, &entry->ticket, json_get_integer(sample, "bytes"));
+    queue_set_paused(&entry->server->queue, &entry->ticket, json_get_present(sample, "paused") != NULL);
 }
 
 json_t *roster_explain_wait(struct entry *entry)
@@ -177,35 +180,35 @@ json_t *roster_explain_wait(struct entry *entry)
 
 void roster_requeue(struct entry *entry)
 {
-    set_usage(entry, NULL);
+    set_sample(entry, NULL);
     announce(entry, "requeued");
     queue_return(&entry->server->queue, &entry->ticket);
 }
 
-void roster_leave(struct entry *entry, const json_t *record)
+void roster_leave(struct entry *entry, const struct job_record *ended)
 {
-    if (record && is_recorded(entry))
-        forecast_learn(&entry->server->queue.forecast, record);
-    set_usage(entry, NULL);
+    if (ended && is_recorded(entry))
+        forecast_learn(&entry->server->queue.forecast, ended);
+    set_sample(entry, NULL);
     queue_leave(&entry->server->queue, &entry->ticket);
 }
 
 static int learn_row(void *forecast, json_t *row, struct error *err)
 {
-    const char *flags = json_get_string(row, "flags");
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(row);
 
     (void)err;
-    if (flags && strstr(flags, "-t=")) {
+    if (record->flags && strstr(record->flags, "-t=")) {
         AUTO_STRINGS struct strings argv = {0};
         struct command command;
 
         strings_add(&argv, "nvcc");
-        strings_add_shell_words(&argv, flags);
+        strings_add_shell_words(&argv, record->flags);
         command_parse(&command, argv.at, "/");
-        json_object_set_new(row, "pipelines", json_integer(traits_pipelines(&command, machine_cores())));
+        record->pipelines = traits_pipelines(&command, machine_cores());
         command_fini(&command);
     }
-    forecast_learn(forecast, row);
+    forecast_learn(forecast, record);
     return 0;
 }
 

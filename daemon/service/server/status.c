@@ -14,17 +14,17 @@ static json_t *describe(struct queue *queue, struct ticket *ticket)
     bool waits = ticket->state == TICKET_WAITING;
     json_t *row = json_pack("{s:s,s:o}", "state", waits ? "queued" : "running", "for_s",
                             json_of_seconds(queue->now_s() - ticket->since_s));
+    json_auto_t *job = job_record_json(entry->record);
 
-    json_copy_keys(row, entry->job,
-                   json_get_present(entry->job, "source") ? "key source cwd away" : "key argv cwd");
-    json_copy_keys(row, entry->usage, "stage arch paused");
+    json_copy_keys(row, job, entry->record->source ? "key source cwd away" : "key argv output cwd");
+    json_copy_keys(row, entry->sample, "stage arch paused");
     if (waits)
         json_object_update_new(row, roster_explain_wait(ticket->owner));
     json_object_update_new(row,
-                           json_pack("{s:O?,s:o,s:o,s:O?}", "memory_bytes", json_object_get(entry->usage, "bytes"),
+                           json_pack("{s:O?,s:o,s:o,s:o}", "memory_bytes", json_object_get(entry->sample, "bytes"),
                                      "expected_bytes", json_of_known(ticket->need.bytes ? ticket->need.bytes : -1),
                                      "limit_bytes", json_of_known(ticket->limit_bytes ? ticket->limit_bytes : -1),
-                                     "build", json_object_get(json_object_get(entry->job, "build"), "name")));
+                                     "build", json_of_string(entry->record->build.name)));
     return row;
 }
 
@@ -33,7 +33,7 @@ static void list(struct queue *queue, struct ticket_list *tickets, size_t most, 
     EACH_TICKET (ticket, tickets) {
         if (json_array_size(jobs) >= most)
             return;
-        if (ticket->purpose == FOR_BUILD && !((struct entry *)ticket->owner)->nested)
+        if (ticket->purpose == FOR_USER && !((struct entry *)ticket->owner)->nested)
             json_array_append_new(jobs, describe(queue, ticket));
     }
 }
@@ -51,7 +51,7 @@ void status_report(struct request *request)
         list(queue, &lane->waiting, running + MOST_LISTED_WAITING, jobs);
     json_t *status = json_pack(
         "{s:i,s:s,s:I,s:I,s:s,s:o,s:I,s:I,s:I,s:I,s:I,s:b,s:o,s:o,s:o}", "pid", (int)getpid(), "version",
-        PTXWATCH_VERSION, "running", (json_int_t)running, "queued", (json_int_t)queue->waiting_count[FOR_BUILD],
+        PTXWATCH_VERSION, "running", (json_int_t)running, "queued", (json_int_t)queue->waiting_count[FOR_USER],
         "enforcement", server->cgroup ? "cgroup" : "sampling", "enforcement_reason",
         server->cgroup ? json_sprintf("%s is delegated to the daemon", server->cgroup)
                        : json_of_string(server->why_sampled.message),

@@ -3,6 +3,7 @@
 #include "base/key.h"
 #include "keeper/record.h"
 #include "keeper/temp.h"
+#include "protocol/job_text.h"
 #include "protocol/order.h"
 #include "protocol/rpc.h"
 #include "protocol/spool.h"
@@ -20,9 +21,9 @@ struct submission {
     struct request *request;
     struct limits limits;
     json_t *retries;
-    bool auto_why, cancelled;
+    bool cancelled;
     struct worker *keeper; /* while it runs */
-    int attempts;
+    int evictions;
     double queued_s, queued_at_s;
 };
 
@@ -34,73 +35,65 @@ static json_t *record_and_find(struct store *store, const json_t *record, struct
     return name ? lookup_job(store, name, err) : NULL;
 }
 
-static void spool_without_output(const struct server *server, const json_t *record)
-{
-    json_auto_t *kept = json_copy((json_t *)record);
-    struct error err;
-
-    json_object_del(kept, "stdout");
-    json_object_del(kept, "stderr");
-    spool_put(server->home.spool, kept, &err);
-}
-
+/* The answer is the job as the history has it, with its output. */
 static void on_recorded(void *data, json_t *stored, const struct error *err)
 {
     struct submission *submission = data;
-    json_t *record = submission->entry.job, *job = json_copy(stored ? stored : record);
-    AUTO_FREE char *notice = order_limit_message(job);
-    const char *out = json_get_string(record, "stdout"), *errors = json_get_string(record, "stderr");
+    struct server *server = submission->entry.server;
+    AUTO_JOB_RECORD struct job_record *record = submission->entry.record;
+    json_t *answer = stored ? json_copy(stored) : job_record_json(record);
+    const char *out = json_string_value(record->stdout_text), *errors = json_string_value(record->stderr_text);
+    AUTO_TEXT struct text notice = {0};
 
     (void)err;
-    if (!stored) {
-        spool_without_output(submission->entry.server, record);
-        json_object_set_new(job, "id", json_null());
-    }
-    events_job_ended(submission->entry.server, record, json_get_integer(stored, "id"));
-    json_object_set_new(job, "stdout", json_string(out ? out : ""));
-    json_object_set_new(job, "stderr",
-                        notice ? json_sprintf("%sptxwatch: %s\n", errors ? errors : "", notice)
-                               : json_string(errors ? errors : ""));
-    request_answer(submission->request, job, NULL);
-    json_decref(record);
+    record->id = json_get_integer(stored, "id");
+    AUTO_FREE char *stopped = job_text_limit_message(record);
+    if (stopped)
+        text_printf(&notice, "ptxwatch: %s\n", stopped);
+    json_auto_t *escaped = json_of_string(text_string(&notice));
+    json_object_set_new(answer, "stdout", json_string(out ? out : ""));
+    json_object_set_new(answer, "stderr", json_sprintf("%s%s", errors ? errors : "", json_string_value(escaped)));
+    job_record_drop_output(record);
+    if (!stored)
+        spool_put(server->home.spool, record, &(struct error){0});
+    events_job_ended(server, record);
+    request_answer(submission->request, answer, NULL);
     json_decref(submission->retries);
     free(submission);
 }
 
-/* Takes the reference to `ending`: the keeper's record, or what stands in for it. */
-static void finish(struct submission *submission, json_t *ending)
+/* The record has its outcome by now. */
+static void finish(struct submission *submission)
 {
     struct entry *entry = &submission->entry;
-    json_t *record = json_copy(entry->job);
+    struct job_record *record = entry->record;
 
-    json_object_update_new(record, ending);
-    json_copy_keys(record, entry->job, "build");
-    json_object_set_new(record, "attempts",
-                        json_integer(json_get_integer(record, "attempts") + submission->attempts));
-    json_object_set_new(record, "queued_s", json_of_seconds(submission->queued_s));
-    json_decref(entry->job);
-    entry->job = record;
+    record->attempts = (record->attempts == JOB_UNKNOWN ? 0 : record->attempts) + submission->evictions;
+    record->queued_s = submission->queued_s;
     submission->request->on_cancel = NULL;
     roster_leave(entry, record);
-    archive_write(&entry->server->archive, record_and_find, json_incref(record), on_recorded, submission);
+    archive_write(&entry->server->archive, record_and_find, job_record_json(record), on_recorded, submission);
 }
 
-static void on_keeper_done(void *owner, json_t *record)
+static void on_keeper_done(void *owner, json_t *message)
 {
     struct submission *submission = owner;
+    struct entry *entry = &submission->entry;
+    AUTO_JOB_RECORD struct job_record *report = job_record_read(message);
 
     submission->keeper = NULL;
-    if (!record) {
-        sweeper_start(submission->entry.server, submission->entry.job);
-        finish(submission, json_pack("{s:s}", "outcome", "lost"));
-    } else if (submission->entry.ticket.state == TICKET_EVICTED && !submission->cancelled &&
-               equals(json_get_string(record, "outcome"), "cancelled")) {
-        submission->attempts++;
+    if (report->outcome == JOB_CANCELLED && entry->ticket.state == TICKET_EVICTED && !submission->cancelled) {
+        submission->evictions++;
         submission->queued_at_s = clock_steady_s();
-        roster_requeue(&submission->entry);
-    } else {
-        finish(submission, json_incref(record));
+        roster_requeue(entry);
+        return;
     }
+    if (report->outcome == JOB_UNFINISHED) {
+        sweeper_start(entry->server, entry->record);
+        report->outcome = JOB_LOST;
+    }
+    job_record_take_result(entry->record, report);
+    finish(submission);
 }
 
 static void on_usage(void *owner, json_t *message)
@@ -112,19 +105,20 @@ static void on_grant(struct ticket *ticket)
 {
     struct submission *submission = ticket->owner;
     struct entry *entry = &submission->entry;
-    const json_t *params = submission->request->params, *variables = json_get_present(params, "env");
-    AUTO_FREE char *cwd = json_get_bytes(params, "cwd");
-    AUTO_STRINGS struct strings argv = {0}, command = {0}, env = {0};
+    const json_t *variables = json_get_present(submission->request->params, "env");
+    struct job_record *record = entry->record;
+    AUTO_STRINGS struct strings command = {0}, env = {0};
     json_auto_t *grant = roster_start(entry), *home = home_json(&entry->server->home), *no_options = json_object();
+    json_auto_t *temp = json_of_string(record->temp_folder);
     struct order order = {
         .kind = ORDER_SUBMIT,
         .limits = submission->limits,
-        .auto_why = submission->auto_why,
+        .auto_why = record->auto_why,
         .lifeline = WORKER_FD,
-        .key = json_get_string(entry->job, "key"),
-        .temp = json_object_get(entry->job, "temp_folder"),
+        .key = record->key,
+        .temp = temp,
         .home = home,
-        .options = json_get_bool(entry->job, "away") ? no_options : NULL,
+        .options = record->runs_on_slurm ? no_options : NULL,
         .retries = submission->retries,
         .grant = grant,
     };
@@ -132,18 +126,25 @@ static void on_grant(struct ticket *ticket)
     struct error err;
 
     submission->queued_s += clock_steady_s() - submission->queued_at_s;
-    json_to_strings(json_object_get(params, "argv"), &argv);
-    order_command(&order, argv.at, &command);
+    order_command(&order, record->argv.at, &command);
     rpc_environment_strings(variables, &env);
-    struct worker_plan plan = {command.at, cwd,      !variables ? NULL : env.count ? env.at : empty,
-                               submission, on_usage, on_keeper_done,
-                               NULL};
+    struct worker_plan plan = {.argv = command.at,
+                               .cwd = record->cwd,
+                               .env = !variables  ? NULL
+                                      : env.count ? env.at
+                                                  : empty,
+                               .owner = submission,
+                               .on_notification = on_usage,
+                               .on_done = on_keeper_done};
     submission->keeper = worker_start(entry->server, &plan, &err);
-    if (submission->keeper)
+    if (submission->keeper) {
         entry->keeper = worker_pid(submission->keeper);
-    else
-        finish(submission, json_pack("{s:s,s:i,s:o}", "outcome", "error", "exit_code", EXIT_OWN_FAILURE, "stderr",
-                                     json_of_string(err.message)));
+        return;
+    }
+    record->outcome = JOB_ERROR;
+    record->exit_code = EXIT_OWN_FAILURE;
+    record->stderr_text = json_of_string(err.message);
+    finish(submission);
 }
 
 static void on_evict(struct ticket *ticket)
@@ -156,10 +157,12 @@ static void cancel(struct entry *entry)
     struct submission *submission = (struct submission *)entry;
 
     submission->cancelled = true;
-    if (submission->keeper)
+    if (submission->keeper) {
         worker_cancel(submission->keeper);
-    else
-        finish(submission, json_pack("{s:s}", "outcome", "cancelled"));
+        return;
+    }
+    entry->record->outcome = JOB_CANCELLED;
+    finish(submission);
 }
 
 static void on_cancel(struct request *request)
@@ -181,33 +184,34 @@ static int read_params(const struct request *request, struct settings *settings,
         return error_set(err, RPC_BAD_PARAMS, "build must be a name, which the jobs of one build share");
     if (request->server->draining)
         return error_set(err, RPC_BUSY, "the daemon is stopping; submit this job to the next one");
-    if (request->server->queue.waiting_count[FOR_BUILD] >= QUEUE_MOST_WAITING)
+    if (request->server->queue.waiting_count[FOR_USER] >= QUEUE_MOST_WAITING)
         return error_set(err, RPC_BUSY, "%d jobs are waiting already; submit this one when some have ended",
                          QUEUE_MOST_WAITING);
     return 0;
 }
 
 /* Also appends the job's sources. */
-static json_t *begin_record(const json_t *params, const struct settings *settings, struct strings *sources)
+static struct job_record *begin_record(const json_t *params, const struct settings *settings,
+                                       struct strings *sources)
 {
     AUTO_FREE char *cwd = json_get_bytes(params, "cwd");
     AUTO_STRINGS struct strings argv = {0};
     const json_t *variables = json_get_present(params, "env");
-    json_t *build = json_get_present(params, "build");
+    AUTO_FREE char *build = json_get_bytes(params, "build");
     AUTO_FREE char *temp_root = json_get_bytes(variables, "TMPDIR");
     struct key key = key_new();
-    AUTO_FREE char *temp_folder = temp_folder_for(key.text, temp_root);
     struct command command;
 
     json_to_strings(json_object_get(params, "argv"), &argv);
     command_parse(&command, argv.at, cwd);
-    json_t *record = record_begin(key.text, &command, argv.at, variables);
-    json_set_string(record, "temp_folder", temp_folder);
-    json_object_set_new(
-        record, "away",
-        json_boolean(settings->slurm.compiles && command.sources.count && json_get_bool(record, "repeatable")));
-    if (build)
-        json_object_set_new(record, "build", json_pack("{s:O,s:O}", "key", build, "name", build));
+    struct job_record *record = record_begin(key.text, &command, argv.at, variables);
+    record->temp_folder = temp_folder_for(key.text, temp_root);
+    record->runs_on_slurm = settings->slurm.compiles && command.sources.count && record->is_repeatable;
+    record->auto_why = settings->auto_why;
+    if (build) {
+        job_record_set(&record->build.key, build);
+        job_record_set(&record->build.name, build);
+    }
     strings_add_all(sources, command.sources.at);
     command_fini(&command);
     return record;
@@ -224,16 +228,15 @@ void submit_job(struct request *request)
         return;
     }
     AUTO_STRINGS struct strings sources = {0};
-    json_t *job = begin_record(request->params, &settings, &sources);
+    struct job_record *record = begin_record(request->params, &settings, &sources);
     struct submission *submission = xcalloc(1, sizeof(*submission));
     *submission = (struct submission){
         .entry = {.ticket = {.on_grant = on_grant, .on_evict = on_evict},
                   .server = request->server,
-                  .job = job,
+                  .record = record,
                   .cancel = cancel},
         .request = request,
         .limits = settings_limits_for(&settings, &sources, &retries),
-        .auto_why = settings.auto_why,
         .queued_at_s = clock_steady_s(),
     };
     submission->retries = json_incref((json_t *)retries);

@@ -45,19 +45,14 @@ static void on_done(void *owner, json_t *message)
         sweeper_free(sweeper);
 }
 
-void sweeper_start(struct server *server, const json_t *job)
+void sweeper_start(struct server *server, const struct job_record *record)
 {
-    AUTO_STRINGS struct strings argv = {0};
     json_auto_t *grant = json_pack("{s:o}", "cgroup", json_of_string(server->cgroup));
-    struct order order = {.kind = ORDER_SWEEP,
-                          .key = json_get_string(job, "key"),
-                          .temp = json_object_get(job, "temp_folder"),
-                          .cwd = json_object_get(job, "cwd"),
-                          .grant = grant};
+    json_auto_t *temp = json_of_string(record->temp_folder), *cwd = json_of_string(record->cwd);
+    struct order order = {.kind = ORDER_SWEEP, .key = record->key, .temp = temp, .cwd = cwd, .grant = grant};
     struct sweeper *sweeper = xcalloc(1, sizeof(*sweeper));
 
     sweeper->server = server;
-    json_to_strings(json_object_get(job, "argv"), &argv);
-    order_command(&order, argv.at, &sweeper->command);
+    order_command(&order, record->argv.at, &sweeper->command);
     try_sweep(sweeper);
 }

@@ -3,5 +3,5 @@
 
 #include "server/server.h"
 
-/* `job` is its record as begun. The work is done in a process of its own, which nobody need wait for. */
-void sweeper_start(struct server *server, const json_t *job);
+/* The work is done in a process of its own, which nobody need wait for. */
+void sweeper_start(struct server *server, const struct job_record *record);

@@ -22,9 +22,9 @@ static int intern(struct store *store, const char *find, const char *add, json_t
     return row ? json_object_set(values, key, json_object_get(row, "id")) : err->code;
 }
 
-static int intern_command(struct store *store, json_t *values, struct error *err)
+static int intern_command(struct store *store, const struct job_record *record, json_t *values, struct error *err)
 {
-    struct compile_origin origin = projects_origin_of(values);
+    struct compile_origin origin = {record->project, record->file, record->flags, record->source, record->cwd};
     AUTO_FREE char *project = projects_name(&origin);
     json_auto_t *command = json_object();
 
@@ -39,9 +39,9 @@ static int intern_command(struct store *store, json_t *values, struct error *err
         values, "command_id", err);
 }
 
-static int intern_target(struct store *store, json_t *values, struct error *err)
+static int intern_target(struct store *store, const struct job_record *record, json_t *values, struct error *err)
 {
-    json_set_string(values, "origin", json_get_bool(values, "imported") ? json_get_string(values, "host") : "");
+    json_set_string(values, "origin", record->is_imported ? record->host : "");
     return intern(
         store,
         "SELECT id FROM targets WHERE file = :file AND flags = :flags AND project = coalesce(:project, '')"
@@ -50,12 +50,10 @@ static int intern_target(struct store *store, json_t *values, struct error *err)
         values, "target_id", err);
 }
 
-static int intern_build(struct store *store, json_t *values, struct error *err)
+static int intern_build(struct store *store, const struct job_record *record, json_t *values, struct error *err)
 {
-    const json_t *build = json_object_get(values, "build");
-
-    json_object_set(values, "build_key", json_object_get(build, "key"));
-    json_object_set(values, "build_name", json_object_get(build, "name"));
+    json_set_string(values, "build_key", record->build.key);
+    json_set_string(values, "build_name", record->build.name);
     return intern(
         store, "SELECT id FROM builds WHERE key = :build_key AND host = :host",
         "INSERT INTO builds (key, host, name, started_at) VALUES (:build_key, :host, :build_name, :started_at)"
@@ -63,24 +61,31 @@ static int intern_build(struct store *store, json_t *values, struct error *err)
         values, "build_id", err);
 }
 
-json_t *jobs_begin(struct store *store, const json_t *input, struct error *err)
+/* Gives the job's row, with its "id" and any "outcome". `values` is the record's JSON, and gains the ids of its
+ * parts. */
+static json_t *find_or_add(struct store *store, const struct job_record *record, json_t *values, struct error *err)
 {
-    json_auto_t *known = store_query_one(store, "SELECT id, outcome FROM job_records WHERE key = :key", input, err);
+    json_t *known = store_query_one(store, "SELECT id, outcome FROM job_records WHERE key = :key", values, err);
 
     if (known || err->code != -ENOENT)
-        return json_incref(known);
-    json_auto_t *values = json_copy((json_t *)input);
-    json_object_del(values, "target_id");
-    json_object_del(values, "build_id");
-    if (intern_command(store, values, err) < 0 ||
-        (json_get_string(values, "file") && intern_target(store, values, err) < 0) ||
-        (json_get_present(values, "build") && intern_build(store, values, err) < 0))
+        return known;
+    if (intern_command(store, record, values, err) < 0 ||
+        (record->file && intern_target(store, record, values, err) < 0) ||
+        (record->build.key && intern_build(store, record, values, err) < 0))
         return NULL;
     return store_query_one(
         store,
         "INSERT INTO job_records (key, command_id, target_id, build, imported, started_at) VALUES (:key,"
-        " :command_id, :target_id, :build_id, coalesce(:imported, 0), :started_at) RETURNING id",
+        " :command_id, :target_id, :build_id, :imported, :started_at) RETURNING id",
         values, err);
+}
+
+json_t *jobs_begin(struct store *store, const json_t *input, struct error *err)
+{
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(input);
+    json_auto_t *values = job_record_json(record);
+
+    return find_or_add(store, record, values, err);
 }
 
 static int add_kernels(struct store *store, const json_t *given, const json_t *id, struct error *err)
@@ -102,11 +107,9 @@ static int add_kernels(struct store *store, const json_t *given, const json_t *i
 }
 
 /* A link inside a process begins before its inputs and its kernel are known. */
-static int rename_job(struct store *store, const json_t *input, struct error *err)
+static int rename_job(struct store *store, const struct job_record *record, json_t *values, struct error *err)
 {
-    json_auto_t *values = json_copy((json_t *)input);
-
-    if (intern_command(store, values, err) < 0 || intern_target(store, values, err) < 0)
+    if (intern_command(store, record, values, err) < 0 || intern_target(store, record, values, err) < 0)
         return err->code;
     return store_run(store,
                      "UPDATE job_records SET (command_id, target_id) = (:command_id, :target_id) WHERE key = :key",
@@ -128,16 +131,22 @@ json_t *jobs_finish(struct store *store, const json_t *input, struct error *err)
         " (registers, spill_count, code_bytes) = (SELECT max(k.registers), sum(k.spill_count), sum(k.code_bytes)"
         "                                         FROM kernel_records k WHERE job_id = job_records.id)"
         " WHERE key = :key";
-    json_auto_t *row = jobs_begin(store, input, err);
-    json_auto_t *id = row ? json_pack("{s:O}", "id", json_object_get(row, "id")) : NULL;
-    const char *outcome = json_get_string(row, "outcome");
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(input);
 
-    if (outcome && (!equals(outcome, "lost") || equals(json_get_string(input, "outcome"), "lost")))
+    if (record->outcome == JOB_UNFINISHED) {
+        error_set(err, -EINVAL, "a job has an outcome that this ptxwatch doesn't know; upgrade ptxwatch");
+        return NULL;
+    }
+    json_auto_t *values = job_record_json(record), *row = find_or_add(store, record, values, err);
+    json_auto_t *id = row ? json_pack("{s:O}", "id", json_object_get(row, "id")) : NULL;
+    enum job_outcome stored = job_outcome_named(json_get_string(row, "outcome"));
+
+    if (stored != JOB_UNFINISHED && (stored != JOB_LOST || record->outcome == JOB_LOST))
         json_object_set_new(id, "known", json_true());
-    else if (!id || store_run_each(store, add_stage, json_object_get(input, "stages"), id, err) < 0 ||
-             add_kernels(store, json_object_get(input, "kernels"), id, err) < 0 ||
-             (json_get_bool(input, "renamed") && rename_job(store, input, err) < 0) ||
-             store_run(store, finish, input, err) < 0)
+    else if (!id || store_run_each(store, add_stage, record->stages, id, err) < 0 ||
+             add_kernels(store, record->kernels, id, err) < 0 ||
+             (record->is_renamed && rename_job(store, record, values, err) < 0) ||
+             store_run(store, finish, values, err) < 0)
         return NULL;
     return json_incref(id);
 }
@@ -156,14 +165,15 @@ static int import_record(struct store *store, const char *path, struct error *er
 
     if (files_read(path, GIB, &content, err) < 0)
         return 0;
-    json_auto_t *record = json_loadb(content.data, content.length, 0, NULL);
-    if (!json_get_string(record, "key") || !json_get_string(record, "outcome") || !json_get_string(record, "cwd")) {
+    json_auto_t *json = json_loadb(content.data, content.length, 0, NULL);
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(json);
+    if (!record->key || !record->cwd || !record->started_at || record->outcome == JOB_UNFINISHED) {
         AUTO_FREE char *aside = xformat("%s.damaged", path);
 
         rename(path, aside);
         return 0;
     }
-    json_auto_t *stored = store_transact(store, jobs_finish, record, err);
+    json_auto_t *stored = store_transact(store, jobs_finish, json, err);
     if (stored)
         unlink(path);
     return stored ? 0 : err->code;

@@ -2,7 +2,7 @@
 
 #include "base/checkout.h"
 #include "nvcc/demangle.h"
-#include "protocol/order.h"
+#include "protocol/job_record.h"
 
 static int complete(struct store *store, json_t *job, enum lookup_detail detail, struct error *err)
 {
@@ -159,10 +159,10 @@ json_t *lookup_newest_under(struct store *store, const json_t *input, struct err
         "  AND (source > rtrim(:folder, '/') || '/' AND source < rtrim(:folder, '/') || '0'"
         "       OR cwd = :folder OR cwd > :folder || '/' AND cwd < :folder || '0'))"
         " SELECT * FROM jobs WHERE id IN ("
-        "  SELECT iif(flags GLOB '" ORDER_KERNEL_FLAG "*', coalesce((" WORST_OF_BUILD "), id), id)"
+        "  SELECT iif(flags GLOB '" JOB_KERNEL_FLAG "*', coalesce((" WORST_OF_BUILD "), id), id)"
         "  FROM (SELECT max(j.id) AS id, flags, build, target_id FROM newest CROSS JOIN jobs j ON j.id = newest.id"
         "        WHERE j.started_at >= coalesce(:since, '')"
-        "        GROUP BY iif(flags GLOB '" ORDER_KERNEL_FLAG "*', j.target_id, j.source), j.flags) latest)";
+        "        GROUP BY iif(flags GLOB '" JOB_KERNEL_FLAG "*', j.target_id, j.source), j.flags) latest)";
 
     return lookup_complete(store, store_query(store, sql, input, err), LOOKUP_WHOLE, err);
 }
