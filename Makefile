@@ -31,7 +31,7 @@ DAEMON_LIBRARIES := $(CLIENT_LIBRARIES) uv sqlite3 elf zstd lz4 xxhash z
 # Debian 12 names libuv's archive libuv_a.a. The demangler comes without the rest of libstdc++, which is slow to load.
 UV_ARCHIVE = $(if $(filter /%,$(shell $(CC) -print-file-name=libuv_a.a)),uv_a,uv)
 libraries = $(if $(filter 1,$(STATIC)),$(patsubst %,-l:lib%.a,$(patsubst uv,$(UV_ARCHIVE),$1)),$(addprefix -l,$1))
-DAEMON_LINK = $(call libraries,$(DAEMON_LIBRARIES)) -l:libsupc++.a -lm -ldl
+DAEMON_LINK = $(call libraries,$(DAEMON_LIBRARIES)) -l:libsupc++.a -lm -ldl -lutil
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
 SHARED := $(call objects,daemon/common/base/*.c daemon/common/protocol/*.c)

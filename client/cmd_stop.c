@@ -1,5 +1,6 @@
 #include "ask.h"
 #include "base/clock.h"
+#include "base/syscalls.h"
 #include "protocol/connect.h"
 #include "protocol/rpc.h"
 
@@ -7,7 +8,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/file.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { STOP_TIMEOUT_MS = 30000, REACH_TIMEOUT_S = 10 };
@@ -18,7 +18,7 @@ enum { STOP_TIMEOUT_MS = 30000, REACH_TIMEOUT_S = 10 };
  */
 static int stop_daemon(struct channel *daemon, struct error *err)
 {
-    int pid = home_peer(daemon->fd).pid, process = (int)syscall(SYS_pidfd_open, pid, 0);
+    int pid = home_peer(daemon->fd).pid, process = (int)syscall(SYSCALL_PIDFD_OPEN, pid, 0);
     int rc = channel_send(daemon, rpc_request("stop", NULL), err);
     json_auto_t *answer = rc == 0 ? channel_receive(daemon, STOP_TIMEOUT_MS, err) : NULL;
     bool is_peer = process >= 0 && json_get_integer(json_object_get(answer, "result"), "pid") == pid;

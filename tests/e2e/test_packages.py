@@ -104,6 +104,20 @@ def test_a_package_works_outside_the_checkout(space, kind):
     assert space.ask("show")["source"] == f"{space.work}/kernel.cu"
 
 
+@pytest.mark.parametrize("name", ["ptxwatch", "ptxwatchd", "libptxwatch-capture.so"])
+def test_nothing_is_called_that_glibc_2_28_lacks(space, name):
+    def versions(*argv):
+        found = re.findall(r"(\w+)@+GLIBC_2\.(\d+)", space.run("nm", "-D", *argv).stdout)
+        return [(symbol, int(minor)) for symbol, minor in found]
+
+    glibc = re.findall(r"(/\S+) \(0x", space.run("ldd", BUILD / "ptxwatchd").stdout)
+    old = {symbol for symbol, minor in versions("--defined-only", *glibc) if minor <= 28}
+    called = {symbol for symbol, _ in versions("--undefined-only", BUILD / name)}
+    # Older headers have other names for these.
+    newer = [symbol for symbol in called - old if not re.fullmatch(r"[fl]?stat(at)?(64)?|__isoc23_.*", symbol)]
+    assert ("malloc" in called, newer) == (True, [])
+
+
 def test_doctor_says_how_to_mend(space):
     states = {check["check"]: check["state"] for check in space.ask("doctor")}
     assert {"toolkit", "driver", "enforcement", "folders", "daemon", "history", "config"} == set(states)

@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <spawn.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -125,10 +125,9 @@ pid_t fork(void)
     return fails(EAGAIN) ? -1 : REAL(fork)();
 }
 
-int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
-                const posix_spawnattr_t *attributes, char *const argv[], char *const env[])
+int clone(int (*run)(void *), void *stack, int flags, void *data, ...)
 {
-    return fails(EAGAIN) ? EAGAIN : REAL(posix_spawn)(pid, path, actions, attributes, argv, env);
+    return fails(EAGAIN) ? -1 : REAL(clone)(run, stack, flags, data);
 }
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *data)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "base/spawn.h"
 #include "protocol/rpc.h"
 #include "protocol/settings.h"
 
@@ -52,7 +53,7 @@ static _Noreturn void become_daemon(const struct home *home, int ready)
     int log = open(home->log, O_WRONLY | O_CREAT | O_APPEND, 0600);
     dup2(log < 0 ? STDIN_FILENO : log, STDERR_FILENO);
     dup2(ready, READY_FD);
-    closefrom(READY_FD + 1);
+    spawn_close_from(READY_FD + 1);
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     sigemptyset(&none);

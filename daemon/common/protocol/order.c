@@ -1,14 +1,12 @@
 #include "protocol/order.h"
 
 #include "base/path.h"
+#include "base/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,44 +50,24 @@ void order_command(const struct order *order, char *const *argv, struct strings 
     strings_add_all(command, argv);
 }
 
-/* glibc's spawn leaves its own signals, 32 and 33, ignored unless they are named, and its own calls refuse them. */
-static void keep_signals_as_they_are(posix_spawnattr_t *attributes)
+static int pass_on_lifeline(const void *fd)
 {
-    uint64_t glibcs_own = 0;
-    sigset_t signals;
-
-    for (int number = 32; number <= 33; number++) {
-        void (*action[4])(int) = {0}; /* The kernel's struct begins with the handler. */
-
-        syscall(SYS_rt_sigaction, number, NULL, action, sizeof(glibcs_own));
-        glibcs_own |= (uint64_t)(action[0] != SIG_IGN) << (number - 1);
-    }
-    sigemptyset(&signals);
-    memcpy(&signals, &glibcs_own, sizeof(glibcs_own));
-    posix_spawnattr_init(attributes);
-    posix_spawnattr_setsigdefault(attributes, &signals);
-    posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF);
+    return fcntl(*(const int *)fd, F_SETFD, 0);
 }
 
 int order_start(struct order order, char *const *argv, const char *cwd, pid_t *pid, struct channel *lifeline,
                 struct error *err)
 {
     AUTO_STRINGS struct strings command = {0};
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return error_from_errno(err, "cannot make a socket");
     order.lifeline = ends[1];
     order_command(&order, argv, &command);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], ends[1]); /* This clears close-on-exec. */
-    if (cwd)
-        posix_spawn_file_actions_addchdir_np(&actions, cwd);
-    keep_signals_as_they_are(&attributes);
-    int failure = posix_spawn(pid, command.at[0], &actions, &attributes, command.at, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    int failure = -spawn_start(&(struct spawn){command.at[0], command.at, environ, cwd, SPAWN_SIGNALS_INHERITED,
+                                               pass_on_lifeline, &ends[1]},
+                               pid);
     close(ends[1]);
     if (failure) {
         close(ends[0]);

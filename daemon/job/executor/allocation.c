@@ -5,6 +5,7 @@
 #include "base/key.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/spawn.h"
 #include "base/units.h"
 
 #include <signal.h>
@@ -99,7 +100,7 @@ static _Noreturn void become_srun(char *const *argv, int agents_fd, int messages
     dup2(agents_fd, STDIN_FILENO);
     dup2(agents_fd, STDOUT_FILENO);
     dup2(messages_fd, STDERR_FILENO);
-    closefrom(STDERR_FILENO + 1);
+    spawn_close_from(STDERR_FILENO + 1);
     if (getppid() == parent)
         execvp(argv[0], argv);
     dprintf(STDERR_FILENO, "cannot run srun: %s; install Slurm's client, or choose the local executor",

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct output {
@@ -144,8 +145,8 @@ static int note_stage(void *data, void *unused)
     size_t size = 0;
 
     (void)unused;
-    if (gettid() == getpid() && !progress->has_ptx && progress->get_ptx_size(progress->program, &size) == 0 &&
-        size > 1) {
+    if (syscall(SYS_gettid) == getpid() && !progress->has_ptx &&
+        progress->get_ptx_size(progress->program, &size) == 0 && size > 1) {
         progress->has_ptx = true;
         prctl(PR_SET_NAME, "ptxas");
     }

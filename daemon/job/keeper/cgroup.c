@@ -3,17 +3,16 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/syscalls.h"
 #include "base/units.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <linux/sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -175,8 +174,8 @@ pid_t cgroup_fork(const char *folder, bool *entered)
 {
     int fd = open(folder, O_PATH | O_CLOEXEC);
     /* Being born in a group is much faster than moving there, which waits for the whole kernel to settle. */
-    struct clone_args args = {.flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = (uint64_t)fd};
-    pid_t pid = fd < 0 ? -1 : (pid_t)syscall(SYS_clone3, &args, sizeof(args));
+    struct clone3_arguments args = {.flags = CLONE3_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = (uint64_t)fd};
+    pid_t pid = fd < 0 ? -1 : (pid_t)syscall(SYSCALL_CLONE3, &args, sizeof(args));
 
     if (fd >= 0)
         close(fd);

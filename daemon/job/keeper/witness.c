@@ -1,37 +1,41 @@
 #include "keeper/witness.h"
 
 #include "base/files.h"
+#include "base/spawn.h"
 #include "base/units.h"
 
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+struct cat {
+    pid_t group;
+    int input;
+};
+
+static int prepare_cat(const void *context)
+{
+    const struct cat *cat = context;
+
+    if (setpgid(0, cat->group) < 0 || dup2(cat->input, STDIN_FILENO) < 0 || fcntl(STDIN_FILENO, F_SETFD, 0) < 0)
+        return -1;
+    spawn_close_from(STDOUT_FILENO);
+    return open("/dev/null", O_WRONLY);
+}
+
 /* It is a cat on a silent pipe, since a fork of ours would pass for a second keeper. */
 struct witness witness_start(pid_t group)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t all;
     pid_t pid;
     int ends[2];
 
     if (pipe2(ends, O_CLOEXEC) < 0)
         return (struct witness){0};
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &all);
-    posix_spawnattr_setpgroup(&attributes, group);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO);
-    int failure = posix_spawn(&pid, "/bin/cat", &actions, &attributes, (char *[]){"cat", NULL}, (char *[]){NULL});
-    posix_spawn_file_actions_destroy(&actions);
+    int failure = spawn_start(&(struct spawn){"/bin/cat", (char *[]){"cat", NULL}, (char *[]){NULL}, NULL,
+                                              SPAWN_SIGNALS_BLOCKED, prepare_cat, &(struct cat){group, ends[0]}},
+                              &pid);
     close(ends[0]);
     if (!failure)
         return (struct witness){pid, ends[1]};

@@ -1,9 +1,9 @@
 #include "server/worker.h"
 
+#include "base/spawn.h"
 #include "base/units.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -74,31 +74,21 @@ static void on_line(struct stream *stream, const char *line, size_t length)
     }
 }
 
-/*
- * uv_spawn forks, which stalls the loop for as long as the queue is large. In a session of its own, a worker leaves
- * Ctrl-C on a daemon in the foreground for the daemon to pass on. Returns 0 or an errno.
- */
+/* In a session of its own, a worker leaves Ctrl-C on a daemon in the foreground for the daemon to pass on. */
+static int prepare_worker(const void *fd)
+{
+    if (setsid() < 0 || dup2(*(const int *)fd, WORKER_FD) < 0 || fcntl(WORKER_FD, F_SETFD, 0) < 0)
+        return -1;
+    close(STDIN_FILENO);
+    return open("/dev/null", O_RDWR) < 0 ? -1 : dup2(STDIN_FILENO, STDOUT_FILENO);
+}
+
+/* uv_spawn forks, which stalls the loop for as long as the queue is large. Returns 0 or an errno. */
 static int spawn(const struct worker_plan *plan, int fd, pid_t *pid)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t all, none;
-
-    memset(&all, 0xff, sizeof(all)); /* sigfillset leaves out glibc's own, which would then be ignored. */
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fd, WORKER_FD);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, plan->cwd ? plan->cwd : "/");
-    int failure =
-        posix_spawn(pid, plan->argv[0], &actions, &attributes, plan->argv, plan->env ? plan->env : environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
+    return -spawn_start(&(struct spawn){plan->argv[0], plan->argv, plan->env ? plan->env : environ,
+                                        plan->cwd ? plan->cwd : "/", SPAWN_SIGNALS_DEFAULT, prepare_worker, &fd},
+                        pid);
 }
 
 struct worker *worker_start(struct server *server, const struct worker_plan *plan, struct error *err)
