@@ -15,8 +15,17 @@
 #define ID(name) CUPTI_DRIVER_TRACE_CBID_##name
 #define PARAMS(name) ((const name##_params *)data->functionParams)
 
-/* The number of cuStreamBeginCaptureToGraph, which toolkits before 12.3 don't name. Its _ptsz form follows it. */
-enum { BEGIN_CAPTURE_TO_GRAPH = 720 };
+/* CUPTI's numbers for calls that older toolkits don't name, from cupti_driver_cbid.h of CUDA 13.5. */
+enum {
+    BEGIN_CAPTURE_TO_GRAPH = 720,
+    BEGIN_CAPTURE_TO_GRAPH_PTSZ = 721,
+    BEGIN_CAPTURE_TO_CIG = 783,
+    BEGIN_CAPTURE_TO_CIG_PTSZ = 814,
+    END_CAPTURE_TO_CIG = 815,
+    END_CAPTURE_TO_CIG_PTSZ = 816,
+    BEGIN_RECAPTURE_TO_GRAPH = 846,
+    BEGIN_RECAPTURE_TO_GRAPH_PTSZ = 847,
+};
 
 /* Held from before a captured launch until after it, so that other threads' launches wait. */
 static pthread_mutex_t launching = PTHREAD_MUTEX_INITIALIZER;
@@ -24,14 +33,14 @@ static _Thread_local bool is_paused_here;
 static struct tally by_handle;
 static atomic_bool handles_are_stale;
 static uint64_t launches_to_skip;
-/* While a stream is recorded into a graph, its launches don't run, and waiting for the GPU would spoil the graph.
- */
+/* Streams that are being recorded into a graph. Waiting for the GPU meanwhile would spoil it. */
 static int open_graphs;
 
 static struct call read_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
     struct call call = {.context = data->context, .id = data->correlationId};
-    const cuLaunchCooperativeKernel_params *common = data->functionParams; /* The plain launch begins alike. */
+    const cuLaunchCooperativeKernel_params *common =
+        data->functionParams; /* cuLaunchKernel has the same first fields. */
 
     if (id == ID(cuLaunchKernelEx) || id == ID(cuLaunchKernelEx_ptsz)) {
         const cuLaunchKernelEx_params *given = data->functionParams;
@@ -45,8 +54,9 @@ static struct call read_call(CUpti_CallbackId id, const CUpti_CallbackData *data
         return call;
     }
     call.handle = common->f;
-    call.config = (CUlaunchConfig){common->gridDimX,  common->gridDimY,  common->gridDimZ,       common->blockDimX,
-                                   common->blockDimY, common->blockDimZ, common->sharedMemBytes, .attrs = NULL};
+    call.config = (CUlaunchConfig){common->gridDimX,       common->gridDimY,  common->gridDimZ,
+                                   common->blockDimX,      common->blockDimY, common->blockDimZ,
+                                   common->sharedMemBytes, common->hStream,   .attrs = NULL};
     call.parameters = common->kernelParams;
     call.is_cooperative = id != ID(cuLaunchKernel) && id != ID(cuLaunchKernel_ptsz);
     call.extra = call.is_cooperative ? NULL : PARAMS(cuLaunchKernel)->extra;
@@ -68,7 +78,11 @@ static void on_launch(CUpti_CallbackId id, const CUpti_CallbackData *data)
             tally_clear(&by_handle);
         struct tally_entry *kernel =
             open_graphs || !call.handle ? NULL : tally_enter(&by_handle, (uintptr_t)call.handle);
-        is_paused_here = kernel && kernel->launches++ == launches_to_skip && pause_before(&call);
+        enum pause_result result =
+            kernel && kernel->launches == launches_to_skip ? pause_before(&call) : PAUSE_OVER;
+        if (kernel && result != PAUSE_IN_GRAPH)
+            kernel->launches++;
+        is_paused_here = result == PAUSE_WANTS_AFTER;
         if (!is_paused_here)
             pthread_mutex_unlock(&launching);
     } else if (data->callbackSite == CUPTI_API_EXIT && is_paused_here) {
@@ -129,7 +143,8 @@ static void on_created(CUpti_CallbackId id, const CUpti_CallbackData *data)
         note(WIRE_CREATED, WIRE_DEVICE_MEMORY, *PARAMS(cuMemAlloc_v2)->dptr, PARAMS(cuMemAlloc_v2)->bytesize);
 }
 
-/* Before the call, since after it another thread may get the same address. Each takes what it destroys first. */
+/* Before the call, since after it another thread may get the same address. Each call has the object as its first
+ * parameter. */
 static void on_destroyed(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
     if (data->callbackSite == CUPTI_API_ENTER)
@@ -157,8 +172,10 @@ static const struct {
       ID(cuMemHostUnregister), ID(cuTexObjectDestroy), ID(cuSurfObjectDestroy)}},
     {on_graph_begun,
      {ID(cuStreamBeginCapture), ID(cuStreamBeginCapture_ptsz), ID(cuStreamBeginCapture_v2),
-      ID(cuStreamBeginCapture_v2_ptsz), BEGIN_CAPTURE_TO_GRAPH, BEGIN_CAPTURE_TO_GRAPH + 1}},
-    {on_graph_ended, {ID(cuStreamEndCapture), ID(cuStreamEndCapture_ptsz)}},
+      ID(cuStreamBeginCapture_v2_ptsz), BEGIN_CAPTURE_TO_GRAPH, BEGIN_CAPTURE_TO_GRAPH_PTSZ, BEGIN_CAPTURE_TO_CIG,
+      BEGIN_CAPTURE_TO_CIG_PTSZ, BEGIN_RECAPTURE_TO_GRAPH, BEGIN_RECAPTURE_TO_GRAPH_PTSZ}},
+    {on_graph_ended,
+     {ID(cuStreamEndCapture), ID(cuStreamEndCapture_ptsz), END_CAPTURE_TO_CIG, END_CAPTURE_TO_CIG_PTSZ}},
 };
 
 static void on_module(CUpti_CallbackId id, const CUpti_ResourceData *data)

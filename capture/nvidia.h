@@ -12,6 +12,7 @@ CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, siz
 /* clang-format off */
 #define DRIVER_FUNCTIONS(X) \
     X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuCtxSynchronize) X(cuDeviceGetName) X(cuDeviceGetAttribute) \
+    X(cuStreamGetCtx) X(cuStreamIsCapturing) \
     X(cuKernelGetFunction) X(cuKernelGetParamInfo) X(cuFuncGetParamInfo) X(cuFuncGetName) X(cuFuncGetModule) \
     X(cuFuncGetAttribute) X(cuModuleGetGlobal_v2) X(cuMemGetAddressRange_v2) X(cuMemcpyDtoH_v2) X(cuMemcpy3D_v2) \
     X(cuTexObjectGetResourceDesc) X(cuTexObjectGetTextureDesc) X(cuArray3DGetDescriptor_v2)

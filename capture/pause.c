@@ -13,11 +13,14 @@
 
 /* A kernel may wait for one that the program has yet to launch, and then the GPU never settles. */
 enum { MOST_SETTLING_S = 30, MOST_PARAMETERS = 8192 };
+/* CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, which older toolkits don't name. */
+enum { LAUNCH_ATTRIBUTE_CARVEOUT = 14 };
 
-static CUcontext context;
+static CUcontext launch_context, callers_context;
 static CUfunction function;
 static CUresult launch_result;
-static atomic_bool is_settling, wants_after;
+static atomic_bool is_settling;
+static _Atomic enum pause_result outcome;
 static bool has_given_up;
 
 static void reply(CUresult result, const void *bytes, size_t length)
@@ -25,11 +28,22 @@ static void reply(CUresult result, const void *bytes, size_t length)
     wire_send(WIRE_REPLY, result, bytes, result == CUDA_SUCCESS ? length : 0);
 }
 
+/* Work in the caller's context may write the same memory, as when the launch goes to one of its green contexts. */
+static CUresult synchronize(void)
+{
+    if (callers_context && callers_context != launch_context) {
+        nvidia.cuCtxSetCurrent(callers_context);
+        nvidia.cuCtxSynchronize();
+        nvidia.cuCtxSetCurrent(launch_context);
+    }
+    return nvidia.cuCtxSynchronize();
+}
+
 /* Returns false when it took so long that the launching thread has answered instead, and gone on. */
 static bool reply_settled(void)
 {
     is_settling = true;
-    CUresult result = nvidia.cuCtxSynchronize();
+    CUresult result = synchronize();
     if (!atomic_exchange(&is_settling, false))
         return false;
     reply(result, NULL, 0);
@@ -125,14 +139,19 @@ static void describe_shape(const struct call *call, struct wire_launch *launch)
                                    .shared_bytes = config->sharedMemBytes,
                                    .is_cooperative = call->is_cooperative,
                                    .carveout = -1};
+    nvidia.cuFuncGetAttribute(&launch->registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
+    nvidia.cuFuncGetAttribute(&launch->carveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, function);
+    for (int axis = 0; axis < 3; axis++)
+        nvidia.cuFuncGetAttribute(&launch->function_cluster[axis], CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + axis,
+                                  function);
     for (unsigned i = 0; i < config->numAttrs; i++) {
         if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
             memcpy(launch->cluster, &config->attrs[i].value.clusterDim, sizeof(launch->cluster));
         else if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
             launch->is_cooperative = config->attrs[i].value.cooperative != 0;
+        else if ((int)config->attrs[i].id == LAUNCH_ATTRIBUTE_CARVEOUT)
+            memcpy(&launch->carveout, &config->attrs[i].value, sizeof(launch->carveout));
     }
-    nvidia.cuFuncGetAttribute(&launch->registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
-    nvidia.cuFuncGetAttribute(&launch->carveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, function);
     nvidia.cuCtxGetDevice(&device);
     nvidia.cuDeviceGetName(launch->device, sizeof(launch->device) - 1, device);
     nvidia.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
@@ -196,15 +215,36 @@ static bool announce(const struct call *call)
     return true;
 }
 
-/* Before the launch it is given the call, and after it NULL. */
-static void *converse(void *call)
+static void *converse_before(void *argument)
 {
-    nvidia.cuCtxSetCurrent(context);
-    if (!call)
-        wire_send(WIRE_AFTER, launch_result, NULL, 0);
-    wants_after = (!call || announce(call)) && serve();
-    if (!call)
-        times_report_finished();
+    const struct call *call = argument;
+    CUstream stream = call->config.hStream;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    bool is_default_stream = !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+
+    /* A kernel runs in its stream's context, whichever is current. */
+    launch_context = callers_context = call->context;
+    if (!is_default_stream && nvidia.cuStreamGetCtx(stream, &launch_context) != CUDA_SUCCESS)
+        return NULL;
+    nvidia.cuCtxSetCurrent(launch_context);
+    /* A driver that is newer than CUPTI may begin a graph with a call that CUPTI doesn't report. */
+    if (!is_default_stream)
+        nvidia.cuStreamIsCapturing(stream, &status);
+    if (status != CU_STREAM_CAPTURE_STATUS_NONE)
+        outcome = PAUSE_IN_GRAPH;
+    else if (announce(call) && serve())
+        outcome = PAUSE_WANTS_AFTER;
+    return NULL;
+}
+
+static void *converse_after(void *unused)
+{
+    (void)unused;
+    nvidia.cuCtxSetCurrent(launch_context);
+    wire_send(WIRE_AFTER, launch_result, NULL, 0);
+    serve();
+    times_report_finished();
     return NULL;
 }
 
@@ -229,34 +269,32 @@ static void wait_for(pthread_t thread)
 }
 
 /* CUPTI allows no call of the driver within a callback, so a thread of ours makes them. It takes no signals. */
-static bool converse_on_own_thread(const struct call *call)
+static void on_own_thread(void *(*converse)(void *), const struct call *call)
 {
     sigset_t all, usual;
     pthread_t thread;
 
-    wants_after = false;
     if (has_given_up)
-        return false;
+        return;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &usual);
     int failure = pthread_create(&thread, NULL, converse, (void *)call);
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     if (!failure)
         wait_for(thread);
-    return wants_after;
 }
 
-bool pause_before(const struct call *call)
+enum pause_result pause_before(const struct call *call)
 {
-    context = call->context;
-    if (!converse_on_own_thread(call))
-        return false;
-    times_single_out(call->id);
-    return true;
+    outcome = PAUSE_OVER;
+    on_own_thread(converse_before, call);
+    if (outcome == PAUSE_WANTS_AFTER)
+        times_single_out(call->id);
+    return outcome;
 }
 
 void pause_after(CUresult result)
 {
     launch_result = result;
-    converse_on_own_thread(NULL);
+    on_own_thread(converse_after, NULL);
 }

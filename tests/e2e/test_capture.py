@@ -121,6 +121,20 @@ def test_an_original_that_gives_other_outputs_proves_nothing(space, play, built)
     assert verdicts(space) == verdicts(space, built / "1.cubin") == {"by_chance": "unverified"}
 
 
+def test_a_cluster_size_that_was_set_on_the_function_is_replayed(space, play, built):
+    play("cluster")
+    assert (verdicts(space), verdicts(space, built / "1.cubin")) == ({"ranks": "verified"}, {"ranks": "wrong"})
+    space.ask("run", "--launch", "a.launch", "--dump", "out")
+    assert struct.unpack("5i", (space.work / "out/arg0.bin").read_bytes()[:20]) == (400, 401, 402, 403, 400)
+
+
+@pytest.mark.parametrize("scenes", ["other_context", "recapture other_context"])
+def test_a_launch_is_awaited_in_its_streams_context_unless_it_goes_into_a_graph(space, play, scenes):
+    result = play(scenes)
+    assert (result.returncode, result.stdout) == (0, "played\n")
+    assert verdicts(space) == {"plain": "verified"}
+
+
 def changed(space, flag):
     assert space.run(*played_command(flag, "new.cubin")).returncode == 0
     return "new.cubin"
@@ -231,3 +245,35 @@ def test_a_real_program(space, runtime):
     own, wrong = verdicts(space), verdicts(space, "wrong.cubin")
     assert (own.pop("racing"), wrong.pop("racing")) == ("unverified", "unverified")
     assert (set(own.values()), set(wrong.values())) == ({"verified"}, {"wrong"})
+
+
+@pytest.fixture(scope="module")
+def launch_forms(tmp_path_factory):
+    program = tmp_path_factory.mktemp("forms") / "program"
+    subprocess.run(["nvcc", "-arch=native", SOURCES / "launch_forms.cu", "-lcuda", "-o", program], check=True)
+    return program
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("form", "cluster_blocks"),
+    [
+        ("cluster_on_function", 4),
+        ("cluster_on_kernel", 4),
+        ("cluster_by_runtime", 16),
+        ("cluster_in_source", 2),
+        ("cluster_by_block_size", 2),
+        ("carveout_in_launch", 1),
+        ("other_context", 1),
+        ("no_context", 1),
+        ("green_context", 1),
+        ("after_graph", 1),
+    ],
+)
+def test_each_form_of_launch_replays_with_the_programs_outputs(space, launch_forms, form, cluster_blocks):
+    expected = [100 * cluster_blocks + block % cluster_blocks for block in range(16)]
+    result = space.ptxwatch("capture", "-o", "a.launch", "--", launch_forms, form)
+    assert (result.returncode, [int(word) for word in result.stdout.split()]) == (0, expected), result.stderr
+    answer = space.ask("run", "--launch", "a.launch", "--dump", "out")
+    assert answer["verify"]["status"] == "verified", answer["verify"]
+    assert list(struct.unpack("16i", (space.work / "out/arg0.bin").read_bytes()[:64])) == expected

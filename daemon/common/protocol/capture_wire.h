@@ -1,6 +1,6 @@
 /*
  * What the library in a captured program and its recorder say to each other, over a Unix stream socket. Each
- * message is a header and `length` bytes. Both ends come from one build, so none of this is a promise to anyone.
+ * message is a header and `length` bytes. Both ends come from one release, so none of this is a promise to anyone.
  *
  * The library sends notes at any time. After WIRE_BEFORE or WIRE_AFTER the program stands still, and the library
  * answers each request with one WIRE_REPLY, until it gets WIRE_RESUME.
@@ -65,6 +65,7 @@ struct wire_kernel_time {
 
 struct wire_launch {
     uint32_t grid[3], block[3], cluster[3], shared_bytes, is_cooperative;
+    int32_t function_cluster[3]; /* what the function requires, by its source or by cuFuncSetAttribute */
     int32_t carveout, registers;
     uint32_t parameter_count, arch;
     char device[128];

@@ -17,8 +17,7 @@
 #include <unistd.h>
 
 #define USUAL_MOST_BYTES (4 * GIB)
-/* With no word on which to keep, the costliest are kept until they make up this share of the time, or this count.
- */
+/* Without --kernel or --top, the costliest kernels are kept up to this share of the time, or this count. */
 #define ENOUGH_SHARE 0.9
 enum { USUAL_TOP = 10 };
 
@@ -29,7 +28,7 @@ struct recorder {
     struct output output;
     int listener;
     VEC(struct peer) peers;
-    bool was_reached; /* by any process of the program */
+    bool has_had_peer; /* some process of the program loaded the library */
 };
 
 static int listen_on(const char *name, struct error *err)
@@ -55,7 +54,7 @@ static void admit(struct recorder *recorder)
         return;
     }
     VEC_PUSH(&recorder->peers, (struct peer){.fd = fd, .census = &recorder->census});
-    recorder->was_reached = true;
+    recorder->has_had_peer = true;
 }
 
 static void attend(struct recorder *recorder, struct peer *peer)
@@ -67,7 +66,7 @@ static void attend(struct recorder *recorder, struct peer *peer)
         take_launch(peer, &recorder->output.writer, recorder->most_bytes, header.value, &bytes);
 }
 
-/* Until the client speaks, and nothing that the program sent is left to read. */
+/* Until the client says that the program has ended, and nothing that the program sent is left to read. */
 static void serve(struct recorder *recorder)
 {
     for (bool is_done = false; !is_done;) {
@@ -164,12 +163,12 @@ static void explain_nothing(const struct recorder *recorder, const json_t *rows,
             return;
         }
     }
-    if (!recorder->was_reached && !run_kernel(&(struct run_plan){.cancel_fd = -1}, err))
+    if (!recorder->has_had_peer && !run_kernel(&(struct run_plan){.cancel_fd = -1}, err))
         return;
     error_set(err, RPC_KERNEL_FAILED, "%s",
               recorder->census.trouble ? recorder->census.trouble
               : json_array_size(rows)  ? "the program launched no kernel of that name"
-              : recorder->was_reached  ? "the program launched no kernel"
+              : recorder->has_had_peer ? "the program launched no kernel"
                                        : "the program didn't use CUDA, or it cleared its environment first");
 }
 

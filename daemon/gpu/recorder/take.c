@@ -15,6 +15,7 @@ struct announcement {
     struct wire_launch launch;
     VEC(struct text) parameters;
     struct census_kernel *kernel;
+    bool code_has_cluster; /* as with __cluster_dims__ */
 };
 
 static bool read_announcement(struct peer *peer, const struct text *message, struct announcement *to)
@@ -48,7 +49,7 @@ static bool is_the_kernel(const struct kernel *kernel, const struct announcement
  * CUPTI doesn't say which module a cubin became. Code is loaded just before its first launch, so of several with
  * this kernel the newest is likely, and more so if it has the same registers. The replay shows if it was another.
  */
-static const struct text *find_code(const struct peer *peer, const struct announcement *announced)
+static const struct text *find_code(const struct peer *peer, struct announcement *announced)
 {
     const char *symbol = announced->kernel->symbol;
     const struct text *found = NULL;
@@ -65,7 +66,10 @@ static const struct text *find_code(const struct peer *peer, const struct announ
             if (!is_the_kernel(kernel, announced))
                 continue;
             is_sure = kernel->registers == announced->launch.registers;
-            found = is_sure || !found ? cubin : found;
+            if (is_sure || !found) {
+                found = cubin;
+                announced->code_has_cluster = kernel->required_cluster[0];
+            }
         }
         cubin_free_kernels(&kernels);
     }
@@ -75,6 +79,16 @@ static const struct text *find_code(const struct peer *peer, const struct announ
 static json_t *shape_json(const uint32_t shape[3])
 {
     return json_pack("[I,I,I]", (json_int_t)shape[0], (json_int_t)shape[1], (json_int_t)shape[2]);
+}
+
+/* A size that the program set on the function goes with the launch. One that is in the code stays with the code. */
+static json_t *cluster_json(const struct announcement *announced)
+{
+    const struct wire_launch *launch = &announced->launch;
+
+    return shape_json(launch->cluster[0] || announced->code_has_cluster
+                          ? launch->cluster
+                          : (const uint32_t *)launch->function_cluster);
 }
 
 static json_t *describe(const struct announcement *announced, const struct footprint *footprint, json_t *code)
@@ -93,7 +107,7 @@ static json_t *describe(const struct announcement *announced, const struct footp
                      json_of_string(announced->kernel->symbol), "device",
                      json_of_bytes(launch->device, strnlen(launch->device, sizeof(launch->device))), "arch",
                      (json_int_t)launch->arch, "grid", shape_json(launch->grid), "block", shape_json(launch->block),
-                     "cluster", shape_json(launch->cluster), "shared_bytes", (json_int_t)launch->shared_bytes,
+                     "cluster", cluster_json(announced), "shared_bytes", (json_int_t)launch->shared_bytes,
                      "cooperative", launch->is_cooperative, "carveout", json_of_known(launch->carveout), "code",
                      code, "parameters", parameters, "buffers", footprint_buffers(footprint), "textures",
                      footprint->textures, "memory_bytes", (json_int_t)footprint->bytes);
@@ -104,14 +118,14 @@ static bool settle(struct peer *peer)
     return peer_ask(peer, WIRE_SETTLE, 0, NULL, 0, NULL, 0);
 }
 
-static json_t *capture(struct footprint *footprint, const struct announcement *announced, struct error *err)
+static json_t *capture(struct footprint *footprint, struct announcement *announced, struct error *err)
 {
     struct peer *peer = footprint->peer;
     AUTO_TEXT struct text cubin = {0}, after = {0};
     const struct text *loaded = find_code(peer, announced);
     struct wire_header header;
 
-    if (loaded) /* A note may come at any time, and move it. */
+    if (loaded) /* Copied, since the list moves when the program loads more code. */
         text_add(&cubin, loaded->data, loaded->length);
     if (!loaded)
         error_set(err, -ENOENT, "CUPTI didn't show its code");

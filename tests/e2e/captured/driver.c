@@ -3,6 +3,8 @@
  * process, and it plays the kernels of played.cu by their names. A cubin's variables are real, and its `bias`
  * changes the outputs. With a variable `strays` its kernels write `weight`, and with `faults` they fault. A block
  * takes 10 us, or twice that when the kernel's code has fewer bytes than SMALL_CODE_IS_SLOW.
+ * Each stream has a context of its own, with the same handle. A kernel in such a stream runs only once that context
+ * is waited for.
  */
 #include <cupti.h>
 #include <dlfcn.h>
@@ -30,19 +32,19 @@
     }
 
 /* clang-format off */
-SUCCEEDS(cuDeviceGet) SUCCEEDS(cuDevicePrimaryCtxRetain) SUCCEEDS(cuCtxSetCurrent) SUCCEEDS(cuStreamCreate)
+SUCCEEDS(cuDeviceGet) SUCCEEDS(cuDevicePrimaryCtxRetain) SUCCEEDS(cuStreamCreate)
 SUCCEEDS(cuEventCreate) SUCCEEDS(cuEventRecord) SUCCEEDS(cuGetErrorName)
 SUCCEEDS(cuGetErrorString) SUCCEEDS(cuDriverGetVersion) SUCCEEDS(cuLinkCreate_v2) SUCCEEDS(cuLinkAddData_v2)
-SUCCEEDS(cuLinkComplete) SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor) SUCCEEDS(cuFuncSetAttribute)
+SUCCEEDS(cuLinkComplete) SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 SUCCEEDS(cuMemHostGetDevicePointer_v2) SUCCEEDS(cuStreamWaitValue32_v2) SUCCEEDS(cuModuleUnload) SUCCEEDS(cuMemFree_v2)
 SUCCEEDS(cuMemFreeHost) SUCCEEDS(cuArray3DCreate_v2) SUCCEEDS(cuMemcpy3D_v2) SUCCEEDS(cuArray3DGetDescriptor_v2)
-SUCCEEDS(cuCtxGetDevice) SUCCEEDS(cuCtxSynchronize) SUCCEEDS(cuKernelGetParamInfo) SUCCEEDS(cuTexObjectGetTextureDesc)
+SUCCEEDS(cuCtxGetDevice) SUCCEEDS(cuKernelGetParamInfo) SUCCEEDS(cuTexObjectGetTextureDesc)
 SUCCEEDS(cuptiEnableCallback) SUCCEEDS(cuptiGetResultString) SUCCEEDS(cuptiActivityEnable)
 
 enum { N = 64 };
 
 struct module { char *image; int launches; };
-struct function { struct module *module; const struct play *play; const char *symbol; };
+struct function { struct module *module; const struct play *play; const char *symbol; int cluster[3]; };
 struct view { int count; float *in, *out; };
 struct node { struct node *next; long value; };
 
@@ -52,7 +54,9 @@ static CUpti_ActivityKernel9 *records;
 static size_t record_count, flushed_count;
 static CUDA_RESOURCE_DESC textures[16];
 static float last_us;
-static int is_recording, fault;
+static int is_recording, fault, cluster_blocks;
+static _Thread_local void *current_context;
+static struct { void *context; struct function *function; void **parameters; } queued;
 
 static void tell(CUpti_CallbackId id, CUpti_ApiCallbackSite site, const void *params)
 {
@@ -107,6 +111,7 @@ PLAY(textured, PARAMETER(float *, 0)[i] = ((float *)textures[PARAMETER(CUtexObje
 PLAY(halve, PARAMETER(long *, 0)[i] = PARAMETER(long *, 0)[i] / 2 + bias)
 PLAY(by_chance, PARAMETER(long *, 0)[i] = (long)&records / 4096 + bias)
 PLAY(racing, PARAMETER(float *, 0)[i] = 1 + bias * 1e-3f + !!module->launches * 1e-6f)
+PLAY(ranks, PARAMETER(int *, 0)[i] = 100 * cluster_blocks + i % cluster_blocks + bias)
 PLAY(stretch, PARAMETER(unsigned *, 0)[i] += 1 + bias)
 
 static const struct play {
@@ -116,13 +121,20 @@ static const struct play {
 } plays[] = {{"plain", plain, {8, 8, 4}}, {"in_struct", in_struct, {24}}, {"by_table", by_table, {8}},
              {"to_end", to_end, {8, 8}}, {"relink", relink, {8}}, {"with_globals", with_globals},
              {"textured", textured, {8, 8}}, {"halve", halve, {8}}, {"by_chance", by_chance, {8}},
-             {"racing", racing, {8}}, {"stretch", stretch, {8}}, {0}};
+             {"racing", racing, {8}}, {"ranks", ranks, {8}}, {"stretch", stretch, {8}}, {0}};
 
 GIVES(cuDeviceGetCount, *count = 1, int *count)
 GIVES(cuDeviceGetName, strcpy(name, "Stand-in"), char *name)
 GIVES(cuDeviceGetAttribute, *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9
       : which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 0 : 2048, int *value, int which)
-GIVES(cuFuncGetAttribute, *value = which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0, int *value, int which)
+#define CLUSTER_AXIS (unsigned)(which - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH)
+GIVES(cuFuncGetAttribute, *value = which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024
+      : CLUSTER_AXIS < 3 ? function->cluster[CLUSTER_AXIS] : 0, int *value, int which, struct function *function)
+GIVES(cuFuncSetAttribute, if (CLUSTER_AXIS < 3) function->cluster[CLUSTER_AXIS] = value, struct function *function, int which, int value)
+GIVES(cuCtxSetCurrent, current_context = context, void *context)
+GIVES(cuStreamGetCtx, *context = stream, void *stream, void **context)
+GIVES(cuStreamIsCapturing, *status = is_recording, void *stream, int *status)
+GIVES(cuStreamBeginRecaptureToGraph, is_recording = 1, void) /* as with a CUPTI that is too old to report it */
 GIVES(cuFuncGetName, *name = function->symbol, const char **name, struct function *function)
 GIVES(cuFuncGetModule, *module = function->module, struct module **module, struct function *function)
 GIVES(cuMemHostAlloc, *host = allocate(bytes), void **host, size_t bytes)
@@ -139,6 +151,17 @@ ENTRY(cuStreamSynchronize, void) { return fault; }
 ENTRY(cuKernelGetFunction, void) { return CUDA_ERROR_INVALID_HANDLE; }
 ENTRY(cuMemGetAddressRange_v2, void) { return CUDA_ERROR_NOT_FOUND; }
 /* clang-format on */
+
+ENTRY(cuCtxSynchronize, void)
+{
+    if (is_recording)
+        abort(); /* A real driver would spoil the graph. */
+    if (queued.function && queued.context == current_context) {
+        queued.function->play->run(queued.function->module, queued.parameters);
+        queued.function = NULL;
+    }
+    return 0;
+}
 
 ENTRY(cuInit, void)
 {
@@ -236,7 +259,13 @@ ENTRY(cuLaunchKernelEx, const CUlaunchConfig *config, struct function *function,
     const char *small = getenv("SMALL_CODE_IS_SLOW");
 
     tell(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_API_ENTER, &params);
-    function->play->run(module, parameters);
+    cluster_blocks = config->numAttrs && config->attrs->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
+                         ? (int)config->attrs->value.clusterDim.x
+                         : function->cluster[0] + !function->cluster[0];
+    if (config->hStream && !is_recording)
+        queued = (__typeof__(queued)){config->hStream, function, parameters};
+    else
+        function->play->run(module, parameters);
     module->launches++;
     size_t code_bytes = 0;
     if (find_symbol(module, "strays", &code_bytes))

@@ -27,6 +27,7 @@ __global__ void textured(float *, cudaTextureObject_t) {}
 __global__ void halve(long *) {}
 __global__ void by_chance(long *) {}
 __global__ void racing(float *) {}
+__global__ void ranks(int *) {}
 void launch() { with_globals<<<1, 1>>>(); }
 
 template <int ROUNDS> __global__ void stretch(unsigned *keys)

@@ -26,13 +26,17 @@ def floats(count=N):
     return upload(array("f", range(1, count + 1)))
 
 
-def launch(name, *parameters, blocks=1):
+def function(name):
     if name not in functions:
         symbol = re.search(rb"\0(_Z\w*%b\w*)\0" % name.encode(), image)[1]
         driver.cuModuleGetFunction(byref(functions.setdefault(name, c_void_p())), module, symbol)
+    return functions[name]
+
+
+def launch(name, *parameters, blocks=1, stream=0):
     values = [create_string_buffer(struct.pack("Q", item) if isinstance(item, int) else item) for item in parameters]
-    config = struct.pack("7IPPI", blocks, 1, 1, N, 1, 1, 0, 0, 0, 0)
-    driver.cuLaunchKernelEx(config, functions[name], (c_void_p * len(values))(*map(addressof, values)), None)
+    config = struct.pack("7IPPI", blocks, 1, 1, N, 1, 1, 0, stream, 0, 0)
+    driver.cuLaunchKernelEx(config, function(name), (c_void_p * len(values))(*map(addressof, values)), None)
 
 
 def set_variable(name, data):
@@ -78,6 +82,22 @@ def racing():
 def graph():
     driver.cuStreamBeginCapture_v2()
     launch("relink", upload(bytes(16 * N)))
+    driver.cuStreamEndCapture()
+
+
+def cluster():
+    for attribute, blocks in enumerate((4, 1, 1), start=11):  # CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH and so on
+        driver.cuFuncSetAttribute(function("ranks"), attribute, blocks)
+    launch("ranks", floats(), blocks=8)
+
+
+def other_context():
+    launch("plain", floats(), floats(), struct.pack("f", 2), stream=0x100)
+
+
+def recapture():
+    driver.cuStreamBeginRecaptureToGraph()
+    other_context()
     driver.cuStreamEndCapture()
 
 
