@@ -20,10 +20,10 @@ static const struct {
     {"memory", "memory"}, {"time", "time"},           {"outcome", NULL},
 };
 
-/* A new object with the "job" and the "metric", or NULL for a finding about the whole build. */
+/* A new object with the "job" and the "metric", or NULL for a finding that has no job. */
 static json_t *question_of(const json_t *finding)
 {
-    for (size_t i = 0; i < COUNT(metrics); i++)
+    for (size_t i = 0; i < COUNT(metrics) && json_get_present(finding, "job_id"); i++)
         if (equals(json_get_string(finding, "rule"), metrics[i].rule))
             return json_pack("{s:O,s:s*}", "job", json_object_get(finding, "job_id"), "metric", metrics[i].metric);
     return NULL;
@@ -125,6 +125,10 @@ void explain_findings(const struct invocation *invocation, json_t *findings, dou
         json_auto_t *question = question_of(finding);
         AUTO_FREE char *text = question ? json_line(question) : NULL;
 
+        if (json_get_string(finding, "measured_in"))
+            json_set_string(finding, "unexplained",
+                            "A cache delivered this object, so there is no compile to search. Build it again with "
+                            "CCACHE_RECACHE=1.");
         if (text && !json_object_get(by_question, text))
             json_object_set_new(by_question, text, json_array());
         if (text)

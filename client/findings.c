@@ -24,10 +24,12 @@ char *findings_verdict(const json_t *answer)
     return text_take(&line);
 }
 
-static char *kinship_of(const json_t *finding)
+/* Findings with the same key are shown as one when there are many. The caller frees it. */
+static char *group_key(const json_t *finding)
 {
-    return xformat("%s %s %s", render_count(finding, "job_id").text, render_text(finding, "rule"),
-                   render_text(finding, "template"));
+    return xformat("%s %s %s %s", render_count(finding, "job_id").text,
+                   json_get_present(finding, "job_id") ? "" : render_text(finding, "file"),
+                   render_text(finding, "rule"), render_text(finding, "template"));
 }
 
 json_t *findings_folded(const json_t *answer)
@@ -36,12 +38,12 @@ json_t *findings_folded(const json_t *answer)
     json_t *folded = json_array();
 
     JSON_EACH (finding, json_object_get(answer, "regressions")) {
-        AUTO_FREE char *key = kinship_of(finding);
+        AUTO_FREE char *key = group_key(finding);
 
         json_object_set_new(counts, key, json_integer(json_get_integer(counts, key) + 1));
     }
     JSON_EACH (finding, json_object_get(answer, "regressions")) {
-        AUTO_FREE char *key = kinship_of(finding);
+        AUTO_FREE char *key = group_key(finding);
         json_int_t count = json_get_integer(counts, key);
         json_auto_t *copy = json_copy(finding);
 
@@ -151,6 +153,17 @@ static void print_cause(const json_t *cause)
     render_patch_lines(patch);
 }
 
+/* Where a finding's figures come from. The caller frees it. */
+static char *origin_of(const json_t *finding)
+{
+    AUTO_FREE char *object = json_get_bytes(finding, "measured_in"), *here = path_current();
+
+    if (object)
+        return xformat(" (in %s)", path_below(here, object));
+    return json_get_present(finding, "job_id") ? xformat(" (job %s)", render_count(finding, "job_id").text)
+                                               : xstrdup("");
+}
+
 void findings_print(const json_t *answer)
 {
     json_auto_t *findings = findings_folded(answer);
@@ -160,10 +173,10 @@ void findings_print(const json_t *answer)
 
     JSON_EACH (finding, findings) {
         AUTO_FREE char *file = json_get_bytes(finding, "file"), *description = findings_describe(finding);
+        AUTO_FREE char *origin = origin_of(finding);
         const json_t *cause = json_get_present(finding, "cause");
 
-        terminal_print(stdout, json_get_present(finding, "job_id") ? "%s:%s: %s (job %s)\n" : "%s:%s: %s\n", file,
-                       render_count(finding, "line").text, description, render_count(finding, "job_id").text);
+        terminal_print(stdout, "%s:%s: %s%s\n", file, render_count(finding, "line").text, description, origin);
         if (cause && !json_equal(cause, printed))
             print_cause(printed = cause);
         if (json_get_string(finding, "unexplained"))

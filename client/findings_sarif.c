@@ -142,6 +142,7 @@ char *findings_sarif(const json_t *answer)
         {"file_code", "A file's machine code grew"},
         {"build_code", "The build's machine code grew, or is over its budget"},
         {"build_time", "The build's CPU time is over its budget"},
+        {"unmeasured", "A file changed, and its kernels could not be measured"},
     };
     json_t *described = json_array(), *results = json_array();
 

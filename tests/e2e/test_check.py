@@ -107,8 +107,8 @@ def test_markdown_and_sarif_keep_names_as_text(space):
     [
         ('"registers"', '"registres"', 3),
         ('{"file', '<<<<<<< HEAD\n{"file', 2),
-        (": 1,", ": 99,", 1),
-        ("true}", 'true, "max_cpu_s": "5m"}', 1),
+        (": 2}", ": 99}", 1),
+        (": 2}", ': 2, "max_cpu_s": "5m"}', 1),
         ("}\n  {", "\n  {", 2),
     ],
 )
@@ -347,7 +347,7 @@ def assemble(space, name, kernels):
     assert space.ptxwatch("ptxas", "-arch=sm_90", name, "-o", f"{name}.cubin").returncode == 0
 
 
-def test_new_kernels_count_in_their_files_code_but_not_under_a_released_baseline(space):
+def test_new_kernels_count_in_their_files_code_under_any_baseline(space):
     assemble(space, "a.ptx", 0)
     space.ask("baseline", "-o", "costs")
     assemble(space, "a.ptx", 2)
@@ -356,9 +356,8 @@ def test_new_kernels_count_in_their_files_code_but_not_under_a_released_baseline
     assert rules(space) == {"file_code"}
     assert "with 12 new kernels; step grew most" in space.ptxwatch("check", "costs").stdout
     assert rules(space, "--tolerance", "file_code=100000%") == rules(space, "--tolerance", "code=100000%") == set()
-    space.write("costs", (space.work / "costs").read_text().replace(', "total_code": true', ""))
-    assert rules(space) == set()
-    assert rules(space, "--tolerance", "file_code=25%") == {"file_code"}
+    space.write("costs", (space.work / "costs").read_text().replace(": 2}", ': 1, "total_code": false}', 1))
+    assert rules(space) == {"file_code"}
 
 
 def test_the_build_has_a_budget_in_which_new_and_unbuilt_files_count(space):

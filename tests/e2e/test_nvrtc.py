@@ -122,13 +122,13 @@ def test_check_and_diff_know_a_kernel_from_run_to_run(space, libraries):
     assert "+#define N 80" in space.ptxwatch("diff", 2, 3).stdout
 
 
-def test_a_released_baseline_ignores_what_it_never_saw(space, libraries):
+def test_a_failed_run_time_compile_fails_the_check_under_any_baseline(space, libraries):
     assert space.ptxwatch("nvcc", "-cubin", space.write("a.cu", TINY)).returncode == 0
     space.ask("baseline", "-o", "costs")
     under_exec(space, "compile_source('no code')")
     assert space.ptxwatch("check", "costs").returncode == 1
-    space.write("costs", (space.work / "costs").read_text().replace(', "total_code": true', ""))
-    assert space.ptxwatch("check", "costs").returncode == 0
+    space.write("costs", (space.work / "costs").read_text().replace(": 2}", ": 1}", 1))
+    assert space.ptxwatch("check", "costs").returncode == 1
     assert space.sql("SELECT jobs FROM full_builds") == [(1,)]
 
 

@@ -76,4 +76,8 @@ def test_an_export_and_a_baseline(space):
     assert holds(space.ask("history"), without_own_keys(jobs_of(release)))
     space.write("heavy.cu", HEAVY.format(n=150, threads=1024))
     space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", "heavy.cu")
-    assert "more spills" in space.ptxwatch("check", release / "baseline.jsonl").stdout
+    for baseline in sorted(RELEASED.glob("*/baseline.jsonl")):
+        assert "more spills" in space.ptxwatch("check", baseline).stdout
+    shutil.copy(RELEASED / "3/baseline.jsonl", space.work)
+    text = space.ask("baseline", "-o", "baseline.jsonl")["text"]
+    assert json.loads(text.splitlines()[0]) == {"ptxwatch_baseline": 2, "max_cpu_s": 3600}

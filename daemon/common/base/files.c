@@ -117,6 +117,16 @@ bool files_is_regular(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+struct file_times files_times(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) < 0)
+        return (struct file_times){0};
+    return (struct file_times){(double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9,
+                               (double)status.st_ctim.tv_sec + (double)status.st_ctim.tv_nsec / 1e9};
+}
+
 struct file_id files_id(const char *path)
 {
     struct stat status;

@@ -17,6 +17,12 @@ int files_make_folders(const char *path, mode_t mode, struct error *err);
 /* Never follows links. */
 void files_remove_tree(const char *path);
 bool files_is_regular(const char *path);
+/* Seconds by the calendar, or zeros for no file. A program can set the first, as `cp -p` does, but not the second.
+ */
+struct file_times {
+    double written_s, changed_s;
+};
+struct file_times files_times(const char *path);
 /* Tells a file from another that takes its name. All zero for none. */
 struct file_id {
     dev_t device;

@@ -80,6 +80,11 @@ const char *path_below(const char *folder, const char *path)
     return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : path;
 }
 
+bool path_holds(const char *folder, const char *path)
+{
+    return equals(folder, path) || path_below(folder, path) != path;
+}
+
 char *path_find_program(const char *name, const char *search_path, const char *folder)
 {
     AUTO_STRINGS struct strings places = {0};

@@ -18,6 +18,8 @@ char *path_resolve_folder(const char *folder, const char *path);
 char *path_behind_links(const char *path);
 /* Points into `path`: its part below `folder`, or all of it when it lies elsewhere. */
 const char *path_below(const char *folder, const char *path);
+/* Whether `path` is `folder` or lies below it. */
+bool path_holds(const char *folder, const char *path);
 /* The way from `folder` to `path`, which are both absolute. */
 char *path_relative(const char *folder, const char *path);
 /* The file that a shell would run for `name`, or NULL. */

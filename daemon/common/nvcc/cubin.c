@@ -172,7 +172,8 @@ static void read_section(struct reader *reader, Elf_Scn *section)
         owner->shared_bytes = (int64_t)(header.sh_size & INT32_MAX);
 }
 
-/* Under -rdc a device function has. Otherwise it lies within each kernel that calls it, and counts toward that. */
+/* A device function has its own section under -rdc. Otherwise it lies within each kernel that calls it, and counts
+ * toward that. */
 static bool has_own_section(const struct reader *reader, const GElf_Sym *symbol, const char *name)
 {
     GElf_Shdr header;
@@ -269,9 +270,9 @@ static void drop_functions(kernel_list *kernels, size_t first, enum cubin_scope 
 
     for (size_t i = first; i < kernels->count; i++) {
         struct kernel *kernel = &kernels->at[i];
+        bool spills = kernel->spill_count > 0 || kernel->frame_bytes > CUBIN_ORDINARY_FRAME_BYTES;
 
-        if (!kernel->is_function || scope == WITH_ALL_FUNCTIONS ||
-            (scope == WITH_SPILLING_FUNCTIONS && kernel->spill_count > 0))
+        if (!kernel->is_function || scope == WITH_ALL_FUNCTIONS || (scope == WITH_SPILLING_FUNCTIONS && spills))
             kernels->at[kept++] = *kernel;
         else
             free_kernel(kernel);

@@ -21,7 +21,12 @@ struct kernel {
 /* Owns its kernels. */
 typedef VEC(struct kernel) kernel_list;
 
-/* Under -rdc, the costs of a device function are in no kernel's figures. */
+/* The arguments of printf, the slow paths of sin and cos, and the registers saved around a call take this much
+ * stack, so a frame up to this size doesn't point to an array in local memory. */
+enum { CUBIN_ORDINARY_FRAME_BYTES = 64 };
+
+/* Under -rdc, the costs of a device function are in no kernel's figures. An array in local memory counts as
+ * spilling. */
 enum cubin_scope { KERNELS_ONLY, WITH_SPILLING_FUNCTIONS, WITH_ALL_FUNCTIONS };
 
 bool cubin_recognise(const void *bytes, size_t length);

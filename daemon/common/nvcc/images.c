@@ -14,6 +14,8 @@
 #define FATBIN_MAGIC 0xba55ed50u
 #define MOST_IMAGE_BYTES GIB
 
+/* Kinds of entry besides those of image_kind. Only a group may hold machine code. */
+enum { KIND_LTO_IR = 0x8, KIND_INDEX = 0x20, KIND_RELOCATABLE_PTX = 0x40, KIND_TILE_IR = 0x80, KIND_GROUP = 0x100 };
 enum { PACKED_LZ4 = 0x2000, PACKED_ZSTD = 0x8000, ARCH_SPECIFIC = 0x100000, FAMILY_SPECIFIC = 0x200000 };
 
 struct fatbin_header {
@@ -22,12 +24,30 @@ struct fatbin_header {
     uint64_t payload_bytes;
 };
 
+/* Offsets are from the header's own start, and zero for a part that isn't there. */
 struct entry_header {
     uint16_t kind, version;
-    uint32_t header_bytes;
+    uint32_t payload_offset; /* for a member of a group: within the group's unpacked payload */
     uint64_t payload_bytes;
-    uint32_t packed_bytes, unused1, code_version, arch, name_offset, name_bytes;
-    uint64_t flags, unused2, unpacked_bytes;
+    uint32_t packed_bytes, options_offset, code_version, arch, name_offset, name_bytes;
+    uint64_t flags, unused, unpacked_bytes;
+};
+
+/* What an entry's `options_offset` points at. */
+struct options_span {
+    uint32_t offset, bytes;
+};
+
+/* `nvcc --concat` (CUDA 13.5) compresses several entries as one group. This follows the group's header, and the
+ * members' headers follow this. */
+struct group_table {
+    uint32_t members, bytes;
+};
+
+struct unpacker {
+    unsigned kinds;
+    size_t unit;
+    image_list *images;
 };
 
 static int damaged(struct error *err)
@@ -41,45 +61,114 @@ static void add_image(image_list *images, struct image image, const char *bytes,
     VEC_PUSH(images, image);
 }
 
-static int add_entry(const struct entry_header *entry, const char *payload, size_t unit, image_list *images,
-                     struct error *err)
+static int unpack_payload(const struct entry_header *entry, const char *payload, struct text *plain,
+                          struct error *err)
 {
-    struct image image = {.kind = entry->kind, .arch = entry->arch, .unit = unit};
-
-    if (entry->flags & (ARCH_SPECIFIC | FAMILY_SPECIFIC))
-        image.suffix = entry->flags & ARCH_SPECIFIC ? 'a' : 'f';
     if (!(entry->flags & (PACKED_LZ4 | PACKED_ZSTD))) {
-        add_image(images, image, payload, entry->payload_bytes);
+        text_add(plain, payload, entry->payload_bytes);
         return 0;
     }
     if (entry->packed_bytes > entry->payload_bytes || entry->unpacked_bytes > (uint64_t)MOST_IMAGE_BYTES)
         return damaged(err);
-    AUTO_FREE char *plain = xrealloc(NULL, entry->unpacked_bytes);
+    AUTO_FREE char *bytes = xrealloc(NULL, entry->unpacked_bytes);
     size_t length =
         entry->flags & PACKED_ZSTD
-            ? ZSTD_decompress(plain, entry->unpacked_bytes, payload, entry->packed_bytes)
-            : (size_t)LZ4_decompress_safe(payload, plain, (int)entry->packed_bytes, (int)entry->unpacked_bytes);
+            ? ZSTD_decompress(bytes, entry->unpacked_bytes, payload, entry->packed_bytes)
+            : (size_t)LZ4_decompress_safe(payload, bytes, (int)entry->packed_bytes, (int)entry->unpacked_bytes);
     if (length > entry->unpacked_bytes)
         return damaged(err);
-    add_image(images, image, plain, length);
+    text_add(plain, bytes, length);
+    return 0;
+}
+
+static int add_entry(const struct unpacker *unpacker, const struct entry_header *entry, const char *payload,
+                     struct error *err)
+{
+    struct image image = {.kind = entry->kind, .arch = entry->arch, .unit = unpacker->unit};
+
+    if (entry->kind == KIND_LTO_IR || entry->kind == KIND_INDEX || entry->kind == KIND_RELOCATABLE_PTX ||
+        entry->kind == KIND_TILE_IR)
+        return 0;
+    if (entry->kind != IMAGE_PTX && entry->kind != IMAGE_CUBIN)
+        return error_set(err, -ENOTSUP, "the fatbin has an entry of the unknown kind %#x; upgrade ptxwatch",
+                         entry->kind);
+    if (!(entry->kind & unpacker->kinds))
+        return 0;
+    if (entry->flags & (ARCH_SPECIFIC | FAMILY_SPECIFIC))
+        image.suffix = entry->flags & ARCH_SPECIFIC ? 'a' : 'f';
+    if (unpack_payload(entry, payload, &image.bytes, err) < 0)
+        return err->code;
+    VEC_PUSH(unpacker->images, image);
+    return 0;
+}
+
+/* A header's name and options each end in a NUL, and are padded to eight bytes. */
+static size_t end_with_part(size_t end, size_t offset, size_t bytes)
+{
+    size_t part_end = offset + (bytes + 8) / 8 * 8;
+
+    return offset && part_end > end ? part_end : end;
+}
+
+/* A member's header doesn't state its length, so that is where its last part ends. Gives 0 if it doesn't fit. */
+static size_t read_member(const char *at, size_t left, struct entry_header *member)
+{
+    struct options_span options = {0};
+
+    if (left < sizeof(*member))
+        return 0;
+    memcpy(member, at, sizeof(*member));
+    if (member->options_offset > left - sizeof(options))
+        return 0;
+    if (member->options_offset)
+        memcpy(&options, at + member->options_offset, sizeof(options));
+    size_t length = end_with_part(sizeof(*member), member->name_offset, member->name_bytes);
+    length = end_with_part(length, member->options_offset, sizeof(options) - 1);
+    length = end_with_part(length, options.offset, options.bytes);
+    return length <= left ? length : 0;
+}
+
+static int add_group(const struct unpacker *unpacker, const struct entry_header *group, const char *start,
+                     struct error *err)
+{
+    AUTO_TEXT struct text plain = {0};
+    struct group_table table;
+    size_t offset = sizeof(*group) + sizeof(table);
+
+    if (group->payload_offset < offset)
+        return damaged(err);
+    memcpy(&table, start + sizeof(*group), sizeof(table));
+    if (unpack_payload(group, start + group->payload_offset, &plain, err) < 0)
+        return err->code;
+    for (uint32_t i = 0; i < table.members; i++) {
+        struct entry_header member;
+        size_t length = read_member(start + offset, group->payload_offset - offset, &member);
+
+        if (!length || member.payload_offset > plain.length ||
+            member.payload_bytes > plain.length - member.payload_offset)
+            return damaged(err);
+        if (add_entry(unpacker, &member, text_string(&plain) + member.payload_offset, err) < 0)
+            return err->code;
+        offset += length;
+    }
     return 0;
 }
 
 static int unpack_entries(const char *at, size_t left, unsigned kinds, image_list *images, struct error *err)
 {
-    size_t unit = images->count;
+    struct unpacker unpacker = {kinds, images->count, images};
     struct entry_header entry;
 
     while (left >= sizeof(entry)) {
         memcpy(&entry, at, sizeof(entry));
-        if (entry.header_bytes < sizeof(entry) || entry.header_bytes > left ||
-            entry.payload_bytes > left - entry.header_bytes)
+        if (entry.payload_offset < sizeof(entry) || entry.payload_offset > left ||
+            entry.payload_bytes > left - entry.payload_offset)
             return damaged(err);
-        bool wanted = (entry.kind == IMAGE_PTX || entry.kind == IMAGE_CUBIN) && (entry.kind & kinds);
-        if (wanted && add_entry(&entry, at + entry.header_bytes, unit, images, err) < 0)
+        if ((entry.kind == KIND_GROUP ? add_group(&unpacker, &entry, at, err)
+                                      : add_entry(&unpacker, &entry, at + entry.payload_offset, err)) < 0)
             return err->code;
-        at += entry.header_bytes + entry.payload_bytes;
-        left -= entry.header_bytes + entry.payload_bytes;
+        at += entry.payload_offset + entry.payload_bytes;
+        left -= entry.payload_offset + entry.payload_bytes;
     }
     return 0;
 }
@@ -105,27 +194,50 @@ static int unpack_fatbins(const char *bytes, size_t length, unsigned kinds, imag
     return 0;
 }
 
-static const Elf_Data *section_named(Elf *elf, const char *name)
+/* Of the sections whose names begin with `prefix`, the first after `previous`, which may be NULL. */
+static Elf_Scn *next_section(Elf *elf, Elf_Scn *previous, const char *prefix)
 {
     GElf_Shdr header;
     size_t names;
 
     if (elf_getshdrstrndx(elf, &names) < 0)
         return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && equals(elf_strptr(elf, names, header.sh_name), name))
-            return elf_rawdata(section, NULL);
+    for (Elf_Scn *section = previous; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && starts_with(elf_strptr(elf, names, header.sh_name), prefix))
+            return section;
     return NULL;
+}
+
+/* With -flto, gcc keeps nvcc's fatbin as compressed assembly text until the link. */
+static bool has_fatbin_in_lto(Elf *elf)
+{
+    static const char wrapper[] = ".nvFatBinSegment";
+    size_t length;
+    const char *bytes = elf_rawfile(elf, &length);
+
+    return next_section(elf, NULL, ".gnu.lto_.asm") && bytes && memmem(bytes, length, wrapper, strlen(wrapper));
 }
 
 static int unpack_sections(Elf *elf, unsigned kinds, image_list *images, struct error *err)
 {
     /* A device-linked program has both sections, with the same kernels: the linked ones are what runs. */
-    const Elf_Data *data = section_named(elf, ".nv_fatbin");
+    const char *name = next_section(elf, NULL, ".nv_fatbin") ? ".nv_fatbin" : "__nv_relfatbin";
+    Elf_Scn *section = next_section(elf, NULL, name);
 
-    if (!data)
-        data = section_named(elf, "__nv_relfatbin");
-    return data && data->d_buf ? unpack_fatbins(data->d_buf, data->d_size, kinds, images, err) : 0;
+    if (!section && has_fatbin_in_lto(elf))
+        return error_set(err, -ENOTSUP, "-flto hides its kernels until the link; add -Xcompiler -ffat-lto-objects");
+    if (!section && next_section(elf, NULL, ".llvm.offloading"))
+        return error_set(err, -ENOTSUP,
+                         "its kernels are in clang's offloading format; add --no-offload-new-driver");
+    for (; section; section = next_section(elf, section, name)) {
+        const Elf_Data *data = elf_rawdata(section, NULL);
+
+        if (!data)
+            return damaged(err);
+        if (data->d_buf && unpack_fatbins(data->d_buf, data->d_size, kinds, images, err) < 0)
+            return err->code;
+    }
+    return 0;
 }
 
 /* An object, or an archive of them. */
@@ -184,8 +296,9 @@ int images_read_kernels(const char *path, enum cubin_scope scope, kernel_list *k
     image_list images = {0};
     int rc = images_load(path, IMAGE_CUBIN, &images, err);
 
-    for (size_t i = 0; i < images.count && rc == 0; i++)
-        rc = cubin_read(images.at[i].bytes.data, images.at[i].bytes.length, scope, kernels, err);
+    VEC_EACH (image, &images)
+        if (cubin_read(text_string(&image->bytes), image->bytes.length, scope, kernels, err) < 0)
+            rc = error_wrap(err, "%s", path);
     images_free(&images);
     return rc;
 }

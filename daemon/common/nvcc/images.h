@@ -16,11 +16,12 @@ struct image {
 /* Owns its images, decompressed. */
 typedef VEC(struct image) image_list;
 
-/* `kinds` is a mask of image_kind. A file with no device code gives no images, and no error. */
+/* `kinds` is a mask of image_kind. A file with no device code gives no images, and no error. Device code that
+ * can't be read is an error, after which `images` holds what came before it. */
 int images_unpack(const char *bytes, size_t length, unsigned kinds, image_list *images, struct error *err);
 int images_load(const char *path, unsigned kinds, image_list *images, struct error *err);
 void images_free(image_list *images);
-/* Appends the kernels of every cubin in the file. */
+/* Appends the kernels of every cubin in the file; after an error, those that could be read. */
 int images_read_kernels(const char *path, enum cubin_scope scope, kernel_list *kernels, struct error *err);
 /* Appends the symbols of a host object's kernels, from their launch stubs, so that it works for -dlto too. */
 void images_list_kernel_symbols(const char *path, struct strings *symbols);

@@ -51,6 +51,11 @@ static json_t *diff(struct store *store, const json_t *params, struct error *err
     return diff_answer(store, home.snapshots, params, err);
 }
 
+static json_t *baseline(struct store *store, const json_t *params, struct error *err)
+{
+    return baseline_write(store, home.snapshots, params, err);
+}
+
 static json_t *check(struct store *store, const json_t *params, struct error *err)
 {
     return check_baseline(store, home.snapshots, params, err);
@@ -82,7 +87,7 @@ static const struct errand_kind kinds[] = {
     {"build", "build", .query = timeline_summary},
     {"trace", "build", .query = timeline_trace},
     {"diff", "old new builds", .query = diff},
-    {"baseline", "folder previous file since " BASELINE_BUDGET_KEYS, .query = baseline_write},
+    {"baseline", "folder previous file since " BASELINE_BUDGET_KEYS, .query = baseline},
     {"check", "folder baseline file name tolerances since " BASELINE_BUDGET_KEYS, .query = check},
     {"report", "build project host folder", .query = report_html},
     {"metrics", "", .query = metrics_text},

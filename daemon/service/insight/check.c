@@ -4,14 +4,27 @@
 #include "base/units.h"
 #include "insight/baseline.h"
 #include "insight/definitions.h"
-#include "insight/pairing.h"
+#include "insight/merges.h"
 #include "insight/renames.h"
+#include "nvcc/cubin.h"
 #include "nvcc/registers.h"
 
 #include <math.h>
 #include <stdarg.h>
 
-enum rule { SPILLS, OCCUPANCY, CODE, MEMORY, TIME, OUTCOME, FILE_CODE, BUILD_CODE, BUILD_TIME, RULE_COUNT };
+enum rule {
+    SPILLS,
+    OCCUPANCY,
+    CODE,
+    MEMORY,
+    TIME,
+    OUTCOME,
+    FILE_CODE,
+    BUILD_CODE,
+    BUILD_TIME,
+    UNMEASURED,
+    RULE_COUNT
+};
 
 /* A figure may grow by its tolerance, a share of the baseline's; growth within the slack is never a finding. */
 static const struct {
@@ -27,11 +40,13 @@ static const struct {
     [FILE_CODE] = {"file_code", 0.25, 32 * KIB},
     [BUILD_CODE] = {"build_code", 0.25, 256 * KIB},
     [BUILD_TIME] = {"build_time", 0, 0},
+    [UNMEASURED] = {"unmeasured", 0, 0},
 };
 
-/* The same compile takes up to 3.5 times the CPU time on a busy machine. */
-#define BEYOND_NOISE 4.0
-#define STEADY_GROWTH 1.05
+/* The same compile takes up to 3.5 times the CPU time on a busy machine. So more time counts only beyond that, or
+ * together with more memory or code, which are steady. */
+#define TIME_FACTOR_BEYOND_NOISE 4.0
+#define CONFIRMING_FACTOR 1.05
 
 struct totals {
     double cpu_s, code_bytes;
@@ -42,12 +57,12 @@ struct check {
     bool time_is_chosen;
     struct totals accepted, current; /* of the whole build */
     json_t *findings;
-    const json_t *compile;
+    const json_t *compile; /* the one that new findings are about */
 };
 
 PRINTF_LIKE(6)
-static void find(struct check *check, enum rule rule, const json_t *kernel, const json_t *before,
-                 const json_t *after, const char *format, ...)
+static void add_finding(struct check *check, enum rule rule, const json_t *kernel, const json_t *before,
+                        const json_t *after, const char *format, ...)
 {
     va_list args;
 
@@ -57,7 +72,7 @@ static void find(struct check *check, enum rule rule, const json_t *kernel, cons
                   "before", before, "after", after, "message", json_vsprintf(format, args));
     va_end(args);
     json_copy_keys(finding, kernel, "kernel short_kernel template arch");
-    json_copy_keys(finding, check->compile, "file flags job_id");
+    json_copy_keys(finding, check->compile, "file flags job_id measured_in");
     json_array_append_new(check->findings, finding);
 }
 
@@ -74,6 +89,24 @@ static double percent(const json_t *before, const json_t *after)
     return json_number_value(before) > 0 ? 100 * (json_number_value(after) / json_number_value(before) - 1) : 100;
 }
 
+/* An array that moves from registers to local memory spills nothing, and is as slow as if it did. Where the
+ * baseline has no figure, because the kernel is new or the format is 1, only more than an ordinary frame counts. */
+static void check_local_memory(struct check *check, const json_t *old, const json_t *new)
+{
+    const json_t *before = json_get_present(old, "stack_bytes"), *after = json_get_present(new, "stack_bytes");
+    struct figure size = units_size(json_integer_value(after));
+
+    if (grew(check, SPILLS, before, after))
+        add_finding(check, SPILLS, new, before, after, "local memory %s -> %s for each thread",
+                    units_size((int64_t)json_number_value(before)).text, size.text);
+    else if (!before && json_number_value(after) > CUBIN_ORDINARY_FRAME_BYTES &&
+             json_get_number(new, "spill_count") == 0 &&
+             json_get_number(old, "code_bytes") != json_get_number(new, "code_bytes"))
+        add_finding(check, SPILLS, new, NULL, after, "%s of local memory for each thread, %s", size.text,
+                    json_is_null(old) ? "in a kernel that the baseline lacks"
+                                      : "in a changed kernel whose baseline is too old to say how much it had");
+}
+
 static void check_kernel(struct check *check, const json_t *old, const json_t *new)
 {
     json_auto_t *none = json_integer(0);
@@ -82,28 +115,31 @@ static void check_kernel(struct check *check, const json_t *old, const json_t *n
     const char *arch = json_get_string(new, "arch");
 
     if (json_equal(json_object_get(old, "spill_count"), none) && json_is_null(after))
-        find(check, SPILLS, new, before, after,
-             "it now uses local memory, which this toolkit doesn't tell from spills");
-    if (grew(check, SPILLS, before, after) && json_is_null(old))
-        find(check, SPILLS, new, NULL, after,
-             "a new spill: %.0f spill instructions, in a kernel that the baseline lacks", json_number_value(after));
-    else if (grew(check, SPILLS, before, after))
-        find(check, SPILLS, new, before, after, "%s: %.0f -> %.0f spill instructions",
-             json_number_value(before) > 0 ? "more spills" : "a new spill", json_number_value(before),
-             json_number_value(after));
+        add_finding(check, SPILLS, new, before, after,
+                    "it now uses local memory, which this toolkit doesn't tell from spills");
+    else if (!grew(check, SPILLS, before, after))
+        check_local_memory(check, old, new);
+    else if (json_is_null(old))
+        add_finding(check, SPILLS, new, NULL, after,
+                    "a new spill: %.0f spill instructions, in a kernel that the baseline lacks",
+                    json_number_value(after));
+    else
+        add_finding(check, SPILLS, new, before, after, "%s: %.0f -> %.0f spill instructions",
+                    json_number_value(before) > 0 ? "more spills" : "a new spill", json_number_value(before),
+                    json_number_value(after));
 
     before = json_get_present(old, "registers"), after = json_get_present(new, "registers");
     double was = registers_occupancy(arch, (int64_t)json_number_value(before)),
            is = registers_occupancy(arch, (int64_t)json_number_value(after));
     if (before && after && is < was * (1 - check->tolerances[OCCUPANCY]))
-        find(check, OCCUPANCY, new, before, after, "registers %.0f -> %.0f, so occupancy %.0f%% -> %.0f%%",
-             json_number_value(before), json_number_value(after), 100 * was, 100 * is);
+        add_finding(check, OCCUPANCY, new, before, after, "registers %.0f -> %.0f, so occupancy %.0f%% -> %.0f%%",
+                    json_number_value(before), json_number_value(after), 100 * was, 100 * is);
 
     before = json_object_get(old, "code_bytes"), after = json_object_get(new, "code_bytes");
     if (grew(check, CODE, before, after))
-        find(check, CODE, new, before, after, "code %s -> %s (+%.0f%%)",
-             units_size((int64_t)json_number_value(before)).text,
-             units_size((int64_t)json_number_value(after)).text, percent(before, after));
+        add_finding(check, CODE, new, before, after, "code %s -> %s (+%.0f%%)",
+                    units_size((int64_t)json_number_value(before)).text,
+                    units_size((int64_t)json_number_value(after)).text, percent(before, after));
 }
 
 /* Lends a kernel of the template whose code grew most, and counts the kernels that are new. */
@@ -129,50 +165,50 @@ static const json_t *most_grown(const json_t *pairs, long long *added)
     return most;
 }
 
-/* New kernels have nothing to be held to one by one. */
+/* A new kernel has no figure in the baseline, so only its file's total can show that it is too large. */
 static void check_file_code(struct check *check, const json_t *old, const json_t *new, const json_t *pairs)
 {
-    json_auto_t *before = json_integer(llround(baseline_code_bytes(old))),
-                *after = json_integer(llround(baseline_code_bytes(new)));
-    json_auto_t *culprit = json_object();
-    AUTO_TEXT struct text news = {0};
+    json_auto_t *before = json_integer(llround(compiles_code_bytes(old))),
+                *after = json_integer(llround(compiles_code_bytes(new)));
+    json_auto_t *grown = json_object();
+    AUTO_TEXT struct text remark = {0};
     long long added = 0;
 
     if (!grew(check, FILE_CODE, before, after))
         return;
-    json_copy_keys(culprit, most_grown(pairs, &added), "template");
+    json_copy_keys(grown, most_grown(pairs, &added), "template");
     if (added)
-        text_printf(&news, ", with %lld new kernel%s", added, plural(added));
-    find(check, FILE_CODE, culprit, before, after, "the file's code %s -> %s%s",
-         units_size(json_integer_value(before)).text, units_size(json_integer_value(after)).text,
-         text_string(&news));
+        text_printf(&remark, ", with %lld new kernel%s", added, plural(added));
+    add_finding(check, FILE_CODE, grown, before, after, "the file's code %s -> %s%s",
+                units_size(json_integer_value(before)).text, units_size(json_integer_value(after)).text,
+                text_string(&remark));
 }
 
 static void check_outcome(struct check *check, const char *accepted, const json_t *new)
 {
     const json_t *outcome = json_object_get(new, "outcome");
 
-    if (equals(json_string_value(outcome), BASELINE_RETRIED)) {
+    if (equals(json_string_value(outcome), COMPILES_RETRIED)) {
         if (!accepted)
-            find(check, OUTCOME, NULL, NULL, outcome,
-                 "the compile passed its limit, and only fits with a rule's cheaper flags");
-    } else if (outcome && (!accepted || equals(accepted, BASELINE_RETRIED))) {
-        find(check, OUTCOME, NULL, NULL, outcome, "the compile ended in %s", json_string_value(outcome));
+            add_finding(check, OUTCOME, NULL, NULL, outcome,
+                        "the compile passed its limit, and only fits with a rule's cheaper flags");
+    } else if (outcome && (!accepted || equals(accepted, COMPILES_RETRIED))) {
+        add_finding(check, OUTCOME, NULL, NULL, outcome, "the compile ended in %s", json_string_value(outcome));
     }
 }
 
-/* A cache's hit has no time of its own, and a compile that is cured brings no growth. */
+/* A cache's hit counts with the baseline's time. The code of a compile that failed in the baseline is no growth. */
 static void add_to_build(struct check *check, const json_t *old, const json_t *new, bool is_comparable)
 {
     check->current.cpu_s += json_get_number(json_get_present(new, "cpu_s") ? new : old, "cpu_s");
-    check->current.code_bytes += baseline_code_bytes(new);
-    check->accepted.code_bytes += old && !is_comparable ? baseline_code_bytes(new) - baseline_code_bytes(old) : 0;
+    check->current.code_bytes += compiles_code_bytes(new);
+    check->accepted.code_bytes += old && !is_comparable ? compiles_code_bytes(new) - compiles_code_bytes(old) : 0;
 }
 
 /* The caller frees it. A run-time compile has no output of its own. */
 static char *product_of(const json_t *compile)
 {
-    const char *output = json_get_string(compile, baseline_is_run_time(compile) ? "flags" : "output");
+    const char *output = json_get_string(compile, compiles_is_run_time(compile) ? "flags" : "output");
 
     return xformat("%s\n%s", json_get_string(compile, "source"), output ? output : "");
 }
@@ -186,7 +222,7 @@ static json_t *newest_by_product(const json_t *compiles)
     JSON_EACH (compile, compiles) {
         AUTO_FREE char *product = product_of(compile);
 
-        if (json_get_integer(compile, "job_id") > json_get_integer(json_object_get(newest, product), "job_id"))
+        if (!json_get_bool(compile, "merged") && compiles_is_newer(compile, json_object_get(newest, product)))
             json_object_set(newest, product, compile);
     }
     return newest;
@@ -212,20 +248,20 @@ static void check_compile(struct check *check, const json_t *old, const json_t *
 
     const json_t *before = json_object_get(old, "peak_mib"), *after = json_object_get(new, "peak_mib");
     if (grew(check, MEMORY, before, after))
-        find(check, MEMORY, NULL, before, after, "compile memory %.0f MiB -> %.0f MiB (+%.0f%%)",
-             json_number_value(before), json_number_value(after), percent(before, after));
+        add_finding(check, MEMORY, NULL, before, after, "compile memory %.0f MiB -> %.0f MiB (+%.0f%%)",
+                    json_number_value(before), json_number_value(after), percent(before, after));
 
-    bool corroborated = json_number_value(after) > STEADY_GROWTH * json_number_value(before) + 4 ||
-                        baseline_code_bytes(new) > STEADY_GROWTH * baseline_code_bytes(old);
+    bool is_confirmed = json_number_value(after) > CONFIRMING_FACTOR * json_number_value(before) + 4 ||
+                        compiles_code_bytes(new) > CONFIRMING_FACTOR * compiles_code_bytes(old);
     before = json_object_get(old, "cpu_s"), after = json_object_get(new, "cpu_s");
     if (grew(check, TIME, before, after) &&
-        (corroborated || check->time_is_chosen ||
-         json_number_value(after) > BEYOND_NOISE * json_number_value(before) + 1))
-        find(check, TIME, NULL, before, after, "compile time %.1f s -> %.1f s of CPU (+%.0f%%)",
-             json_number_value(before), json_number_value(after), percent(before, after));
+        (is_confirmed || check->time_is_chosen ||
+         json_number_value(after) > TIME_FACTOR_BEYOND_NOISE * json_number_value(before) + 1))
+        add_finding(check, TIME, NULL, before, after, "compile time %.1f s -> %.1f s of CPU (+%.0f%%)",
+                    json_number_value(before), json_number_value(after), percent(before, after));
 }
 
-/* A budget stands in for the tolerance. The findings are at the baseline's header, where the budget is. */
+/* A budget replaces the tolerance. The findings point at the baseline's header, where the budget is. */
 static void check_build(struct check *check, const json_t *budget, const char *name)
 {
     json_auto_t *header = json_pack("{s:s,s:n,s:n}", "file", name ? name : "baseline", "flags", "job_id");
@@ -238,14 +274,14 @@ static void check_build(struct check *check, const json_t *budget, const char *n
 
     check->compile = header;
     if (most_code && check->current.code_bytes > json_number_value(most_code))
-        find(check, BUILD_CODE, NULL, most_code, after, "the build's code is %s, over its budget of %s", code.text,
-             units_size((int64_t)json_number_value(most_code)).text);
+        add_finding(check, BUILD_CODE, NULL, most_code, after, "the build's code is %s, over its budget of %s",
+                    code.text, units_size((int64_t)json_number_value(most_code)).text);
     else if (!most_code && grew(check, BUILD_CODE, before, after))
-        find(check, BUILD_CODE, NULL, before, after, "the build's code %s -> %s",
-             units_size(json_integer_value(before)).text, code.text);
+        add_finding(check, BUILD_CODE, NULL, before, after, "the build's code %s -> %s",
+                    units_size(json_integer_value(before)).text, code.text);
     if (most_cpu && check->current.cpu_s > json_number_value(most_cpu))
-        find(check, BUILD_TIME, NULL, most_cpu, cpu, "the build takes %s of CPU, over its budget of %s",
-             units_duration(check->current.cpu_s).text, units_duration(json_number_value(most_cpu)).text);
+        add_finding(check, BUILD_TIME, NULL, most_cpu, cpu, "the build takes %s of CPU, over its budget of %s",
+                    units_duration(check->current.cpu_s).text, units_duration(json_number_value(most_cpu)).text);
 }
 
 static int check_tolerances(json_t *chosen, struct error *err)
@@ -263,17 +299,14 @@ static int check_tolerances(json_t *chosen, struct error *err)
     return 0;
 }
 
-/* Unless it is chosen, a sum of code may grow as far as its parts may, and without limit under a baseline from
- * before those rules. */
-static void set_tolerances(struct check *check, const json_t *chosen, const json_t *header)
+/* Unless its tolerance is chosen, a sum of code may grow as far as its parts may. */
+static void set_tolerances(struct check *check, const json_t *chosen)
 {
     for (int rule = 0; rule < RULE_COUNT; rule++) {
         double usual = rules[rule].tolerance;
 
         if (rule == FILE_CODE || rule == BUILD_CODE)
-            usual = json_get_bool(header, "total_code")
-                        ? fmax(usual, check->tolerances[rule == FILE_CODE ? CODE : FILE_CODE])
-                        : INFINITY;
+            usual = fmax(usual, check->tolerances[rule == FILE_CODE ? CODE : FILE_CODE]);
         check->tolerances[rule] =
             json_get_present(chosen, rules[rule].name) ? json_get_number(chosen, rules[rule].name) : usual;
     }
@@ -287,19 +320,101 @@ static json_t *add_unchecked(struct check *check, const json_t *compiles)
     json_t *unchecked = json_array();
 
     JSON_EACH (old, compiles) {
-        check->accepted.code_bytes += baseline_code_bytes(old);
+        check->accepted.code_bytes += compiles_code_bytes(old);
         if (json_get_bool(old, "checked"))
             continue;
         json_array_append(unchecked, json_object_get(old, "file"));
-        check->current.cpu_s += json_get_bool(old, "gone") ? 0 : json_get_number(old, "cpu_s");
-        check->current.code_bytes += json_get_bool(old, "gone") ? 0 : baseline_code_bytes(old);
+        check->current.cpu_s += json_get_string(old, "source") ? json_get_number(old, "cpu_s") : 0;
+        check->current.code_bytes += json_get_string(old, "source") ? compiles_code_bytes(old) : 0;
     }
     return unchecked;
 }
 
+static void add_unmeasured(struct check *check, const json_t *compile, const char *reason)
+{
+    json_auto_t *place = json_pack("{s:n}", "job_id");
+
+    json_copy_keys(place, compile, "file flags");
+    check->compile = place;
+    add_finding(check, UNMEASURED, NULL, NULL, NULL, "it has changed since the baseline, and %s", reason);
+}
+
+/* Why a compile's figures aren't those of its sources as they are now, or NULL if they are. The caller frees it. */
+static char *doubt_about(const json_t *compile)
+{
+    if (json_get_bool(compile, "stale"))
+        return xstrdup("again since its last compile; build it");
+    if (json_get_string(compile, "kernels_error"))
+        return xformat("can't be measured in %s", json_get_string(compile, "kernels_error"));
+    return NULL;
+}
+
+/* A file whose figures are unknown passes only if neither it nor its headers have changed. */
+static void check_all_is_measured(struct check *check, const struct baseline *baseline, const json_t *pairs)
+{
+    json_auto_t *measured = json_object(), *included = json_object();
+
+    JSON_EACH (pair, pairs) {
+        json_t *old = json_array_get(pair, 0), *new = json_array_get(pair, 1);
+        AUTO_FREE char *doubt = doubt_about(new);
+
+        if (doubt) {
+            json_set_string(old, "doubt", doubt);
+            continue;
+        }
+        json_object_set_new(old, "measured", json_true());
+        json_object_set_new(measured, json_get_string(new, "source"), json_true());
+        JSON_EACH (source, json_object_get(new, "included"))
+            json_object_set_new(included, json_string_value(source), json_true());
+    }
+    json_object_update(measured, included);
+    JSON_EACH (pair, pairs) {
+        const json_t *new = json_array_get(pair, 1);
+        AUTO_FREE char *doubt = doubt_about(new);
+
+        if (!json_get_string(json_array_get(pair, 0), "source") &&
+            !json_object_get(measured, json_get_string(new, "source"))) {
+            add_unmeasured(check, new, doubt);
+            json_object_set_new(measured, json_get_string(new, "source"), json_true());
+        }
+    }
+    JSON_EACH (old, baseline->compiles)
+        if (json_get_string(old, "source") && !json_get_bool(old, "measured") &&
+            !json_object_get(included, json_get_string(old, "source")) && baseline_sources_changed(baseline, old))
+            add_unmeasured(
+                check, old,
+                json_get_string(old, "doubt")
+                    ? json_get_string(old, "doubt")
+                    : "has no compile in the history and no newer object here; build it through ptxwatch, "
+                      "with CCACHE_RECACHE=1 if ccache serves it");
+}
+
+/* A new array of [old, new] for each compile, with null where the baseline has none. Those of the baseline that a
+ * compile of the build stands for become "checked". */
+static json_t *pair_compiles(const json_t *accepted, const json_t *compiles)
+{
+    AUTO_PAIRING_INDEX struct pairing_index *olds = pairing_index_new(accepted),
+                                            *news = pairing_index_new(compiles);
+    json_auto_t *orphans = json_object();
+    json_t *pairs = json_array();
+
+    JSON_EACH (old, accepted)
+        if (!json_get_string(old, "source"))
+            renames_add_orphan(orphans, old);
+    JSON_EACH (compile, compiles) {
+        json_t *old = baseline_find(olds, news, compile);
+
+        old = old ? old : renames_take_orphan(orphans, compile);
+        if (!json_get_bool(compile, "merged"))
+            json_object_set_new(old, "checked", json_true());
+        json_array_append_new(pairs, json_pack("[O?,O]", old, compile));
+    }
+    return pairs;
+}
+
 json_t *check_baseline(struct store *store, const char *snapshots, const json_t *input, struct error *err)
 {
-    json_auto_t *findings = json_array(), *orphans = json_object();
+    json_auto_t *findings = json_array(), *unpaired = json_array();
     AUTO_BASELINE struct baseline baseline = {0};
     struct check check = {0};
     json_int_t added = 0;
@@ -307,38 +422,33 @@ json_t *check_baseline(struct store *store, const char *snapshots, const json_t 
     if (check_tolerances(json_object_get(input, "tolerances"), err) < 0 ||
         baseline_load(&baseline, input, "baseline", err) < 0)
         return NULL;
-    set_tolerances(&check, json_object_get(input, "tolerances"), baseline.header);
-    AUTO_PAIRING_INDEX struct pairing_index *accepted = pairing_index_new(baseline.compiles);
-    json_auto_t *compiles = baseline_gather(store, input, accepted, err);
-    AUTO_PAIRING_INDEX struct pairing_index *current = pairing_index_new(compiles);
+    set_tolerances(&check, json_object_get(input, "tolerances"));
+    json_auto_t *compiles = compiles_gather(store, snapshots, input, baseline.compiles, err);
     if (!compiles)
         return NULL;
     AUTO_FREE char *given = json_get_bytes(input, "folder"), *folder = path_absolute("/", given);
-    JSON_EACH (old, baseline.compiles) {
-        if (baseline_is_gone(input, old)) {
-            json_object_set_new(old, "gone", json_true());
-            renames_add_orphan(orphans, old);
-        }
-    }
-    json_auto_t *newest = newest_by_product(compiles);
-    JSON_EACH (compile, compiles) {
-        json_auto_t *found = check.findings = json_array();
-        json_t *old = baseline_find(accepted, current, compile);
-
-        old = old ? old : renames_take_orphan(orphans, compile);
-        /* A baseline from before these were seen keeps its verdict. */
-        if (!old && baseline_is_run_time(compile) && !json_get_bool(baseline.header, "total_code"))
-            continue;
+    json_auto_t *newest = newest_by_product(compiles), *pairs = pair_compiles(baseline.compiles, compiles);
+    JSON_EACH (old, baseline.compiles)
+        if (!json_get_bool(old, "checked"))
+            json_array_append(unpaired, old);
+    JSON_EACH (pair, pairs) {
+        const json_t *own = json_is_null(json_array_get(pair, 0)) ? NULL : json_array_get(pair, 0),
+                     *compile = json_array_get(pair, 1);
         AUTO_FREE char *product = product_of(compile);
-        check_compile(&check, old, compile, json_object_get(newest, product) == compile);
+        bool is_in_build = json_object_get(newest, product) == compile;
+        json_auto_t *old = merges_sum(own, compile, is_in_build ? unpaired : NULL);
+        json_auto_t *found = check.findings = json_array();
+
+        check_compile(&check, old, compile, is_in_build);
         if (json_array_size(found))
             definitions_locate(found, compile, snapshots, folder);
         json_array_extend(findings, found);
-        added += json_object_set_new(old, "checked", json_true()) < 0;
+        added += !own;
     }
     json_t *unchecked = add_unchecked(&check, baseline.compiles);
     json_auto_t *budget = baseline_header_after(baseline.header, input);
     check.findings = findings;
+    check_all_is_measured(&check, &baseline, pairs);
     check_build(&check, budget, json_get_string(input, "name"));
     return json_pack("{s:b,s:I,s:I,s:o,s:o,s:I,s:O}", "passed", !json_array_size(findings), "compiles",
                      (json_int_t)json_array_size(compiles), "added", added, "unchecked", unchecked, "cpu_s",

@@ -1,6 +1,7 @@
 #include "insight/definitions.h"
 
 #include "base/path.h"
+#include "insight/inputs.h"
 #include "nvcc/demangle.h"
 #include "source/program.h"
 
@@ -35,6 +36,8 @@ void definitions_locate(json_t *findings, const json_t *compile, const char *sna
 
     if (snapshot_name)
         snapshot_load(&snapshot, snapshots, snapshot_name, &err);
+    else
+        inputs_read(&snapshot, compile);
     program_init(&program, &snapshot);
     program_parse(&program, NULL);
     JSON_EACH (finding, findings) {

@@ -22,11 +22,6 @@ bool projects_is_incidental(const struct compile_origin *compile)
            (compile->flags && among("-E", compile->flags));
 }
 
-static bool holds(const char *folder, const char *path)
-{
-    return equals(folder, path) || path_below(folder, path) != path;
-}
-
 /* The deepest folder that holds the source and the command's folder, or else the source's first of its own. */
 static char *folder_outside_checkouts(const char *source, const char *cwd)
 {
@@ -37,7 +32,7 @@ static char *folder_outside_checkouts(const char *source, const char *cwd)
 
         if (among(folder, SHARED_FOLDERS))
             continue;
-        if (found && !holds(folder, cwd))
+        if (found && !path_holds(folder, cwd))
             break;
         free(found);
         found = xstrdup(folder);

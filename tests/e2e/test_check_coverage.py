@@ -1,0 +1,141 @@
+"""`check` measures every file that changed, however it was built, or fails and says why it can't."""
+
+import json
+import shutil
+
+from harness import HEAVY, TINY_PTX
+
+NOISY = ("--tolerance=time=90000%", "--tolerance=memory=900%")
+
+
+def findings(space, *options):
+    result = space.ptxwatch("check", "--json", "costs", *NOISY, *options)
+    found = json.loads(result.stdout)["regressions"]
+    assert result.returncode == (1 if found else 0)
+    return found
+
+
+def rules(space):
+    return {(finding["file"], finding["rule"]) for finding in findings(space)}
+
+
+def compile_to_cubin(space, name, *flags):
+    assert space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", name, *flags).returncode == 0
+
+
+def forget_history(space):
+    space.ptxwatch("stop")
+    shutil.rmtree(space.home)
+
+
+def as_format_1(space):
+    lines = [json.loads(line) for line in (space.work / "costs").read_text().splitlines()[1:]]
+    old = [{key: line[key] for key in line if key not in ("digest", "include_flags", "stack_bytes")} for line in lines]
+    space.write("costs", "\n".join(map(json.dumps, [{"ptxwatch_baseline": 1}, *old])))
+
+
+def test_an_array_that_moves_to_local_memory_counts_as_spilling(space):
+    in_registers = HEAVY.format(n=40, threads=128)
+    space.write("a.cu", in_registers)
+    compile_to_cubin(space, "a.cu")
+    space.ask("baseline", "-o", "costs")
+    space.write("a.cu", in_registers.replace("#pragma unroll", "#pragma unroll 1"))
+    compile_to_cubin(space, "a.cu")
+    (finding,) = findings(space)
+    assert (finding["rule"], finding["before"], finding["after"]) == ("spills", 0, 160)
+    as_format_1(space)
+    assert rules(space) == {("a.cu", "spills")}
+    space.ask("baseline", "-o", "costs")
+    assert rules(space) == set()
+    as_format_1(space)
+    assert rules(space) == set()
+
+    function = (space.work / "a.cu").read_text().replace("__global__ void __launch_bounds__(128)", "__device__ void")
+    space.write("b.cu", function + "__global__ void wave(float *p) { *p = sinf(*p); }\n")
+    compile_to_cubin(space, "b.cu", "-rdc=true")
+    assert [finding["kernel"] for finding in findings(space)] == ["heavy(float*, int)"]
+
+
+def test_what_a_cache_delivered_is_measured(space):
+    def build(*names):
+        for name in names:
+            command = ["ccache", "nvcc", "-arch=sm_90", "-I.", "-c", f"src/{name}.cu", "-o", f"obj/{name}.cu.o"]
+            assert space.run(*command).returncode == 0
+
+    space.env.update(CCACHE_DIR=str(space.work / ".ccache"), CCACHE_PREFIX="ptxwatch")
+    space.write("obj/keep", "")
+    space.write("src/a.cu", '#include "size.h"\n' + HEAVY.format(n=0, threads=1024))
+    space.write("size.h", "#define N 8\n")
+    build("a")
+    space.ask("baseline", "-o", "costs")
+    accepted = (space.work / "costs").read_text()
+    space.write("size.h", "#define N 100\n")
+    space.write("src/new.cu", HEAVY.format(n=100, threads=1024))
+    assert rules(space) == {("src/a.cu", "unmeasured")}
+    build("a", "new")
+    compiled = rules(space)
+    assert {("src/a.cu", "spills"), ("src/new.cu", "spills")} <= compiled
+
+    # The history's newest job is of other sources than the object is.
+    space.write("size.h", "#define N 8\n")
+    build("a")
+    assert len(space.ask("history")) == 3
+    assert rules(space) == {("src/new.cu", "spills")}
+
+    forget_history(space)
+    space.write("size.h", "#define N 100\n")
+    build("a", "new")
+    assert (rules(space), space.ask("history")) == (compiled, [])
+    text = space.ptxwatch("check", "costs", "--explain").stdout
+    assert "src/a.cu:5: heavy(float*, int) [sm_90]: a new spill" in text and "(in obj/a.cu.o)" in text
+
+    (space.work / "obj/a.cu.o").unlink()
+    assert rules(space) == {("src/a.cu", "unmeasured"), ("src/new.cu", "spills")}
+    space.write("size.h", "#define N 8\r\n")
+    assert rules(space) == {("src/new.cu", "spills")}
+    build("a")
+    (space.work / "src/new.cu").unlink()
+    space.ask("baseline", "-o", "costs")
+    assert (space.work / "costs").read_text().splitlines()[2] == accepted.splitlines()[2]
+
+
+def test_under_a_baseline_without_digests_a_newer_file_counts_as_changed(space):
+    for name in ("a.ptx", "b.ptx"):
+        space.ptxwatch("ptxas", "-arch=sm_90", space.write(name, TINY_PTX), "-o", f"out-{name}.cubin")
+    space.ask("baseline", "-o", "costs")
+    as_format_1(space)
+    forget_history(space)
+    space.ptxwatch("ptxas", "-arch=sm_90", "a.ptx", "-o", "out-a.ptx.cubin")
+    assert rules(space) == set()
+    space.write("b.ptx", TINY_PTX + "\n")
+    assert rules(space) == {("b.ptx", "unmeasured")}
+
+
+def test_a_merge_is_held_to_the_sum_of_its_parts(space):
+    def part(name, n):
+        return "#undef N\n" + HEAVY.format(n=n, threads=1024).replace("heavy(", f"{name}(")
+
+    for name in "ab":
+        space.write(f"{name}.cu", part(name, 200))
+        compile_to_cubin(space, f"{name}.cu")
+    total = sum(job["code_bytes"] for job in space.ask("history"))
+    space.ask("baseline", "-o", "costs", "--max-code", f"{total}B")
+
+    space.write("unity.cu", '#include "a.cu"\n#include "b.cu"\n')
+    compile_to_cubin(space, "unity.cu")
+    assert rules(space) == set()
+    forget_history(space)
+    compile_to_cubin(space, "unity.cu")
+    assert rules(space) == set()
+    assert space.ptxwatch("baseline").stdout.count('"file"') == 1
+
+    (space.work / "unity.cu").unlink()
+    space.write("a.cu", part("a", 200) + '#include "b.cu"\n')
+    compile_to_cubin(space, "a.cu")
+    assert rules(space) == set()
+
+    (space.work / "b.cu").unlink()
+    space.write("a.cu", part("a", 200) + part("b", 210))
+    compile_to_cubin(space, "a.cu")
+    (worse,) = [finding for finding in findings(space) if finding["rule"] == "spills"]
+    assert worse["template"] == "b" and 0 < worse["before"] < worse["after"]
