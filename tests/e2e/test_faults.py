@@ -180,6 +180,18 @@ def test_a_corrupt_database_is_set_aside(space, offset):
     assert_sound(space, ["ok"])
 
 
+def test_a_backup_is_copied_over_the_history_just_as_the_daemon_settles_it(space):
+    inject(space, FAULT_STALL=1)
+    assemble(space, "saved.cubin")
+    space.sql("VACUUM INTO ?", str(space.work / "backup.db"))
+    assemble(space, "dropped.cubin")
+    wait_until(lambda: (space.home / "history.db-wal").stat().st_size == 0)
+    shutil.copyfile(space.work / "backup.db", space.home / "history.db")
+    assemble(space, "after.cubin")
+    assert [job["argv"][-1] for job in space.ask("history")] == ["after.cubin", "saved.cubin"]
+    assert_sound(space, ["ok", "ok"])
+
+
 def test_a_home_on_nfs_does_without_shared_memory(space):
     inject(space, FAULT_NFS=1)
     assemble(space)

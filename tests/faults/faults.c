@@ -2,6 +2,7 @@
  * Preloaded by the tests, it makes the system fail for ptxwatch's own programs, as the environment says:
  *   FAULT_COUNTDOWN=FILE  the file holds a number that all processes count down; the call that reaches 0 fails
  *   FAULT_FULL=FOLDER     nothing more can be written to files below it
+ *   FAULT_STALL=1         a thread stands still for half a second after it has emptied a file
  *   FAULT_NFS=1           every path is on NFS
  *   FAULT_CLOCK=FILE      the file holds seconds to add to the calendar
  */
@@ -25,7 +26,7 @@
 
 static long *countdown, *clock_offset;
 static const char *full_folder;
-static bool on_nfs;
+static bool on_nfs, stalls;
 
 static long *map_number(const char *variable)
 {
@@ -46,6 +47,7 @@ __attribute__((constructor)) static void read_environment(void)
     clock_offset = map_number("FAULT_CLOCK");
     full_folder = getenv("FAULT_FULL");
     on_nfs = getenv("FAULT_NFS");
+    stalls = getenv("FAULT_STALL");
 }
 
 static bool fails(int code)
@@ -93,6 +95,15 @@ ssize_t send(int fd, const void *bytes, size_t length, int flags)
 int fdatasync(int fd)
 {
     return fails(EIO) ? -1 : REAL(fdatasync)(fd);
+}
+
+int ftruncate64(int fd, off64_t length)
+{
+    int rc = REAL(ftruncate64)(fd, length);
+
+    if (stalls && length == 0)
+        usleep(500000);
+    return rc;
 }
 
 int mkdir(const char *path, mode_t mode)

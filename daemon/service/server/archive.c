@@ -3,13 +3,14 @@
 #include "base/terminal.h"
 #include "store/jobs.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 struct archive_task {
     STAILQ_ENTRY(archive_task) link;
     store_task *run;
-    bool writes;
+    bool writes, settles;
     json_t *input, *result;
     struct error err;
     archive_done *done;
@@ -38,6 +39,12 @@ static bool is_in_place(const struct archive *archive, int file)
     AUTO_FREE char *path = path_of(archive, file);
 
     return files_is_still(path, archive->opened[file]);
+}
+
+/* Only right after a write of ours, while no copy may be made over the file. Later it could hide such a copy. */
+static void note_own_write(struct archive *archive)
+{
+    archive->written_at = status_of(archive, ARCHIVE_DATABASE).st_mtim;
 }
 
 static void close_store(struct archive *archive)
@@ -87,6 +94,7 @@ static bool open_store(struct archive *archive, struct error *err)
     }
     if (archive->store && !archive->has_opened)
         json_decref(store_transact(archive->store, jobs_mark_lost, NULL, err));
+    note_own_write(archive);
     archive->has_opened |= archive->store != NULL;
     return archive->store;
 }
@@ -99,6 +107,22 @@ static void try_task(struct archive *archive, struct archive_task *task)
     store_set_patience(archive->store, archive->is_locked ? 0 : PATIENCE_MS);
     task->result = task->writes ? store_transact(archive->store, task->run, task->input, &task->err)
                                 : task->run(archive->store, task->input, &task->err);
+}
+
+/*
+ * An empty log tells the user that the database may be copied over, so its time is noted before the log is emptied.
+ * That time is set back by a nanosecond, since a copy within the same tick of the kernel's clock would have it too.
+ */
+static void settle(struct archive *archive)
+{
+    store_set_patience(archive->store, 0);
+    store_copy_log(archive->store);
+    struct timespec written = status_of(archive, ARCHIVE_DATABASE).st_mtim;
+    written = written.tv_nsec ? (struct timespec){written.tv_sec, written.tv_nsec - 1}
+                              : (struct timespec){written.tv_sec - 1, 0};
+    utimensat(AT_FDCWD, archive->path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, written}, 0);
+    note_own_write(archive);
+    store_checkpoint(archive->store);
 }
 
 static void run_task(struct archive *archive, struct archive_task *task)
@@ -116,7 +140,10 @@ static void run_task(struct archive *archive, struct archive_task *task)
     /* A file that was full or read-only may be mended by the next task. */
     if (!task->result && task->err.code == -EIO)
         close_store(archive);
-    archive->written_at = status_of(archive, ARCHIVE_DATABASE).st_mtim;
+    if (task->writes)
+        note_own_write(archive);
+    if (task->settles && archive->store)
+        settle(archive);
 }
 
 /* A keeper that lost its daemon may spool a record at any time. */
@@ -203,18 +230,10 @@ void archive_follow_files(struct archive *archive)
     archive_read(archive, do_nothing, NULL, NULL, NULL);
 }
 
-static json_t *checkpoint(struct store *store, const json_t *input, struct error *err)
-{
-    (void)input, (void)err;
-    store_set_patience(store, 0);
-    store_checkpoint(store);
-    return json_true();
-}
-
 void archive_settle(struct archive *archive)
 {
     if (status_of(archive, ARCHIVE_WAL).st_size > 0)
-        archive_read(archive, checkpoint, NULL, NULL, NULL);
+        add_task(archive, (struct archive_task){.run = do_nothing, .settles = true});
 }
 
 void archive_init(struct archive *archive, uv_loop_t *loop, const char *database, const char *spool)

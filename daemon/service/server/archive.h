@@ -19,7 +19,7 @@ struct archive {
     struct store *store; /* opened by the first task that finds it closed */
     char *path;
     struct file_id opened[ARCHIVE_FILES];
-    struct timespec written_at;      /* the database's, after our last task */
+    struct timespec written_at;      /* the database's, when we last wrote it */
     const char *_Atomic last_change; /* what last happened to the files, or NULL */
     json_t *spool;
     bool has_opened, is_locked;

@@ -236,6 +236,11 @@ void store_set_patience(struct store *store, int milliseconds)
     sqlite3_busy_timeout(store->db, milliseconds);
 }
 
+void store_copy_log(struct store *store)
+{
+    sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_FULL, NULL, NULL);
+}
+
 void store_checkpoint(struct store *store)
 {
     sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);

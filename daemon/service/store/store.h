@@ -18,7 +18,9 @@ struct store *store_open_read_only(const char *path, struct error *err);
 void store_close(struct store *store);
 /* How long a statement waits for someone else's lock. */
 void store_set_patience(struct store *store, int milliseconds);
-/* Moves what the write-ahead log holds into the database, and empties the log, unless someone is reading. */
+/* Copies what the write-ahead log holds into the database, unless someone is reading. */
+void store_copy_log(struct store *store);
+/* The same, and then empties the log. */
 void store_checkpoint(struct store *store);
 /* Renames a closed database, with its journals, and says where to in `err`. */
 int store_set_aside(const char *path, struct error *err);
