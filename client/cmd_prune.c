@@ -3,9 +3,12 @@
 
 static void render(const json_t *result)
 {
-    printf("Removed %s jobs, and kept %s old ones for their causes. The history takes %s.\n",
-           render_count(result, "removed").text, render_count(result, "kept_for_causes").text,
-           render_size(result, "bytes").text);
+    long long removed = json_get_integer(result, "removed"), kept = json_get_integer(result, "kept_for_causes");
+
+    printf("Removed %lld job%s", removed, plural(removed));
+    if (kept)
+        printf(", and kept %lld old %s", kept, kept == 1 ? "one for its cause" : "ones for their causes");
+    printf(". The history takes %s.\n", render_size(result, "bytes").text);
 }
 
 static int run(const struct invocation *invocation)

@@ -146,7 +146,8 @@ def test_retention_keeps_causes_and_collects_snapshots(space, limit):
         database.execute("UPDATE job_records SET started_at = '200' || id || '-01-01T00:00:00.000Z' WHERE id < 3")
     blobs = [path for path in (space.home / "snapshots").rglob("*") if path.is_file()]
     assert space.run("touch", "-d", "2001-01-01", *blobs).returncode == 0
-    assert space.ask("prune")["removed"] == 0
+    assert space.ptxwatch("prune").stdout.startswith("Removed 0 jobs. The history takes")
+    assert space.ask("prune")["kept_for_causes"] == 0
     assert all(path.exists() for path in blobs)
     assert space.ask("prune", *limit)["kept_for_causes"] == 1
     assert ids(space) == [3, 1]

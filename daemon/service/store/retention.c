@@ -5,6 +5,7 @@
 #include "protocol/spool.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,7 +35,9 @@ static int64_t repeat(struct store *store, const char *sql, const json_t *values
 #define DELETE_SOME(table, condition) \
     "DELETE FROM " table " WHERE id IN (SELECT id FROM " table " WHERE " condition " LIMIT 200) RETURNING id"
 
-static int64_t remove_before(struct store *store, const char *timestamp, struct error *err)
+/* `horizon` is the latest time that jobs were removed before, and is moved up to `timestamp`. */
+static int64_t remove_before(struct store *store, const char *timestamp, struct timestamp *horizon,
+                             struct error *err)
 {
     static const char *const tidying[] = {
         "UPDATE job_records SET snapshot = NULL WHERE started_at < :before AND snapshot IS NOT NULL"
@@ -57,6 +60,8 @@ static int64_t remove_before(struct store *store, const char *timestamp, struct 
         store, DELETE_SOME("job_records", "started_at < :before AND +outcome IS NOT NULL AND NOT " HAS_CAUSE),
         values, err);
 
+    if (strcmp(timestamp, horizon->text) > 0)
+        snprintf(horizon->text, sizeof(horizon->text), "%s", timestamp);
     for (size_t i = 0; removed >= 0 && i < COUNT(tidying); i++)
         if (repeat(store, tidying[i], values, err) < 0)
             return -1;
@@ -102,7 +107,7 @@ static int64_t collect_and_measure(struct store *store, const struct home *home,
 }
 
 /* Removes a little more than the share of the jobs that is too much, and never the newest. */
-static int64_t remove_oldest(struct store *store, double share, struct error *err)
+static int64_t remove_oldest(struct store *store, double share, struct timestamp *horizon, struct error *err)
 {
     static const char sql[] =
         "SELECT started_at FROM job_records WHERE NOT " HAS_CAUSE " ORDER BY started_at LIMIT 1 OFFSET"
@@ -113,7 +118,7 @@ static int64_t remove_oldest(struct store *store, double share, struct error *er
 
     if (!first_kept)
         return err->code == -ENOENT ? 0 : -1;
-    return remove_before(store, json_get_string(first_kept, "started_at"), err);
+    return remove_before(store, json_get_string(first_kept, "started_at"), horizon, err);
 }
 
 static void give_back_space(struct store *store)
@@ -131,18 +136,22 @@ static void give_back_space(struct store *store)
 json_t *retention_apply(struct store *store, const struct home *home, double age_s, int64_t bytes,
                         struct error *err)
 {
-    int64_t removed = age_s > 0 ? remove_before(store, clock_format(clock_calendar_s() - age_s).text, err) : 0;
+    struct timestamp horizon = {""};
+    int64_t removed =
+        age_s > 0 ? remove_before(store, clock_format(clock_calendar_s() - age_s).text, &horizon, err) : 0;
     int64_t used = removed < 0 ? -1 : collect_and_measure(store, home, err);
 
     for (int64_t more = 1; used > bytes && more > 0; removed += more) {
-        more = remove_oldest(store, 1 - (double)bytes / (double)used, err);
+        more = remove_oldest(store, 1 - (double)bytes / (double)used, &horizon, err);
         used = more < 0 ? -1 : collect_and_measure(store, home, err);
     }
     if (used < 0)
         return NULL;
     if (removed)
         give_back_space(store);
-    return json_pack("{s:I,s:I,s:I}", "removed", (json_int_t)removed, "kept_for_causes",
-                     (json_int_t)figure_of(store, "SELECT count(DISTINCT job_id) AS figure FROM causes", NULL, err),
-                     "bytes", (json_int_t)used);
+    json_auto_t *values = json_pack("{s:s}", "before", horizon.text);
+    int64_t kept = figure_of(
+        store, "SELECT count(*) AS figure FROM job_records WHERE started_at < :before AND " HAS_CAUSE, values, err);
+    return json_pack("{s:I,s:I,s:I}", "removed", (json_int_t)removed, "kept_for_causes", (json_int_t)kept, "bytes",
+                     (json_int_t)used);
 }
