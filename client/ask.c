@@ -5,6 +5,7 @@
 #include "launcher.h"
 #include "protocol/connect.h"
 #include "protocol/rpc.h"
+#include "render.h"
 #include "render_preview.h"
 #include "slurm_options.h"
 
@@ -93,6 +94,17 @@ json_t *ask_daemon(const char *method, json_t *params, int *status)
     return result;
 }
 
+void tell_choice(const json_t *answer)
+{
+    const json_t *chosen = json_get_present(answer, "chosen");
+    AUTO_FREE char *subject = chosen ? render_subject(chosen) : NULL;
+
+    if (chosen)
+        terminal_complain("of the %s jobs of build %s, this is about %s (job %s): %s",
+                          render_count(chosen, "jobs").text, render_count(chosen, "build").text, subject,
+                          render_count(chosen, "job_id").text, render_text(chosen, "reason"));
+}
+
 void print_json(const json_t *value)
 {
     json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_NUMBER_STYLE);
@@ -104,6 +116,8 @@ int ask_and_print(const struct invocation *invocation, const char *method, json_
     int status;
     json_auto_t *result = ask_daemon(method, params, &status);
 
+    if (!invocation->json)
+        tell_choice(result);
     if (result)
         (invocation->json ? print_json : render)(result);
     return status;
@@ -128,9 +142,22 @@ static bool is_id(const char *operand)
     return operand[0] && !operand[strspn(operand, "0123456789")];
 }
 
-json_t *job_name(const char *operand)
+void add_file_name(json_t *params, const char *key, const char *operand)
 {
-    return !operand || equals(operand, "last") || is_id(operand) ? build_name(operand) : absolute_path(operand);
+    bool is_exact =
+        files_is_regular(operand) || operand[0] == '/' || starts_with(operand, "./") || strstr(operand, "../");
+
+    json_object_set_new(params, key, is_exact ? absolute_path(operand) : json_of_string(operand));
+    if (!is_exact)
+        json_object_set_new(params, "cwd", absolute_path("."));
+}
+
+void add_job_name(json_t *params, const char *key, const char *operand)
+{
+    if (operand && (equals(operand, "last") || is_id(operand)))
+        json_object_set_new(params, key, build_name(operand));
+    else if (operand)
+        add_file_name(params, key, operand);
 }
 
 json_t *build_name(const char *operand)
@@ -156,7 +183,7 @@ void add_subject(const struct invocation *invocation, json_t *params)
     if (invocation->command)
         json_object_set_new(params, "argv", json_of_strings(invocation->command));
     else
-        json_object_set_new(params, "job", job_name(operand_at(invocation, 0)));
+        add_job_name(params, "job", operand_at(invocation, 0));
 }
 
 int add_count(const struct invocation *invocation, const char *option, int64_t most, json_t *params,

@@ -14,6 +14,8 @@ int ask_and_print(const struct invocation *invocation, const char *method, json_
 json_t *ask_daemon(const char *method, json_t *params, int *status);
 json_t *ask_quietly(const char *method, json_t *params, struct error *err);
 
+/* Says on stderr which job of a build the daemon chose for this answer, if it had to choose. */
+void tell_choice(const json_t *answer);
 void print_json(const json_t *value);
 /* To the file that the JSON string names, or to stdout for "-" or NULL. Returns the exit status. */
 int write_output(const json_t *path, const char *text);
@@ -24,8 +26,14 @@ int misuse(const char *command, const char *problem);
 /* NULL past the last. */
 const char *operand_at(const struct invocation *invocation, size_t index);
 json_t *absolute_path(const char *path);
-/* As the socket names them: an id, "last" (also for NULL), and a source's absolute path or a build's name. */
-json_t *job_name(const char *operand);
+/*
+ * Sets `key` to the file as the socket takes it. A name that is no file here may be the end of a path in the
+ * history, as solver.cu is of src/solver.cu, so it goes as it is, with the current folder.
+ */
+void add_file_name(json_t *params, const char *key, const char *operand);
+/* The same for a job, which may also be an id or `last`. NULL adds nothing. */
+void add_job_name(json_t *params, const char *key, const char *operand);
+/* As the socket takes it: an id, a name, or "last", which NULL means too. */
 json_t *build_name(const char *operand);
 /* Adds the JOB operand or the command, the folder, the environment and the options for Slurm. */
 void add_subject(const struct invocation *invocation, json_t *params);

@@ -223,22 +223,27 @@ static void render_builds(const json_t *answer)
 static int run(const struct invocation *invocation)
 {
     bool builds = json_object_get(invocation->options, "builds");
-    json_t *(*name)(const char *) = builds ? build_name : job_name;
 
     if (!operand_at(invocation, 0))
-        return misuse("diff", "name the old job and the new one");
+        return misuse("diff", "name a source, or the old job and the new one");
     listing = json_object_get(invocation->options, "all") ? LIST_ALL : LIST_FIRST_FEW;
-    return ask_and_print(invocation, "diff",
-                         json_pack("{s:o,s:o,s:b}", "old", name(operand_at(invocation, 0)), "new",
-                                   name(operand_at(invocation, 1)), "builds", builds),
-                         builds ? render_builds : render_jobs);
+    if (builds)
+        return ask_and_print(invocation, "diff",
+                             json_pack("{s:o,s:o,s:b}", "old", build_name(operand_at(invocation, 0)), "new",
+                                       build_name(operand_at(invocation, 1)), "builds", true),
+                             render_builds);
+    json_t *params = json_object();
+    add_job_name(params, "old", operand_at(invocation, 0));
+    add_job_name(params, "new", operand_at(invocation, 1));
+    return ask_and_print(invocation, "diff", params, render_jobs);
 }
 
 const struct cli_command cmd_diff = {
     .name = "diff",
-    .synopsis = "[--builds] [--all] OLD [NEW]",
+    .synopsis = "[--builds] [--all] FILE | OLD [NEW]",
     .summary = "compare two jobs or builds: costs, kernels, sources, flags and toolkit",
-    .help = "  OLD, NEW         an id, `last` (the default for NEW), or a source for its newest job\n"
+    .help = "  FILE             a source, for its newest compile against the one before\n"
+            "  OLD, NEW         an id, `last` (the default for NEW), or a source for its newest job\n"
             "  --builds         they are builds: ids, names or `last`\n"
             "  --all            list every instantiation of a template that changed, not only those that changed "
             "most\n",

@@ -115,13 +115,13 @@ static int gather(const json_t *filters, int64_t limit, json_t *jobs)
 static int run(const struct invocation *invocation)
 {
     AUTO_FREE char *build = json_get_bytes(invocation->options, "build");
+    AUTO_FREE char *source = json_get_bytes(invocation->options, "source");
     json_auto_t *filters = json_object();
     struct error err;
 
     json_copy_keys(filters, invocation->options, "kernel outcome host sort");
-    add_path(invocation, "source", filters);
-    if (operand_at(invocation, 0))
-        json_object_set_new(filters, "source", absolute_path(operand_at(invocation, 0)));
+    if (operand_at(invocation, 0) || source)
+        add_file_name(filters, "source", operand_at(invocation, 0) ? operand_at(invocation, 0) : source);
     if (build)
         json_object_set_new(filters, "build", build_name(build));
     if (moment_add(invocation, "since", filters, &err) < 0 || moment_add(invocation, "until", filters, &err) < 0 ||
@@ -147,15 +147,16 @@ const struct cli_command cmd_history = {
     .name = "history",
     .synopsis = "[FILTER]... [--sort COST] [--limit N] [--csv] [SOURCE]",
     .summary = "list the newest or the costliest jobs",
-    .help = "  --source FILE    of this file, in any checkout\n"
-            "  --kernel NAME    with a kernel whose name holds NAME\n"
-            "  --outcome LIST   ok, error, memory_limit, time_limit, cpu_limit, crashed, cancelled or lost\n"
-            "  --build BUILD    of this build: an id, a name or `last`\n"
-            "  --host NAME      that ran on this host\n"
-            "  --since WHEN, --until WHEN  2026-01-31, '2026-01-31 09:30', today, or 2h for two hours ago\n"
-            "  --sort COST      wall, cpu, memory, registers, spills or code, highest first\n"
-            "  --limit N        how many (default: 50)\n"
-            "  --csv            print CSV\n",
+    .help =
+        "  --source FILE    of this source, in any checkout, or this link's output; the end of its path will do\n"
+        "  --kernel NAME    with a kernel whose name holds NAME\n"
+        "  --outcome LIST   ok, error, memory_limit, time_limit, cpu_limit, crashed, cancelled or lost\n"
+        "  --build BUILD    of this build: an id, a name or `last`\n"
+        "  --host NAME      that ran on this host\n"
+        "  --since WHEN, --until WHEN  2026-01-31, '2026-01-31 09:30', today, or 2h for two hours ago\n"
+        "  --sort COST      wall, cpu, memory, registers, spills or code, highest first\n"
+        "  --limit N        how many (default: 50)\n"
+        "  --csv            print CSV\n",
     .options = (const struct option_spec[]){{"source", OPTION_VALUE},
                                             {"kernel", OPTION_VALUE},
                                             {"outcome", OPTION_VALUE},

@@ -29,6 +29,8 @@ static int run(const struct invocation *invocation)
     if (add_duration(invocation, "budget", params, "budget_s", &err) < 0)
         return refuse(&err);
     json_auto_t *profile = ask_daemon("profile", json_incref(params), &status);
+    if (!invocation->json)
+        tell_choice(profile);
     if (profile && !equals(json_string_value(page), "-"))
         (invocation->json ? print_json : render_profile)(profile);
     return profile && page ? write_page(profile, page) : status;
@@ -38,8 +40,9 @@ const struct cli_command cmd_profile = {
     .name = "profile",
     .synopsis = "[--budget DUR] [-o FILE.html] [JOB | --build BUILD | -- COMMAND ARG...]",
     .summary = "tell where a compile's or a build's time goes, by your includes, templates and kernels",
-    .help = "  JOB              an id, `last` (the default), or a source: its newest job, or else its entry in\n"
-            "                   compile_commands.json\n" BUILD_HELP
+    .help = "  JOB              an id, `last`, or a source: its newest job, or else its entry in\n"
+            "                   compile_commands.json (default: the newest job, or the worst one of its "
+            "build)\n" BUILD_HELP
             "  --budget DUR     give what is known after this long (default: 10m); so does Ctrl-C\n"
             "  -o, --output FILE  also write a page with a flame graph\n" PROBE_HELP SLURM_HELP,
     .options = (const struct option_spec[]){{"build", OPTION_VALUE},

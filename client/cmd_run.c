@@ -83,12 +83,13 @@ static int run(const struct invocation *invocation)
     if (add_duration(invocation, "time", params, "time_s", &err) < 0)
         return refuse(&err);
     add_path(invocation, "dump", params);
-    if (starts_with(json_get_string(params, "job"), "/") && !among(path_suffix(operand), ".cu .cpp .cc .cxx")) {
-        json_object_set(params, "file", json_object_get(params, "job"));
+    if (json_get_string(params, "job") && !equals(operand, "last") &&
+        !among(path_suffix(operand), ".cu .cpp .cc .cxx")) {
+        json_object_set_new(params, "file", absolute_path(operand));
         json_object_del(params, "job");
     }
-    if (!invocation->operands.count && json_object_get(invocation->options, "launch"))
-        json_object_del(params, "job");
+    if (!invocation->operands.count && !json_object_get(invocation->options, "launch"))
+        add_job_name(params, "job", operand);
     json_auto_t *result = ask_daemon("run", json_incref(params), &status);
     if (result)
         (invocation->json ? print_json : render)(result);

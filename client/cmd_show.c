@@ -137,17 +137,18 @@ static void render(const json_t *job)
 
 static int run(const struct invocation *invocation)
 {
-    json_t *job = job_name(operand_at(invocation, 0));
+    json_t *params = json_object();
 
+    add_job_name(params, "job", operand_at(invocation, 0));
     listing = json_object_get(invocation->options, "all") ? LIST_ALL : LIST_FIRST_FEW;
-    return ask_and_print(invocation, "show", json_pack("{s:o}", "job", job), render);
+    return ask_and_print(invocation, "show", params, render);
 }
 
 const struct cli_command cmd_show = {
     .name = "show",
     .synopsis = "[--all] [JOB]",
     .summary = "show one job, with its stages and kernels",
-    .help = "  JOB              an id, `last` (the default), or a source for its newest job\n"
+    .help = "  JOB              an id, `last` (the default), or a source or a link's output for its newest job\n"
             "  --all            list every instantiation of a template, not only the worst\n",
     .options = (const struct option_spec[]){{"all", OPTION_FLAG}, {0}},
     .most_operands = 1,

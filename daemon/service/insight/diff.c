@@ -4,23 +4,29 @@
 #include "insight/pairing.h"
 #include "insight/timeline.h"
 #include "nvcc/demangle.h"
+#include "protocol/job_text.h"
 #include "source/hunks.h"
 #include "source/patch.h"
 #include "source/program.h"
+#include "store/listing.h"
 #include "store/lookup.h"
 #include "store/summaries.h"
 
 #include <string.h>
 
 #define JOB_KEYS \
-    "id source file flags argv outcome retry_flags toolkit git_commit git_dirty" \
+    "id source output file flags argv outcome retry_flags toolkit git_commit git_dirty" \
     " wall_s cpu_s peak_bytes registers spill_count code_bytes"
 #define KERNEL_FIGURES "registers spill_count stack_bytes shared_bytes code_bytes"
 #define MOST_PATCH_BYTES (256 * KIB)
+/* How far back the compile before the newest is looked for. Triton may compile hundreds of other kernels between.
+ */
+enum { MOST_EARLIER_JOBS = 2000 };
 
 struct comparison {
     struct store *store;
     const char *snapshots;
+    json_t *cwd;     /* the user's folder, or NULL */
     json_t *sources; /* the changed files by path, each once however many jobs include it */
     size_t patch_bytes;
 };
@@ -132,8 +138,8 @@ static bool compare_sources(struct comparison *comparison, const json_t *old_job
 
 static json_t *compare_jobs(struct comparison *comparison, json_t *old_name, json_t *new_name, struct error *err)
 {
-    json_auto_t *old_input = json_pack("{s:O?}", "job", old_name),
-                *new_input = json_pack("{s:O?}", "job", new_name);
+    json_auto_t *old_input = json_pack("{s:O?,s:O?}", "job", old_name, "cwd", comparison->cwd),
+                *new_input = json_pack("{s:O?,s:O?}", "job", new_name, "cwd", comparison->cwd);
     json_auto_t *old = lookup_job(comparison->store, old_input, err);
     json_auto_t *new = old ? lookup_job(comparison->store, new_input, err) : NULL;
     const char *old_flags = json_get_string(old, "flags"), *new_flags = json_get_string(new, "flags");
@@ -144,6 +150,67 @@ static json_t *compare_jobs(struct comparison *comparison, json_t *old_name, jso
         "{s:o,s:o,s:o,s:{s:o,s:o},s:b}", "old", part_of(old, JOB_KEYS), "new", part_of(new, JOB_KEYS), "kernels",
         compare_kernels(old, new), "flags", "added", pairing_extra_flags(new_flags, old_flags), "removed",
         pairing_extra_flags(old_flags, new_flags), "sources_known", compare_sources(comparison, old, new));
+}
+
+/* Of Triton's jobs and the like, the kernel that it compiles. For any other it is empty. The caller frees it. */
+static char *kernel_of(const json_t *job)
+{
+    AUTO_JOB_RECORD struct job_record *record = job_record_read(job);
+
+    return job_text_title(record, "");
+}
+
+/* A cache or a build tool may run the compiler on a source only to preprocess it. */
+static bool only_preprocesses(const json_t *job)
+{
+    const char *flags = json_get_string(job, "flags");
+
+    return flags && (among("-E", flags) || among("-M", flags) || among("-MM", flags));
+}
+
+/*
+ * The newest compile in `jobs`, or with `later` the newest that came before that one and made the same kernel. The
+ * file in another checkout serves only where there is none of `path` itself. NULL when there is none at all.
+ */
+static const json_t *find_compile(const json_t *jobs, const json_t *path, const json_t *later)
+{
+    AUTO_FREE char *wanted = later ? kernel_of(later) : NULL;
+    const json_t *elsewhere = NULL;
+    bool is_earlier = !later;
+
+    JSON_EACH (job, jobs) {
+        AUTO_FREE char *kernel = kernel_of(job);
+        bool fits = is_earlier && !only_preprocesses(job) && (!wanted || equals(kernel, wanted));
+
+        if (fits && json_equal(json_object_get(job, "source"), path))
+            return job;
+        if (fits && !elsewhere)
+            elsewhere = job;
+        is_earlier |= job == later;
+    }
+    return elsewhere;
+}
+
+static json_t *compare_last_compiles(struct comparison *comparison, const json_t *name, struct error *err)
+{
+    json_auto_t *path = lookup_one_path(comparison->store, name, comparison->cwd, err);
+
+    if (!path)
+        return NULL;
+    json_auto_t *filters =
+        json_pack("{s:O,s:s,s:i,s:b}", "source", path, "outcome",
+                  "ok,error,crashed,memory_limit,time_limit,cpu_limit", "limit", MOST_EARLIER_JOBS, "brief", true);
+    json_auto_t *jobs = listing_jobs(comparison->store, filters, err);
+    const json_t *new = find_compile(jobs, path, NULL), *old = new ? find_compile(jobs, path, new) : NULL;
+    if (old)
+        return compare_jobs(comparison, json_object_get(old, "id"), json_object_get(new, "id"), err);
+    if (new)
+        error_set(err, -ENOENT, "job %lld is the only compile of %s; compile it again, or name two jobs",
+                  (long long)json_get_integer(new, "id"), json_string_value(path));
+    else if (jobs)
+        error_set(err, -ENOENT, "no job has compiled %s; `ptxwatch history` lists the jobs",
+                  json_string_value(path));
+    return NULL;
 }
 
 static json_t *compare_builds(struct comparison *comparison, json_t *old_name, json_t *new_name, struct error *err)
@@ -180,9 +247,12 @@ static json_t *compare_builds(struct comparison *comparison, json_t *old_name, j
 json_t *diff_answer(struct store *store, const char *snapshots, const json_t *params, struct error *err)
 {
     json_auto_t *by_path = json_object();
-    struct comparison comparison = {store, snapshots, by_path, 0};
-    json_t *answer = (json_get_bool(params, "builds") ? compare_builds : compare_jobs)(
-        &comparison, json_object_get(params, "old"), json_object_get(params, "new"), err);
+    struct comparison comparison = {store, snapshots, json_get_present(params, "cwd"), by_path, 0};
+    json_t *old = json_get_present(params, "old"), *new = json_get_present(params, "new");
+    bool is_one_file = !new &&json_is_string(old) && !equals(json_string_value(old), "last");
+    json_t *answer = json_get_bool(params, "builds") ? compare_builds(&comparison, old, new, err)
+                     : is_one_file                   ? compare_last_compiles(&comparison, old, err)
+                                                     : compare_jobs(&comparison, old, new, err);
     json_t *sources = json_array(), *source;
     const char *path;
 

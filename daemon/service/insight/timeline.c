@@ -12,7 +12,7 @@ enum { LISTED = 5, MICROSECONDS = 1000000 };
 
 const char *timeline_label(const json_t *job)
 {
-    const char *file = json_get_string(job, "file");
+    const char *file = json_get_string(job, json_get_present(job, "file") ? "file" : "output");
     const char *name = file ? file : json_string_value(json_array_get(json_object_get(job, "argv"), 0));
 
     return !name ? "" : name[0] == '/' ? path_base(name) : name;
@@ -92,7 +92,7 @@ static json_t *highest(const json_t *jobs, const char *key)
         while (place && json_get_number(json_array_get(top, place - 1), key) < json_get_number(job, key))
             place--;
         json_t *row = json_object();
-        json_copy_keys(row, job, "id source flags argv outcome wall_s queued_s peak_bytes");
+        json_copy_keys(row, job, "id source output flags argv outcome wall_s queued_s peak_bytes");
         json_array_insert_new(top, place, row);
         json_array_remove(top, LISTED);
     }
@@ -135,7 +135,7 @@ static void add_job(json_t *events, const json_t *job, const json_t *stages)
            free_s = start_s;
     json_t *args = json_object();
 
-    json_copy_keys(args, job, "id outcome source cpu_s peak_bytes queued_s");
+    json_copy_keys(args, job, "id outcome source output cpu_s peak_bytes queued_s");
     add_slice(events, job, timeline_label(job), start_s, end_s, args);
     JSON_EACH (stage, stages) {
         double from_s = start_s + json_get_number(stage, "start_s"),

@@ -11,6 +11,7 @@
 #include "server/params.h"
 #include "server/worker.h"
 #include "store/answers.h"
+#include "store/choice.h"
 #include "store/outdated.h"
 
 #include <errno.h>
@@ -31,6 +32,7 @@ struct errand {
     json_t *params;
     json_t *question; /* what makes two searches of one job the same */
     json_t *job, *result;
+    json_t *chosen;   /* which job of a build was taken when none was named, and why; or NULL */
     json_t *outdated; /* a stored answer without its doubtful patches, for when searching again fails */
     int wait_status;
     char *folder;
@@ -48,14 +50,21 @@ static bool is(const struct errand *errand, const char *name)
 
 static void finish(struct errand *errand, json_t *result, const struct error *err)
 {
+    json_t *answer = result ? result : errand->outdated;
+
+    /* On a copy, since it is no part of the stored answer, which the store's thread may still be reading. */
+    json_auto_t *told = answer && errand->chosen ? json_copy(answer) : json_incref(answer);
+    if (errand->chosen)
+        json_object_set(told, "chosen", errand->chosen);
     if (errand->request)
-        request_answer(errand->request, json_incref(result ? result : errand->outdated), err);
+        request_answer(errand->request, json_incref(told), err);
     TAILQ_REMOVE(&errand->server->errands[errand->lane], errand, link);
     begin_next(errand->server, errand->lane);
     json_decref(errand->params);
     json_decref(errand->question);
     json_decref(errand->job);
     json_decref(errand->result);
+    json_decref(errand->chosen);
     json_decref(errand->outdated);
     free(errand->folder);
     free(errand);
@@ -184,6 +193,18 @@ static void cancel_background(struct server *server, const json_t *job)
             cancel(errand);
 }
 
+/* False unless the job was named by a file. */
+static bool make_job_absolute(json_t *params)
+{
+    AUTO_FREE char *name = json_get_bytes(params, "job"), *cwd = json_get_bytes(params, "cwd");
+
+    if (!name || equals(name, "last"))
+        return false;
+    AUTO_FREE char *path = path_resolve(cwd ? cwd : "/", name);
+    json_set_string(params, "job", path);
+    return true;
+}
+
 static void on_looked_up(void *data, json_t *found, const struct error *err)
 {
     struct errand *errand = data;
@@ -191,7 +212,7 @@ static void on_looked_up(void *data, json_t *found, const struct error *err)
     bool reusable = wants_stored_answer(errand);
     /* A source that no job compiled may be in a compile_commands.json. */
     bool may_go_on = !found && err->code == -ENOENT && errand->lane == IN_FOREGROUND && !is(errand, "run") &&
-                     starts_with(json_get_string(errand->params, "job"), "/");
+                     make_job_absolute(errand->params);
 
     errand->outdated = answer && reusable && is(errand, "why") ? outdated_without_patches(answer) : NULL;
     if ((!found && !may_go_on) || (answer && reusable && !errand->outdated)) {
@@ -212,6 +233,29 @@ static json_t *catch_up(struct store *store, const json_t *input, struct error *
     return json_true();
 }
 
+/* Finds the job, and any answer that is stored for it. */
+static void recall(struct errand *errand)
+{
+    json_t *input = json_pack("{s:O}", "question", errand->question);
+
+    json_copy_keys(input, errand->params, "job cwd build");
+    archive_read(&errand->server->archive, errand->kind->recall ? errand->kind->recall : answers_recall_job, input,
+                 on_looked_up, errand);
+}
+
+static void on_chosen(void *data, json_t *chosen, const struct error *err)
+{
+    struct errand *errand = data;
+
+    if (!chosen) {
+        finish(errand, NULL, err);
+        return;
+    }
+    errand->chosen = json_get_present(chosen, "reason") ? json_incref(chosen) : NULL;
+    json_object_set(errand->params, "job", json_object_get(chosen, "job_id"));
+    recall(errand);
+}
+
 static void begin(struct errand *errand)
 {
     struct archive *archive = &errand->server->archive;
@@ -226,11 +270,10 @@ static void begin(struct errand *errand)
     else if (json_object_get(params, "argv") || json_object_get(params, "file") || runs_captured ||
              !errand->kind->save)
         start(errand);
+    else if (among(errand->kind->name, "why profile") && !json_get_present(params, "job"))
+        archive_read(archive, choice_of_job, json_incref(errand->params), on_chosen, errand);
     else
-        archive_read(archive, errand->kind->recall ? errand->kind->recall : answers_recall_job,
-                     json_pack("{s:O?,s:O?,s:O}", "job", json_object_get(params, "job"), "build",
-                               json_object_get(params, "build"), "question", errand->question),
-                     on_looked_up, errand);
+        recall(errand);
 }
 
 static void begin_next(struct server *server, enum errand_lane lane)

@@ -19,7 +19,7 @@ void events_announce(struct server *server, const char *type, const struct job_r
     if (LIST_EMPTY(&server->followers))
         return;
     json_auto_t *event = event_of(type), *job = job_record_json(record);
-    json_copy_keys(event, job, "key id source cwd argv outcome exit_code wall_s cpu_s peak_bytes");
+    json_copy_keys(event, job, "key id source output cwd argv outcome exit_code wall_s cpu_s peak_bytes");
     for (struct follower *follower = LIST_FIRST(&server->followers); follower; follower = LIST_NEXT(follower, link))
         request_notify(follower->request, "event", json_incref(event));
 }

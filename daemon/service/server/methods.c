@@ -13,7 +13,7 @@ static void show(struct request *request)
 {
     struct error err;
 
-    if (params_check(request->params, "job", &err) < 0)
+    if (params_check(request->params, "job cwd", &err) < 0)
         request_answer(request, NULL, &err);
     else
         archive_read(&request->server->archive, lookup_job, json_incref(request->params),

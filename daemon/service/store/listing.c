@@ -8,7 +8,8 @@
 #define FEW "5000"
 
 #define KERNEL_NAMES "SELECT id FROM kernel_names WHERE instr(name, :kernel) OR symbol = :kernel"
-#define TARGETS LOOKUP_TARGETS " UNION ALL " LOOKUP_LATER_TARGETS
+#define TARGETS "SELECT value FROM json_each(:target_ids)"
+#define LINKS "SELECT value FROM json_each(:link_ids)"
 #define JOB_IDS "SELECT id FROM job_records WHERE "
 #define OUTCOMES "ok error memory_limit time_limit cpu_limit crashed cancelled lost"
 
@@ -16,7 +17,8 @@ static const struct filter {
     const char *key, *ids, *test;
 } filters[] = {
     {"build", JOB_IDS "build = :build", "+build = :build"},
-    {"source", JOB_IDS "target_id IN (" TARGETS ")", "+target_id IN (" TARGETS ")"},
+    {"source", JOB_IDS "target_id IN (" TARGETS ") UNION ALL " JOB_IDS "command_id IN (" LINKS ")",
+     "(+target_id IN (" TARGETS ") OR +command_id IN (" LINKS "))"},
     {"outcome", JOB_IDS "outcome IN (SELECT value FROM json_each(:outcome))",
      "+outcome IN (SELECT value FROM json_each(:outcome))"},
     {"since", JOB_IDS "started_at >= :since AND started_at < :until",
@@ -64,6 +66,34 @@ static int read_outcomes(json_t *values, struct error *err)
     return json_object_set_new(values, "outcome", json_of_strings(outcomes.at));
 }
 
+static int append_id(void *ids, json_t *row, struct error *err)
+{
+    (void)err;
+    return json_array_append(ids, json_object_get(row, "id"));
+}
+
+/* Adds the targets that compile the files which "source" stands for, and the commands that link them. */
+static int read_source(struct store *store, json_t *values, struct error *err)
+{
+    static const char targets[] = LOOKUP_TARGETS " UNION ALL " LOOKUP_LATER_TARGETS;
+    static const char links[] = "SELECT id FROM commands WHERE output = :source AND +source IS NULL";
+    json_auto_t *paths =
+        lookup_paths(store, json_object_get(values, "source"), json_object_get(values, "cwd"), err);
+    json_t *target_ids = json_array(), *link_ids = json_array();
+
+    json_object_set_new(values, "target_ids", target_ids);
+    json_object_set_new(values, "link_ids", link_ids);
+    JSON_EACH (path, paths) {
+        json_auto_t *names = json_pack("{s:O}", "source", path);
+
+        lookup_name_source(names);
+        if (store_visit(store, targets, names, append_id, target_ids, err) < 0 ||
+            store_visit(store, links, names, append_id, link_ids, err) < 0)
+            return err->code;
+    }
+    return paths ? 0 : err->code;
+}
+
 static int read_values(struct store *store, json_t *values, struct error *err)
 {
     const json_t *limit = json_get_present(values, "limit");
@@ -87,7 +117,8 @@ static int read_values(struct store *store, json_t *values, struct error *err)
         if (json_object_set(values, "build", json_object_get(build, "id")) < 0)
             return err->code;
     }
-    lookup_name_source(values);
+    if (json_get_present(values, "source") && read_source(store, values, err) < 0)
+        return err->code;
     return json_get_present(values, "outcome") ? read_outcomes(values, err) : 0;
 }
 

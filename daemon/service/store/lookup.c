@@ -1,6 +1,7 @@
 #include "store/lookup.h"
 
 #include "base/checkout.h"
+#include "base/path.h"
 #include "nvcc/demangle.h"
 #include "protocol/job_record.h"
 
@@ -76,32 +77,101 @@ static json_t *job_of_later_source(struct store *store, const json_t *source, st
     " AND +outcome IS NOT NULL) FROM commands c WHERE " condition \
     ") ORDER BY imported, iif(imported, started_at, id) DESC LIMIT 1"
 
+json_t *lookup_paths(struct store *store, const json_t *name, const json_t *cwd, struct error *err)
+{
+    /* A file that was compiled in several checkouts is still one. Beside max(), `path` is that of its newest job.
+     */
+    static const char sql[] =
+        "WITH named AS ("
+        "  SELECT id, coalesce(source, output) AS path, coalesce(file, output) AS name, project, CASE"
+        "    WHEN coalesce(source, output) = :source THEN 0"
+        "    WHEN instr(coalesce(source, output), :cwd || '/') = 1 OR cwd = :cwd THEN 1"
+        "    WHEN instr(coalesce(source, output), :root || '/') = 1 OR project = :project THEN 2"
+        "    ELSE 3 END AS distance"
+        "  FROM jobs WHERE id IN ("
+        "    SELECT (SELECT max(id) FROM job_records WHERE command_id = c.id AND +outcome IS NOT NULL)"
+        "    FROM commands c WHERE substr(coalesce(source, output), -length(:name) - 1) = '/' || :name))"
+        " SELECT path, max(id) FROM named WHERE distance = (SELECT min(distance) FROM named)"
+        " GROUP BY project, iif(project IS NULL, path, name) ORDER BY path";
+    AUTO_FREE char *given = json_bytes(name), *folder = json_bytes(cwd);
+    struct checkout checkout;
+
+    if (starts_with(given, "/"))
+        return json_pack("[O]", name);
+    if (!given || !starts_with(folder, "/")) {
+        error_set(err, -EINVAL,
+                  "job must be a number, \"last\" or a file; a file needs its absolute path, or a cwd");
+        return NULL;
+    }
+    AUTO_FREE char *here = path_resolve(folder, given), *inside = path_absolute(folder, "file");
+    checkout_find(&checkout, inside);
+    json_auto_t *values =
+        json_pack("{s:O,s:O,s:o,s:o,s:o}", "name", name, "cwd", cwd, "source", json_of_string(here), "root",
+                  json_of_string(checkout.root), "project", json_of_string(checkout.project));
+    checkout_fini(&checkout);
+    json_auto_t *rows = store_query(store, sql, values, err);
+    if (!rows)
+        return NULL;
+    json_t *paths = json_array();
+    JSON_EACH (row, rows)
+        json_array_append(paths, json_object_get(row, "path"));
+    if (!json_array_size(paths))
+        json_array_append_new(paths, json_of_string(here));
+    return paths;
+}
+
+json_t *lookup_one_path(struct store *store, const json_t *name, const json_t *cwd, struct error *err)
+{
+    enum { MOST_NAMED = 5 };
+    json_auto_t *paths = lookup_paths(store, name, cwd, err);
+    AUTO_TEXT struct text named = {0};
+
+    if (json_array_size(paths) <= 1)
+        return json_incref(json_array_get(paths, 0));
+    JSON_EACH (path, paths)
+        if (path_index < MOST_NAMED)
+            text_printf(&named, "%s%s", path_index ? ", " : "",
+                        path_below(json_string_value(cwd), json_string_value(path)));
+    error_set(err, -EINVAL, "%s may be any of %zu files, so give more of its path: %s%s", json_string_value(name),
+              json_array_size(paths), named.data, json_array_size(paths) > MOST_NAMED ? " and more" : "");
+    return NULL;
+}
+
+static json_t *job_of_file(struct store *store, const json_t *name, const json_t *cwd, struct error *err)
+{
+    static const char sql[] = NEWEST_OF_COMMANDS("source = :path OR output = :path AND +source IS NULL");
+    json_auto_t *path = lookup_one_path(store, name, cwd, err);
+
+    if (!path)
+        return NULL;
+    json_auto_t *values = json_pack("{s:O}", "path", path);
+    json_t *job = first_job(store, sql, values, err);
+    if (!job && err->code == -ENOENT)
+        job = job_of_later_source(store, path, err);
+    if (!job && err->code == -ENOENT)
+        error_set(err, -ENOENT, "no job has compiled %s; `ptxwatch history` lists the jobs",
+                  json_string_value(path));
+    return job;
+}
+
 json_t *lookup_job(struct store *store, const json_t *input, struct error *err)
 {
-    static const char of_source[] = NEWEST_OF_COMMANDS("source = :job");
-    const char *of_all =
-        lookup_has_imports(store) ? NEWEST_OF_COMMANDS("1") : "SELECT * FROM jobs ORDER BY id DESC LIMIT 1";
     const json_t *name = json_get_present(input, "job");
     bool newest = !name || equals(json_string_value(name), "last");
 
-    if (!newest && !json_is_integer(name) && !starts_with(json_string_value(name), "/")) {
-        error_set(err, -EINVAL, "job must be a number, \"last\" or the absolute path of a source");
-        return NULL;
-    }
-    const char *sql = newest ? of_all : json_is_integer(name) ? "SELECT * FROM jobs WHERE id = :job" : of_source;
+    if (!newest && !json_is_integer(name))
+        return job_of_file(store, name, json_object_get(input, "cwd"), err);
+    const char *sql = !newest                     ? "SELECT * FROM jobs WHERE id = :job"
+                      : lookup_has_imports(store) ? NEWEST_OF_COMMANDS("1")
+                                                  : "SELECT * FROM jobs ORDER BY id DESC LIMIT 1";
     json_t *job = first_job(store, sql, input, err);
-    if (!job && err->code == -ENOENT && sql == of_source)
-        job = job_of_later_source(store, name, err);
     if (job || err->code != -ENOENT)
         return job;
     if (newest)
         error_set(err, -ENOENT, "the history is empty; compile something with `ptxwatch nvcc ...` first");
-    else if (json_is_integer(name))
+    else
         error_set(err, -ENOENT, "there is no job %lld; `ptxwatch history` lists them",
                   (long long)json_integer_value(name));
-    else
-        error_set(err, -ENOENT, "no job has compiled %s; `ptxwatch history` lists the jobs",
-                  json_string_value(name));
     return NULL;
 }
 

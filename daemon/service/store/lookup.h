@@ -3,8 +3,17 @@
 
 #include "store/store.h"
 
-/* The job that "job" names: an id, "last" (the default) or a source's absolute path. */
+/* The job that "job" names: an id, "last" (the default), or a file as lookup_one_path takes it, with "cwd". */
 store_task lookup_job;
+/*
+ * The absolute paths that a user in the folder `cwd` means by `name`, which is a source or a link's output. An
+ * absolute name means itself. Any other is the end of a path in the history, and means the nearest files that end
+ * so: those below the folder or built there, else those of its project, else all. Gives a new array, which is never
+ * empty, or NULL.
+ */
+json_t *lookup_paths(struct store *store, const json_t *name, const json_t *cwd, struct error *err);
+/* The same where only one file will do. Gives a new string, or NULL. */
+json_t *lookup_one_path(struct store *store, const json_t *name, const json_t *cwd, struct error *err);
 /* The build that "build" names: an id, "last" (the default) or its name. */
 store_task lookup_build;
 /* The newest successful jobs of "source", in any checkout, before the id "before" if that is given. */
@@ -14,7 +23,7 @@ store_task lookup_producer;
 /* The newest compile of each source and set of flags, of those with a source or a folder under "folder", and
  * perhaps "since" a time. */
 store_task lookup_newest_under;
-/* The costs of the newest compile of each file that was lately built here, oldest first. */
+/* The costs of the newest compile of each file that was lately compiled here, oldest first. */
 int lookup_visit_latest(struct store *store, store_visitor *visit, void *data, struct error *err);
 /* How much comes with a job. One job may have thousands of kernels. */
 enum lookup_detail { LOOKUP_BRIEF, LOOKUP_WITH_STAGES, LOOKUP_WHOLE };
@@ -25,7 +34,7 @@ bool lookup_has_imports(struct store *store);
 /* Sets "file" and "project" to what "source" is called in every checkout. */
 void lookup_name_source(json_t *values);
 
-/* The targets that those two name. A checkout without an origin may be any project's. */
+/* The targets that "source", "file" and "project" name. A checkout without an origin may be any project's. */
 #define LOOKUP_TARGETS \
     "SELECT id FROM targets WHERE (file = :file OR file = :source)" \
     " AND (:project IS NULL OR project IN (:project, ''))"

@@ -3,7 +3,7 @@
 #include "store/listing.h"
 
 #define TIMELINE_COLUMNS \
-    "id, outcome, source, file, flags, argv, cwd, started_at, queued_s, wall_s, cpu_s, peak_bytes," \
+    "id, outcome, source, output, file, flags, argv, cwd, started_at, queued_s, wall_s, cpu_s, peak_bytes," \
     " attempts, memory_curve, build, git_commit, git_dirty, toolkit, host"
 /* Whether the job is of the "project" and the "host", each of which may be left out. */
 #define IS_CHOSEN(job_id) \
