@@ -64,9 +64,15 @@ $(BUILD)/ptxwatchd: $(BUILD)/obj/daemon/main.o $(BUILD)/libinternals.a $(BUILD)/
 .SECONDEXPANSION:
 $(BUILD)/libptxwatch-%.so: $$(wildcard $$*/*.[ch] daemon/common/protocol/*_wire.h) $(BUILD)/compile.flags
 	@echo "cc $*" && $(CC) $(LANGUAGE) $(WARNINGS) -pthread -shared -fPIC -fvisibility=hidden -Wl,-z,defs,-z,nodelete \
-	    $(CPPFLAGS) $(CFLAGS) -O2 $(LDFLAGS) -o $@ $(filter %.c,$^) -ldl
+	    $(CPPFLAGS) $(CFLAGS) -O2 $(LDFLAGS) -o $@ $(filter %.c %.so,$^) -ldl
 
-$(BUILD)/libptxwatch-preload.so: daemon/common/protocol/jit_wire.c
+$(BUILD)/libptxwatch-preload.so: daemon/common/protocol/jit_wire.c $(BUILD)/obj/unversioned-dl.so
+
+# The preloaded library must load under an older glibc, which has these calls in libdl and with other versions.
+# Linked against this empty likeness of libdl, it asks for that library, and for the calls in any version.
+$(BUILD)/obj/unversioned-dl.so:
+	@mkdir -p $(@D)
+	@printf 'void %s(void) {}\n' dlopen dlclose dlerror dlvsym | $(CC) -shared -fPIC -Wl,-soname,libdl.so.2 -x c -o $@ -
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libinternals.a
 	@mkdir -p $(@D)

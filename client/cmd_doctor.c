@@ -1,5 +1,6 @@
 #include "ask.h"
 #include "base/path.h"
+#include "preload.h"
 #include "protocol/home.h"
 #include "protocol/rpc.h"
 #include "protocol/settings.h"
@@ -93,6 +94,10 @@ static void check_files(json_t *checks)
     if (access(program, X_OK) < 0)
         note(checks, "programs", "broken", json_sprintf("%s is missing", program),
              "keep ptxwatch and ptxwatchd in one folder");
+    AUTO_FREE char *library = preload_find_library(&err);
+    if (!library)
+        note(checks, "programs", "broken", json_of_string(err.message),
+             "`exec` watches nothing without it; it belongs beside the programs, or in ../lib/ptxwatch");
     if (home_prepare(&home, &err) < 0)
         note(checks, "folders", "broken", json_of_string(err.message),
              "point PTXWATCH_HOME at a folder that this user can write");

@@ -6,12 +6,11 @@
 #include "launcher.h"
 #include "notes.h"
 #include "preload.h"
+#include "protocol/connect.h"
 #include "protocol/home.h"
-#include "redirect.h"
 #include "render_build.h"
 
-/* Gives the path of the notes, which the caller frees. */
-static char *prepare_environment(const struct invocation *invocation)
+static void name_build_and_limits(const struct invocation *invocation)
 {
     static const char *const variables[][2] = {{"mem", "PTXWATCH_MEM"},
                                                {"time", "PTXWATCH_TIME"},
@@ -20,22 +19,35 @@ static char *prepare_environment(const struct invocation *invocation)
                                                {"name", "PTXWATCH_BUILD_ID"}};
     AUTO_FREE char *name = xformat("%s-%s", path_base(invocation->command[0]), key_new().text);
     const char *inherited = getenv("PTXWATCH_BUILD_ID");
-    struct error err;
-    struct home home;
 
     setenv("PTXWATCH_BUILD_ID", name, !inherited || !inherited[0]);
     for (size_t i = 0; i < COUNT(variables); i++)
         if (json_string_length(json_object_get(invocation->options, variables[i][0])))
             setenv(variables[i][1], json_get_string(invocation->options, variables[i][0]), 1);
+}
+
+/* Started by a job, the daemon would be an orphan of the build, which a supervisor in it adopts and waits for. */
+static void start_daemon(const struct home *home)
+{
+    struct channel daemon;
+
+    if (connect_or_start(home, &daemon, &(struct error){0}) == 0)
+        channel_close(&daemon);
+}
+
+/* Gives the path of the notes, which the caller frees; NULL after a warning that the build isn't watched. */
+static char *begin_watching(void)
+{
+    struct error err;
+    struct home home;
+
     home_init(&home);
     home_pin(&home);
-    enum reach reach = preload_enable(&home, &err) < 0 ? BY_SHIMS : BY_LIBRARY;
-    if (reach == BY_SHIMS)
-        terminal_complain("warning: %s; compiles inside a process or by a full path will go unwatched",
+    start_daemon(&home);
+    char *notes_path = preload_enable(&home, &err) < 0 ? NULL : notes_begin(home.state);
+    if (!notes_path)
+        terminal_complain("warning: %s; only the compiles that name the launcher are watched and limited",
                           err.message);
-    if (home_prepare(&home, &err) < 0 || redirect_compilers(home.state, invocation->command[0], reach, &err) < 0)
-        terminal_complain("warning: %s; some compiles will go unwatched", err.message);
-    char *notes_path = notes_begin(home.state);
     home_fini(&home);
     return notes_path;
 }
@@ -48,7 +60,8 @@ static int run(const struct invocation *invocation)
         return misuse("exec", "name the build's command, as in `ptxwatch exec -- make -j`");
     if (launcher_check_settings(invocation->options, &err) < 0)
         return refuse(&err);
-    AUTO_FREE char *notes_path = prepare_environment(invocation);
+    name_build_and_limits(invocation);
+    AUTO_FREE char *notes_path = begin_watching();
     int status = child_run(invocation);
     struct notes notes;
     notes_collect(&notes, notes_path);
@@ -62,7 +75,7 @@ static int run(const struct invocation *invocation)
         print_json(build ? build : json_null());
     else if (build && fputs("ptxwatch: ", stderr) >= 0)
         render_build(stderr, build);
-    else if (status == 0 && !notes.unseen.count)
+    else if (status == 0 && notes_path && !notes.unseen.count)
         terminal_complain("no compile was recorded: all was up to date or cached, the build clears its "
                           "environment, or its compiler is linked into a program");
     VEC_EACH (object, &notes.unseen)

@@ -60,6 +60,8 @@ void notes_collect(struct notes *notes, const char *path)
     const char *first = "";
 
     *notes = (struct notes){.host_commands = json_array()};
+    if (!path)
+        return;
     files_read(path, GIB, &fields, &(struct error){0});
     unlink(path);
     for (size_t at = 0; at < fields.length; at += strlen(fields.data + at) + 1) {

@@ -11,6 +11,6 @@ struct notes {
 
 /* Has the library write them to a new file in `state`. The caller frees its path. */
 char *notes_begin(const char *state);
-/* Reads the file, and removes it. */
+/* Reads the file, and removes it. With no `path` there are no notes. */
 void notes_collect(struct notes *notes, const char *path);
 void notes_fini(struct notes *notes);

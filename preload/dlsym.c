@@ -6,19 +6,18 @@
 
 #include <dlfcn.h>
 
-static __attribute__((noinline)) void *look_up(void *handle, const char *name, enum call call, const void *caller)
+static __attribute__((noinline)) void *look_up(void *handle, const char *name, const void *caller)
 {
-    void *found = loader_dlsym()(handle, name);
+    struct scope scope = {handle, caller};
 
-    if (!found)
+    if (!loader_dlsym()(handle, name))
         return NULL;
-    if (loader_is_ours(found))
-        found = entries_find_real(name, handle == RTLD_DEFAULT ? caller : (void *)look_up);
+    void *found = library_find(scope, name);
     if (!found) {
         loader_dlsym()(RTLD_NEXT, name); /* It fails, and leaves the reason for dlerror. */
         return NULL;
     }
-    found = entries_wrap(call, found);
+    found = entries_wrap(scope, name, found);
     dlerror();
     return found;
 }
@@ -32,12 +31,12 @@ static __attribute__((noinline)) bool would_find_only_ours(const char *name, con
 /* glibc reads RTLD_NEXT and RTLD_DEFAULT from the return address, so the last call must compile to a jump. */
 EXPORTED void *dlsym(void *restrict handle, const char *restrict name)
 {
-    enum call call = entries_call_named(name);
+    enum call call = library_call_named(name);
 
     if (handle != RTLD_NEXT && loader_starts_with(name, "nvvmCompileProgram"))
         unseen_note_nvvm(handle, name);
     if (call != CALL_COUNT && handle != RTLD_NEXT)
-        return look_up(handle, name, call, CALLER);
+        return look_up(handle, name, CALLER);
     if (call != CALL_COUNT && would_find_only_ours(name, CALLER))
         return NULL;
     return loader_dlsym()(handle, name);

@@ -1,10 +1,10 @@
 #include "host_command.h"
 
 #include "notes.h"
+#include "regular_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -15,20 +15,6 @@ struct reading {
     struct note note;
     int files, depth;
 };
-
-/* Reading a pipe would take its words away from the command. The caller frees the text. */
-static char *read_regular_file(const char *path)
-{
-    struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    char *text = file ? calloc((size_t)status.st_size + 1, 1) : NULL;
-
-    if (text)
-        (void)!fread(text, 1, (size_t)status.st_size, file);
-    if (file)
-        fclose(file);
-    return text;
-}
 
 /* Unquotes the word at `text` in place, by the rules of gcc and binutils, and gives what follows it. */
 static char *cut_word(char *text)
@@ -53,7 +39,8 @@ static char *cut_word(char *text)
 static void add_word(struct reading *reading, const char *word)
 {
     bool is_file = word[0] == '@' && reading->depth < MOST_NESTED_FILES && reading->files++ < MOST_RESPONSE_FILES;
-    char *text = is_file ? read_regular_file(word + 1) : NULL;
+    size_t length;
+    char *text = is_file ? regular_file_read(word + 1, &length) : NULL;
 
     if (!text) {
         note_add(&reading->note, LAUNCH_WORD, word);

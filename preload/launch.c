@@ -3,19 +3,24 @@
  * itself with the launcher. The build sees the same paths, process id and descriptors as without us.
  */
 #include "host_command.h"
+#include "loader.h"
 #include "protocol/launch_wire.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <gnu/libc-version.h>
+#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-/* Only in a process that holds Python. */
-extern int Py_IsInitialized(void) __attribute__((weak));
-
 /* bash has a getenv and an unsetenv of its own, which don't work before its main. */
-static char **find_variable(const char *name, size_t length)
+static char **find_variable(const char *name)
 {
+    size_t length = strlen(name);
+
     for (char **entry = environ; entry && *entry; entry++)
         if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
             return entry;
@@ -26,23 +31,6 @@ static void drop_variable(char **entry)
 {
     for (; *entry; entry++)
         entry[0] = entry[1];
-}
-
-/*
- * Triton, PyTorch and CuPy choose among several compilers unless a variable names one, and their caches go by the
- * choice. So they get none of ours, and whichever they start is watched from here.
- */
-static void take_back_variables(void)
-{
-    for (char **note = environ; note && *note;) {
-        const char *gift = strncmp(*note, LAUNCH_GAVE, strlen(LAUNCH_GAVE)) == 0 ? *note + strlen(LAUNCH_GAVE) : "";
-        char **entry = *gift ? find_variable(gift, strcspn(gift, "=")) : NULL;
-        bool is_ours = entry && strcmp(*entry, gift) == 0;
-
-        if (is_ours)
-            drop_variable(entry);
-        note = is_ours ? environ : note + 1;
-    }
 }
 
 static const char *base_of(const char *path)
@@ -82,6 +70,27 @@ static bool only_asks(char **arguments)
     return !has_input;
 }
 
+/* A container may have an older glibc than the launcher needs, which its loader says only after a successful exec.
+ */
+static bool can_start(char *launcher)
+{
+    posix_spawn_file_actions_t silence;
+    char built_with[16];
+    int status = -1;
+    pid_t pid;
+
+    snprintf(built_with, sizeof(built_with), "%d.%d", __GLIBC__, __GLIBC_MINOR__);
+    if (strverscmp(gnu_get_libc_version(), built_with) >= 0)
+        return true;
+    posix_spawn_file_actions_init(&silence);
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
+        posix_spawn_file_actions_addopen(&silence, stream, "/dev/null", O_WRONLY, 0);
+    if (posix_spawn(&pid, launcher, &silence, NULL, (char *[]){launcher, "--version", NULL}, environ) == 0)
+        TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+    posix_spawn_file_actions_destroy(&silence);
+    return status == 0;
+}
+
 /* Returns only if the launcher can't be run. */
 static void launch(char *launcher, char *program, int count, char **arguments)
 {
@@ -104,8 +113,8 @@ static bool is_compiler_cache(const char *name)
 
 static void note_if_host_command(const char *program, int count, char **words)
 {
-    char **entry = find_variable(LAUNCH_NOTES_VARIABLE, strlen(LAUNCH_NOTES_VARIABLE));
-    int first = first_argument(program, count, words), saved_errno = errno;
+    char **entry = find_variable(LAUNCH_NOTES_VARIABLE);
+    int first = first_argument(program, count, words);
 
     if (!entry || !first)
         return;
@@ -117,28 +126,33 @@ static void note_if_host_command(const char *program, int count, char **words)
         return;
     host_command_note(*entry + strlen(LAUNCH_NOTES_VARIABLE "="), program, words + first);
     drop_variable(entry);
-    errno = saved_errno;
+}
+
+static void launch_if_compiler(char *program, int count, char **words)
+{
+    char **entry = find_variable(LAUNCH_VARIABLE);
+    /* A shim, ours or that of a version manager, passes the command on to the launcher or to the real compiler. */
+    int first = launch_is_compiler(base_of(program)) && !strstr(program, "/shims/")
+                    ? first_argument(program, count, words)
+                    : 0;
+
+    if (!entry || !first)
+        return;
+    char *launcher = *entry + strlen(LAUNCH_VARIABLE "=");
+    drop_variable(entry);
+    if (!only_asks(words + first) && loader_is_for_this_user() && can_start(launcher))
+        launch(launcher, program, count - first, words + first);
 }
 
 /* glibc gives a constructor the arguments of main. */
 __attribute__((constructor)) static void on_start(int count, char **words)
 {
-    char **entry = find_variable(LAUNCH_VARIABLE, strlen(LAUNCH_VARIABLE));
+    int saved_errno = errno;
     char *program = (char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
 
-    if (!entry || !program)
-        return;
-    if (Py_IsInitialized && !launch_is_compiler(base_of(program)))
-        take_back_variables();
-    note_if_host_command(program, count, words);
-    /* A shim passes the command on, to the launcher or to a compiler that comes by here. */
-    int first = launch_is_compiler(base_of(program)) && !strstr(program, "/shims/")
-                    ? first_argument(program, count, words)
-                    : 0;
-    if (!first)
-        return;
-    char *launcher = *entry + strlen(LAUNCH_VARIABLE "=");
-    drop_variable(entry);
-    if (!only_asks(words + first))
-        launch(launcher, program, count - first, words + first);
+    if (program && find_variable(LAUNCH_VARIABLE)) {
+        note_if_host_command(program, count, words);
+        launch_if_compiler(program, count, words);
+    }
+    errno = saved_errno;
 }

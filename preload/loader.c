@@ -1,5 +1,7 @@
 #include "loader.h"
 
+#include "old_glibc.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
@@ -10,7 +12,7 @@ dlsym_call *loader_dlsym(void)
     static dlsym_call *_Atomic next;
 
     if (!next)
-        next = (dlsym_call *)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+        next = (dlsym_call *)dlvsym(RTLD_NEXT, "dlsym", OLD_GLIBC);
     return next;
 }
 
@@ -21,7 +23,7 @@ bool loader_starts_with(const char *string, const char *prefix)
     return !*prefix;
 }
 
-/* Set one of the first two. */
+/* A search of the loaded objects, by an address in one or else by the start of its file name. */
 struct search {
     ElfW(Addr) address;
     const char *prefix;
@@ -61,6 +63,15 @@ const char *loader_path_of(const void *address)
 bool loader_is_ours(const void *address)
 {
     return loader_path_of(address) == loader_path_of((void *)locate);
+}
+
+bool loader_is_for_this_user(void)
+{
+    struct stat link;
+
+    /* Not geteuid, which fakeroot answers for. */
+    return old_glibc_stat(AT_FDCWD, loader_path_of((void *)locate), &link, AT_SYMLINK_NOFOLLOW) == 0 &&
+           link.st_uid == (uid_t)syscall(SYS_geteuid);
 }
 
 bool loader_precedes_us(const void *address)

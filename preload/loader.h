@@ -15,6 +15,9 @@ bool loader_starts_with(const char *string, const char *prefix);
 /* The path of the object that holds the address: "" for the program, NULL for none. The loader owns it. */
 const char *loader_path_of(const void *address);
 bool loader_is_ours(const void *address);
+/* Whether this process runs as the user of `exec`, who owns the link by which we were loaded. Another user can't
+ * use that one's daemon or history. */
+bool loader_is_for_this_user(void);
 /* Whether the object that holds the address comes before us in the search for a symbol. */
 bool loader_precedes_us(const void *address);
 /* What the name means to that object and the libraries that it links; NULL if nothing, or if it means ours. */

@@ -1,5 +1,7 @@
 #include "notes.h"
 
+#include "old_glibc.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -28,7 +30,7 @@ static bool may_grow(int fd, size_t bytes)
     struct rlimit limit;
     struct stat status;
 
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && fstat(fd, &status) == 0 &&
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && old_glibc_stat(fd, "", &status, AT_EMPTY_PATH) == 0 &&
            (rlim_t)status.st_size + bytes <= limit.rlim_cur;
 }
 

@@ -1,10 +1,11 @@
-/* NVRTC's calls. All before the compile are made here too, which checks their arguments. */
+/* NVRTC's calls. Those before the compile are also made in this process, where NVRTC checks their arguments. */
 #include "loader.h"
 #include "tracked.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { BUILTINS_NOT_LOADED = 7 };
+enum { OUT_OF_MEMORY = 1, BUILTINS_NOT_LOADED = 7 };
 
 int on_create_program(struct library *library, enum call call, void **handle, const char *source, const char *name,
                       int count, const char *const *headers, const char *const *names)
@@ -65,7 +66,8 @@ static bool is_for_pch(const char *option)
            loader_starts_with(option, "use-pch");
 }
 
-static bool compile_away(struct tracked *program, int count, const char *const *options, struct jit_message *reply)
+static bool compile_as_job(struct tracked *program, int count, const char *const *options,
+                           struct jit_message *reply)
 {
     struct library *library = program->library;
     AUTO_JIT struct jit_message request = {0};
@@ -88,7 +90,7 @@ static bool compile_away(struct tracked *program, int count, const char *const *
     struct session *session = session_take(library, kind);
     bool is_done = session_ask(session, JIT_COMPILE, &request, program->callback, program->payload, reply);
     session_release(session);
-    /* Only this process may know where they are. And a callback has its say in the shortest of compiles. */
+    /* The builtins may lie where only this process finds them. A callback can cancel even the shortest compile. */
     return is_done && jit_find(reply, JIT_STATUS)->number != BUILTINS_NOT_LOADED &&
            !(program->callback && program->callback(program->payload, NULL));
 }
@@ -99,7 +101,7 @@ int on_compile(struct library *library, enum call call, void *handle, int count,
     AUTO_JIT struct jit_message reply = {0};
 
     if (program && !program->is_local && count >= 0 && (options || !count) &&
-        compile_away(program, count, options, &reply)) {
+        compile_as_job(program, count, options, &reply)) {
         jit_add_all(&program->results, &reply);
         if (!program->results.is_broken)
             return jit_find(&reply, JIT_STATUS)->number;
@@ -111,20 +113,36 @@ int on_compile(struct library *library, enum call call, void *handle, int count,
     return ((nvrtcCompileProgram_call *)library->real[call])(handle, count, options);
 }
 
+/* A copy, since `results` moves with each compile. NULL when memory has run out. */
+static const char *lend(struct tracked *program, const char *text)
+{
+    for (const struct lent_name *name = program->lent_names; name; name = name->next)
+        if (strcmp(name->text, text) == 0)
+            return name->text;
+    struct lent_name *name = malloc(sizeof(*name) + strlen(text) + 1);
+    if (!name)
+        return NULL;
+    memcpy(name->text, text, strlen(text) + 1);
+    name->next = program->lent_names;
+    program->lent_names = name;
+    return name->text;
+}
+
 int on_lowered_name(struct library *library, enum call call, void *handle, const char *text, const char **lowered)
 {
     const struct jit_field *unknown = text && lowered ? tracked_result(handle, JIT_UNKNOWN_EXPRESSION) : NULL;
-    const struct tracked *program = tracked_find(handle);
+    struct tracked *program = tracked_find(handle);
+    const char *latest = NULL;
 
     if (!unknown)
         return ((nvrtcGetLoweredName_call *)library->real[call])(handle, text, lowered);
-    JIT_EACH (pair, &program->results, JIT_LOWERED) {
-        if (strcmp(pair->bytes, text) == 0) {
-            *lowered = pair->bytes + strlen(text) + 1;
-            return 0;
-        }
-    }
-    return unknown->number;
+    JIT_EACH (pair, &program->results, JIT_LOWERED)
+        if (strcmp(pair->bytes, text) == 0)
+            latest = pair->bytes + strlen(text) + 1;
+    if (!latest)
+        return unknown->number;
+    *lowered = lend(program, latest);
+    return *lowered ? 0 : OUT_OF_MEMORY;
 }
 
 int on_pch_status(struct library *library, enum call call, void *handle)

@@ -1,19 +1,23 @@
 #include "session.h"
 
+#include "keeper_start.h"
+#include "loader.h"
+#include "old_glibc.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
-#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { CALLBACK_INTERVAL_MS = 10 };
+/* Out of the way of the numbers that the program gets, and of those that scripts choose. */
+enum { FIRST_OWN_FD = 512 };
 
 /* Never freed, but used again. */
 struct session {
@@ -23,6 +27,7 @@ struct session {
     pthread_t taker;
     int fd; /* -1 without a keeper */
     ino_t inode;
+    pid_t keepers_parent; /* see keeper_start */
     struct session *next;
 };
 
@@ -45,57 +50,44 @@ static bool is_connected(const struct session *session)
 {
     struct stat status;
 
-    return session->fd >= 0 && fstat(session->fd, &status) == 0 && S_ISSOCK(status.st_mode) &&
-           status.st_ino == session->inode;
+    return session->fd >= 0 && old_glibc_stat(session->fd, "", &status, AT_EMPTY_PATH) == 0 &&
+           S_ISSOCK(status.st_mode) && status.st_ino == session->inode;
 }
 
-static void hang_up(struct session *session)
+static void close_socket(struct session *session)
 {
     if (is_connected(session))
         close(session->fd);
     session->fd = -1;
 }
 
+/* This ends the keeper, even if a child of the program has a copy of the socket. */
+static void hang_up(struct session *session)
+{
+    lock();
+    if (is_connected(session))
+        shutdown(session->fd, SHUT_RDWR);
+    close_socket(session);
+    unlock();
+    keeper_reap_parent(session->keepers_parent);
+    session->keepers_parent = 0;
+}
+
 /* The keepers stay the parent's. A session that was taken stays so, since a link may still point to it. */
 static void leave_to_parent(void)
 {
     for (struct session *session = sessions; session; session = session->next) {
-        hang_up(session);
+        close_socket(session);
+        session->keepers_parent = 0;
         session->kind = session->is_taken ? SESSION_ANY : session->kind;
     }
     released = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     unlock();
 }
 
-static void guard_forks(void)
+static __attribute__((constructor)) void guard_forks(void)
 {
     pthread_atfork(lock, unlock, leave_to_parent);
-}
-
-/* The process that we start forks the keeper and exits, so that the program has no child that it doesn't know. */
-static bool spawn_keeper(const char *program, int fd)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    pid_t pid;
-
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fd, JIT_KEEPER_FD);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, JIT_KEEPER_FD + 1);
-    int failure = posix_spawn(&pid, program, &actions, &attributes,
-                              (char *[]){(char *)program, JIT_KEEPER_OPTION, NULL}, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    while (!failure && waitpid(pid, NULL, 0) < 0 && errno == EINTR)
-        continue;
-    return !failure;
 }
 
 static void connect_keeper(struct session *session, const char *program)
@@ -103,17 +95,16 @@ static void connect_keeper(struct session *session, const char *program)
     struct stat status = {0};
     int ends[2];
 
-    lock(); /* A fork must not come between making the socket and noting it. */
     hang_up(session);
-    bool is_made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
-    if (is_made) {
-        session->fd = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1); /* The program may have closed stdout. */
+    lock(); /* A fork must not come between making the socket and noting it. */
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
+        session->fd = fcntl(ends[0], F_DUPFD_CLOEXEC, FIRST_OWN_FD);
+        if (session->fd < 0)
+            session->fd = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         close(ends[0]);
-        if (session->fd >= 0)
-            fstat(session->fd, &status);
+        if (session->fd >= 0 && old_glibc_stat(session->fd, "", &status, AT_EMPTY_PATH) == 0)
+            session->keepers_parent = keeper_start(program, ends[1]);
         session->inode = status.st_ino;
-        if (!spawn_keeper(program, ends[1]))
-            hang_up(session);
         close(ends[1]);
     }
     unlock();
@@ -154,13 +145,11 @@ static bool is_alive(const struct session *session)
 
 struct session *session_take(struct library *library, enum session_kind kind)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     const char *program = getenv(JIT_KEEPER_VARIABLE);
     int cancel_state;
 
-    if (!program || !program[0])
+    if (!program || !program[0] || !loader_is_for_this_user())
         return NULL;
-    pthread_once(&once, guard_forks);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     lock();
     struct session *session = claim(library, kind);
@@ -179,30 +168,58 @@ static bool await_reply(int fd, flow_callback *callback, void *payload)
     return true;
 }
 
+/* These paths mean something else in another process. Only stdout and stderr go with a request. */
+static bool names_own_descriptor(const struct jit_message *request)
+{
+    static const char *const paths[] = {"/proc/self/", "/proc/thread-self/", "/dev/fd/", "/dev/stdin"};
+    static const enum jit_tag tags[] = {JIT_OPTION, JIT_INPUT_FILE, JIT_NAME, JIT_SOURCE, JIT_HEADER};
+
+    for (size_t tag = 0; tag < sizeof(tags) / sizeof(*tags); tag++)
+        JIT_EACH (field, request, tags[tag])
+            for (size_t i = 0; i < sizeof(paths) / sizeof(*paths); i++)
+                if (strstr(field->bytes, paths[i]))
+                    return true;
+    return false;
+}
+
+/* umask() can't read it without changing it under other threads. */
+static void add_umask(struct jit_message *request)
+{
+    FILE *status = fopen("/proc/self/status", "re");
+    char line[64];
+
+    while (status && fgets(line, sizeof(line), status)) {
+        if (loader_starts_with(line, "Umask:")) {
+            jit_add_string(request, JIT_UMASK, line + strlen("Umask:"));
+            break;
+        }
+    }
+    if (status)
+        fclose(status);
+}
+
 bool session_ask(struct session *session, enum jit_call call, const struct jit_message *request,
                  flow_callback *callback, void *payload, struct jit_message *reply)
 {
     AUTO_JIT struct jit_message whole = {0};
     int cancel_state, saved_errno = errno;
 
-    if (!session)
+    if (!session || names_own_descriptor(request))
         return false;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     char *folder = getcwd(NULL, 0);
     jit_add(&whole, JIT_CALL, (int)call, session->library->path, strlen(session->library->path));
     jit_add_string(&whole, JIT_FOLDER, folder);
     free(folder);
+    add_umask(&whole);
     for (char **variable = environ; variable && *variable; variable++)
         jit_add_string(&whole, JIT_VARIABLE, *variable);
     jit_add_all(&whole, request);
 
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     bool is_answered = is_connected(session) && jit_send_request(session->fd, &whole) &&
                        await_reply(session->fd, callback, payload) && jit_receive(session->fd, reply);
-    if (!is_answered) {
-        lock();
+    if (!is_answered)
         hang_up(session);
-        unlock();
-    }
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
     return is_answered && jit_find(reply, JIT_STATUS);
@@ -222,8 +239,6 @@ void session_close(struct session *session)
 {
     if (!session)
         return;
-    lock();
     hang_up(session);
-    unlock();
     session_release(session);
 }

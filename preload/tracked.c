@@ -19,18 +19,16 @@ static void unlock(void)
     pthread_mutex_unlock(&mutex);
 }
 
-static void guard_forks(void)
+static __attribute__((constructor)) void guard_forks(void)
 {
     pthread_atfork(lock, unlock, unlock);
 }
 
-/* Takes the lock. */
+/* Takes the lock, which the caller gives back. */
 static struct tracked **place_of(const void *handle)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct tracked **place = &buckets[(uintptr_t)handle % BUCKETS];
 
-    pthread_once(&once, guard_forks);
     lock();
     while (*place && (*place)->handle != handle)
         place = &(*place)->next;
@@ -45,6 +43,9 @@ struct tracked *tracked_new(struct library *library, const void *handle)
     if (is_new) {
         *fresh = (struct tracked){.handle = handle, .library = library, .is_local = !library->is_nvidias};
         *place = fresh;
+    } else if (*place) { /* A wrapper of the user's has made it through us, and must see the later calls too. */
+        (*place)->library = library;
+        (*place)->is_local = true;
     }
     unlock();
     if (!is_new)
@@ -60,7 +61,8 @@ struct tracked *tracked_find(const void *handle)
     return found;
 }
 
-/* A program's second compile leaves the first's code where it makes none, and doesn't undo what that got to. */
+/* When a program is compiled again, NVRTC keeps each output that it doesn't make anew, and still counts the program
+ * as compiled if the second compile fails. */
 static bool replaces(const struct jit_field *later, const struct jit_field *earlier)
 {
     if (later->tag == JIT_UNKNOWN_EXPRESSION || later->tag == JIT_LATE_EXPRESSION)
@@ -86,16 +88,21 @@ int on_destroy(struct library *library, enum call call, void **handle)
     if (tracked)
         *place = tracked->next;
     unlock();
+    int status = ((nvrtcDestroyProgram_call *)library->real[call])(handle); /* It may still point into `inputs`. */
     if (tracked) {
         session_close(tracked->session);
         for (size_t i = 0; i < tracked->input_count; i++)
             jit_fini(&tracked->inputs[i]);
         free(tracked->inputs);
+        for (struct lent_name *name = tracked->lent_names, *next; name; name = next) {
+            next = name->next;
+            free(name);
+        }
         jit_fini(&tracked->given);
         jit_fini(&tracked->results);
         free(tracked);
     }
-    return ((nvrtcDestroyProgram_call *)library->real[call])(handle);
+    return status;
 }
 
 int on_output_size(struct library *library, enum call call, void *handle, enum jit_tag tag, size_t *size)

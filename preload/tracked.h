@@ -6,6 +6,12 @@
 
 #include "session.h"
 
+/* A lowered name that the caller has been given, and may keep until it destroys the program. */
+struct lent_name {
+    struct lent_name *next;
+    char text[];
+};
+
 struct tracked {
     const void *handle;
     struct library *library;
@@ -15,8 +21,9 @@ struct tracked {
 
     flow_callback *callback;
     void *payload;
-    struct session *session; /* of a link that isn't complete */
-    struct jit_message *inputs;
+    struct lent_name *lent_names;
+    struct session *session;    /* of a link that isn't complete */
+    struct jit_message *inputs; /* a link's calls so far, for making them again in this process */
     size_t input_count;
 
     struct tracked *next;

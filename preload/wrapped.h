@@ -54,13 +54,13 @@ WRAPPED_NVRTC
 WRAPPED_LINK
 #undef WRAPPED
 
-/* One that the process has loaded. It stays loaded, and this never moves. */
+/* The real calls that go together for some caller. The object stays loaded, and this never moves. */
 struct library {
     void *handle;
     char *path;
-    bool is_nvidias; /* and not an object that has one linked in, or that stands in for one */
+    bool is_nvidias; /* all are in NVIDIA's shared library, and none in a wrapper or a statically linked copy */
     void *real[CALL_COUNT];
-    atomic_int pch_resets;
+    atomic_int pch_resets; /* how often the program has set the size of the PCH heap */
 };
 
 #define REAL(library, name) ((name##_call *)(library)->real[CALL_##name])

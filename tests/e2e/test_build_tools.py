@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import HEAVY, TINY, TINY_PTX, toolkit_folder
+from harness import HEAVY, TINY, toolkit_folder
 
 MAKEFILE = "NVCC ?= nvcc\nall: a.o b.o\n%.o: %.cu\n\t$(NVCC) -arch=sm_90 -c $< -o $@\n"
 CMAKE = """cmake_minimum_required(VERSION 3.20)
@@ -150,14 +150,6 @@ def test_exec_configures_and_builds_with_cmake(space):
     assert compiled(space, "--source", "a.cu") == ["a.cu"]
     assert "no work to do" in succeed(space.ptxwatch("exec", "ninja", "-C", "out")).stdout
     assert space.ask("baseline")["compiles"] == 1  # None of CMake's own test compiles.
-
-
-def test_shims_answer_for_their_versions_and_nest(space):
-    space.write("k.ptx", TINY_PTX)
-    script = '"$PYTORCH_NVCC" --version && "$TRITON_PTXAS_PATH" --version && "$TRITON_PTXAS_PATH" -arch=sm_90 k.ptx'
-    result = succeed(space.ptxwatch("exec", "ptxwatch", "exec", "sh", "-c", script))
-    assert result.stdout == space.run("nvcc", "--version").stdout + space.run("ptxas", "--version").stdout
-    assert compiled(space) == ["k.ptx"]
 
 
 @pytest.mark.gpu

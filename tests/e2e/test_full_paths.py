@@ -1,5 +1,6 @@
 """`exec` watches a compiler however the build names it, once, and leaves the build as it would be alone."""
 
+import re
 import shutil
 
 import pytest
@@ -73,9 +74,43 @@ def test_the_compiler_runs_when_the_launcher_is_gone(space):
     assert (space.work / "k.o").exists()
 
 
-def test_without_the_library_shims_stand_on_path(space):
+def test_without_the_library_exec_and_doctor_say_so(space):
     space.write("k.ptx", TINY_PTX)
     for name in ("ptxwatch", "ptxwatchd"):
         shutil.copy(BUILD / name, space.work)
-    result = succeed(space.run("./ptxwatch", "exec", "sh", "-c", "ptxas -arch=sm_90 k.ptx"))
-    assert ("will go unwatched" in result.stderr, space.outcomes()) == (True, ["ok"])
+    result = succeed(space.run("./ptxwatch", "exec", "sh", "-c", 'ptxas -arch=sm_90 k.ptx && echo "$PATH"'))
+    assert (result.stdout, space.outcomes()) == (space.env["PATH"] + "\n", [])
+    assert result.stderr.count("\n") == 1 and "libptxwatch-preload.so is missing" in result.stderr
+    examined = space.run("./ptxwatch", "doctor")
+    assert (examined.returncode, "libptxwatch-preload.so is missing" in examined.stdout) == (1, True)
+
+
+def test_a_build_folder_that_remembers_a_shim_of_an_earlier_release_keeps_working(space):
+    space.write("k.ptx", TINY_PTX)
+    real = toolkit_folder() / "bin/ptxas"
+    shim = space.script(f"{space.home}/shims{real}/bin/ptxas", f'#!/bin/sh\nexec {BUILD}/ptxwatch -- {real} "$@"\n')
+    succeed(space.ptxwatch("exec", shim, "-arch=sm_90", "k.ptx"))
+    succeed(space.run(shim, "-arch=sm_90", "k.ptx"))
+    assert programs(space) == [str(real)] * 2
+
+
+def test_the_library_needs_nothing_newer_than_glibc_2_17(space):
+    """Or the loader of an older container would end every program of the build."""
+    headers = succeed(space.run("objdump", "-p", BUILD / "libptxwatch-preload.so")).stdout
+    assert max(int(minor) for minor in re.findall(r"GLIBC_2\.(\d+)", headers)) <= 17
+    assert "GLIBC_ABI" not in headers and re.search(r"NEEDED +libdl.so.2", headers)
+    # Before 2.30, the loader insists that a symbol with a version is in the library that had it at link time.
+    wanted = space.run("nm", "-D", "--undefined-only", BUILD / "libptxwatch-preload.so").stdout
+    assert re.findall(r" (dl[a-z]+)@", wanted) == []
+
+
+def test_under_an_older_glibc_a_compiler_is_a_job_only_if_the_launcher_starts_there(space):
+    space.write("k.ptx", TINY_PTX)
+    space.write("old.c", 'const char *gnu_get_libc_version(void) { return "2.17"; }\n')
+    succeed(space.run("gcc", "-shared", "-fPIC", "old.c", "-o", "old.so"))
+    too_new = space.script("too-new", "#!/bin/sh\necho version not found >&2; exit 1\n")
+    script = 'LD_PRELOAD="$LD_PRELOAD:./old.so" ptxas -arch=sm_90 k.ptx 2>&1'
+    assert succeed(space.ptxwatch("exec", "sh", "-c", f"PTXWATCH_LAUNCHER={too_new} {script}")).stdout == ""
+    assert space.outcomes() == []
+    assert succeed(space.ptxwatch("exec", "sh", "-c", script)).stdout == ""
+    assert space.outcomes() == ["ok"]

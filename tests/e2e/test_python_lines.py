@@ -40,9 +40,7 @@ def generate(space, steps, kernel="relax", model="model.py", last="st.global.f32
 
 
 def assemble(space, *paths, limits=()):
-    script = (
-        'for ptx; do "$TRITON_PTXAS_BLACKWELL_PATH" -lineinfo --gpu-name=sm_90 $ptx -o $ptx.o || exit; rm $ptx; done'
-    )
+    script = "for ptx; do ptxas -lineinfo --gpu-name=sm_90 $ptx -o $ptx.o || exit; rm $ptx; done"
     return space.ptxwatch("exec", *limits, "sh", "-c", script, "sh", *paths)
 
 

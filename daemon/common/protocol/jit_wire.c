@@ -97,6 +97,11 @@ const char *jit_string(const struct jit_message *message, enum jit_tag tag)
     return field ? field->bytes : NULL;
 }
 
+bool jit_field_holds(const struct jit_field *field, const char *bytes, size_t length)
+{
+    return bytes && field->length == length && memcmp(field->bytes, bytes, length) == 0;
+}
+
 static bool transfer(int fd, char *bytes, size_t length, bool sends)
 {
     while (length) {

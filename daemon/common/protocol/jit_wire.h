@@ -12,7 +12,7 @@
 /* Set by `exec`: the path of ptxwatchd. */
 #define JIT_KEEPER_VARIABLE "PTXWATCH_JIT_KEEPER"
 /* The keeper's option. Its number changes with the tags, since a program may outlive an upgrade. */
-#define JIT_KEEPER_OPTION "--jit-keeper-1"
+#define JIT_KEEPER_OPTION "--jit-keeper-2"
 enum { JIT_KEEPER_FD = 3 };
 
 enum jit_call { JIT_COMPILE, JIT_LINK_ADD, JIT_LINK_COMPLETE };
@@ -20,11 +20,14 @@ enum jit_call { JIT_COMPILE, JIT_LINK_ADD, JIT_LINK_COMPLETE };
 enum jit_tag {
     JIT_CALL, /* number: the jit_call; bytes: the path of the caller's library */
     JIT_FOLDER,
+    JIT_UMASK, /* in octal */
     JIT_VARIABLE,
     JIT_OPTION,
-    JIT_NAME,       /* missing for NULL */
-    JIT_SOURCE,     /* number: a link input's type */
-    JIT_INPUT_FILE, /* likewise */
+    JIT_NAME,         /* missing for NULL */
+    JIT_SOURCE,       /* number: a link input's type */
+    JIT_INPUT_FILE,   /* likewise */
+    JIT_FILE_CONTENT, /* what that file held, in case the call must be made again after the program has changed it
+                       */
     JIT_HEADER_NAME,
     JIT_HEADER,
     JIT_EXPRESSION,
@@ -34,9 +37,9 @@ enum jit_tag {
 
     /* From here on, the number is the status that a call gave. */
     JIT_STATUS,
-    JIT_LOWERED, /* bytes: an expression, a NUL and its name */
-    JIT_UNKNOWN_EXPRESSION,
-    JIT_LATE_EXPRESSION,
+    JIT_LOWERED,            /* bytes: an expression, a NUL and its name */
+    JIT_UNKNOWN_EXPRESSION, /* of asking for a name that was never added */
+    JIT_LATE_EXPRESSION,    /* of adding a name after the compile */
     JIT_PCH_STATUS,
     JIT_PCH_REQUIRED,
     JIT_LOG, /* the first of the outputs */
@@ -100,6 +103,9 @@ const struct jit_field *jit_next(const struct jit_message *message, const struct
 const struct jit_field *jit_find(const struct jit_message *message, enum jit_tag tag);
 
 const char *jit_string(const struct jit_message *message, enum jit_tag tag);
+
+/* Whether the field has exactly these bytes. No field holds NULL. */
+bool jit_field_holds(const struct jit_field *field, const char *bytes, size_t length);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define JIT_EACH(field, message, tag) \

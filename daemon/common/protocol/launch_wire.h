@@ -6,8 +6,6 @@
 
 /* The launcher's path. While it is set, a compiler that starts makes itself a job; within a compile it is unset. */
 #define LAUNCH_VARIABLE "PTXWATCH_LAUNCHER"
-/* Followed by a variable's name, it holds the value that `exec` gave that variable. */
-#define LAUNCH_GAVE "PTXWATCH_GAVE_"
 
 /* `name` has no folder. */
 static inline bool launch_is_compiler(const char *name)

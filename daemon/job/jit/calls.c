@@ -1,13 +1,17 @@
 #include "jit/calls.h"
 
+#include "base/files.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/units.h"
+#include "jit/stage_name.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <sys/resource.h>
+
+#define STACK_BYTES ((size_t)2 * GIB)
 
 struct output {
     const char *getter;
@@ -132,27 +136,6 @@ static void match_pch_heap(struct calls *calls, const struct jit_message *reques
     calls->pch_resets = heap->number;
 }
 
-struct progress {
-    int (*get_ptx_size)(void *, size_t *);
-    void *program;
-    bool has_ptx;
-};
-
-/* NVRTC keeps the PTX before it assembles it. It has this callback from 12.8 on. */
-static int note_stage(void *data, void *unused)
-{
-    struct progress *progress = data;
-    size_t size = 0;
-
-    (void)unused;
-    if (syscall(SYS_gettid) == getpid() && !progress->has_ptx &&
-        progress->get_ptx_size(progress->program, &size) == 0 && size > 1) {
-        progress->has_ptx = true;
-        prctl(PR_SET_NAME, "ptxas");
-    }
-    return 0;
-}
-
 static void compile(struct calls *calls, const struct jit_message *request, struct jit_message *reply)
 {
     int header_count, option_count;
@@ -168,8 +151,6 @@ static void compile(struct calls *calls, const struct jit_message *request, stru
         return;
     JIT_EACH (expression, request, JIT_EXPRESSION)
         CALL(calls, "nvrtcAddNameExpression", (void *, const char *), program, expression->bytes);
-    struct progress progress = {find(calls, "nvrtcGetPTXSize"), program, .has_ptx = false};
-    CALL(calls, "nvrtcSetFlowCallback", (void *, int (*)(void *, void *), void *), program, note_stage, &progress);
     jit_add(reply, JIT_STATUS,
             CALL(calls, "nvrtcCompileProgram", (void *, int, const char **), program, option_count, options), NULL,
             0);
@@ -179,20 +160,58 @@ static void compile(struct calls *calls, const struct jit_message *request, stru
     CALL(calls, "nvrtcDestroyProgram", (void **), &program);
 }
 
+/* What the input file held when the program added it, if it holds that no longer, as may be after an eviction. */
+static const struct jit_field *lost_content(const struct jit_message *request)
+{
+    const struct jit_field *then = jit_find(request, JIT_FILE_CONTENT);
+    AUTO_TEXT struct text now = {0};
+
+    if (then)
+        files_read(jit_string(request, JIT_INPUT_FILE), (int64_t)then->length, &now, &(struct error){0});
+    return then && !jit_field_holds(then, now.data, now.length) ? then : NULL;
+}
+
 static int take_step(const struct calls *calls, const struct jit_message *request)
 {
-    const struct jit_field *data = jit_find(request, JIT_SOURCE), *file = jit_find(request, JIT_INPUT_FILE);
+    const struct jit_field *file = jit_find(request, JIT_INPUT_FILE);
+    const struct jit_field *data = file ? lost_content(request) : jit_find(request, JIT_SOURCE);
 
     if (data)
         return CALL(calls, "nvJitLinkAddData", (void *, int, const void *, size_t, const char *), calls->link,
-                    data->number, data->bytes, data->length, jit_string(request, JIT_NAME));
+                    file ? file->number : data->number, data->bytes, data->length,
+                    file ? file->bytes : jit_string(request, JIT_NAME));
     if (file)
         return CALL(calls, "nvJitLinkAddFile", (void *, int, const char *), calls->link, file->number, file->bytes);
     return CALL(calls, "nvJitLinkComplete", (void *), calls->link);
 }
 
-static void link_step(struct calls *calls, const struct jit_message *request, struct jit_message *reply)
+/* nvJitLink keeps pointers to what it is given, such as the names for its log, so the link works from a copy. */
+static const struct jit_message *keep_for_link(struct calls *calls, const struct jit_message *request)
 {
+    VEC_PUSH(&calls->link_requests, (struct jit_message){0});
+    struct jit_message *copy = &calls->link_requests.at[calls->link_requests.count - 1];
+    jit_add_all(copy, request);
+    return copy;
+}
+
+static void end_link(struct calls *calls)
+{
+    if (calls->link)
+        CALL(calls, "nvJitLinkDestroy", (void **), &calls->link);
+    calls->link = NULL;
+    VEC_EACH (request, &calls->link_requests)
+        jit_fini(request);
+    calls->link_requests.count = 0;
+}
+
+static void link_step(struct calls *calls, const struct jit_message *given, struct jit_message *reply)
+{
+    const struct jit_message *request = keep_for_link(calls, given);
+
+    if (request->is_broken) {
+        end_link(calls);
+        return;
+    }
     int option_count;
     AUTO_FREE const char **options = gather(request, JIT_OPTION, &option_count);
     int status = calls->link ? 0
@@ -206,17 +225,49 @@ static void link_step(struct calls *calls, const struct jit_message *request, st
     jit_add(reply, JIT_STATUS, status, NULL, 0);
     if (calls->link)
         add_outputs(calls, calls->link, has_ended ? link_outputs : logs, reply);
-    if (calls->link && has_ended)
-        CALL(calls, "nvJitLinkDestroy", (void **), &calls->link);
-    calls->link = has_ended ? NULL : calls->link;
+    if (has_ended)
+        end_link(calls);
+}
+
+struct call_arguments {
+    struct calls *calls;
+    const struct jit_message *request;
+    struct jit_message *reply;
+};
+
+static void *perform(void *data)
+{
+    const struct call_arguments *arguments = data;
+    const struct jit_field *call = jit_find(arguments->request, JIT_CALL);
+
+    stage_name_set(call->number == JIT_COMPILE ? "nvrtc" : "nvjitlink");
+    if (calls_load(arguments->calls, call->bytes))
+        (call->number == JIT_COMPILE ? compile : link_step)(arguments->calls, arguments->request, arguments->reply);
+    stage_name_set("ptxwatchd");
+    return NULL;
+}
+
+/* Deeply nested code needs a deep stack, which the caller may have given its thread or fibre. Only what is used of
+ * ours costs memory, but all of it counts against `ulimit -v`. */
+static size_t choose_stack_bytes(void)
+{
+    struct rlimit addresses;
+
+    return getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur / 8 < STACK_BYTES ? addresses.rlim_cur / 8
+                                                                                         : STACK_BYTES;
 }
 
 void calls_perform(struct calls *calls, const struct jit_message *request, struct jit_message *reply)
 {
-    const struct jit_field *call = jit_find(request, JIT_CALL);
+    struct call_arguments arguments = {calls, request, reply};
+    pthread_attr_t attributes;
+    pthread_t thread;
 
-    prctl(PR_SET_NAME, call->number == JIT_COMPILE ? "nvrtc" : "nvjitlink");
-    if (calls_load(calls, call->bytes))
-        (call->number == JIT_COMPILE ? compile : link_step)(calls, request, reply);
-    prctl(PR_SET_NAME, "ptxwatchd");
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, choose_stack_bytes());
+    if (pthread_create(&thread, &attributes, perform, &arguments) == 0)
+        pthread_join(thread, NULL);
+    else /* A small machine may refuse that much. */
+        perform(&arguments);
+    pthread_attr_destroy(&attributes);
 }

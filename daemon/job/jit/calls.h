@@ -1,13 +1,15 @@
 /* Making the calls that a request stands for, in the caller's own NVRTC or nvJitLink. */
 #pragma once
 
+#include "base/mem.h"
 #include "protocol/jit_wire.h"
 
 /* Empty when zeroed. It lasts as long as the process. */
 struct calls {
     void *library;
     void *link; /* one that isn't complete */
-    int pch_resets;
+    VEC(struct jit_message) link_requests;
+    int pch_resets; /* see JIT_PCH_HEAP */
 };
 
 /* Loads the request's library, the first time. False, with the reason in dlerror, if that fails. */

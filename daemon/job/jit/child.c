@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -24,9 +25,11 @@ struct cost {
 
 void child_adopt_surroundings(const struct jit_message *request)
 {
-    const char *folder = jit_string(request, JIT_FOLDER);
+    const char *folder = jit_string(request, JIT_FOLDER), *mask = jit_string(request, JIT_UMASK);
 
     (void)!chdir(folder ? folder : "/");
+    if (mask)
+        umask((mode_t)strtol(mask, NULL, 8));
     clearenv();
     JIT_EACH (variable, request, JIT_VARIABLE) {
         size_t length = strcspn(variable->bytes, "=");

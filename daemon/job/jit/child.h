@@ -20,7 +20,8 @@ void child_ask(struct child *child, struct watch *watch, const struct jit_messag
                struct jit_message *reply);
 /* Ending twice is harmless. */
 void child_end(struct child *child);
-/* Gives this process the request's folder and environment, but for what would have our own calls watched. */
+/* Gives this process the request's folder, umask and environment, except the variables that would have the
+ * preloaded library watch our own calls. */
 void child_adopt_surroundings(const struct jit_message *request);
 /* `ptxwatchd --jit-child FD`. */
 int child_main(const char *fd_text);

@@ -326,10 +326,10 @@ static void serve(struct jit_keeper *keeper, struct jit_message first)
 
 int jit_keeper_main(void)
 {
-    pid_t pid = fork();
+    sigset_t none;
 
-    if (pid != 0) /* The library waits for this one. */
-        _exit(pid < 0);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL); /* The library starts us with every signal blocked. */
     struct jit_keeper keeper = {
         .watch = {.lifeline = JIT_KEEPER_FD, .stdout_fd = -1, .stderr_fd = -1, .news_fd = -1}};
     fcntl(JIT_KEEPER_FD, F_SETFD, FD_CLOEXEC);

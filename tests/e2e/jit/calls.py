@@ -6,7 +6,7 @@ import hashlib
 import os
 from ctypes import byref, c_char_p, c_size_t, c_void_p
 
-PTX, LTOIR = 2, 3
+CUBIN, PTX, LTOIR = 1, 2, 3
 
 
 @functools.cache
@@ -48,11 +48,13 @@ def link(inputs, *options):
     """An input is a type, a name and bytes, or no bytes for a file."""
     linker, handle = library("nvJitLink"), c_void_p()
     statuses = [linker.nvJitLinkCreate(byref(handle), len(options), words(options))]
+    lent = []  # nvJitLink keeps the pointers to the names.
     for kind, name, content in inputs:
+        lent.append(name.encode())
         if content is None:
-            statuses.append(linker.nvJitLinkAddFile(handle, kind, name.encode()))
+            statuses.append(linker.nvJitLinkAddFile(handle, kind, lent[-1]))
         else:
-            statuses.append(linker.nvJitLinkAddData(handle, kind, content, c_size_t(len(content)), name.encode()))
+            statuses.append(linker.nvJitLinkAddData(handle, kind, content, c_size_t(len(content)), lent[-1]))
     seen = {"status": [*statuses, linker.nvJitLinkComplete(handle)]}
     for kind in ("ErrorLog", "InfoLog", "LinkedCubin", "LinkedPtx"):
         seen[kind] = fetch(linker, f"nvJitLinkGet{kind}", handle)
