@@ -1,6 +1,7 @@
 #include "ask.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static int write_part(const char *method, json_t *params, const json_t *path)
 {
@@ -13,6 +14,12 @@ static int write_part(const char *method, json_t *params, const json_t *path)
     return write_output(path, text);
 }
 
+/* An origin's address has slashes too. */
+static bool names_folder(const char *project)
+{
+    return project[0] == '/' || among(project, ". ..") || (strchr(project, '/') && access(project, F_OK) == 0);
+}
+
 static int run(const struct invocation *invocation)
 {
     const json_t *page = json_object_get(invocation->options, "output"),
@@ -21,16 +28,15 @@ static int run(const struct invocation *invocation)
 
     if (!page && !trace)
         return misuse("report", "say where it goes, as in -o report.html");
-    json_auto_t *of_trace = json_pack("{s:o*}", "build", build ? build_name(build) : NULL),
-                *of_page = json_copy(of_trace);
-    json_copy_keys(of_page, invocation->options, "project host");
-    json_object_set_new(of_page, "folder", absolute_path("."));
+    json_auto_t *params =
+        json_pack("{s:o*,s:o}", "build", build ? build_name(build) : NULL, "folder", absolute_path("."));
     AUTO_FREE char *project = json_get_bytes(invocation->options, "project");
-    if (project && (strchr(project, '/') || among(project, ". ..")))
-        json_object_set_new(of_page, "project", absolute_path(project));
-    int status = page ? write_part("report", of_page, page) : 0;
+    json_copy_keys(params, invocation->options, "project host");
+    if (project && names_folder(project))
+        json_object_set_new(params, "project", absolute_path(project));
+    int status = page ? write_part("report", params, page) : 0;
     if (status == 0 && trace)
-        status = write_part("trace", of_trace, trace);
+        status = write_part("trace", params, trace);
     json_auto_t *written = json_pack("{s:O?,s:O?}", "report", page, "trace", trace);
     if (status == 0 && invocation->json)
         print_json(written);
@@ -44,7 +50,8 @@ const struct cli_command cmd_report = {
     .help = "  -o, --output FILE  the page\n"
             "  --trace FILE     the build as a Chrome trace, for Perfetto\n"
             "  --build BUILD    an id, a name or `last` (default: the project's newest)\n"
-            "  --project NAME   the name of a checkout's origin, or else its folder (default: the one you are in)\n"
+            "  --project NAME   the name or address of a checkout's origin, or its folder (default: the one you "
+            "are in)\n"
             "  --host NAME      where it was compiled (default: here)\n",
     .options = (const struct option_spec[]){{"output", OPTION_VALUE},
                                             {"trace", OPTION_VALUE},

@@ -129,6 +129,8 @@ static void render(const json_t *job)
         render_stages(json_object_get(job, "stages"));
     if (json_array_size(json_object_get(job, "kernels")))
         render_kernels(json_object_get(job, "kernels"));
+    if (json_get_string(job, "kernels_error"))
+        terminal_print(stdout, "\nNot all kernels could be read from %s.\n", json_get_string(job, "kernels_error"));
     if (json_get_string(job, "diagnostics"))
         terminal_print(stdout, "\n%s", json_get_string(job, "diagnostics"));
     if (stopped)

@@ -18,6 +18,10 @@ concurrency:
 
 jobs:
   check:
+    # A self-hosted runner must not build a fork's code, so such a pull request is checked only once a maintainer has
+    # pushed it to a branch here. A fork can edit this file too: in the repository's settings for Actions, also require
+    # approval for the workflows of all external contributors.
+    if: ${{ github.event.pull_request.head.repo.full_name == github.repository }}
     runs-on: [self-hosted, linux]
     timeout-minutes: 60
     steps:
@@ -45,10 +49,19 @@ jobs:
         if: ${{ !cancelled() && hashFiles('comment.md') != '' }}
         run: cat comment.md >> "$GITHUB_STEP_SUMMARY"
 
-      # A fork's token can't comment; its author still has the annotations and the summary.
+      # All workflows comment as the same bot, so this one knows its own comment by a mark.
       - name: Comment
-        if: ${{ !cancelled() && hashFiles('comment.md') != '' && github.event.pull_request.head.repo.full_name == github.repository }}
-        run: gh pr comment "$NUMBER" --body-file comment.md --edit-last || gh pr comment "$NUMBER" --body-file comment.md
+        if: ${{ !cancelled() && hashFiles('comment.md') != '' }}
+        run: |
+          mark='<!-- ptxwatch compile costs -->'
+          { echo "$mark"; cat comment.md; } > marked.md
+          own=$(gh api --paginate "repos/$GITHUB_REPOSITORY/issues/$NUMBER/comments" \
+            --jq ".[] | select(.user.login == \"github-actions[bot]\" and (.body | startswith(\"$mark\"))) | .id" | tail -n 1)
+          if [ -n "$own" ]; then
+            gh api --silent --method PATCH "repos/$GITHUB_REPOSITORY/issues/comments/$own" --field body=@marked.md
+          else
+            gh api --silent "repos/$GITHUB_REPOSITORY/issues/$NUMBER/comments" --field body=@marked.md
+          fi
         env:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}

@@ -2,8 +2,9 @@
 
 import json
 import shutil
+import struct
 
-from harness import HEAVY, TINY_PTX
+from harness import HEAVY, TINY, TINY_PTX
 
 NOISY = ("--tolerance=time=90000%", "--tolerance=memory=900%")
 
@@ -54,6 +55,8 @@ def test_an_array_that_moves_to_local_memory_counts_as_spilling(space):
     space.write("b.cu", function + "__global__ void wave(float *p) { *p = sinf(*p); }\n")
     compile_to_cubin(space, "b.cu", "-rdc=true")
     assert [finding["kernel"] for finding in findings(space)] == ["heavy(float*, int)"]
+    space.ask("baseline", "-o", "costs")
+    assert rules(space) == set()
 
 
 def test_what_a_cache_delivered_is_measured(space):
@@ -109,6 +112,22 @@ def test_under_a_baseline_without_digests_a_newer_file_counts_as_changed(space):
     assert rules(space) == set()
     space.write("b.ptx", TINY_PTX + "\n")
     assert rules(space) == {("b.ptx", "unmeasured")}
+
+
+def test_an_output_that_cannot_be_read_fails_once_its_source_changes(space):
+    """A stand-in writes the entry that no toolkit has yet."""
+    entry = struct.pack("<HHIQ48x", 0x4000, 0x101, 64, 0)
+    space.write("future", struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entry)) + entry)
+    command = [space.script("bin/nvcc", "#!/bin/sh\ncp future a.fatbin\n"), "-fatbin", space.write("a.cu", TINY)]
+    space.ptxwatch(*command)
+    space.ask("baseline", "-o", "costs")
+    assert rules(space) == set()
+    space.write("a.cu", TINY + "\n")
+    space.ptxwatch(*command)
+    space.ptxwatch("nvcc", "-c", "-Xcompiler", "-flto", space.write("b.cu", TINY))
+    reasons = {finding["file"]: finding["message"] for finding in findings(space)}
+    assert "unknown kind 0x4000" in reasons["a.cu"] and "-ffat-lto-objects" in reasons["b.cu"]
+    assert "unknown kind 0x4000" in space.ptxwatch("show", "2").stdout
 
 
 def test_a_merge_is_held_to_the_sum_of_its_parts(space):

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import sqlite3
 
 import dashboards
@@ -82,15 +83,37 @@ def test_every_dashboard_query_answers_while_the_daemon_is_down(history):
         assert all(row[0] is not None for row in rows), name
 
 
-def test_datasette_serves_each_canned_query(history):
+def test_no_sql_needs_more_than_sqlite_3_37():
+    """Ubuntu 22.04 has that release. These came after it."""
+    functions = "unixepoch|format|concat|concat_ws|string_agg|octet_length|timediff|unhex|jsonb\\w*|json_pretty|if"
+    newer = re.compile(rf"->>| -> '|\b({functions})\(|\b(RIGHT|FULL)( OUTER)? JOIN|DISTINCT FROM")
+    texts = [path.read_text() for path in (ROOT / "schema").rglob("*.*")]
+    for path in (ROOT / "daemon/service").rglob("*.[ch]"):
+        texts += re.findall(r'"(?:[^"\\\n]|\\.)*"', path.read_text())
+    assert [found[0] for text in texts for found in newer.finditer(text)] == []
+
+
+def test_datasette_serves_each_canned_query_and_no_command_line(history):
+    from_datasette = (
+        "import asyncio, json, sys; from datasette.app import Datasette;"
+        "app = Datasette([sys.argv[1]], metadata=json.load(open(sys.argv[2])));"
+        "pages = [asyncio.run(app.client.get(url)) for url in sys.argv[3:]];"
+        "print(json.dumps([(page.status_code, page.text) for page in pages]))"
+    )
     metadata = dashboards.FOLDER / "datasette.json"
-    for path in [*json.loads(metadata.read_text())["databases"]["history"]["queries"], "jobs", "builds"]:
-        url = f"/history/{path}.json?_shape=array"
-        result = history.run(
-            ROOT / "build/tools/bin/datasette", history.home / "history.db", "-m", metadata, "--get", url
-        )
-        assert result.returncode == 0, result.stdout + result.stderr
-        assert json.loads(result.stdout) or path == "kernel_times"
+    served = json.loads(metadata.read_text())["databases"]["history"]
+    names = {*served["queries"], *served["tables"]}
+    others = {name for (name,) in history.sql("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")} - names
+    urls = {name: f"/history/{name}.json?_shape=array" for name in names | others}
+    urls |= {"sql": "/history.json?sql=SELECT+argv+FROM+jobs", "where": "/history/daily.json?_where=1", "index": "/"}
+    command = [ROOT / "build/tools/bin/python", "-c", from_datasette, history.home / "history.db", metadata]
+    result = history.run(*command, *urls.values())
+    assert result.returncode == 0, result.stderr
+    pages = dict(zip(urls, json.loads(result.stdout), strict=True))
+    assert {name for name, (status, _) in pages.items() if status == 200} == names | {"index"}
+    assert all(json.loads(pages[name][1]) for name in names - {"kernel_times"})
+    assert all(f"history/{name}" in pages["index"][1] for name in names)
+    assert "-cubin" not in result.stdout and "hunter2" not in result.stdout
 
 
 def test_prometheus_reads_the_metrics(history):

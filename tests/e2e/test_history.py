@@ -95,7 +95,7 @@ def test_a_job_has_its_stages_and_is_found_by_id_source_or_last(space):
     assert sum(stage["cpu_s"] for stage in job["stages"]) <= job["cpu_s"]
     assert max(stage["peak_bytes"] for stage in job["stages"]) <= job["peak_bytes"]
     assert space.sql("SELECT outcome, name FROM jobs JOIN kernels ON job_id = id") == [("ok", "tiny(float*)")]
-    assert space.sql("PRAGMA user_version") == [(4,)]
+    assert space.sql("PRAGMA user_version") == [(5,)]
     assert "tiny(float*)" in space.ptxwatch("show", "1").stdout
     assert not any(b"hunter2" in path.read_bytes() for path in space.home.rglob("*") if path.is_file())
 

@@ -131,6 +131,23 @@ TEST(secrets_in_source_are_masked_and_code_stays)
     assert_and_free(secrets_mask_source(plain), plain);
 }
 
+TEST(a_placeholder_has_the_form_of_its_secret)
+{
+    static const char source[] = "secret[] = {0x12, 0XABu}; token = \"a\\tb!\"; int from_the_flag;";
+    static const char command[] = "nvcc -DAPI_KEY=from_the_flag -DKEY=80 -DSORT_KEY=float -DPASSWORD=123456";
+
+    assert_and_free(secrets_replace_in_command(command),
+                    "nvcc -DAPI_KEY=xxxxxxxxxxxxx -DKEY=80 -DSORT_KEY=float -DPASSWORD=111111");
+    assert_and_free(secrets_replace_in_source(source, command),
+                    "secret[] = {0x11, 0X11u}; token = \"x\\nxx\"; int xxxxxxxxxxxxx;");
+    for (int round = 0; round < 2000; round++) {
+        AUTO_FREE char *line = mangle(source, "\"\\[]=:/*\n"), *flags = mangle(command, "'\"\\ ,=");
+        AUTO_FREE char *replaced = secrets_replace_in_source(line, flags);
+
+        assert_int_equal(strlen(replaced), strlen(line));
+    }
+}
+
 TEST(secrets_are_masked_and_other_flags_stay)
 {
     static const char *const masked[][2] = {
@@ -208,6 +225,7 @@ int main(void)
         cmocka_unit_test(any_bytes_survive_json),
         cmocka_unit_test(paths_are_cleaned),
         cmocka_unit_test(secrets_in_source_are_masked_and_code_stays),
+        cmocka_unit_test(a_placeholder_has_the_form_of_its_secret),
         cmocka_unit_test(secrets_are_masked_and_other_flags_stay),
         cmocka_unit_test(a_containers_memory_limit_is_respected),
         cmocka_unit_test(a_containers_memory_high_counts_as_a_limit),

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/path.h"
+#include "base/secrets.h"
 #include "base/units.h"
 #include "nvcc/toolkit.h"
 #include "source/patch.h"
@@ -42,6 +43,16 @@ static int write_in(const char *folder, const char *name, const char *bytes, siz
     AUTO_FREE char *parent = path_folder(path);
 
     return files_make_folders(parent, 0777, err) < 0 ? err->code : files_write(path, bytes, length, err);
+}
+
+/* Writes a source or a patch without its secrets, or those of the script. A link's inputs aren't text, and stay. */
+static int write_source(const char *folder, const char *name, const struct text *content, const char *script,
+                        struct error *err)
+{
+    bool is_text = strlen(text_string(content)) == content->length;
+    AUTO_FREE char *shared = is_text ? secrets_replace_in_source(text_string(content), script) : NULL;
+
+    return write_in(folder, name, shared ? shared : content->data, content->length, err);
 }
 
 static void add_path(struct text *script, const char *option, const char *root, const char *path)
@@ -119,7 +130,7 @@ static void add_library_command(const struct subject *subject, const char *root,
 static void write_script(const struct subject *subject, const char *root, struct text *script)
 {
     const struct command *command = subject->command;
-    bool has_detours = false;
+    bool has_pinned = false;
 
     text_puts(script, "#!/bin/sh\n# This compile may take very long, or very much memory.\ncd \"$(dirname "
                       "\"$0\")\" || exit\n");
@@ -146,8 +157,8 @@ static void write_script(const struct subject *subject, const char *root, struct
     VEC_EACH (folder, &command->system_folders)
         add_path(script, "-isystem ", root, *folder);
     VEC_EACH (file, &subject->snapshot.files)
-        has_detours |= file->pinned.count > 0;
-    if (has_detours)
+        has_pinned |= file->pinned.count > 0;
+    if (has_pinned)
         add_path(script, "-I", root, root);
     VEC_EACH (argument, &command->arguments)
         if (argument->role == ROLE_PRE_INCLUDE)
@@ -164,7 +175,8 @@ static void write_notes(struct search *search, const json_t *answer, struct text
     const json_t *before = json_object_get(answer, "before");
 
     text_printf(notes,
-                "# Reproducer\n\nRun `./build.sh`.\n\n%s\n\n- Compiler: %s, release %s\n- Cost: %s%s of CPU and %s "
+                "# Reproducer\n\nRun `./build.sh`. Values that are named like secrets have been replaced by "
+                "placeholders.\n\n%s\n\n- Compiler: %s, release %s\n- Cost: %s%s of CPU and %s "
                 "of memory\n",
                 json_get_string(answer, "summary"),
                 search->subject.snapshot.compiler ? search->subject.snapshot.compiler : "unknown",
@@ -184,6 +196,15 @@ static void write_notes(struct search *search, const json_t *answer, struct text
         text_puts(notes, "\nTo see the cost go away: `patch -d src -p1 < fix.patch`.\n");
 }
 
+/* The notes may quote a compiler's message that repeats a secret of the script. The caller frees them. */
+static char *masked_notes(const char *notes, const char *script)
+{
+    json_auto_t *record = json_pack("{s:o,s:o}", "flags", json_of_string(script), "summary", json_of_string(notes));
+
+    secrets_mask_record(record);
+    return json_get_bytes(record, "summary");
+}
+
 int repro_write(struct search *search, const json_t *answer, const char *folder, struct error *err)
 {
     const struct subject *subject = &search->subject;
@@ -193,21 +214,24 @@ int repro_write(struct search *search, const json_t *answer, const char *folder,
     AUTO_FREE char *script_path = xformat("%s/build.sh", folder);
     AUTO_FREE char *patch =
         fix && fix->variant.edits.count ? patch_text(&fix->variant.edits, root, NAMES_AS_GIVEN) : NULL;
-    AUTO_TEXT struct text script = {0}, notes = {0};
+    AUTO_TEXT struct text script = {0}, notes = {0}, patch_file = {0};
 
+    write_script(subject, root, &script);
     VEC_EACH (source, &subject->program.sources) {
         AUTO_FREE char *name = xformat("src/%s", path_below(root, (*source)->path));
         AUTO_TEXT struct text copy = {0};
 
         snapshot_add_copy(&copy, (*source)->file, &(*source)->file->content, root, "");
-        if (write_in(folder, name, copy.data, copy.length, err) < 0)
+        if (write_source(folder, name, &copy, script.data, err) < 0)
             return err->code;
     }
-    write_script(subject, root, &script);
     write_notes(search, answer, &notes);
-    if (write_in(folder, "build.sh", script.data, script.length, err) < 0 ||
-        write_in(folder, "README.md", notes.data, notes.length, err) < 0 ||
-        (patch && write_in(folder, "fix.patch", patch, strlen(patch), err) < 0))
+    text_puts(&patch_file, patch ? patch : "");
+    AUTO_FREE char *shared_script = secrets_replace_in_command(script.data),
+                   *shared_notes = masked_notes(notes.data, script.data);
+    if (write_in(folder, "build.sh", shared_script, strlen(shared_script), err) < 0 ||
+        write_in(folder, "README.md", shared_notes, strlen(shared_notes), err) < 0 ||
+        (patch && write_source(folder, "fix.patch", &patch_file, script.data, err) < 0))
         return err->code;
     return chmod(script_path, 0755) < 0 ? error_from_errno(err, "cannot make %s executable", script_path) : 0;
 }

@@ -4,7 +4,9 @@
 /* Owns its strings, which are NULL outside a checkout. */
 struct checkout {
     char *root;
-    char *project; /* the last part of its origin's address; NULL also when it has no origin */
+    /* These two are also NULL when it has no origin. */
+    char *repository; /* its origin's address with no protocol, user or port, as in example.org/team/solver */
+    char *project;    /* the last word of that */
 };
 
 /* `path` is absolute, and needn't exist. */

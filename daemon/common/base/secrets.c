@@ -7,18 +7,37 @@
 #define SPACES " \t\r\n"
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_-"
+#define NUMBER_CHARACTERS DIGITS "abcdefABCDEFxXuUlL', "
+#define TYPE_WORDS \
+    "bool true false char short int long unsigned float double half __half size_t int8_t int16_t int32_t int64_t " \
+    "uint8_t uint16_t uint32_t uint64_t"
 
-/* Keys of a record: those that hold no flags, source, a command line, and those that may echo a value. */
+/* A record's keys, by what their values hold: nothing to mask, source, a command line, or a message that may repeat
+ * a secret without its name. */
 #define VERBATIM_KEYS "file source cwd output symbol kernel kernels launch question short_kernel template"
 #define SOURCE_KEYS "lines patch"
 #define COMMAND_KEYS "flags reference_flags retry_flags env"
 #define MESSAGE_KEYS "diagnostics explanation summary reason"
 
-/* A shorter value would be found in a compiler's messages by chance. */
-enum { LEAST_ECHO_BYTES = 4, MOST_MEASURE_DIGITS = 6 };
+/* A shorter value would be found by chance in a compiler's messages, or in a source. */
+enum { LEAST_ECHO_BYTES = 4, LEAST_SOURCE_ECHO_BYTES = 8 };
+enum { MOST_MEASURE_DIGITS = 6, MOST_SETTING_DIGITS = 3 };
 
 /* In one word of a command a value may hold spaces; in a sentence it ends at one. */
 enum setting { IN_WORD, IN_SENTENCE };
+
+/* Owns the secrets that it has found. */
+struct masker {
+    bool keeps_compiling; /* a secret gives way to a placeholder of the same form, and not to the mask */
+    struct strings found;
+};
+
+static void masker_fini(struct masker *masker)
+{
+    strings_fini(&masker->found);
+}
+
+#define AUTO_MASKER __attribute__((cleanup(masker_fini)))
 
 /* API_KEY, apiKey and --api-key2 all give "api" and "key". */
 static void split_name(const char *name, size_t length, struct strings *parts)
@@ -112,19 +131,44 @@ static const char *find_password(const char *authority, bool is_web, size_t *len
     return start;
 }
 
-static void add_mask(struct text *masked, const char *secret, size_t length, struct strings *found)
+/* As in -DKEY=80 and -DSORT_KEY=float, which choose the code that is compiled. */
+static bool is_setting(const char *value, size_t length)
+{
+    return (length <= MOST_SETTING_DIGITS && strspn(value, DIGITS) >= length) ||
+           bytes_among(value, length, TYPE_WORDS);
+}
+
+/* A number stays a number, a name a name, and a string a string, each of its old length. */
+static void add_placeholder(struct text *text, const char *secret, size_t length)
+{
+    bool is_number = isdigit((unsigned char)secret[0]) && strspn(secret, NUMBER_CHARACTERS) >= length;
+
+    for (size_t i = 0; i < length; i++) {
+        bool is_kept = is_setting(secret, length) || strchr("\"'\\, ", secret[i]) ||
+                       (is_number && (strchr("xXuUlL", secret[i]) ||
+                                      (secret[i] == '0' && tolower((unsigned char)secret[i + 1]) == 'x')));
+        bool is_escaped = i && secret[i - 1] == '\\';
+
+        text_add(text, is_kept ? &secret[i] : is_number ? "1" : is_escaped ? "n" : "x", 1);
+    }
+}
+
+static void add_mask(struct text *masked, const char *secret, size_t length, struct masker *masker)
 {
     size_t lead = strspn(secret, "\\\"'");
 
-    text_puts(masked, MASK);
+    if (masker->keeps_compiling)
+        add_placeholder(masked, secret, length);
+    else
+        text_puts(masked, MASK);
     while (length > lead && strchr("\\\"'", secret[length - 1]))
         length--;
-    if (found && length >= lead + LEAST_ECHO_BYTES)
-        strings_add_owned(found, xstrndup(secret + lead, length - lead));
+    if (length >= lead + LEAST_ECHO_BYTES)
+        strings_add_owned(&masker->found, xstrndup(secret + lead, length - lead));
 }
 
-/* The caller frees the result. The secrets are added to `found`, which may be NULL. */
-static char *mask_text(const char *text, enum setting setting, struct strings *found)
+/* The caller frees the result. */
+static char *mask_text(const char *text, enum setting setting, struct masker *masker)
 {
     struct text masked = {0};
 
@@ -145,20 +189,20 @@ static char *mask_text(const char *text, enum setting setting, struct strings *f
 
         text_add(&masked, text, (size_t)(plain_end - text));
         if (length)
-            add_mask(&masked, secret, length, found);
+            add_mask(&masked, secret, length, masker);
         text = plain_end + length;
     }
     return text_take(&masked);
 }
 
 /* `previous` is the word before it, or NULL. The caller frees the result. */
-static char *mask_word(const char *word, const char *previous, struct strings *found)
+static char *mask_word(const char *word, const char *previous, struct masker *masker)
 {
     struct text masked = {0};
 
     if (!previous || !takes_secret(previous, strlen(previous), word))
-        return mask_text(word, IN_WORD, found);
-    add_mask(&masked, word, strlen(word), found);
+        return mask_text(word, IN_WORD, masker);
+    add_mask(&masked, word, strlen(word), masker);
     return text_take(&masked);
 }
 
@@ -178,7 +222,7 @@ static const char *read_word(const char *at, struct text *word)
     return at;
 }
 
-static char *mask_command(const char *line, struct strings *found)
+static char *mask_command(const char *line, struct masker *masker)
 {
     AUTO_FREE char *previous = NULL;
     struct text masked = {0};
@@ -186,7 +230,7 @@ static char *mask_command(const char *line, struct strings *found)
     while (*line) {
         AUTO_TEXT struct text word = {0};
         const char *start = line + strspn(line, SPACES), *end = read_word(start, &word);
-        AUTO_FREE char *shown = mask_word(text_string(&word), previous, found);
+        AUTO_FREE char *shown = mask_word(text_string(&word), previous, masker);
         bool changed = !equals(shown, text_string(&word));
 
         text_add(&masked, line, (size_t)((changed ? start : end) - line));
@@ -201,7 +245,9 @@ static char *mask_command(const char *line, struct strings *found)
 
 char *secrets_mask_flags(const char *flags)
 {
-    return mask_command(flags, NULL);
+    AUTO_MASKER struct masker masker = {0};
+
+    return mask_command(flags, &masker);
 }
 
 /* A hash table has an EMPTY_KEY, which is no secret even when it is a long number. */
@@ -252,7 +298,7 @@ static const char *find_literal(const char *name, size_t name_length, enum surro
         *length = strcspn(value, "\"\\&" SPACES);
         return value;
     }
-    *length = isdigit((unsigned char)*value) ? strspn(value, DIGITS "abcdefABCDEFxXuUlL', ") : 0;
+    *length = isdigit((unsigned char)*value) ? strspn(value, NUMBER_CHARACTERS) : 0;
     return *length > MOST_MEASURE_DIGITS ? value : NULL;
 }
 
@@ -265,7 +311,7 @@ static enum surroundings step_over(enum surroundings where, const char *at)
     return *at != '"' || where == IN_COMMENT ? where : where == IN_CODE ? IN_STRING : IN_CODE;
 }
 
-char *secrets_mask_source(const char *source)
+static char *mask_literals(const char *source, struct masker *masker)
 {
     enum surroundings where = IN_CODE;
     struct text masked = {0};
@@ -286,11 +332,18 @@ char *secrets_mask_source(const char *source)
         for (; source < plain_end; source++)
             where = step_over(where, source);
         if (secret && length) {
-            text_puts(&masked, MASK);
+            add_mask(&masked, source, length, masker);
             source += length;
         }
     }
     return text_take(&masked);
+}
+
+char *secrets_mask_source(const char *source)
+{
+    AUTO_MASKER struct masker masker = {0};
+
+    return mask_literals(source, &masker);
 }
 
 static void mask_source(json_t *value)
@@ -303,12 +356,12 @@ static void mask_source(json_t *value)
         mask_source(line);
 }
 
-static void mask_words(json_t *words, struct strings *found)
+static void mask_words(json_t *words, struct masker *masker)
 {
     const char *previous = NULL;
 
     JSON_EACH (word, words) {
-        AUTO_FREE char *masked = mask_word(json_string_value(word), previous, found);
+        AUTO_FREE char *masked = mask_word(json_string_value(word), previous, masker);
 
         json_string_set(word, masked);
         previous = json_string_value(word);
@@ -316,7 +369,7 @@ static void mask_words(json_t *words, struct strings *found)
 }
 
 /* `key` is the one that the value stands under. Messages are only gathered, until every secret is known. */
-static void mask_value(json_t *value, const char *key, struct strings *found, json_t *messages)
+static void mask_value(json_t *value, const char *key, struct masker *masker, json_t *messages)
 {
     const char *inner_key;
     json_t *inner;
@@ -328,30 +381,32 @@ static void mask_value(json_t *value, const char *key, struct strings *found, js
     } else if (json_is_string(value) && among(key, MESSAGE_KEYS)) {
         json_array_append(messages, value);
     } else if (json_is_string(value)) {
-        AUTO_FREE char *masked = among(key, COMMAND_KEYS) ? mask_command(json_string_value(value), found)
-                                                          : mask_text(json_string_value(value), IN_SENTENCE, found);
+        AUTO_FREE char *masked = among(key, COMMAND_KEYS)
+                                     ? mask_command(json_string_value(value), masker)
+                                     : mask_text(json_string_value(value), IN_SENTENCE, masker);
 
         json_string_set(value, masked);
     } else if (json_is_string_array(value)) {
-        mask_words(value, found);
+        mask_words(value, masker);
     } else {
         JSON_EACH (item, value)
-            mask_value(item, key, found, messages);
+            mask_value(item, key, masker, messages);
         json_object_foreach (value, inner_key, inner)
-            mask_value(inner, equals(key, "env") ? key : inner_key, found, messages);
+            mask_value(inner, equals(key, "env") ? key : inner_key, masker, messages);
     }
 }
 
 /* A compiler quotes lines, and a macro's value without its name. */
-static void mask_message(json_t *message, const struct strings *found)
+static void mask_message(json_t *message, const struct masker *masker)
 {
-    VEC_EACH (secret, found) {
+    VEC_EACH (secret, &masker->found) {
         AUTO_TEXT struct text replaced = {0};
 
         text_add_replacing(&replaced, json_string_value(message), *secret, MASK);
         json_string_set(message, text_string(&replaced));
     }
-    AUTO_FREE char *masked = mask_text(json_string_value(message), IN_SENTENCE, NULL);
+    AUTO_MASKER struct masker own = {0};
+    AUTO_FREE char *masked = mask_text(json_string_value(message), IN_SENTENCE, &own);
     json_string_set(message, masked);
     mask_source(message);
 }
@@ -365,11 +420,36 @@ static int compare_longer_first(const void *a, const void *b)
 
 void secrets_mask_record(json_t *record)
 {
-    AUTO_STRINGS struct strings found = {0};
+    AUTO_MASKER struct masker masker = {0};
     json_auto_t *messages = json_array();
 
-    mask_value(record, "", &found, messages);
-    VEC_SORT(&found, compare_longer_first); /* One secret may hold another. */
+    mask_value(record, "", &masker, messages);
+    VEC_SORT(&masker.found, compare_longer_first); /* One secret may hold another. */
     JSON_EACH (message, messages)
-        mask_message(message, &found);
+        mask_message(message, &masker);
+}
+
+char *secrets_replace_in_command(const char *command)
+{
+    AUTO_MASKER struct masker masker = {.keeps_compiling = true};
+
+    return mask_command(command, &masker);
+}
+
+char *secrets_replace_in_source(const char *source, const char *command)
+{
+    AUTO_MASKER struct masker of_source = {.keeps_compiling = true}, masker = {.keeps_compiling = true};
+    char *replaced = mask_literals(source, &of_source);
+
+    free(mask_command(command, &masker));
+    VEC_SORT(&masker.found, compare_longer_first);
+    VEC_EACH (secret, &masker.found) {
+        AUTO_TEXT struct text placeholder = {0};
+
+        add_placeholder(&placeholder, *secret, strlen(*secret));
+        for (char *at = replaced; placeholder.length >= LEAST_SOURCE_ECHO_BYTES && (at = strstr(at, *secret));
+             at += placeholder.length)
+            memcpy(at, placeholder.data, placeholder.length);
+    }
+    return replaced;
 }

@@ -270,9 +270,10 @@ static void drop_functions(kernel_list *kernels, size_t first, enum cubin_scope 
 
     for (size_t i = first; i < kernels->count; i++) {
         struct kernel *kernel = &kernels->at[i];
-        bool spills = kernel->spill_count > 0 || kernel->frame_bytes > CUBIN_ORDINARY_FRAME_BYTES;
 
-        if (!kernel->is_function || scope == WITH_ALL_FUNCTIONS || (scope == WITH_SPILLING_FUNCTIONS && spills))
+        if (!kernel->is_function || scope == WITH_ALL_FUNCTIONS ||
+            (scope >= WITH_SPILLING_FUNCTIONS && kernel->spill_count > 0) ||
+            (scope >= WITH_LARGE_FRAMES && kernel->frame_bytes > CUBIN_ORDINARY_FRAME_BYTES))
             kernels->at[kept++] = *kernel;
         else
             free_kernel(kernel);

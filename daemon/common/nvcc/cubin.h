@@ -25,9 +25,8 @@ typedef VEC(struct kernel) kernel_list;
  * stack, so a frame up to this size doesn't point to an array in local memory. */
 enum { CUBIN_ORDINARY_FRAME_BYTES = 64 };
 
-/* Under -rdc, the costs of a device function are in no kernel's figures. An array in local memory counts as
- * spilling. */
-enum cubin_scope { KERNELS_ONLY, WITH_SPILLING_FUNCTIONS, WITH_ALL_FUNCTIONS };
+/* Under -rdc, the costs of a device function are in no kernel's figures. Each scope holds those before it. */
+enum cubin_scope { KERNELS_ONLY, WITH_SPILLING_FUNCTIONS, WITH_LARGE_FRAMES, WITH_ALL_FUNCTIONS };
 
 bool cubin_recognise(const void *bytes, size_t length);
 /* Appends to `kernels`. */

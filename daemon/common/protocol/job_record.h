@@ -47,7 +47,8 @@ struct job_build {
     X(char *, output, "output") \
     X(char *, file, "file") /* the source's name in any checkout of its project */ \
     X(char *, project, "project") \
-    X(char *, flags, "flags") /* those that change the result, in one spelling */ \
+    X(char *, repository, "repository") /* see base/checkout.h */ \
+    X(char *, flags, "flags")           /* those that change the result, in one spelling */ \
     X(struct job_build, build, "build") \
     X(bool, is_renamed, "renamed") /* its command and its file have changed since it was queued */ \
     X(bool, is_imported, "imported") \
@@ -84,6 +85,7 @@ struct job_build {
     X(char *, git_commit, "git_commit") \
     X(enum job_fact, is_git_dirty, "git_dirty") \
     X(char *, diagnostics, "diagnostics") \
+    X(char *, kernels_error, "kernels_error") /* why its output could not be read in full */ \
     X(json_t *, stages, "stages")             /* see keeper/stages.h */ \
     X(json_t *, memory_curve, "memory_curve") /* see keeper/curve.h */ \
     X(json_t *, pace, "pace")                 /* only of a probe; see keeper/pace.h */ \

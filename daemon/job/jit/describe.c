@@ -194,6 +194,7 @@ void description_name_job(const struct description *description, struct job_reco
     job_record_set(&record->output, JOB_OUTPUT_IN_MEMORY);
     job_record_set(&record->file, is_elsewhere ? generated : checkout_name(&checkout, source));
     job_record_set(&record->project, checkout.project);
+    job_record_set(&record->repository, checkout.repository);
     job_record_set(&record->flags, flags ? flags : own);
     checkout_fini(&checkout);
 }

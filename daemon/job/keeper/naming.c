@@ -44,6 +44,7 @@ static void rename_job(struct job_record *record, const struct command *command,
         job_record_set(&record->source, python);
     job_record_set(&record->file, is_generated ? generated : checkout_name(&checkout, python));
     job_record_set(&record->project, checkout.project);
+    job_record_set(&record->repository, checkout.repository);
     job_record_set(&record->flags, flags);
     checkout_fini(&checkout);
 }

@@ -2,6 +2,7 @@
 
 #include "base/checkout.h"
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/machine.h"
 #include "base/path.h"
 #include "base/units.h"
@@ -52,6 +53,7 @@ static void add_source(struct job_record *record, const struct command *command)
     record->file = xstrdup(checkout_name(&checkout, record->source));
     record->flags = traits_flags(command, checkout.root, before, after);
     job_record_set(&record->project, checkout.project);
+    job_record_set(&record->repository, checkout.repository);
     checkout_fini(&checkout);
 }
 
@@ -131,7 +133,7 @@ static void add_outcome(struct job_record *record, const struct command *command
         record->outcome = JOB_CRASHED;
 }
 
-static json_t *read_kernels(const struct command *command, bool is_probe)
+static void read_kernels(struct job_record *record, const struct command *command, bool is_probe)
 {
     /* A search compares figures, so a function must count whether or not it still spills. */
     enum cubin_scope scope =
@@ -144,10 +146,10 @@ static json_t *read_kernels(const struct command *command, bool is_probe)
         command->compiler == COMPILER_NVLINK || command->compiler == COMPILER_NVJITLINK ||
         command_find(command, "-dlink") || command_find(command, "-dlto"))
         VEC_EACH (output, &command->outputs)
-            images_read_kernels(*output, scope, &kernels, &err);
-    json_t *array = cubin_kernels_json(&kernels);
+            if (files_is_regular(*output) && images_read_kernels(*output, scope, &kernels, &err) < 0)
+                job_record_set(&record->kernels_error, err.message);
+    record->kernels = cubin_kernels_json(&kernels);
     cubin_free_kernels(&kernels);
-    return array;
 }
 
 /* A cache that answers runs the preprocessor at most. */
@@ -195,7 +197,7 @@ void record_finish(struct job_record *record, const struct command *command, str
     if (command->compiler == COMPILER_NONE)
         return;
     if (record->outcome == JOB_OK)
-        record->kernels = read_kernels(command, kind == ORDER_PROBE);
+        read_kernels(record, command, kind == ORDER_PROBE);
     record->olimit = diagnostics_olimit_json(messages);
     if (messages[0] && (record->outcome != JOB_OK || !json_is_null(record->olimit)))
         record->diagnostics = xstrndup(messages, strnlen(messages, MOST_DIAGNOSTIC_BYTES));

@@ -26,7 +26,8 @@ uint64_t forecast_key(const char *text, uint64_t seed)
 struct kin forecast_kin(const struct job_record *record)
 {
     const char *file = record->file;
-    uint64_t project = forecast_key(record->project, 0);
+    /* The history may call a project by its whole address, and a keeper gives the last word of that. */
+    uint64_t project = forecast_key(record->project ? path_base(record->project) : NULL, 0);
     struct kin kin = {.pipelines = (int)record->pipelines, .guess_bytes = 32 * MIB};
 
     kin.pipelines = kin.pipelines > 1 ? kin.pipelines : 1;

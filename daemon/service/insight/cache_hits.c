@@ -96,13 +96,13 @@ static const json_t *source_of(const struct survey *survey, const char *object)
 }
 
 /* Gives what the object holds, as the keys of a compile. */
-static json_t *read_object(const json_t *output)
+static json_t *read_object(const json_t *output, enum cubin_scope scope)
 {
     AUTO_FREE char *path = json_bytes(output);
     kernel_list kernels = {0};
     struct error err;
 
-    int rc = images_read_kernels(path, WITH_SPILLING_FUNCTIONS, &kernels, &err);
+    int rc = images_read_kernels(path, scope, &kernels, &err);
     json_auto_t *listed = cubin_kernels_json(&kernels);
     cubin_free_kernels(&kernels);
     demangle_shorten_all(listed, "name");
@@ -132,22 +132,29 @@ static json_t *producer_of(struct store *store, const json_t *output)
     return lookup_producer(store, input, &(struct error){0});
 }
 
-/* Gives the compile that has taken the place of a job's, or NULL while the job's own record holds. */
-static json_t *replacement_of(struct store *store, const json_t *compile)
+/* Gives a new compile if the job's output adds to its record or has replaced it, and else NULL. Under -rdc the
+ * record lacks the device functions that keep an array in local memory and spill nothing. */
+static json_t *updated_from_output(struct store *store, const json_t *compile)
 {
     const json_t *output = json_object_get(compile, "output");
+    const char *flags = json_get_string(compile, "flags");
     AUTO_FREE char *path = json_bytes(output);
 
-    if (!path || !among(path_suffix(path), OBJECT_SUFFIXES) ||
-        files_times(path).written_s <= json_get_number(compile, "ended_s") + ROUNDING_S)
+    if (!path || !among(path_suffix(path), OBJECT_SUFFIXES) || !files_is_regular(path))
         return NULL;
-    json_auto_t *producer = producer_of(store, output);
-    if (json_get_integer(producer, "id") > json_get_integer(compile, "job_id"))
+    bool is_rewritten = files_times(path).written_s > json_get_number(compile, "ended_s") + ROUNDING_S;
+    bool is_relocatable = among("-dc", flags) || among("-rdc=true", flags);
+    json_auto_t *producer = is_rewritten || is_relocatable ? producer_of(store, output) : NULL;
+    if (!(is_rewritten || is_relocatable) || json_get_integer(producer, "id") > json_get_integer(compile, "job_id"))
         return NULL;
-    json_auto_t *contents = read_object(output);
-    bool holds = !json_get_bool(compile, "stale") &&
-                 json_equal(json_object_get(contents, "kernels"), json_object_get(compile, "kernels"));
-    return holds ? NULL : compile_from(contents, compile);
+    json_auto_t *as_recorded = read_object(output, WITH_SPILLING_FUNCTIONS),
+                *contents = read_object(output, WITH_LARGE_FRAMES);
+    bool is_same = json_equal(json_object_get(as_recorded, "kernels"), json_object_get(compile, "kernels"));
+    if (is_rewritten && (!is_same || json_get_bool(compile, "stale")))
+        return compile_from(contents, compile);
+    json_t *updated = is_same ? json_copy((json_t *)compile) : NULL;
+    json_object_set(updated, "kernels", json_object_get(contents, "kernels"));
+    return updated;
 }
 
 /* The flags of a hit are unknown, so of a file's compiles it is the one with its kernels and the nearest size. */
@@ -180,7 +187,7 @@ static json_t *compile_of_object(struct survey *survey, const json_t *path, cons
 
     if (!json_array_size(candidates) && json_object_get(survey->known, json_string_value(source)))
         return NULL;
-    json_auto_t *contents = read_object(path);
+    json_auto_t *contents = read_object(path, WITH_LARGE_FRAMES);
     json_auto_t *new_file =
         json_pack("{s:s,s:O,s:s,s:s}", "file", path_below(survey->folder, json_string_value(source)), "source",
                   source, "flags", "", "whole_flags", "");
@@ -235,12 +242,12 @@ void cache_hits_measure(json_t *compiles, struct store *store, const json_t *inp
         json_object_set_new(known, json_get_string(old, "source"), json_true());
     }
     JSON_EACH (compile, compiles) {
-        json_t *replacement = replacement_of(store, compile);
+        json_t *updated = updated_from_output(store, compile);
 
-        note_job(&survey, replacement ? replacement : compile);
+        note_job(&survey, updated ? updated : compile);
         json_object_set_new(outputs, json_get_string(compile, "output"), json_true());
-        if (replacement)
-            json_array_set_new(compiles, compile_index, replacement);
+        if (updated)
+            json_array_set_new(compiles, compile_index, updated);
     }
     json_sort(objects, compare_newer_first);
     JSON_EACH (object, objects) {

@@ -8,7 +8,6 @@
 #include "insight/report_answers.h"
 #include "insight/report_projects.h"
 #include "protocol/rpc.h"
-#include "store/lookup.h"
 #include "store/outdated.h"
 #include "store/projects.h"
 #include "store/summaries.h"
@@ -190,11 +189,10 @@ static int add_trends(struct text *page, struct store *store, const json_t *file
     return 0;
 }
 
-static void add_answers(struct text *page, const json_t *blowups, const json_t *unexplained, const json_t *tunings,
-                        const char *scope)
+static void add_answers(struct text *page, const json_t *blowups, const json_t *unexplained, const json_t *tunings)
 {
     if (json_array_size(blowups) || json_array_size(unexplained)) {
-        html_add(page, "<section id=blowups><h2>Blowups <small>%s</small></h2>", scope);
+        html_add(page, "<section id=blowups><h2>Blowups</h2>");
         JSON_EACH (search, blowups)
             report_blowup(page, search);
         JSON_EACH (job, unexplained)
@@ -203,10 +201,8 @@ static void add_answers(struct text *page, const json_t *blowups, const json_t *
     }
     if (json_array_size(tunings)) {
         html_add(page,
-                 "<section id=tunings><h2>Tuning <small>%s</small></h2><p class=note>Blue variants are on the "
-                 "Pareto front, "
-                 "and the green one is recommended.</p>",
-                 scope);
+                 "<section id=tunings><h2>Tuning</h2><p class=note>Blue variants are on the Pareto front, and the "
+                 "green one is recommended.</p>");
         JSON_EACH (tuning, tunings)
             report_tuning(page, tuning);
         html_add(page, "</section>");
@@ -219,13 +215,13 @@ struct contents {
     json_t *files, *kernels, *blowups, *unexplained, *tunings;
 };
 
-/* After one failure, the later reads are skipped. `choice` may have a "project" and a "host". */
+/* After one failure, the later reads are skipped. `choice` may have a "project", its "repository" and a "host". */
 static json_t *read_rows(struct store *store, store_task *task, const json_t *choice, int limit, int *rc,
                          struct error *err)
 {
     json_auto_t *input = json_pack("{s:i}", "limit", limit);
 
-    json_copy_keys(input, choice, "project host");
+    json_copy_keys(input, choice, "project repository host");
     json_t *rows = *rc < 0 ? NULL : task(store, input, err);
     *rc = rows ? 0 : err->code;
     JSON_EACH (row, task == summaries_blowups ? rows : NULL)
@@ -245,21 +241,21 @@ static void label_files(json_t *rows, const char *project)
     }
 }
 
-/* A blowup matters wherever it was, so those are left out only by a choice that was asked for. */
+/* A blowup matters on whichever host it was, so those are of one host only if that was asked for. */
 static int read_contents(struct contents *contents, struct store *store, const json_t *input, struct error *err)
 {
-    json_auto_t *build = json_get_present(input, "build") ? lookup_build(store, input, err) : json_object();
-    json_auto_t *wish = json_pack("{s:O?}", "build", json_object_get(build, "id"));
-
-    json_copy_keys(wish, input, "project host folder");
-    contents->projects = build ? projects_rank(store, wish, err) : NULL;
+    contents->projects = projects_rank(store, input, err);
     const json_t *chosen = json_array_get(contents->projects, 0);
+    json_auto_t *quoted = json_object();
     int rc = contents->projects ? 0 : err->code;
+
+    json_copy_keys(quoted, chosen, "project repository");
+    json_copy_keys(quoted, input, "host");
     contents->files = read_rows(store, summaries_project_files, chosen, MOST_TRENDS, &rc, err);
     contents->kernels = read_rows(store, summaries_project_kernels, chosen, MOST_ROWS, &rc, err);
-    contents->blowups = read_rows(store, summaries_blowups, input, MOST_ARTICLES, &rc, err);
-    contents->unexplained = read_rows(store, summaries_unexplained, input, MOST_ARTICLES, &rc, err);
-    contents->tunings = read_rows(store, summaries_tunings, input, MOST_ROWS, &rc, err);
+    contents->blowups = read_rows(store, summaries_blowups, quoted, MOST_ARTICLES, &rc, err);
+    contents->unexplained = read_rows(store, summaries_unexplained, quoted, MOST_ARTICLES, &rc, err);
+    contents->tunings = read_rows(store, summaries_tunings, quoted, MOST_ROWS, &rc, err);
     label_files(contents->files, json_get_string(chosen, "project"));
     label_files(contents->kernels, json_get_string(chosen, "project"));
     return rc;
@@ -294,11 +290,8 @@ json_t *report_html(struct store *store, const json_t *input, struct error *err)
         add_costliest(&page, contents.files, contents.kernels);
     if (rc < 0 || add_trends(&page, store, contents.files, err) < 0)
         return NULL;
-    bool is_mixed = json_array_size(contents.projects) > 1 && !json_get_present(input, "project") &&
-                    !json_get_present(input, "host");
-    add_answers(&page, contents.blowups, contents.unexplained, contents.tunings,
-                is_mixed ? "of all projects and hosts" : "");
-    report_other_projects(&page, contents.projects);
+    add_answers(&page, contents.blowups, contents.unexplained, contents.tunings);
+    report_other_hosts(&page, contents.projects);
     html_add(&page, "<footer>Written by ptxwatch " PTXWATCH_VERSION " at %s.</footer></main></body></html>\n",
              html_moment(clock_timestamp().text).text);
     return json_pack("{s:o}", "html", json_of_bytes(page.data, page.length));

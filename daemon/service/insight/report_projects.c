@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 
-enum { MOST_OTHERS = 20 };
+enum { MOST_HOSTS = 20 };
 
 static const char *bound_of(const json_t *project)
 {
@@ -13,8 +13,8 @@ void report_project(struct text *page, const json_t *project)
 {
     const char *name = json_get_string(project, "project");
 
-    if (!name) {
-        html_add(page, "<h1>ptxwatch</h1>");
+    if (!json_get_present(project, "jobs")) {
+        html_add(page, "<h1>%s</h1>", name ? path_base(name) : "ptxwatch");
         return;
     }
     html_add(page, "<h1 title='%s'>%s <small>on %s</small></h1><p class=note>%s</p>", name, path_base(name),
@@ -31,31 +31,36 @@ void report_project(struct text *page, const json_t *project)
              html_figure_of(AS_BYTES, project, "largest_bytes").text);
 }
 
-static void add_other(struct text *page, const json_t *project)
+static void add_host(struct text *page, const json_t *project)
 {
-    html_add(page, "<tr><td class=name>");
-    html_add_name(page, json_get_string(project, "project"));
-    html_add(page, "<td class=text>%s<td class=name>%s<td>%s<td>%s%s<td>%s<td>%s", json_get_string(project, "host"),
-             path_base(json_get_string(project, "costliest")), html_figure_of(AS_COUNT, project, "jobs").text,
-             bound_of(project), html_figure_of(AS_SECONDS, project, "cpu_s").text,
+    html_add(page, "<tr><td class=name>%s<td class=name>%s<td>%s<td>%s%s<td>%s<td>%s",
+             json_get_string(project, "host"), path_base(json_get_string(project, "costliest")),
+             html_figure_of(AS_COUNT, project, "jobs").text, bound_of(project),
+             html_figure_of(AS_SECONDS, project, "cpu_s").text,
              html_figure_of(AS_BYTES, project, "code_bytes").text,
              html_moment(json_get_string(project, "started_at")).text);
 }
 
-void report_other_projects(struct text *page, const json_t *projects)
+void report_other_hosts(struct text *page, const json_t *projects)
 {
-    if (json_array_size(projects) < 2)
-        return;
-    html_add(
-        page,
-        "<section id=projects><h2>Other projects and hosts</h2><p class=note>They are in none of the "
-        "totals above. To see one: <code>ptxwatch report --project NAME --host NAME</code></p><table>"
-        "<tr><th>Project<th class=text>Host<th class=text>Costliest file<th>Compiles<th>CPU<th>Code<th>Newest");
+    const char *name = json_get_string(json_array_get(projects, 0), "project");
+    json_auto_t *hosts = json_array();
+
     JSON_EACH (project, projects)
-        if (project_index && project_index <= MOST_OTHERS)
-            add_other(page, project);
+        if (project_index && equals(json_get_string(project, "project"), name) &&
+            json_get_string(project, "costliest"))
+            json_array_append(hosts, project);
+    if (!json_array_size(hosts))
+        return;
+    html_add(page,
+             "<section id=projects><h2>Other hosts</h2><p class=note>They are in none of the totals above. To "
+             "see one: <code>ptxwatch report --host NAME</code></p><table>"
+             "<tr><th>Host<th class=text>Costliest file<th>Compiles<th>CPU<th>Code<th>Newest");
+    JSON_EACH (host, hosts)
+        if (host_index < MOST_HOSTS)
+            add_host(page, host);
     html_add(page, "</table>");
-    if (json_array_size(projects) > MOST_OTHERS + 1)
-        html_add(page, "<p class=note>And %d more.</p>", (int)json_array_size(projects) - MOST_OTHERS - 1);
+    if (json_array_size(hosts) > MOST_HOSTS)
+        html_add(page, "<p class=note>And %d more.</p>", (int)json_array_size(hosts) - MOST_HOSTS);
     html_add(page, "</section>");
 }

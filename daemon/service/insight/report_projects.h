@@ -5,5 +5,5 @@
 
 /* The page's heading. `project` may be NULL. */
 void report_project(struct text *page, const json_t *project);
-/* All but the first. */
-void report_other_projects(struct text *page, const json_t *projects);
+/* The first row's project on its other hosts. The page names no other project. */
+void report_other_hosts(struct text *page, const json_t *projects);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/units.h"
 #include "store/lookup.h"
+#include "store/projects.h"
 #include "store/summaries.h"
 
 #include <math.h>
@@ -151,9 +152,14 @@ json_t *timeline_trace(struct store *store, const json_t *input, struct error *e
 {
     json_auto_t *events =
         json_pack("[{s:s,s:s,s:i,s:{s:s}}]", "name", "process_name", "ph", "M", "pid", 1, "args", "name", "build");
-    struct timeline timeline;
+    json_auto_t *projects = json_get_present(input, "build") || !json_get_present(input, "folder")
+                                ? json_array()
+                                : projects_rank(store, input, err);
+    struct timeline timeline = {0};
 
-    int rc = timeline_load(&timeline, store, input, err);
+    int rc = projects ? timeline_load(&timeline, store,
+                                      json_array_size(projects) ? json_array_get(projects, 0) : input, err)
+                      : err->code;
     json_auto_t *jobs = rc < 0 ? NULL : lookup_complete(store, json_incref(timeline.jobs), LOOKUP_WITH_STAGES, err);
     JSON_EACH (job, jobs)
         add_job(events, job, json_object_get(job, "stages"));

@@ -27,9 +27,20 @@ static void project_of(sqlite3_context *context, int count, sqlite3_value **valu
     sqlite3_result_text(context, projects_name(&compile), -1, free);
 }
 
+/* lies_in(project, repository, path) is 1 or 0, or NULL where the files on this machine don't tell. */
+static void lies_in(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    enum projects_verdict verdict = projects_locate(text_of(values[0]), text_of(values[1]), text_of(values[2]));
+
+    (void)count;
+    if (verdict != PROJECTS_UNKNOWN)
+        sqlite3_result_int(context, verdict == PROJECTS_INSIDE);
+}
+
 void functions_register(sqlite3 *db)
 {
     sqlite3_create_function(db, "short_name", 1, SQLITE_UTF8, "short_name", shorten, NULL, NULL);
     sqlite3_create_function(db, "template_of", 1, SQLITE_UTF8, "template", shorten, NULL, NULL);
     sqlite3_create_function(db, "project_of", 5, SQLITE_UTF8, NULL, project_of, NULL, NULL);
+    sqlite3_create_function(db, "lies_in", 3, SQLITE_UTF8, NULL, lies_in, NULL, NULL);
 }

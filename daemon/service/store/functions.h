@@ -1,4 +1,5 @@
-/* The functions that the files of schema/ call, to fill new columns of old rows. */
+/* Our own SQL functions. The files of schema/ call them to fill new columns of old rows. No view may, since other
+ * programs read those. */
 #pragma once
 
 #include <sqlite3.h>

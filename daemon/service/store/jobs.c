@@ -24,7 +24,10 @@ static int intern(struct store *store, const char *find, const char *add, json_t
 
 static int intern_command(struct store *store, const struct job_record *record, json_t *values, struct error *err)
 {
-    struct compile_origin origin = {record->project, record->file, record->flags, record->source, record->cwd};
+    if (projects_enter(store, values, err) < 0)
+        return err->code;
+    struct compile_origin origin = {json_get_string(values, "project"), record->file, record->flags, record->source,
+                                    record->cwd};
     AUTO_FREE char *project = projects_name(&origin);
     json_auto_t *command = json_object();
 
@@ -127,7 +130,7 @@ json_t *jobs_finish(struct store *store, const json_t *input, struct error *err)
         " (peak_bytes, memory_curve, limits, enforcement) = (:peak_bytes, :memory_curve, :limits, :enforcement),"
         " (git_commit, git_dirty, toolkit, node, snapshot) = (:git_commit, :git_dirty, :toolkit, :node, :snapshot),"
         " (retry_flags, stopped_tool, stopped_arch) = (:retry_flags, :stopped_tool, :stopped_arch),"
-        " (olimit, diagnostics) = (:olimit, :diagnostics),"
+        " (olimit, diagnostics, kernels_error) = (:olimit, :diagnostics, :kernels_error),"
         " (registers, spill_count, code_bytes) = (SELECT max(k.registers), sum(k.spill_count), sum(k.code_bytes)"
         "                                         FROM kernel_records k WHERE job_id = job_records.id)"
         " WHERE key = :key";

@@ -52,6 +52,7 @@ void lookup_name_source(json_t *values)
     checkout_find(&checkout, source);
     json_set_string(values, "file", checkout_name(&checkout, source));
     json_set_string(values, "project", checkout.project);
+    json_set_string(values, "repository", checkout.repository);
     checkout_fini(&checkout);
 }
 
@@ -86,7 +87,7 @@ json_t *lookup_paths(struct store *store, const json_t *name, const json_t *cwd,
         "  SELECT id, coalesce(source, output) AS path, coalesce(file, output) AS name, project, CASE"
         "    WHEN coalesce(source, output) = :source THEN 0"
         "    WHEN instr(coalesce(source, output), :cwd || '/') = 1 OR cwd = :cwd THEN 1"
-        "    WHEN instr(coalesce(source, output), :root || '/') = 1 OR project = :project THEN 2"
+        "    WHEN instr(coalesce(source, output), :root || '/') = 1 OR project = " PROJECTS_NAME_SQL " THEN 2"
         "    ELSE 3 END AS distance"
         "  FROM jobs WHERE id IN ("
         "    SELECT (SELECT max(id) FROM job_records WHERE command_id = c.id AND +outcome IS NOT NULL)"
@@ -108,6 +109,7 @@ json_t *lookup_paths(struct store *store, const json_t *name, const json_t *cwd,
     json_auto_t *values =
         json_pack("{s:O,s:O,s:o,s:o,s:o}", "name", name, "cwd", cwd, "source", json_of_string(here), "root",
                   json_of_string(checkout.root), "project", json_of_string(checkout.project));
+    json_set_string(values, "repository", checkout.repository);
     checkout_fini(&checkout);
     json_auto_t *rows = store_query(store, sql, values, err);
     if (!rows)

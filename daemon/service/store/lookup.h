@@ -1,7 +1,7 @@
 /* Finding jobs and builds in the history. A job comes with its stages and kernels. */
 #pragma once
 
-#include "store/store.h"
+#include "store/projects.h"
 
 /* The job that "job" names: an id, "last" (the default), or a file as lookup_one_path takes it, with "cwd". */
 store_task lookup_job;
@@ -31,14 +31,14 @@ enum lookup_detail { LOOKUP_BRIEF, LOOKUP_WITH_STAGES, LOOKUP_WHOLE };
 json_t *lookup_complete(struct store *store, json_t *rows, enum lookup_detail detail, struct error *err);
 /* Imported jobs get their ids out of the order of their starts. */
 bool lookup_has_imports(struct store *store);
-/* Sets "file" and "project" to what "source" is called in every checkout. */
+/* Sets "file", "project" and "repository" to what "source" is called in every checkout. */
 void lookup_name_source(json_t *values);
 
-/* The targets that "source", "file" and "project" name. A checkout without an origin may be any project's. */
+/* The targets that "source" and those name. A checkout without an origin may be any project's. */
 #define LOOKUP_TARGETS \
     "SELECT id FROM targets WHERE (file = :file OR file = :source)" \
-    " AND (:project IS NULL OR project IN (:project, ''))"
+    " AND (:project IS NULL OR project IN (" PROJECTS_NAME_SQL ", ''))"
 /* Of several sources in one command, all but the first stand among its flags. */
 #define LOOKUP_LATER_TARGETS \
     "SELECT id FROM targets WHERE instr(replace(flags, '''', '') || ' ', ' ' || :file || ' ')" \
-    " AND project = coalesce(:project, '')"
+    " AND project = coalesce(" PROJECTS_NAME_SQL ", '')"

@@ -172,7 +172,6 @@ static json_t *migrate(struct store *store, const json_t *input, struct error *e
     int version = read_version(store, err);
 
     (void)input;
-    functions_register(store->db);
     for (; version >= 0 && migrations[version]; version++) {
         AUTO_FREE char *script = xformat("%s; PRAGMA user_version = %d", migrations[version], version + 1);
 
@@ -194,10 +193,12 @@ static struct store *open_with(const char *path, int flags, int patience_ms, int
                   sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL) == SQLITE_OK &&
                   sqlite3_busy_timeout(store->db, patience_ms) == SQLITE_OK;
     *version = opened ? read_version(store, err) : fail(store, err);
-    if (*version >= 0)
-        return store;
-    store_close(store);
-    return NULL;
+    if (*version < 0) {
+        store_close(store);
+        return NULL;
+    }
+    functions_register(store->db);
+    return store;
 }
 
 struct store *store_open(const char *path, int patience_ms, struct error *err)

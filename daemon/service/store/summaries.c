@@ -9,6 +9,18 @@
 #define IS_CHOSEN(job_id) \
     "(:project IS NULL AND :host IS NULL OR EXISTS (SELECT 1 FROM job_projects p WHERE p.job_id = " job_id \
     " AND coalesce(:project, p.project) IS p.project AND coalesce(:host, p.host) IS p.host))"
+/* The same for what a report quotes. A link, or an answer with no job, has no project, and goes by where its `path`
+ * lies. So does a job of an earlier format, whose project's name may stand for several repositories. */
+#define IS_QUOTED(job_id, host, path) \
+    "(coalesce(:host, " host ") IS " host " AND (:project IS NULL OR" \
+    " CASE coalesce((SELECT p.project FROM job_projects p WHERE p.job_id = " job_id "), '')" \
+    " WHEN :project THEN lies_in(:project, :repository, " path ") IS NOT 0" \
+    " WHEN '' THEN lies_in(:project, :repository, " path ") END))"
+#define ANSWER_PATH "coalesce(json_extract(answer, '$.source'), json_extract(answer, '$.cwd') || '/file')"
+#define JOB_PATH "coalesce(source, cwd || '/file')"
+#define IS_QUOTED_SEARCH IS_QUOTED("searches.job_id", "host", ANSWER_PATH)
+#define IS_QUOTED_TUNING IS_QUOTED("tunings.job_id", "host", ANSWER_PATH)
+#define IS_QUOTED_JOB IS_QUOTED("j.id", "j.host", JOB_PATH)
 #define PAUSE_DAYS "(2.0 / 1440)"
 
 json_t *summaries_builds(struct store *store, const json_t *input, struct error *err)
@@ -36,9 +48,10 @@ json_t *summaries_recent_jobs(struct store *store, const json_t *input, struct e
 {
     return store_query(
         store,
-        "WITH recent AS (SELECT " TIMELINE_COLUMNS " FROM jobs WHERE id IN ("
+        "WITH recent AS (SELECT " TIMELINE_COLUMNS " FROM jobs j WHERE id IN ("
         "  SELECT job_id FROM job_projects WHERE coalesce(:host, host) IS host"
-        "  AND (:project IS NULL OR coalesce(project, :project) = :project) ORDER BY job_id DESC LIMIT 500)),"
+        "  AND (:project IS NULL OR coalesce(project, :project) = :project) ORDER BY job_id DESC LIMIT 500)"
+        "  AND " IS_QUOTED_JOB "),"
         " pauses AS ("
         "  SELECT started_at, julianday(started_at) - max(julianday(started_at) + coalesce(wall_s, 0) / 86400)"
         "    OVER (ORDER BY started_at ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS days"
@@ -111,14 +124,14 @@ json_t *summaries_trend(struct store *store, const json_t *input, struct error *
 
 json_t *summaries_blowups(struct store *store, const json_t *input, struct error *err)
 {
-    return store_query(store,
-                       "SELECT job_id, finished_at, answer FROM searches WHERE id IN ("
-                       "  SELECT max(id) FROM (SELECT id, metric, answer ->> 'source' AS source FROM searches"
-                       "                       WHERE verdict = 'found' AND " IS_CHOSEN(
-                           "searches.job_id") " ORDER BY id DESC LIMIT 500)"
-                                              "  GROUP BY source, metric)"
-                                              " ORDER BY id DESC LIMIT :limit",
-                       input, err);
+    return store_query(
+        store,
+        "SELECT job_id, finished_at, answer FROM searches WHERE id IN ("
+        "  SELECT max(id) FROM (SELECT id, metric, json_extract(answer, '$.source') AS source FROM searches"
+        "                       WHERE verdict = 'found' AND " IS_QUOTED_SEARCH " ORDER BY id DESC LIMIT 500)"
+        "  GROUP BY source, metric)"
+        " ORDER BY id DESC LIMIT :limit",
+        input, err);
 }
 
 json_t *summaries_unexplained(struct store *store, const json_t *input, struct error *err)
@@ -126,18 +139,17 @@ json_t *summaries_unexplained(struct store *store, const json_t *input, struct e
     return store_query(
         store,
         "SELECT id, file, source, argv, outcome, limits, stopped_tool, stopped_arch, wall_s, cpu_s, peak_bytes"
-        " FROM latest_jobs WHERE outcome <> 'ok' AND " IS_CHOSEN(
-            "latest_jobs.id") " AND NOT EXISTS (SELECT 1 FROM causes WHERE job_id = latest_jobs.id)"
-                              " ORDER BY id DESC LIMIT :limit",
+        " FROM latest_jobs j WHERE outcome <> 'ok' AND " IS_QUOTED_JOB
+        " AND NOT EXISTS (SELECT 1 FROM causes WHERE job_id = j.id) ORDER BY id DESC LIMIT :limit",
         input, err);
 }
 
 json_t *summaries_tunings(struct store *store, const json_t *input, struct error *err)
 {
     return store_query(store,
-                       "SELECT answer FROM tunings WHERE id IN (SELECT max(id) FROM tunings WHERE " IS_CHOSEN(
-                           "tunings.job_id") " GROUP BY kernel)"
-                                             " ORDER BY id DESC LIMIT :limit",
+                       "SELECT answer FROM tunings WHERE id IN ("
+                       "  SELECT max(id) FROM tunings WHERE " IS_QUOTED_TUNING " GROUP BY kernel)"
+                       " ORDER BY id DESC LIMIT :limit",
                        input, err);
 }
 

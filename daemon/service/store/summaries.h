@@ -18,7 +18,7 @@ store_task summaries_project_files, summaries_project_kernels;
 /* What "target_id" cost at each of its last commits, or without git in each of its last jobs; oldest first. */
 store_task summaries_trend;
 /* The newest answers that have a cause, the newest jobs that hit a limit and have none, and the newest tunings;
- * of the "project" and the "host" where those are given. */
+ * of the "project" with its "repository", and of the "host", where those are given. */
 store_task summaries_blowups, summaries_unexplained, summaries_tunings;
 /* Of all time, by host and outcome. */
 store_task summaries_totals;
