@@ -24,7 +24,7 @@ static void add_cupti_folders(struct text *files, const char *toolkit)
                     toolkit, toolkit);
 }
 
-/* The user's choice stands alone. Otherwise the loader is asked first, and then the toolkits. */
+/* Lists where the library may find CUPTI: where the user said, or else on the loader's path and in the toolkits. */
 static void name_cupti(void)
 {
     AUTO_FREE char *nvcc = path_find_program("nvcc", getenv("PATH"), "/");
@@ -40,7 +40,7 @@ static void name_cupti(void)
     setenv(WIRE_CUPTI_VARIABLE, files.data, !chosen || !chosen[0]);
 }
 
-/* It has a session of its own, so that Ctrl-C ends the program and still leaves the file. */
+/* The recorder has a session of its own, so that Ctrl-C ends the program and still leaves the file. */
 static pid_t start_recorder(struct channel *channel, struct error *err)
 {
     AUTO_FREE char *program = path_beside_self("ptxwatchd");

@@ -43,7 +43,7 @@ static int append(struct chunk_writer *writer, const void *bytes, size_t length,
         writer->bytes += (int64_t)length;
         return 0;
     }
-    /* A smaller launch may still fit the disk. */
+    /* What was half written is dropped, since a smaller launch may still fit the disk. */
     if (ftruncate(writer->fd, writer->bytes) == 0)
         lseek(writer->fd, writer->bytes, SEEK_SET);
     return error_set(err, rc, "cannot write the launch: %s", strerror(-rc));
@@ -77,7 +77,7 @@ static char *pack(const char *bytes, size_t length, size_t *packed_length)
     char *packed = xrealloc(NULL, room);
 
     *packed_length = ZSTD_compress(packed, room, bytes, length, FASTEST_LEVEL);
-    if (ZSTD_isError(*packed_length)) /* With this much room, only memory can run out. */
+    if (ZSTD_isError(*packed_length)) /* The buffer has zstd's worst-case size, so only memory can have run out. */
         abort();
     return packed;
 }

@@ -14,7 +14,8 @@ struct difference {
     double largest; /* relative */
 };
 
-/* It goes by the lower quartile's exponent, since a mean would follow a sentinel such as -FLT_MAX. */
+/* The size comes from the lower quartile of the exponents, since a mean would follow a sentinel such as -FLT_MAX.
+ */
 double compare_typical_size(const struct number_type *type, const char *before, const char *values, size_t count)
 {
     enum { LEAST_EXPONENT = DBL_MIN_EXP - DBL_MANT_DIG, ABOVE_QUARTILE = 2 };

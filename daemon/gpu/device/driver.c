@@ -47,7 +47,8 @@ static int load_symbols(struct gpu *gpu, const struct symbol *symbols, struct er
 /* A shell may export these for debugging its own programs. */
 static void forget_debugging_variables(void)
 {
-    unsetenv("CUDA_LAUNCH_BLOCKING"); /* A timed launch would wait for a gate that opens only once it returns. */
+    unsetenv("CUDA_LAUNCH_BLOCKING"); /* A timed launch is queued while its stream is held, so it would block for
+                                         ever. */
     unsetenv("CUDA_DEVICE_WAITS_ON_EXCEPTION"); /* A fault would wait for a debugger. */
     unsetenv("CUDA_FORCE_PTX_JIT");             /* Only cubins are loaded, and the driver would refuse them. */
 }

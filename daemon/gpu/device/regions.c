@@ -17,7 +17,7 @@ static const struct number_type *type_named(const char *name)
     return values_type_named(name, strlen(name));
 }
 
-/* The user's word on this region comes first, then the signature, then the user's word on all the rest. */
+/* A --type that names this region comes first, then the kernel's signature, then a --type without a name. */
 static const struct number_type *choose_type(const struct launch *options, const char *name,
                                              const struct number_type *declared)
 {
@@ -58,7 +58,8 @@ static void add_parameters(struct regions *regions, const struct captured_launch
     }
 }
 
-/* Of those at one address, the last gets the bytes: the one with a name, and of several names the earliest. */
+/* Of several regions at one address only the last is compared, so named ones sort last, and the first parameter's
+ * after the others. */
 static int by_address(const void *left, const void *right)
 {
     const struct region *a = left, *b = right;
@@ -85,7 +86,7 @@ void regions_init(struct regions *regions, const struct captured_launch *capture
 
         if (next && next->address < region->end)
             region->end = next->address;
-        /* Two pointers to one place that disagree on its type say nothing. */
+        /* When two pointers to one address have different types, its type is unknown. */
         if (next && next->address == region->address && region->is_named && region->type != next->type)
             next->type = choose_type(options, next->name, NULL);
         region->typed_end =
@@ -133,7 +134,7 @@ int regions_check_types(const struct captured *captured, const struct launch *op
     return 0;
 }
 
-/* The first that ends after the address. */
+/* The first region that ends after the address. */
 static size_t find_region(const struct regions *regions, uint64_t address)
 {
     size_t low = 0, high = regions->list.count;

@@ -12,7 +12,8 @@
 
 struct tally {
     uint64_t written, nans;
-    uint64_t differing, beyond_rounding; /* the second leaves out bytes that would agree if they were floats */
+    uint64_t differing,
+        beyond_rounding; /* of untyped bytes, the second counts only those that differ even as floats */
     uint64_t first_address;
     double first_expected, first_actual, largest_error;
 };
@@ -22,7 +23,7 @@ struct region {
     bool is_named;                  /* by more than an address */
     const struct number_type *type; /* NULL if unknown */
     uint64_t address, end;          /* as captured */
-    uint64_t typed_end;             /* where another pointer leads, and so something else may begin */
+    uint64_t typed_end;             /* the type holds up to here, where another pointer leads */
     struct tally tally;
 };
 

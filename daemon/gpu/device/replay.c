@@ -19,7 +19,9 @@ struct replayer {
     json_t *left_out; /* the launches whose kernel the file lacks, or has with other parameters */
 };
 
-enum code { FILE_CODE, OWN_CODE };
+/* Whose code is replayed: that of the file given to `run`, or the one in the capture. */
+enum code { FILE_CODE, CAPTURED_CODE };
+/* Where pointers are moved: also inside buffers, or only in parameters and variables. */
 enum depth_of_pointers { POINTERS_ANYWHERE, POINTERS_FLAT };
 
 static const char *status_of(const json_t *result)
@@ -40,7 +42,7 @@ static void overrule(json_t *result, const char *status, json_t *reason)
         compare_verdict(status, reason, json_get_number(json_object_get(result, "verify"), "max_error")));
 }
 
-/* Adds what the file says of the launch. */
+/* Adds the launch's index, kernel and captured times to the result. */
 static json_t *label(const struct replay *replay, size_t index, json_t *result)
 {
     const struct captured_launch *captured = &replay->captured.launches.at[index];
@@ -59,10 +61,10 @@ static json_t *run_launch(struct replayer *replayer, size_t index, enum code cod
 {
     const struct captured_launch *captured = &replayer->replay.captured.launches.at[index];
     const struct run_plan *plan = replayer->replay.plan;
-    bool dumps = plan->dump && !replayer->has_dumped && code == (plan->file ? FILE_CODE : OWN_CODE);
+    bool dumps = plan->dump && !replayer->has_dumped && code == (plan->file ? FILE_CODE : CAPTURED_CODE);
     json_t *result = runner_ask(&replayer->runner,
-                                json_pack("{s:I,s:b,s:b,s:b}", "index", (json_int_t)index, "own_code",
-                                          code == OWN_CODE, "flat", depth == POINTERS_FLAT, "dump", dumps),
+                                json_pack("{s:I,s:b,s:b,s:b}", "index", (json_int_t)index, "captured_code",
+                                          code == CAPTURED_CODE, "flat", depth == POINTERS_FLAT, "dump", dumps),
                                 err);
 
     if (json_array_size(captured->textures))
@@ -79,16 +81,17 @@ static json_t *run_launch(struct replayer *replayer, size_t index, enum code cod
     return result;
 }
 
-/* Numbers that happen to look like pointers must not be moved, so a replay that fails is tried again without. */
+/* Replays the captured code, to show that the capture is complete. If that fails, it is tried again with the
+ * pointers in buffers left as they are, since they may be numbers that only look like pointers. */
 static json_t *prove(struct replayer *replayer, size_t index, struct error *err)
 {
-    json_auto_t *proof = run_launch(replayer, index, OWN_CODE, POINTERS_ANYWHERE, err);
+    json_auto_t *proof = run_launch(replayer, index, CAPTURED_CODE, POINTERS_ANYWHERE, err);
     bool has_faulted = !json_get_present(proof, "median_us");
 
     if (!proof || !equals(status_of(proof), "wrong"))
         return json_incref(proof);
     if (has_faulted || json_get_integer(proof, "inner_pointers")) {
-        json_auto_t *flat = run_launch(replayer, index, OWN_CODE, POINTERS_FLAT, err);
+        json_auto_t *flat = run_launch(replayer, index, CAPTURED_CODE, POINTERS_FLAT, err);
 
         if (!flat || json_get_bool(flat, "reproduces"))
             return json_incref(flat);
@@ -109,7 +112,8 @@ static enum depth_of_pointers depth_of(const json_t *proof)
     return json_get_bool(proof, "flat") ? POINTERS_FLAT : POINTERS_ANYWHERE;
 }
 
-/* Whether the original might have missed by as much, had it run once more. */
+/* Whether the outputs of the original vary between launches, and the result's error is small enough to come from
+ * that. */
 static bool is_chance(const json_t *proof, const json_t *result)
 {
     double error = json_get_number(json_object_get(result, "verify"), "max_error");
@@ -138,7 +142,8 @@ static json_t *judge_by(const json_t *proof, json_t *result)
     return result;
 }
 
-/* Code that gives the captured outputs needs no other proof. */
+/* The captured code is run too only if the file's code gives other outputs, to show whether the replay is at fault.
+ */
 static json_t *replay_file(struct replayer *replayer, size_t index, struct error *err)
 {
     json_auto_t *result = run_launch(replayer, index, FILE_CODE, POINTERS_ANYWHERE, err);

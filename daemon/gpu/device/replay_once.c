@@ -92,8 +92,8 @@ static json_t *replay_with(struct replay *replay, const struct captured_launch *
     return has_run ? json_incref(result) : NULL;
 }
 
-static json_t *replay_own_code(struct replay *replay, const struct captured_launch *captured, const json_t *request,
-                               struct error *err)
+static json_t *replay_captured_code(struct replay *replay, const struct captured_launch *captured,
+                                    const json_t *request, struct error *err)
 {
     struct image image = {.kind = IMAGE_CUBIN};
     kernel_list kernels = {0};
@@ -120,8 +120,8 @@ json_t *replay_once(void *context, const json_t *request, struct error *err)
         if (driver_open_for_replay(&replay->gpu, (int)replay->options.device, err) < 0)
             return NULL;
     }
-    if (json_get_bool(request, "own_code"))
-        return replay_own_code(replay, captured, request, err);
+    if (json_get_bool(request, "captured_code"))
+        return replay_captured_code(replay, captured, request, err);
     if (!replay->is_prepared && module_prepare(&replay->gpu, &replay->images, NULL, &replay->kernels, err) < 0) {
         err->code = -EINVAL; /* Code that can't be loaded hasn't shown itself wrong. */
         return NULL;

@@ -21,7 +21,7 @@ struct replay {
 };
 
 /*
- * Takes a `struct replay` and {"index", "own_code", "flat", "dump"}. Gives the answer of `run` with "verify",
+ * Takes a `struct replay` and {"index", "captured_code", "flat", "dump"}. Gives the answer of `run` with "verify",
  * where "wrong" only means that the outputs aren't the captured ones; or {"absent", "reason"} when the file lacks
  * the kernel. A fault is RPC_KERNEL_FAILED.
  */

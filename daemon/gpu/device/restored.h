@@ -31,10 +31,10 @@ struct restored {
     span_map map; /* a span for each buffer; `to` is 0 for a variable that the replayed code lacks */
     struct arena arenas[PLACE_VARIABLE];
     VEC(struct untouched) untouched;
-    CUdeviceptr spares;
+    CUdeviceptr spares; /* copies of the inputs that the launch overwrites */
     struct strings parameters;
     struct regions regions;
-    _Atomic size_t inner_pointers;
+    _Atomic size_t inner_pointers; /* how many were moved inside buffers */
 };
 
 /* Uploads the inputs, and gives the bench its parameters and what to restore. Needs restored_fini even on failure.

@@ -129,7 +129,7 @@ static int read_resource(const struct gpu *gpu, const struct chunk_reader *reade
         resource->resType = CU_RESOURCE_TYPE_ARRAY;
         return make_array(gpu, reader, texture, &resource->res.array.hArray, err);
     }
-    /* The two forms begin alike. */
+    /* The driver's structs for linear and pitched memory have the same first fields. */
     resource->resType = equals(on, "linear") ? CU_RESOURCE_TYPE_LINEAR : CU_RESOURCE_TYPE_PITCH2D;
     resource->res.pitch2D.devPtr = relocation_translate(map, figure(texture, "address"));
     resource->res.pitch2D.format = (CUarray_format)figure(texture, "format");
