@@ -1,22 +1,50 @@
-"""Other CUDA releases, from conda-forge. Needs micromamba."""
+"""Other CUDA releases, from conda-forge and PyPI, and an older glibc. Needs micromamba."""
 
+import os
 import re
 import subprocess
+import sys
+from pathlib import Path
 
 import cases
 import pytest
-from harness import HEAVY, ROOT, toolkit_folder
+from harness import BUILD, HEAVY, ROOT, toolkit_folder
 
-RELEASES = ["12.0", "12.9", "13.2"]
+RELEASES = ["12.0", "12.9", "13.2", "13.5"]
+# The releases that conda-forge lacks.
+WHEELS = {"13.5": ["nvidia-cuda-nvcc==13.5.79.post1", "nvidia-cuda-cccl==13.3.5.0.6", "nvidia-cuda-tileiras==13.5.79"]}
+TILES = """#include "cuda_tile.h"
+namespace ct = cuda::tiles;
+__global__ void beside(float *y) { y[threadIdx.x] *= 2; }
+__tile_global__ void wide(float *a, float *b)
+{
+    auto i = ct::iota<ct::tile<int, ct::shape<65536>>>();
+    auto x = ct::load(a + i), y = ct::load(b + i);
+    ct::store(a + i, ct::exp(x) * y + ct::exp(y));
+}
+"""
+
+
+def from_conda(name, *packages):
+    prefix = ROOT / "build/toolkits" / name
+    if not prefix.exists():
+        subprocess.run(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", *packages], check=True)
+    return prefix
+
+
+def toolkit(release):
+    if release not in WHEELS:
+        return from_conda(release, f"cuda-nvcc={release}", f"cuda-version={release}")
+    prefix = ROOT / "build/toolkits" / release
+    if not prefix.exists():
+        subprocess.run([sys.executable, "-m", "venv", prefix], check=True)
+        subprocess.run([prefix / "bin/pip", "install", "-q", *WHEELS[release]], check=True)
+    return next(prefix.glob("lib/python*/site-packages/nvidia/cu13"))
 
 
 @pytest.fixture(params=RELEASES)
 def release(request, space):
-    prefix = ROOT / "build/toolkits" / request.param
-    if not prefix.exists():
-        wanted = [f"{name}={request.param}" for name in ("cuda-nvcc", "cuda-version")]
-        subprocess.run(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", *wanted], check=True)
-    space.env["PATH"] = f"{prefix}/bin:{space.env['PATH']}"
+    space.env["PATH"] = f"{toolkit(request.param)}/bin:{space.env['PATH']}"
     space.env["NVCC_PREPEND_FLAGS"] = "-ccbin=/usr/bin/g++"
     return request.param
 
@@ -67,10 +95,46 @@ def test_the_trigger_is_a_toolkit_that_changed_behind_a_script(space, release):
     space.script("bin/nvcc", '#!/bin/sh\nexec "$REAL/nvcc" "$@"\n')
     is_release = "__CUDACC_VER_MAJOR__ == {} && __CUDACC_VER_MINOR__ == {}".format(*release.split("."))
     space.write("a.cu", f"#define N ({is_release} ? 100 : 8)\n" + HEAVY.format(n=0, threads=1024))
-    for folder in (toolkit_folder(), ROOT / "build/toolkits" / release):
+    for folder in (toolkit_folder(), toolkit(release)):
         space.env["REAL"] = f"{folder}/bin"
         assert space.ptxwatch("bin/nvcc", "-arch=sm_90", "-cubin", "a.cu").returncode == 0
     new, old = (job["toolkit"] for job in space.ask("history"))
     trigger = space.ask("why", "--metric", "spills")["trigger"]
     assert new.startswith(release) and trigger["kind"] == "toolkit"
     assert f"the toolkit changed from {old} to {new}" in trigger["explanation"]
+
+
+@pytest.mark.parametrize("release", ["13.5"], indirect=True)
+def test_options_are_read_as_the_newest_help_says(space, release):
+    result = space.run(BUILD / "tests/test_nvcc")
+    assert "OK ] options_take_a_value_where_their_tools_help_says_so" in result.stdout, result.stderr
+
+
+@pytest.mark.parametrize("release", ["13.5"], indirect=True)
+@pytest.mark.parametrize("mode", ["-c", "-tilecubin"])
+def test_a_tile_kernel_gets_its_own_cost(space, release, mode):
+    space.write("a.cu", TILES)
+    assert space.ptxwatch("nvcc", "-std=c++20", "--enable-tile", "-arch=sm_100", mode, "a.cu").returncode == 0
+    assert max(space.ask("show")["kernels"], key=lambda kernel: kernel["spill_count"])["name"].startswith("wide")
+    costliest = space.ask("profile")["rows"][0]
+    assert (costliest["kind"], costliest["name"], costliest["line"]) == ("kernels", "wide", 4)
+    assert space.ask("why", "--metric", "time")["costliest"][0]["name"] == "wide"
+
+
+def test_the_programs_build_and_run_on_glibc_2_28(space):
+    prefix = from_conda("glibc", "sysroot_linux-64=2.28", "kernel-headers_linux-64=4.18")
+    root, build = prefix / "x86_64-conda-linux-gnu/sysroot", prefix / "build"
+    # The other libraries' headers and archives are this machine's.
+    flags = [
+        f"CFLAGS=--sysroot={root} -B{root}/usr/lib64",
+        "CPPFLAGS=-idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu",
+        f"LDFLAGS=-L{root}/usr/lib64 -L{root}/lib64 -L/usr/lib/x86_64-linux-gnu"
+        f" -Wl,-rpath={root}/lib64,--disable-new-dtags,--dynamic-linker={root}/lib64/ld-linux-x86-64.so.2",
+    ]
+    programs = [build / name for name in ("ptxwatch", "ptxwatchd", "libptxwatch-capture.so")]
+    made = space.run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}", "WERROR=1", *flags, *programs, cwd=ROOT)
+    assert made.returncode == 0, made.stderr
+    space.write("a.cu", HEAVY.format(n=100, threads=1024))
+    assert space.run(programs[0], "nvcc", "-arch=sm_90", "-cubin", "a.cu").stderr == ""
+    assert f"{root}/lib64/libc" in Path(f"/proc/{space.ask('status')['pid']}/maps").read_text()
+    assert space.ask("why")["verdict"] == "found"

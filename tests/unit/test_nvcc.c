@@ -64,7 +64,8 @@ static size_t check_help(const char *tool, const char *pattern)
             if (!name ||
                 among(name,
                       "--dependency-output -MF --def-load-cache -dlcm --def-store-cache -dscm --force-load-cache "
-                      "-flcm --force-store-cache -fscm --nvvmpath -nvvmpath --uidx-file -uidx"))
+                      "-flcm --force-store-cache -fscm --nvvmpath -nvvmpath --uidx-file -uidx --apply-controls "
+                      "-apply-controls"))
                 continue;
             if (words_taken(tool, name) != (parts[2].rm_so < 0 ? 1 : 2))
                 fail_msg("%s's %s is misread", tool, name);
@@ -152,6 +153,9 @@ TEST(outputs_are_known_without_being_named)
 {
     assert_output("nvcc -c a.cu -o \"it's\\ a\".o", "/no/where/it's a.o");
     assert_output("nvcc -cubin src/a.cu", "/no/where/a.cubin");
+    assert_output("nvcc -tilecubin -Xtileiras -O1 a.cu", "/no/where/a.tile.cubin");
+    assert_output("nvcc --tile-only -fatbin a.cu", "/no/where/a.tile.fatbin");
+    assert_output("nvcc --tilebc a.cu", "/no/where/a.tilebc");
     assert_output("nvcc -dc a.cu -odir obj", "/no/where/obj/a.o");
     assert_output("nvcc -cubin a.cu -odir obj -o z.cubin", "/no/where/z.cubin");
     assert_output("clang++ -S a.cpp", "none");

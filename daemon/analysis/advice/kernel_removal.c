@@ -56,7 +56,7 @@ static void erase_calls(struct removal *removal)
     const struct measurement *compile = &removal->bench.job.measured;
     struct profile profile = {0};
 
-    evidence_collect(&removal->evidence, subject, evidence_cap_s(compile));
+    evidence_collect(&removal->evidence, subject, compile, evidence_cap_s(compile));
     profile_build(&profile, subject, &removal->evidence, compile, &(struct measurement){0});
     VEC_EACH (entry, &profile.rows.all) {
         const struct row *row = *entry;

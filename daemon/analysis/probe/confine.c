@@ -7,7 +7,8 @@
 #define READING_OPTIONS \
     "-I -isystem -idirafter -iquote -include -imacros -isysroot --sysroot -B -L --library-path -specs -fplugin " \
     "-ccbin --compiler-bindir -arbin --archiver-binary -ldir --libdevice-directory --gcc-toolchain " \
-    "--gcc-install-dir --cuda-path --ptxas-path -resource-dir -fsanitize-ignorelist -fprofile-use -T -rpath-link"
+    "--gcc-install-dir --cuda-path --ptxas-path -resource-dir -fsanitize-ignorelist -fprofile-use -T -rpath-link " \
+    "--apply-controls -apply-controls"
 
 /* Where the value begins in "-MF/a/b", "--out=a/b" or "a/b". */
 static size_t value_start(const char *piece)

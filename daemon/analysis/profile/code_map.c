@@ -144,13 +144,23 @@ static void note_data(struct code_map *map, const struct ptx_item *item)
     map->data_bytes = bytes;
 }
 
+/* Compile time grows faster than a function's size, so an instruction counts for more in a large one. */
+void code_map_scale(struct code_map *map)
+{
+    double heaviest = 1;
+
+    VEC_EACH (function, &map->functions)
+        heaviest = fmax(heaviest, function->weight);
+    VEC_EACH (function, &map->functions)
+        function->scale = sqrt(function->weight / heaviest);
+}
+
 void code_map_read(struct code_map *map, const struct program *program, const char *ptx, const struct source *own)
 {
     struct reader reader = {.map = map, .frame = -1};
     struct ptx_reader items = {.at = ptx};
     struct ptx_position position, inlined_at;
     struct ptx_item item;
-    double heaviest = 1;
 
     if (!own) {
         read_files(&reader, program, ptx);
@@ -169,11 +179,7 @@ void code_map_read(struct code_map *map, const struct program *program, const ch
             enter_position(&reader, &item, position, inlined_at);
         }
     }
-    /* Compile time grows faster than a function's size, so an instruction counts for more in a large one. */
-    VEC_EACH (function, &map->functions)
-        heaviest = fmax(heaviest, function->weight);
-    VEC_EACH (function, &map->functions)
-        function->scale = sqrt(function->weight / heaviest);
+    code_map_scale(map);
     free(reader.files.at);
     table_fini(&reader.frames);
     table_fini(&reader.newest);

@@ -41,6 +41,8 @@ struct code_map {
 
 /* Reads PTX that has line info, or that is itself the program's source `own`. */
 void code_map_read(struct code_map *map, const struct program *program, const char *ptx, const struct source *own);
+/* Sets every function's scale from the weights of all, as is needed after adding one. */
+void code_map_scale(struct code_map *map);
 /* Counts only the kernel with this symbol, and the functions that any kernel calls. */
 void code_map_focus(struct code_map *map, const char *symbol);
 /* Sets the weight and copies of every node, with each `keep` applied, and returns the total. */

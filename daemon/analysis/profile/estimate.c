@@ -139,7 +139,7 @@ static void spread(const struct program *program, struct node *node, double copi
 static bool is_root(const struct program *program, const struct node *node)
 {
     if (node->kind == NODE_DECLARATION)
-        return macros_mention(program, node->source, node->first, "__global__") &&
+        return macros_mention(program, node->source, node->first, "__global__ __tile_global__") &&
                macros_find(program, node->source, node->first);
     /* Operators are called without their names, and code compiled with -rdc may be called from another file. */
     return node->kind == NODE_FUNCTION && program_is_device_code(program, node) &&

@@ -1,6 +1,7 @@
 #include "profile/evidence.h"
 
 #include "base/machine.h"
+#include "profile/tile_code.h"
 #include "source/program.h"
 
 #include <ctype.h>
@@ -95,14 +96,10 @@ void evidence_ask(struct evidence *evidence, struct subject *subject, double cpu
         evidence->compiled = ask_for_ptx(evidence, subject, cpu_s);
 }
 
-void evidence_collect(struct evidence *evidence, struct subject *subject, double cpu_s)
+static void read_ptx(struct evidence *evidence, struct subject *subject, double cpu_s)
 {
     const struct source *source = subject->main_source;
 
-    subject->prober.activity = "profiling the compile";
-    evidence_ask(evidence, subject, cpu_s);
-    if (evidence->code_map.functions.count)
-        return;
     if (source && source->is_ptx)
         code_map_read(&evidence->code_map, &subject->program, source->text, source);
     if (!evidence->compiled)
@@ -124,6 +121,18 @@ void evidence_collect(struct evidence *evidence, struct subject *subject, double
     const char *ptx = text_string(&evidence->compiled->output);
     code_map_read(&evidence->code_map, &subject->program, ptx, NULL);
     chains_read(&evidence->chains, &evidence->unit, &subject->program, evidence->compiled->measured.messages, ptx);
+}
+
+void evidence_collect(struct evidence *evidence, struct subject *subject, const struct measurement *compile,
+                      double cpu_s)
+{
+    subject->prober.activity = "profiling the compile";
+    evidence_ask(evidence, subject, cpu_s);
+    if (evidence->code_map.functions.count)
+        return;
+    read_ptx(evidence, subject, cpu_s);
+    if (compile)
+        tile_code_add(&evidence->code_map, &subject->program, compile, subject->arch);
 }
 
 void evidence_collect_front_end(struct evidence *evidence, struct subject *subject, double cpu_s)

@@ -23,8 +23,9 @@ struct evidence {
 void evidence_start(struct evidence *evidence, struct subject *subject);
 /* Parses the sources, and asks for the PTX within `cpu_s`, unless that is 0. */
 void evidence_ask(struct evidence *evidence, struct subject *subject, double cpu_s);
-/* The same, and then waits for it and reads it. */
-void evidence_collect(struct evidence *evidence, struct subject *subject, double cpu_s);
+/* The same, and then waits for it and reads it. `compile` tells of the kernels that have no PTX; it may be NULL. */
+void evidence_collect(struct evidence *evidence, struct subject *subject, const struct measurement *compile,
+                      double cpu_s);
 /* For a compile that doesn't get as far as PTX. */
 void evidence_collect_front_end(struct evidence *evidence, struct subject *subject, double cpu_s);
 /* A cap under which the PTX comes if it came in that compile. */

@@ -17,7 +17,7 @@ enum phase profile_phase_of(const struct measurement *compile, const struct stag
 {
     if (among(stage->tool, "cicc cudafe++"))
         return equals(stage->tool, "cicc") ? PHASE_CICC : PHASE_CUDAFE;
-    if (starts_with(stage->tool, "ptxas") || among(stage->tool, "fatbinary nvlink"))
+    if (starts_with(stage->tool, "ptxas") || among(stage->tool, "tileiras fatbinary nvlink"))
         return PHASE_PTXAS;
     if (among(stage->tool, "as ld"))
         return PHASE_HOST;

@@ -117,8 +117,9 @@ static json_t *answer(struct subject *subject, struct evidence *evidence, struct
         subject_narrow_to(subject, paying ? paying->arch : NULL);
     evidence_start(evidence, subject);
     struct probe *empty = subject->main_source ? subject_ask_empty(subject, DEPTH_WHOLE) : NULL;
-    if (compile->result == RESULT_OK || measurement_of_tool(compile, "ptxas", NULL).cpu_s > 0)
-        evidence_collect(evidence, subject, evidence_cap_s(compile));
+    if (compile->result == RESULT_OK || measurement_of_tool(compile, "ptxas", NULL).cpu_s > 0 ||
+        measurement_of_tool(compile, "tileiras", NULL).cpu_s > 0)
+        evidence_collect(evidence, subject, compile, evidence_cap_s(compile));
     evidence_collect_front_end(evidence, subject, fmax(5, compile->cpu_s));
     profile_build(&profile, subject, evidence, compile,
                   empty ? &prober_wait(&subject->prober, empty)->measured : &(struct measurement){0});

@@ -21,7 +21,7 @@ static const struct stage_cost *paying_stage(const struct measurement *compile, 
         double figure = metric == METRIC_MEMORY ? stage->peak_bytes : stage->cpu_s;
 
         /* cudafe++ and the host compiler repeat cicc's parsing; a stage that was stopped had more to do. */
-        figure *= among(stage->tool, "cicc ptxas nvlink") ? 1 : 0.5;
+        figure *= among(stage->tool, "cicc ptxas tileiras nvlink") ? 1 : 0.5;
         if (metric != METRIC_MEMORY && stage == last_stage(compile) && measurement_was_stopped(compile))
             figure *= 2;
         if (figure > highest) {
@@ -274,7 +274,8 @@ void baseline_profile(struct search *search)
 
     if (!search->subject.main_source)
         return;
-    evidence_collect(evidence, &search->subject, reached_ptx(search) ? evidence_cap_s(search->baseline) : 0);
+    evidence_collect(evidence, &search->subject, search->baseline,
+                     reached_ptx(search) ? evidence_cap_s(search->baseline) : 0);
     if (search->kernel)
         code_map_focus(&evidence->code_map, search->kernel);
     build_profile(search);

@@ -154,7 +154,7 @@ bool program_is_kernel(const struct program *program, const struct node *functio
     if (function->source->is_ptx)
         return memmem(token_text(function->source, function->first),
                       token_at(function->source, function->first)->length, ".entry", 6);
-    return header_says(program, function, "__global__") || has_attribute(function, "global");
+    return header_says(program, function, "__global__ __tile_global__") || has_attribute(function, "global");
 }
 
 struct node *program_find_kernel(const struct program *program, const char *symbol)
@@ -176,7 +176,7 @@ bool program_is_device_code(const struct program *program, const struct node *no
         if (node->kind == NODE_MACRO || node->source->is_ptx)
             return true;
         if (node->kind == NODE_FUNCTION)
-            return header_says(program, node, "__global__ __device__ constexpr") ||
+            return header_says(program, node, "__global__ __device__ __tile_global__ __tile__ constexpr") ||
                    has_attribute(node, "global device");
         if (node->kind == NODE_STATEMENT && node->child &&
             macros_find_mention(program, node->source, node->first, node->child->first, "__device__") != NO_TOKEN)

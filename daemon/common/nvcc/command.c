@@ -224,6 +224,18 @@ static bool clang_makes_objects(const struct command *command)
     return command->compiler == COMPILER_CLANG && equals(command->mode, "-c");
 }
 
+static const char *default_suffix(const struct command *command)
+{
+    const char *mode = command->mode;
+    bool is_tile_only = command_find(command, "-tile-only") || command_find(command, "--tile-only");
+
+    if (equals(mode, "-tilecubin") || (is_tile_only && equals(mode, "-cubin")))
+        return "tile.cubin";
+    if (equals(mode, "-tilefatbin") || (is_tile_only && equals(mode, "-fatbin")))
+        return "tile.fatbin";
+    return among(mode, "-c -dc -dw") ? "o" : mode + 1;
+}
+
 static void add_default_outputs(struct command *command, const char *folder)
 {
     const char *mode = command->mode;
@@ -238,11 +250,11 @@ static void add_default_outputs(struct command *command, const char *folder)
         add_output(command, folder, name);
     } else if (!mode && command->objects.count + command->sources.count) {
         add_output(command, folder, "a.out");
-    } else if (among(mode, "-c -dc -dw -cubin -fatbin -ptx -ltoir")) {
+    } else if (among(mode, "-c -dc -dw -cubin -fatbin -ptx -ltoir -tilebc -tilecubin -tilefatbin")) {
         VEC_EACH (source, &command->sources) {
             const char *base = path_base(*source);
-            AUTO_FREE char *name = xformat("%.*s.%s", (int)(path_suffix(base) - base), base,
-                                           among(mode, "-c -dc -dw") ? "o" : mode + 1);
+            AUTO_FREE char *name =
+                xformat("%.*s.%s", (int)(path_suffix(base) - base), base, default_suffix(command));
 
             add_output(command, folder, name);
         }

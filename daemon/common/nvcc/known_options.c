@@ -37,6 +37,9 @@ static const struct option {
     {"-fatbin", "--fatbin", FLAG, ROLE_MODE},
     {"-ptx", "--ptx", FLAG, ROLE_MODE},
     {"-ltoir", "--ltoir", FLAG, ROLE_MODE},
+    {"-tilebc", "--tilebc", FLAG, ROLE_MODE},
+    {"-tilecubin", "--tilecubin", FLAG, ROLE_MODE},
+    {"-tilefatbin", "--tilefatbin", FLAG, ROLE_MODE},
     {"-optix-ir", "--optix-ir", FLAG, ROLE_MODE},
     {"-cuda", "--cuda", FLAG, ROLE_MODE},
     {"-lib", "--lib", FLAG, ROLE_MODE},
@@ -85,6 +88,8 @@ static const struct option {
     {"-save-temps=obj", NULL, FLAG, ROLE_OTHER},
     {"--save-temps=cwd", NULL, FLAG, ROLE_OTHER},
     {"--save-temps=obj", NULL, FLAG, ROLE_OTHER},
+    {"-tile-only", NULL, FLAG, ROLE_OTHER},
+    {"--tile-only", NULL, FLAG, ROLE_OTHER},
     {"-ftime-trace", NULL, FLAG, ROLE_OTHER},
 };
 
@@ -98,14 +103,17 @@ static const char nvcc_values[] =
     "--default-stream -default-stream --diag-error -diag-error --diag-suppress -diag-suppress --diag-warn "
     "-diag-warn --host-linker-script -hls --brief-diagnostics -brief-diag --jump-table-density -jtd "
     "--device-stack-protector -device-stack-protector --compress-mode -compress-mode --frandom-seed "
-    "-frandom-seed --sanitize -sanitize";
+    "-frandom-seed --sanitize -sanitize --tile-preview -tile-preview --tileiras-options -Xtileiras --stdlib "
+    "-stdlib "
+    "--apply-controls -apply-controls --nvprune-options -Xnvprune --fmax-errors -fmax-errors --fdevice-sanitize "
+    "-fdevice-sanitize --fdevice-time-trace-granularity -fdevice-time-trace-granularity";
 static const char ptxas_values[] =
     "--allow-expensive-optimizations -allow-expensive-optimizations --device-function-maxrregcount "
     "-func-maxrregcount --device-stack-protector -device-stack-protector --entry -e --fmad -fmad "
     "--gpu-name --input-as-string -ias --machine -m --maxntid -maxntid --minnctapersm -minnctapersm "
     "--opt-level -O --position-independent-code -pic --register-usage-level -regUsageLevel --sanitize "
     "-sanitize --def-load-cache -dlcm --def-store-cache -dscm --force-load-cache -flcm "
-    "--force-store-cache -fscm";
+    "--force-store-cache -fscm --apply-controls -apply-controls --enable-func-clone-sc -enable-func-clone-sc";
 static const char nvlink_values[] =
     "--Xnvvm -Xnvvm --Xptxas --arch --cpu-arch -cpu-arch --gen-host-linker-script -ghls --kernels-used "
     "-kernels-used --library -l --machine -m --register-link-binaries --variables-used -variables-used "

@@ -358,7 +358,7 @@ static int prepare(struct tuner *tuner, struct error *err)
         return error_set(err, -EINVAL,
                          "the command fails, so there is nothing to tune; `ptxwatch why` explains it:\n%s",
                          original->measured.messages);
-    evidence_collect(&tuner->evidence, subject, tuner->cpu_cap_s);
+    evidence_collect(&tuner->evidence, subject, NULL, tuner->cpu_cap_s);
     if (choose_kernel(tuner, original, err) < 0)
         return err->code;
     if (probe_compiled(original)) /* A variant may cost more than the original, but not without end. */
