@@ -70,6 +70,15 @@ def test_a_history_with_its_snapshots_and_config(space):
     assert holds(space.ask("show"), {"id": 3, "limits": {"wall_s": 1200}})
 
 
+def test_a_record_that_waits_in_the_spool(space):
+    shutil.copytree(RELEASED / "3/spool", space.home / "spool")
+    (spooled,) = [json.loads(path.read_text()) for path in (space.home / "spool").iterdir()]
+    for key in ("is_compile", "repeatable", "away", "auto_why", "pipelines", "cores", "temp_folder"):
+        del spooled[key]  # They are for the queue, and the history never kept them.
+    assert holds(space.ask("show"), {**spooled, "build": 1})
+    assert (space.ask("builds")[0]["name"], list((space.home / "spool").iterdir())) == ("nightly", [])
+
+
 def test_an_export_and_a_baseline(space):
     release = RELEASED / "1"
     space.ask("import", release / "export.jsonl")
