@@ -20,10 +20,11 @@ def assert_small_and_serving(space, most_mib):
     assert SANITIZED or resident_mib(space.ask("status")["pid"]) < most_mib
 
 
-@pytest.mark.parametrize(("rest", "status"), [("", 0), ("; sleep 100", 124)])
+@pytest.mark.parametrize(("rest", "status"), [("kill -KILL $$", -9), ("sleep 100", 124)])
 def test_children_that_detach_and_ignore_signals(space, rest, status):
-    script = "trap '' TERM INT HUP; (setsid env -u TMPDIR sh -c 'while :; do sleep 100 & sleep 0.01; done' &)" + rest
-    assert space.ptxwatch("--time", "1s" if status else "1m", "--", "sh", "-c", script).returncode == status
+    script = "trap '' TERM INT HUP; (setsid env -u TMPDIR sh -c 'while :; do sleep 100 & sleep 0.01; done' &)"
+    program = space.script("tool" if status == 124 else "nvcc", f"#!/bin/sh\n{script}\n{rest}\n")
+    assert space.ptxwatch("--time", "1s" if status == 124 else "1m", program).returncode == status
     space.assert_nothing_left()
 
 

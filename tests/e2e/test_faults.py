@@ -274,8 +274,8 @@ def test_a_probe_is_cleared_away_when_its_search_and_its_keeper_both_die(space):
 def test_a_job_is_cleared_away_when_its_folder_is_gone_too(space):
     folder = space.work / "build"
     folder.mkdir()
-    launcher = space.start("--", "sh", "-c", "sleep 60 & touch $TMPDIR/started; wait", cwd=folder)
-    wait_until(lambda: list(space.temp.glob("*/started")))
+    launcher = space.start("--", "sh", "-c", "sleep 60 & touch ../started; wait", cwd=folder)
+    wait_until((space.work / "started").exists)
     folder.rmdir()
     launcher.send_signal(signal.SIGSTOP)
     assert kill_one(space, lambda argv: "--keeper" in argv)

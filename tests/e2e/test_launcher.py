@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from harness import BUILD, TINY, is_alive, python, wait_until
 
-SLEEPER = ["sh", "-c", 'sleep 60 & echo $$ $! > pids.tmp; touch "$TMPDIR/litter"; mv pids.tmp pids; wait']
+SLEEPER = "sleep 60 & echo $$ $! > pids.tmp; mv pids.tmp pids; wait"
 
 
 def started_pids(space):
@@ -83,8 +83,10 @@ def test_death_by_a_signal_is_passed_on(space):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize("kill", [os.kill, os.killpg])
-def test_ending_the_launcher_cancels_the_job(space, number, kill):
-    launcher = space.start("--", *SLEEPER, start_new_session=True)
+@pytest.mark.parametrize("name", ["nvcc", "script"])
+def test_ending_the_launcher_cancels_the_job(space, number, kill, name):
+    litter = 'touch "$TMPDIR/litter"\n' if name == "nvcc" else ""
+    launcher = space.start(space.script(name, f"#!/bin/sh\n{litter}{SLEEPER}\n"), start_new_session=True)
     pids = started_pids(space)
     kill(launcher.pid, number)
     assert launcher.wait() == -number

@@ -5,6 +5,7 @@
 #include "base/terminal.h"
 #include "base/units.h"
 #include "keeper/cgroup.h"
+#include "keeper/leftovers.h"
 #include "keeper/relay.h"
 #include "keeper/temp.h"
 
@@ -69,6 +70,23 @@ static char *make_cgroup(struct keeper *keeper)
     return cgroup_create(root, keeper->order.key, keeper->watch.limits.memory_bytes);
 }
 
+/* Output that nobody reads, or that a spared process may yet add to, must not hold the job's slot. */
+static void finish_relays(struct keeper *keeper, struct relay *out, struct relay *errors)
+{
+    if (!relay_ends_within(out, PATIENCE_S) || !relay_ends_within(errors, PATIENCE_S))
+        lease_lend_slot(&keeper->lease);
+    if (keeper->watch.usage.has_survivors) {
+        relay_hand_over(out);
+        relay_hand_over(errors);
+    }
+    text_fini(&keeper->stdout_text);
+    text_fini(&keeper->stderr_text);
+    relay_finish(out, &keeper->stdout_text);
+    relay_finish(errors, &keeper->stderr_text);
+    repeats_rewind(&keeper->printed_out);
+    repeats_rewind(&keeper->printed_errors);
+}
+
 void attempt_run(struct keeper *keeper, char *const *argv)
 {
     struct watch *watch = &keeper->watch;
@@ -76,6 +94,8 @@ void attempt_run(struct keeper *keeper, char *const *argv)
     bool wants_context = keeper->is_recorded && keeper->command.sources.count;
     double started_s = clock_calendar_s();
     AUTO_FREE char *cgroup = make_cgroup(keeper);
+    AUTO_FREE char *mark = (keeper->has_private_temp ? temp_private_mark : temp_shared_mark)(keeper->temp_folder);
+    struct jobserver jobserver;
     struct relay out, errors;
     struct error err;
 
@@ -84,7 +104,9 @@ void attempt_run(struct keeper *keeper, char *const *argv)
     if (wants_context)
         context_ask_git(&context, keeper->record->source);
     int temp_fd = temp_make(keeper->temp_folder);
-    watch->temp_folder = temp_fd < 0 ? NULL : keeper->temp_folder;
+    jobserver_open(&jobserver, &keeper->command, (int)keeper->record->cores);
+    watch->mark = temp_fd < 0 ? NULL : mark;
+    watch->jobserver = &jobserver;
     watch->cgroup = cgroup;
     watch->bystander = context.git.pid;
     open_relays(keeper, &out, &errors);
@@ -100,19 +122,20 @@ void attempt_run(struct keeper *keeper, char *const *argv)
         terminal_complain("%s", err.message);
         watch->usage.wait_status = W_EXITCODE(EXIT_OWN_FAILURE, 0);
     }
+    jobserver_close(&jobserver);
     if (watch->usage.ending != ENDED_ITSELF || WIFSIGNALED(watch->usage.wait_status))
         temp_remove_outputs(&keeper->command, started_s);
-    temp_remove(keeper->temp_folder, temp_fd);
+    VEC_EACH (nvcc, &watch->usage.stopped_nvccs)
+        leftovers_remove_temp_files(&keeper->command, *nvcc, started_s);
+    bool is_temp_in_use = watch->usage.has_survivors && keeper->has_private_temp;
+    if (!is_temp_in_use)
+        temp_remove(keeper->temp_folder, temp_fd);
     if (cgroup)
-        cgroup_remove(cgroup);
-    watch->cgroup = NULL;
-    text_fini(&keeper->stdout_text);
-    text_fini(&keeper->stderr_text);
-    if (!relay_ends_within(&out, PATIENCE_S) || !relay_ends_within(&errors, PATIENCE_S))
-        lease_lend_slot(&keeper->lease);
-    relay_finish(&out, &keeper->stdout_text);
-    relay_finish(&errors, &keeper->stderr_text);
-    repeats_rewind(&keeper->printed_out);
-    repeats_rewind(&keeper->printed_errors);
+        (watch->usage.has_survivors ? cgroup_abandon : cgroup_remove)(cgroup);
+    watch->cgroup = watch->mark = NULL;
+    watch->jobserver = NULL;
+    finish_relays(keeper, &out, &errors);
     context_finish(&context, watch->usage.compiler, keeper->record);
+    if (is_temp_in_use)
+        temp_remove_when_unused(keeper->temp_folder, temp_fd);
 }

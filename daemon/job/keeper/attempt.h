@@ -14,7 +14,7 @@ struct keeper {
     struct lease lease;
     struct job_record *record;
     char *temp_folder;
-    bool is_recorded, is_repeatable;
+    bool has_private_temp, is_recorded, is_repeatable;
     int attempts;
     struct repeats printed_out, printed_errors;
     struct text stdout_text, stderr_text; /* of the last attempt */

@@ -211,6 +211,13 @@ void cgroup_remove(const char *folder)
     }
 }
 
+void cgroup_abandon(const char *folder)
+{
+    write_attribute(folder, "memory.max", "max");
+    write_attribute(folder, "memory.swap.max", "max");
+    rmdir(folder);
+}
+
 void cgroup_remove_empty(const char *root)
 {
     DIR *groups = opendir(root);

@@ -24,5 +24,7 @@ int64_t cgroup_peak_bytes(const char *folder);
 void cgroup_kill(const char *folder);
 /* Kills what is left in it, and removes it. */
 void cgroup_remove(const char *folder);
-/* Removes the groups whose jobs and keepers were killed along with a daemon. */
+/* Lifts the limit from what is left in it. The group stays, until a daemon that starts finds it empty. */
+void cgroup_abandon(const char *folder);
+/* Removes the groups that were abandoned, or whose jobs and keepers were killed along with a daemon. */
 void cgroup_remove_empty(const char *root);

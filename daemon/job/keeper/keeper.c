@@ -219,6 +219,11 @@ static int keep_and_report(struct keeper *keeper, char *const *argv)
     struct error err;
 
     fcntl(lifeline.fd, F_SETFD, FD_CLOEXEC);
+    keeper->has_private_temp = temp_is_private(&keeper->command, keeper->order.kind);
+    keeper->temp_folder =
+        json_is_string(keeper->order.temp)
+            ? json_bytes(keeper->order.temp)
+            : temp_folder_for(keeper->order.key, keeper->has_private_temp ? NULL : TEMP_SHARED_ROOT);
     home_init_from(&keeper->home, keeper->order.home);
     keeper->record = record_begin(keeper->order.key, &keeper->command, argv, NULL);
     if (keeper->order.kind == ORDER_LAUNCH)
@@ -227,8 +232,10 @@ static int keep_and_report(struct keeper *keeper, char *const *argv)
         .limits = keeper->order.limits,
         .lifeline = lifeline.fd,
         .launched = keeper->order.kind == ORDER_LAUNCH,
-        .cleans_up = keeper->order.kind != ORDER_PROBE &&
-                     (keeper->command.compiler == COMPILER_NONE || keeper->command.compiler == COMPILER_WRAPPER),
+        .cleans_up = !keeper->has_private_temp,
+        .spares = keeper->order.kind == ORDER_PROBE           ? SPARE_NEVER
+                  : keeper->command.compiler == COMPILER_NONE ? SPARE_ALWAYS
+                                                              : SPARE_UNLESS_KILLED,
     };
     keeper->lease = (struct lease){&keeper->order, &keeper->home,   &keeper->watch,
                                    keeper->record, .daemon.fd = -1, .standby_fd = -1};
@@ -256,7 +263,13 @@ static void sweep(const struct keeper *keeper)
     if (cgroup)
         cgroup_remove(cgroup);
     (void)!chdir(keeper->command.cwd); /* If it is gone, so are the files that the job wrote there. */
-    temp_sweep(keeper->temp_folder, &keeper->command);
+    /* Whoever orders a sweep may not know whether the job's folder was private, and only one of the two can exist.
+     */
+    AUTO_FREE char *named = json_bytes(keeper->order.temp);
+    AUTO_FREE char *private_folder = temp_folder_for(keeper->order.key, NULL);
+    AUTO_FREE char *shared_folder = temp_folder_for(keeper->order.key, TEMP_SHARED_ROOT);
+    temp_sweep(named ? named : private_folder, &keeper->command);
+    temp_sweep(shared_folder, &keeper->command);
 }
 
 int keeper_main(const char *order_text, char *const *argv)
@@ -273,8 +286,6 @@ int keeper_main(const char *order_text, char *const *argv)
     }
     mallopt(M_ARENA_MAX, 1); /* An arena for each short-lived thread costs more than it saves. */
     keeper.order.key = keeper.order.key ? keeper.order.key : key.text;
-    keeper.temp_folder =
-        json_is_string(keeper.order.temp) ? json_bytes(keeper.order.temp) : temp_folder_for(keeper.order.key, NULL);
     AUTO_FREE char *cwd = json_is_string(keeper.order.cwd) ? json_bytes(keeper.order.cwd) : path_current();
     command_parse(&keeper.command, argv, cwd);
     if (keeper.command.compiler != COMPILER_NONE) /* Or its compiler would become a job again. */

@@ -206,3 +206,10 @@ void leftovers_remove(const struct command *command, double started_s)
             remove_namesakes(&cleanup, *output, ".d");
     command_fini(&merged);
 }
+
+void leftovers_remove_temp_files(const struct command *command, pid_t nvcc, double started_s)
+{
+    AUTO_FREE char *stem = xformat("%s/tmpxft_%08x_", path_temp_folder(), (unsigned)nvcc);
+
+    remove_namesakes(&(struct cleanup){.command = command, .started_s = started_s}, stem, "*");
+}

@@ -1,11 +1,15 @@
 #include "keeper/relay.h"
 
 #include "base/files.h"
+#include "keeper/cat.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pty.h>
 #include <unistd.h>
+
+enum { HANDOVER_POLL_MS = 250 };
 
 /* Compilers colour their messages only on a terminal. */
 static bool open_terminal(int real, int ends[2])
@@ -66,16 +70,26 @@ static void *pass_on(void *data)
 {
     struct relay *relay = data;
     char chunk[65536];
-    ssize_t got;
+    bool is_open = true;
 
-    while ((got = read(relay->from, chunk, sizeof(chunk))) > 0) {
-        keep(relay, chunk, (size_t)got);
-        if (relay->to >= 0 && !write_fresh(relay, chunk, (size_t)got))
-            break;
+    /* The round that sees the handover still reads once, which takes all that a pipe holds. */
+    for (bool is_last = false; is_open && !is_last;) {
+        is_last = relay->hands_over;
+        if (poll(&(struct pollfd){relay->from, POLLIN, 0}, 1, is_last ? 0 : HANDOVER_POLL_MS) == 0)
+            continue;
+        ssize_t got = read(relay->from, chunk, sizeof(chunk));
+        if (got > 0)
+            keep(relay, chunk, (size_t)got);
+        is_open = got > 0 && (relay->to < 0 || write_fresh(relay, chunk, (size_t)got));
     }
-    close(relay->from); /* If our reader is gone, the job now gets its SIGPIPE. */
+    if (!is_open)
+        close(relay->from); /* If our reader is gone, the job now gets its SIGPIPE. */
     if (relay->to >= 0)
         write_fresh(relay, chunk, 0);
+    if (is_open) {
+        cat_start((struct cat){.input = relay->from, .output = relay->to, .group = getpgrp()});
+        close(relay->from);
+    }
     return NULL;
 }
 
@@ -85,6 +99,11 @@ void relay_start(struct relay *relay)
         return;
     close(relay->job_fd);
     relay->threaded = pthread_create(&relay->thread, NULL, pass_on, relay) == 0;
+}
+
+void relay_hand_over(struct relay *relay)
+{
+    relay->hands_over = true;
 }
 
 bool relay_ends_within(struct relay *relay, int seconds)

@@ -17,6 +17,7 @@ struct relay {
     size_t skipped_bytes;
     pthread_t thread;
     bool threaded;
+    _Atomic bool hands_over;
 };
 
 /* `to` is borrowed, or -1 to pass nothing on. When it is a terminal, the job gets a terminal too. */
@@ -25,5 +26,7 @@ bool relay_open(struct relay *relay, int to, size_t most_kept_bytes);
 void relay_start(struct relay *relay);
 /* Call once the job is gone. Appends what it wrote, less the middle of a very long output, and frees the relay. */
 void relay_finish(struct relay *relay, struct text *kept);
-/* Before relay_finish: false if the reader leaves it waiting for that long. */
+/* Before relay_finish, when the job has left processes that may write on: a process of its own takes over. */
+void relay_hand_over(struct relay *relay);
+/* Before relay_finish: false if the reader, or a writer that stays, leaves it waiting for that long. */
 bool relay_ends_within(struct relay *relay, int seconds);

@@ -88,8 +88,10 @@ static _Noreturn void become_job(const struct watch *watch, pid_t keeper, char *
         dup2(watch->stdout_fd, STDOUT_FILENO);
     if (watch->stderr_fd >= 0)
         dup2(watch->stderr_fd, STDERR_FILENO);
-    if (watch->temp_folder)
-        setenv("TMPDIR", watch->temp_folder, 1);
+    if (watch->mark)
+        putenv(watch->mark);
+    if (watch->jobserver)
+        jobserver_enter(watch->jobserver);
     sigprocmask(SIG_SETMASK, &watch->inherited_mask, NULL);
     execvp(argv[0], argv);
 
@@ -103,6 +105,7 @@ void watch_usage_fini(struct usage *usage)
 {
     stages_fini(&usage->stages);
     free(usage->compiler);
+    free(usage->stopped_nvccs.at);
     *usage = (struct usage){0};
 }
 
@@ -248,6 +251,9 @@ static void let_clean_up(struct watch *watch, struct tree *tree, struct reaped *
     if (interruption) /* timeout(1) signals its child first, and then the group. */
         usleep(SIGNAL_SPREAD_MS * 1000);
     tree_sample(tree);
+    VEC_EACH (process, &tree->processes)
+        if (equals(process->program, "nvcc"))
+            VEC_PUSH(&watch->usage.stopped_nvccs, process->pid);
     if (!witness_saw(&watch->witness, number))
         tree_signal(tree, number);
     if (tree_has_state(tree, 'T'))
@@ -268,7 +274,16 @@ static void let_clean_up(struct watch *watch, struct tree *tree, struct reaped *
     }
 }
 
-static void kill_the_rest(struct watch *watch, struct tree *tree, struct reaped *reaped)
+static bool spares_the_rest(const struct watch *watch)
+{
+    int status = watch->usage.wait_status;
+    bool was_killed = WIFSIGNALED(status) || WEXITSTATUS(status) > 128;
+
+    return watch->usage.ending == ENDED_ITSELF &&
+           (watch->spares == SPARE_ALWAYS || (watch->spares == SPARE_UNLESS_KILLED && !was_killed));
+}
+
+static void end_the_rest(struct watch *watch, struct tree *tree, struct reaped *reaped)
 {
     if (watch->usage.ending != ENDED_ITSELF && watch->cleans_up)
         let_clean_up(watch, tree, reaped);
@@ -279,6 +294,10 @@ static void kill_the_rest(struct watch *watch, struct tree *tree, struct reaped 
     if (watch->bystander)
         waitpid(watch->bystander, NULL, 0);
     watch->bystander = 0;
+    if (spares_the_rest(watch)) {
+        watch->usage.has_survivors = reap(watch, reaped);
+        return;
+    }
     for (useconds_t nap_us = 500; reap(watch, reaped); nap_us += nap_us < 10000 ? nap_us / 2 : 0) {
         if (watch->usage.in_cgroup)
             cgroup_kill(watch->cgroup);
@@ -339,6 +358,8 @@ bool watch_to_answer(struct watch *watch)
             watch->witness = witness_start(watch->inherited_group);
         tree.witness = watch->witness.pid;
         take_sample(watch, &tree, &reaped, read_clock(watch));
+        if (watch->jobserver)
+            jobserver_trade(watch->jobserver);
         if (watch->launched)
             watch->pause = pause_find(&pauses, &tree, usage->wall_s, usage->cpu_s);
         if (usage->ending == ENDED_ITSELF)
@@ -349,7 +370,7 @@ bool watch_to_answer(struct watch *watch)
 
     if (usage->ending == ENDED_ITSELF && (WIFSIGNALED(usage->wait_status) || WEXITSTATUS(usage->wait_status) > 128))
         await_interruption(watch);
-    kill_the_rest(watch, &tree, &reaped);
+    end_the_rest(watch, &tree, &reaped);
     if (reaped.cpu_s - watch->earlier_cpu_s > usage->cpu_s)
         usage->cpu_s = reaped.cpu_s - watch->earlier_cpu_s;
     if (reaped.largest_bytes > usage->peak_bytes && !tree.maps_large_files)

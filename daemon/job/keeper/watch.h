@@ -2,6 +2,7 @@
 #pragma once
 
 #include "keeper/curve.h"
+#include "keeper/jobserver.h"
 #include "keeper/pace.h"
 #include "keeper/pause.h"
 #include "keeper/stages.h"
@@ -12,7 +13,14 @@
 
 enum ending { ENDED_ITSELF, ENDED_MEMORY, ENDED_TIME, ENDED_CPU, ENDED_CANCELLED, ENDED_EVICTED };
 
-/* What the process tree of one attempt used, and how it ended. Owns its stages and `compiler`. */
+/* Whether the processes that a command leaves running when it ends by itself may go on. */
+enum sparing {
+    SPARE_NEVER,
+    SPARE_UNLESS_KILLED, /* by its status, it or a stage died of a signal; the other stages would have no limits */
+    SPARE_ALWAYS,
+};
+
+/* What the process tree of one attempt used, and how it ended. Owns all that it points to. */
 struct usage {
     enum ending ending;
     int wait_status;
@@ -21,8 +29,10 @@ struct usage {
     stage_list stages;
     struct curve curve;
     struct pace pace;
-    char *compiler; /* the toolkit's program that was seen to run, behind any wrapper; or NULL */
+    char *compiler;           /* the toolkit's program that was seen to run, behind any wrapper; or NULL */
+    VEC(pid_t) stopped_nvccs; /* those that ran when the job was stopped */
     bool started, in_cgroup;
+    bool has_survivors; /* processes of the job were spared */
 };
 
 struct watch {
@@ -34,9 +44,11 @@ struct watch {
     bool launched;            /* our parent is a launcher, and the job has its descriptors */
     bool cleans_up;           /* only the job knows what it leaves half done, so it gets a signal before SIGKILL */
     int stdout_fd, stderr_fd; /* for the job; -1 leaves ours */
-    const char *temp_folder;  /* its TMPDIR; NULL leaves ours */
-    const char *cgroup;       /* or NULL */
-    pid_t bystander;          /* a child of ours that is no part of the job, or 0 */
+    enum sparing spares;
+    char *mark;                  /* NAME=VALUE, to add to its environment; or NULL */
+    struct jobserver *jobserver; /* or NULL */
+    const char *cgroup;          /* or NULL */
+    pid_t bystander;             /* a child of ours that is no part of the job, or 0 */
     /* Called after each sample, and sooner when `news_fd` is readable. It may set usage.ending. */
     void (*on_sample)(void *data, bool has_news);
     void *data;
@@ -62,7 +74,7 @@ int watch_wait_for(struct watch *watch, int fd, int timeout_ms);
 /* Leaves it zeroed, for the next attempt. */
 void watch_usage_fini(struct usage *usage);
 int watch_start(struct watch *watch, char *const *argv, struct error *err);
-/* Returns when no process of the tree is left. */
+/* Returns when no process of the tree is left, but for those that are spared. */
 void watch_to_end(struct watch *watch);
 /* The same, unless the root answers first, which gives true. */
 bool watch_to_answer(struct watch *watch);

@@ -1,8 +1,8 @@
 #include "keeper/witness.h"
 
 #include "base/files.h"
-#include "base/spawn.h"
 #include "base/units.h"
+#include "keeper/cat.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -10,34 +10,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct cat {
-    pid_t group;
-    int input;
-};
-
-static int prepare_cat(const void *context)
-{
-    const struct cat *cat = context;
-
-    if (setpgid(0, cat->group) < 0 || dup2(cat->input, STDIN_FILENO) < 0 || fcntl(STDIN_FILENO, F_SETFD, 0) < 0)
-        return -1;
-    spawn_close_from(STDOUT_FILENO);
-    return open("/dev/null", O_WRONLY);
-}
-
-/* It is a cat on a silent pipe, since a fork of ours would pass for a second keeper. */
+/* It is a cat on a pipe that nothing is written to. */
 struct witness witness_start(pid_t group)
 {
-    pid_t pid;
     int ends[2];
 
     if (pipe2(ends, O_CLOEXEC) < 0)
         return (struct witness){0};
-    int failure = spawn_start(&(struct spawn){"/bin/cat", (char *[]){"cat", NULL}, (char *[]){NULL}, NULL,
-                                              SPAWN_SIGNALS_BLOCKED, prepare_cat, &(struct cat){group, ends[0]}},
-                              &pid);
+    pid_t pid = cat_start((struct cat){.input = ends[0], .output = -1, .group = group});
     close(ends[0]);
-    if (!failure)
+    if (pid)
         return (struct witness){pid, ends[1]};
     close(ends[1]);
     return (struct witness){0};

@@ -205,7 +205,8 @@ static struct job_record *begin_record(const json_t *params, const struct settin
     json_to_strings(json_object_get(params, "argv"), &argv);
     command_parse(&command, argv.at, cwd);
     struct job_record *record = record_begin(key.text, &command, argv.at, variables);
-    record->temp_folder = temp_folder_for(key.text, temp_root);
+    record->temp_folder =
+        temp_folder_for(key.text, temp_is_private(&command, ORDER_SUBMIT) ? temp_root : TEMP_SHARED_ROOT);
     record->runs_on_slurm = settings->slurm.compiles && command.sources.count && record->is_repeatable;
     record->auto_why = settings->auto_why;
     if (build) {
