@@ -344,9 +344,9 @@ static char *doubt_about(const json_t *compile)
 {
     if (json_get_bool(compile, "stale"))
         return xstrdup("again since its last compile; build it");
-    if (json_get_string(compile, "kernels_error"))
-        return xformat("can't be measured in %s", json_get_string(compile, "kernels_error"));
-    return NULL;
+    /* A finding's message goes into Markdown as it is, so the path in front of the reason is left out. */
+    const char *error = json_get_string(compile, "kernels_error"), *reason = error ? strrchr(error, ':') : NULL;
+    return error ? xformat("its output can't be read%s", reason ? reason : "") : NULL;
 }
 
 /* A file whose figures are unknown passes only if neither it nor its headers have changed. */

@@ -124,7 +124,8 @@ static void index_words(struct variants *variants)
     }
 }
 
-/* The first of those with the fewest words added and removed. A word that all have, or none, decides nothing. */
+/* The first compile whose flags differ from `flags` in the fewest words. A word that all of them have is skipped.
+ */
 static json_t *nearest_variant(struct variants *variants, const char *flags)
 {
     size_t count = json_array_size(variants->compiles), nearest = 0;

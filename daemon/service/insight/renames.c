@@ -4,7 +4,7 @@
 #include "insight/pairing.h"
 #include "nvcc/demangle.h"
 
-/* A baseline's are sorted. The caller frees the text. */
+/* Kernels are sorted, so equal sets give equal text. The caller frees it. */
 static char *kernel_names(const json_t *compile)
 {
     struct text names = {0};
@@ -44,7 +44,7 @@ json_t *renames_take_orphan(json_t *orphans, const json_t *compile)
     return taken;
 }
 
-/* These two give what a kernel keeps through a change, which the caller frees. */
+/* A renamed kernel keeps its figures, and one with a new signature its plain name. The caller frees both. */
 static char *figures_of(const json_t *kernel)
 {
     return xformat("%s %.0f %.0f %.0f", json_get_string(kernel, "arch"), json_get_number(kernel, "registers"),

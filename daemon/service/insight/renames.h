@@ -1,11 +1,11 @@
-/* Debt keeps its place in a baseline when its file moves, or its kernel gets another name or signature. */
+/* What a baseline accepts stays accepted when a file moves, or a kernel gets another name or signature. */
 #pragma once
 
 #include "base/json.h"
 
-/* `orphans` is an object, for the baseline's compiles whose files are gone. */
+/* An orphan is a compile of the baseline whose file is gone. `orphans` is an object that indexes them. */
 void renames_add_orphan(json_t *orphans, json_t *compile);
 /* Lends an orphan with the same kernels as `compile`, which no other can then take; or NULL. */
 json_t *renames_take_orphan(json_t *orphans, const json_t *compile);
-/* Gives new kernels among the pairs of pairing_kernels the removed ones that they continue. */
+/* Among the pairs of pairing_kernels, pairs each new kernel with the removed one that it was renamed from. */
 void renames_pair_kernels(json_t *pairs);

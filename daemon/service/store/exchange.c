@@ -17,7 +17,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MOST_LINE_BYTES (64 * MIB)
-enum { FORMAT = 1, ITEMS_IN_TRANSACTION = 100, TURN_FOR_BUILDS_US = 2000 };
+enum { FORMAT = 1, ITEMS_IN_TRANSACTION = 100, PAUSE_US = 2000 };
 
 #define WITH_JOB_KEY(table, since) \
     "SELECT t.*, j.key AS job_key FROM " table " t LEFT JOIN job_records j ON j.id = t.job_id" \
@@ -89,7 +89,7 @@ static int write_item(void *data, json_t *row, struct error *err)
         if (!whole || !build)
             return err->code;
         json_object_set(row, "build", json_array_size(build) ? json_array_get(build, 0) : json_null());
-        json_object_del(row, "snapshot"); /* Sources stay at home. */
+        json_object_del(row, "snapshot"); /* An export holds no source files. */
     }
     if (equals(writer->kind->name, "search"))
         outdated_withhold(row);
@@ -213,11 +213,11 @@ static int flush(struct store *store, json_t *batch, struct error *err)
     json_auto_t *done = store_transact(store, add_lines, batch, err);
 
     json_array_clear(json_object_get(batch, "lines"));
-    usleep(TURN_FOR_BUILDS_US);
+    usleep(PAUSE_US); /* so that the daemon can record a running build's jobs */
     return done ? 0 : err->code;
 }
 
-/* Only checks when `batch` is NULL. */
+/* Imports the file through `batch`. With NULL for that, it only checks the lines. */
 static int read_file(FILE *file, const char *path, struct store *store, json_t *batch, struct error *err)
 {
     AUTO_FREE char *text = xrealloc(NULL, MOST_LINE_BYTES);

@@ -23,7 +23,8 @@ bool projects_is_incidental(const struct compile_origin *compile)
            (compile->flags && among("-E", compile->flags));
 }
 
-/* The deepest folder that holds the source and the command's folder, or else the source's first of its own. */
+/* The deepest folder that holds both the source and the command's folder. Where that is a shared folder, it is the
+ * first one on the way to the source that isn't. */
 static char *folder_outside_checkouts(const char *source, const char *cwd)
 {
     char *found = NULL;
