@@ -11,6 +11,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <string.h>
 
 enum rule {
     SPILLS,
