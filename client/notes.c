@@ -23,7 +23,7 @@ char *notes_begin(const char *state)
     return path;
 }
 
-/* The library notes every compiler that has NVRTC's front end, and there are others. */
+/* The preloaded library notes whatever has EDG's front end, which other compilers than NVRTC have too. */
 static bool holds_nvrtc(const char *path)
 {
     static const char sign[] = "NVRTC_ERROR_COMPILATION";

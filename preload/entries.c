@@ -93,7 +93,8 @@ static const void *handle_behind(void **pointer)
 WRAPPED_NVRTC /* NOLINT(performance-no-int-to-ptr) */
 #undef WRAPPED
 
-/* A program that was built for a later major release calls past us, with all of its calls. */
+/* nvJitLink's header names each call by its release. A later major release has none of these names, and so goes
+ * unwatched as a whole. */
 #define ALIAS(name, major, minor) \
     EXPORTED name##_call __##name##_##major##_##minor __attribute__((alias("__" #name "_" #major "_0")));
 #define EXPORT_RELEASES(major, name, ...) \

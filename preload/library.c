@@ -85,7 +85,8 @@ static void fill_from_object(struct library *library)
 
 /*
  * A library of the user's may wrap some of the calls, and fetch the real ones with RTLD_NEXT. If it comes before
- * us, it gets ours. If it comes after us, its calls go past us to the real handle, which must then hold the truth.
+ * us, it gets ours. If it comes after us, its calls go past us to the real handle, so the compile must be made in
+ * this process.
  */
 static void add_wrappers(struct library *library, struct scope scope, const char *symbol)
 {

@@ -16,7 +16,7 @@ struct tracked {
     const void *handle;
     struct library *library;
     struct jit_message given;   /* what the caller has put in */
-    struct jit_message results; /* the replies; empty while the real handle holds the truth */
+    struct jit_message results; /* the keeper's replies; while it is empty, the real handle has the results */
     bool is_local;              /* its work is done in this process from now on */
 
     flow_callback *callback;

@@ -13,6 +13,12 @@ OBSERVERS = ROOT / "tests/e2e/observers"
 NEXT, OPENED = "RTLD_NEXT", 'dlopen("libnvrtc.so", RTLD_NOW)'
 
 
+@pytest.fixture(autouse=True)
+def libraries(space):
+    space.env |= {"JIT_LIBRARIES": str(nvrtc_folder()), "PYTHONPATH": str(ROOT / "tests/e2e/jit")}
+    space.env |= {"PYTHONDONTWRITEBYTECODE": "1", "MALLOC_PERTURB_": "65"}  # Freed memory then reads as "AAA".
+
+
 def gcc(space, source, output, *flags):
     folders = f"-I{toolkit_folder()}/include", f"-L{nvrtc_folder()}", f"-Wl,-rpath,{nvrtc_folder()}:{space.work}"
     result = space.run("gcc", source, "-o", output, *folders, "-L.", *flags)
@@ -69,8 +75,6 @@ CASES = {
 def test_a_program_observes_the_same_under_exec_as_alone(space, case):
     prepare, sign, jobs = CASES[case]
     space.write("tiny.ptx", TINY_PTX)
-    space.env |= {"JIT_LIBRARIES": str(nvrtc_folder()), "PYTHONPATH": str(ROOT / "tests/e2e/jit")}
-    space.env |= {"PYTHONDONTWRITEBYTECODE": "1", "MALLOC_PERTURB_": "65"}  # Freed memory then reads as "AAA".
     command = prepare(space)
     alone, watched = space.run(*command), space.ptxwatch("exec", "--", *command)
     assert (alone.returncode, alone.stderr, sign in alone.stdout) == (0, "", True), alone.stdout
@@ -79,6 +83,18 @@ def test_a_program_observes_the_same_under_exec_as_alone(space, case):
     wait_until(lambda: len(space.outcomes()) >= jobs)  # A job that the program cancels is recorded after it goes on.
     assert len(space.outcomes()) == jobs
     space.assert_nothing_left()
+
+
+def test_a_links_input_is_in_its_snapshot_though_the_program_has_deleted_it(space):
+    space.write("gone.ptx", TINY_PTX)
+    code = """from calls import *
+def inputs():
+    yield PTX, "gone.ptx", None
+    os.remove("gone.ptx")
+link(inputs(), "-arch=sm_90")"""
+    assert space.ptxwatch("exec", *python(code)).returncode == 0
+    space.ask("why", "--metric", "code", "--repro", "repro")
+    assert [path.read_text() for path in (space.work / "repro").rglob("gone.ptx")] == [TINY_PTX]
 
 
 def test_a_program_inherits_ignored_and_blocked_signals(space):
@@ -145,7 +161,6 @@ def test_a_pipe_ends_when_the_program_closes_it(space):
 def test_a_compile_inside_a_process_shows_its_stages(space):
     """NVRTC forbids asking for them in its callback."""
     source = "__global__ void k(float *p) {\n#pragma unroll\nfor (int i = 0; i < 40; i++) *p = sinf(*p) + i; }"
-    env = {"JIT_LIBRARIES": str(nvrtc_folder()), "PYTHONPATH": str(ROOT / "tests/e2e/jit")}
     code = f"from calls import *\ncompile_source({source!r}, '-arch=sm_90')"
-    assert space.ptxwatch("exec", *python(code), env=env | {"PYTHONDONTWRITEBYTECODE": "1"}).returncode == 0
+    assert space.ptxwatch("exec", *python(code)).returncode == 0
     assert [stage["tool"] for stage in space.ask("show")["stages"]][-1] == "ptxas"

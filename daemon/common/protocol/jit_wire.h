@@ -32,7 +32,7 @@ enum jit_tag {
     JIT_HEADER,
     JIT_EXPRESSION,
     JIT_PCH_HEAP, /* only of a compile that has to do with a PCH. number: how often the size_t in bytes was set */
-    JIT_COST,     /* for the keeper */
+    JIT_COST,     /* the child's time and memory, for the keeper */
     JIT_STOPPED,  /* the job didn't end by itself, and the status and the log are ours */
 
     /* From here on, the number is the status that a call gave. */

@@ -46,7 +46,7 @@ int calls_nvrtc_release(const struct calls *calls)
     return major * 100 + minor;
 }
 
-/* NVRTC opens them by name, which the caller may have made work through its own run path. */
+/* NVRTC opens its builtins by name alone. The caller may find them through its own run path, which we lack. */
 static void load_builtins(const struct calls *calls, const char *path)
 {
     int release = calls_nvrtc_release(calls);

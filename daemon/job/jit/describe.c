@@ -3,7 +3,6 @@
 #include "base/checkout.h"
 #include "base/files.h"
 #include "base/path.h"
-#include "base/units.h"
 #include "jit/tool.h"
 #include "nvcc/demangle.h"
 #include "nvcc/ptx.h"
@@ -11,7 +10,6 @@
 
 #include <string.h>
 
-#define MOST_INPUT_BYTES (256 * MIB)
 #define UNNAMED "default_program" /* as NVRTC calls it */
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -19,16 +17,17 @@ struct describer {
     struct description *description;
     const char *cwd;
     struct strings words;
-    struct table taken; /* the paths, and their folders */
+    struct table file_paths, folder_paths; /* of the files so far, and of the folders above them */
 };
 
-/* Whether a copy of the files could hold this one too. */
+/* Whether this file could be written beside the others: no path is used twice, or for both a file and a folder. */
 static bool is_free(const struct describer *describer, const char *path)
 {
     for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
-        if (table_get(&describer->taken, path, (size_t)(slash - path)) == describer)
+        if (table_get(&describer->file_paths, path, (size_t)(slash - path)))
             return false;
-    return !table_get(&describer->taken, path, strlen(path)) && !starts_with(describer->cwd, path);
+    return !table_get(&describer->file_paths, path, strlen(path)) &&
+           !table_get(&describer->folder_paths, path, strlen(path)) && !starts_with(describer->cwd, path);
 }
 
 /* Gives its path, which the description owns. */
@@ -44,8 +43,8 @@ static const char *add_file(struct describer *describer, const char *name, const
                             given->files.count, path_base(wanted)[0] ? path_base(wanted) : UNNAMED);
     }
     for (const char *slash = file.path; (slash = strchr(slash + 1, '/'));)
-        table_set(&describer->taken, file.path, (size_t)(slash - file.path), given);
-    table_set(&describer->taken, file.path, strlen(file.path), describer);
+        table_set(&describer->folder_paths, file.path, (size_t)(slash - file.path), given);
+    table_set(&describer->file_paths, file.path, strlen(file.path), given);
     text_add(&file.content, bytes, length);
     VEC_PUSH(&given->files, file);
     return file.path;
@@ -81,7 +80,8 @@ static char *first_kernel(const char *source)
     return NULL;
 }
 
-/* CuPy writes each source to a temporary folder, and others give all their programs one name. */
+/* Whether the path will name the same source in the next run. CuPy writes each source to a temporary folder, under
+ * its hash, and other callers give all their programs one name that is no file. */
 static bool is_lasting_file(const char *path, const char *cwd)
 {
     return files_is_regular(path) &&
@@ -131,21 +131,18 @@ static void describe_input(struct describer *describer, const struct jit_message
     struct description *description = describer->description;
     const struct jit_field *data = jit_find(request, JIT_SOURCE), *file = jit_find(request, JIT_INPUT_FILE);
     const char *name = file ? file->bytes : jit_string(request, JIT_NAME);
-    AUTO_TEXT struct text content = {0};
+    const struct jit_field *content = file ? jit_find(request, JIT_FILE_CONTENT) : data;
+    const char *bytes = content ? content->bytes : "";
 
     if (!data && !file)
         return;
-    if (data)
-        text_add(&content, data->bytes, data->length);
-    else
-        files_read(name, MOST_INPUT_BYTES, &content, &(struct error){0});
-    const char *suffix = tool_suffix_for((data ? data : file)->number, text_string(&content));
-    const char *entry = equals(suffix, ".ptx") ? strstr(text_string(&content), ".entry ") : NULL;
+    const char *suffix = tool_suffix_for((data ? data : file)->number, bytes);
+    const char *entry = equals(suffix, ".ptx") ? strstr(bytes, ".entry ") : NULL;
     name = name && name[0] ? name : UNNAMED;
     AUTO_FREE char *typed = xformat("%s%s", name, ends_with(name, suffix) ? "" : suffix);
-    size_t length = equals(suffix, ".ptx") ? strlen(text_string(&content)) : content.length;
+    size_t length = equals(suffix, ".ptx") ? strlen(bytes) : content ? content->length : 0;
 
-    strings_add(&describer->words, add_file(describer, typed, text_string(&content), length));
+    strings_add(&describer->words, add_file(describer, typed, bytes, length));
     if (!description->source)
         description->source = path_resolve(describer->cwd, name);
     if (entry && !description->kernel && !is_lasting_file(description->source, describer->cwd))
@@ -167,7 +164,8 @@ void description_init(struct description *description, const request_list *reque
         (call->number == JIT_COMPILE ? describe_compile : describe_input)(&describer, request);
     command_parse(&description->command, describer.words.at, describer.cwd);
     strings_fini(&describer.words);
-    table_fini(&describer.taken);
+    table_fini(&describer.file_paths);
+    table_fini(&describer.folder_paths);
 }
 
 void description_fini(struct description *description)

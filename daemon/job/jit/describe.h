@@ -13,7 +13,7 @@ struct description {
     struct command command;
     struct snapshot given; /* what was passed in memory, under paths that needn't exist */
     char *source;          /* ends in the name that the program gave */
-    char *kernel;          /* set when that name tells no compile from the next */
+    char *kernel;          /* its first kernel, which names the job where `source` is no lasting file; else NULL */
 };
 
 void description_init(struct description *description, const request_list *requests);

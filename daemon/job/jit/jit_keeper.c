@@ -25,7 +25,7 @@ enum { NVRTC_COMPILATION_ERROR = 6, LINK_INTERNAL_ERROR = 6 };
 /* An idle child holds memory that the pool doesn't count. */
 enum { MOST_IDLE_MS = 30000 };
 #define MOST_KEPT_PEAK_BYTES (512 * MIB)
-/* git may take longer to answer than a small compile. */
+/* How long an answer of git is used again, since git may take longer than a small compile. */
 #define COMMIT_HOLDS_S 10.0
 
 struct jit_keeper {
@@ -60,7 +60,7 @@ static enum jit_call call_of(const struct jit_message *request)
     return (enum jit_call)jit_find(request, JIT_CALL)->number;
 }
 
-/* False when the program has gone, or we are told to. */
+/* False when the program has gone, or a signal tells us to end. */
 static bool await_request(struct jit_keeper *keeper, bool is_idle, struct jit_message *request)
 {
     struct pollfd fds[] = {{JIT_KEEPER_FD, POLLIN, 0}, {keeper->watch.signal_fd, POLLIN, 0}};
@@ -123,7 +123,8 @@ static void admit(struct jit_job *job)
         watch->limits.memory_bytes = limits_default_memory();
 }
 
-/* Of the program's checkout, since the source may be in none. It goes on beside the last call. */
+/* Takes the snapshot, and asks git about the program's folder, since the source may be in no checkout. git runs
+ * while the last call is made. */
 static void gather_context(struct jit_job *job)
 {
     struct jit_keeper *keeper = job->keeper;
@@ -189,7 +190,7 @@ static bool has_succeeded(const struct jit_job *job)
     return status && status->number == 0;
 }
 
-/* Between a link's calls the program may compile, and so needs the slot. */
+/* Makes all of a job's calls. Between those of a link we lend our slot, since the program may compile meanwhile. */
 static void run(struct jit_job *job)
 {
     struct jit_keeper *keeper = job->keeper;
@@ -219,7 +220,7 @@ static void run(struct jit_job *job)
     finish_context(job);
 }
 
-/* The samples may have missed all of a short job, and saw each call of a link apart. */
+/* Gives a link, or a compile that ended before the first sample, one stage for all of its time. */
 static void complete_stages(struct jit_job *job)
 {
     struct usage *usage = &job->keeper->watch.usage;
@@ -296,7 +297,7 @@ static void answer(struct jit_job *job)
     jit_send_reply(JIT_KEEPER_FD, &job->reply);
 }
 
-/* Takes the request. */
+/* Serves one job, from its first request to its record. Frees the request. */
 static void serve(struct jit_keeper *keeper, struct jit_message first)
 {
     struct jit_job job = {keeper, .key = key_new()};

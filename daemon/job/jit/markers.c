@@ -11,8 +11,8 @@ struct marker {
     const char *start, *end; /* of its line, with the newline */
     char *file;              /* as written between the quotes */
     long line;
-    int includer; /* the marker that entered the file which this one's was entered from; -1 if it enters none */
-    long include_line; /* in that file */
+    int includer;      /* for a marker that enters a header, the one that entered the including file; else -1 */
+    long include_line; /* of the #include in the including file */
     bool returns;
 };
 

@@ -17,7 +17,7 @@
 
 #define MOST_FILE_BYTES (512 * MIB)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-/* A replay is measured, and writes only where it is told to. */
+/* A replay leaves these out: a precompiled header would hide the cost, and be written among the user's files. */
 #define PCH_OPTIONS "pch create-pch use-pch pch-dir pch-verbose pch-messages"
 enum { INPUT_PTX = 2, INPUT_ANY = 10, FIRST_WITH_CACHE = 1209 };
 
@@ -68,7 +68,7 @@ static void add_front_end_options(struct tool *tool, const char *list)
     }
 }
 
-/* Its name is the one that the source includes it by, and messages and line info give its path. */
+/* The source includes the header by its --header-name. The #line makes messages and line info give its path. */
 static int add_header(struct tool *tool, const char *path)
 {
     AUTO_TEXT struct text content = {0}, marked = {0};

@@ -11,7 +11,7 @@
 
 #define HAS_CAUSE "EXISTS (SELECT 1 FROM causes WHERE job_id = job_records.id)"
 #define SNAPSHOT_GRACE_S 1.0
-enum { TURN_FOR_BUILDS_US = 2000 };
+enum { PAUSE_FOR_WRITERS_US = 2000 };
 
 static int64_t figure_of(struct store *store, const char *sql, const json_t *values, struct error *err)
 {
@@ -23,7 +23,7 @@ static int64_t figure_of(struct store *store, const char *sql, const json_t *val
 /* Repeats a statement that returns a row for each one that it changed, until there is none. */
 static int64_t repeat(struct store *store, const char *sql, const json_t *values, struct error *err)
 {
-    for (int64_t total = 0;; usleep(TURN_FOR_BUILDS_US)) {
+    for (int64_t total = 0;; usleep(PAUSE_FOR_WRITERS_US)) {
         json_auto_t *changed = store_query(store, sql, values, err);
 
         if (!json_array_size(changed))
@@ -128,7 +128,7 @@ static void give_back_space(struct store *store)
     for (int64_t rounds =
              figure_of(store, "SELECT freelist_count / 500 + 1 AS figure FROM pragma_freelist_count", NULL, &err);
          rounds > 0 && store_run(store, "PRAGMA incremental_vacuum(500)", NULL, &err) == 0; rounds--)
-        usleep(TURN_FOR_BUILDS_US);
+        usleep(PAUSE_FOR_WRITERS_US);
     store_set_patience(store, 0);
     store_run(store, "PRAGMA wal_checkpoint(TRUNCATE)", NULL, &err);
 }
