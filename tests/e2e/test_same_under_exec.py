@@ -48,6 +48,7 @@ def wrapped(call, handle, place="linked"):
         gcc(space, OBSERVERS / "wrapper.c", "libnvrtc_wrapper.so", *flags)
         linked = ["-lnvrtc_wrapper"] if place == "linked" else []
         gcc(space, ROOT / "tests/e2e/jit/linked.c", "program", *linked, "-lnvrtc", "-lnvJitLink")
+        space.env["ASAN_OPTIONS"] += ":verify_asan_link_order=0"  # Our own programs get the wrapper too.
         preload = {"first": "./libnvrtc_wrapper.so $LD_PRELOAD", "last": "$LD_PRELOAD ./libnvrtc_wrapper.so"}
         return ["sh", "-c", f'LD_PRELOAD="{preload.get(place, "$LD_PRELOAD")}" ./program']
 
@@ -160,7 +161,7 @@ def test_a_pipe_ends_when_the_program_closes_it(space):
 
 def test_a_compile_inside_a_process_shows_its_stages(space):
     """NVRTC forbids asking for them in its callback."""
-    source = "__global__ void k(float *p) {\n#pragma unroll\nfor (int i = 0; i < 40; i++) *p = sinf(*p) + i; }"
+    source = "__global__ void k(float *p) {\n#pragma unroll\nfor (int i = 0; i < 60; i++) *p = sinf(*p) + i; }"
     code = f"from calls import *\ncompile_source({source!r}, '-arch=sm_90')"
     assert space.ptxwatch("exec", *python(code)).returncode == 0
-    assert [stage["tool"] for stage in space.ask("show")["stages"]][-1] == "ptxas"
+    assert [stage["tool"] for stage in space.ask("show")["stages"]][-2:] == ["nvrtc", "ptxas"]

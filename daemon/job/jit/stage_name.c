@@ -1,18 +1,18 @@
+/*
+ * NVRTC can't be asked for its stage, since its flow callback must not call it. But its ptxas begins with calls of
+ * glibc that nothing before it makes, so we define those calls, for the libraries that we load too. With a release
+ * that makes neither, a compile is recorded as one stage.
+ */
 #include "jit/stage_name.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <fenv.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/*
- * NVRTC has no way to ask for its stage: its flow callback must not call it. But its ptxas, and nothing before
- * that, reads this variable once it has parsed the PTX (CUDA 13.0). With a release that doesn't, a compile is one
- * stage.
- */
-#define READ_BY_PTXAS "DUMP_KNOBS_TO_FILE"
 
 static atomic_bool awaits_ptxas;
 
@@ -27,10 +27,20 @@ void stage_name_set(const char *name)
     }
 }
 
-/* It takes the place of glibc's, for the libraries that we load too. */
+/* In CUDA 13.0 and 13.5, ptxas first saves the floating-point environment. */
+int fegetenv(fenv_t *envp)
+{
+    int (*real)(fenv_t *) = dlsym(RTLD_NEXT, "fegetenv");
+
+    if (awaits_ptxas)
+        stage_name_set("ptxas");
+    return real(envp);
+}
+
+/* In CUDA 12.9, it reads this variable once it has parsed the PTX. */
 char *getenv(const char *name)
 {
-    if (awaits_ptxas && strcmp(name, READ_BY_PTXAS) == 0)
+    if (awaits_ptxas && strcmp(name, "DUMP_KNOBS_TO_FILE") == 0)
         stage_name_set("ptxas");
     return secure_getenv(name);
 }
