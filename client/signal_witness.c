@@ -1,6 +1,7 @@
 #include "signal_witness.h"
 
 #include "base/files.h"
+#include "base/spawn.h"
 #include "base/units.h"
 
 #include <errno.h>
@@ -30,7 +31,7 @@ static _Noreturn void answer_questions(int fd)
 
     take_own_name();
     dup2(fd, STDIN_FILENO);
-    closefrom(STDIN_FILENO + 1);
+    spawn_close_from(STDIN_FILENO + 1);
     for (int number; read(STDIN_FILENO, &number, sizeof(number)) == sizeof(number);) {
         sigemptyset(&asked);
         sigaddset(&asked, number);
