@@ -4,7 +4,7 @@ import json
 import shutil
 import struct
 
-from harness import HEAVY, TINY, TINY_PTX
+from harness import HEAVY, TINY, TINY_PTX, toolkit_folder
 
 NOISY = ("--tolerance=time=90000%", "--tolerance=memory=900%")
 
@@ -128,6 +128,25 @@ def test_an_output_that_cannot_be_read_fails_once_its_source_changes(space):
     reasons = {finding["file"]: finding["message"] for finding in findings(space)}
     assert "unknown kind 0x4000" in reasons["a.cu"] and "-ffat-lto-objects" in reasons["b.cu"]
     assert "unknown kind 0x4000" in space.ptxwatch("show", "2").stdout
+
+
+def test_the_kernels_that_a_link_makes_are_held_to_the_baseline(space):
+    def build(n):
+        space.write("a.cu", HEAVY.format(n=n, threads=1024) + "void go() { heavy<<<1, 1>>>(0, 0); }\n")
+        assert space.ptxwatch("nvcc", "-arch=sm_90", "-dlto", "-dc", "a.cu").returncode == 0
+        link = [toolkit_folder() / "bin/nvlink", "-arch=sm_90", "-dlto", f"-nvvmpath={space.work}", "a.o"]
+        assert space.ptxwatch(*link, runtime, "-o", "linked.cubin").returncode == 0
+
+    runtime = next(toolkit_folder().glob("**/libcudadevrt.a"))
+    # nvlink looks for libnvvm in a lib64, which a toolkit from Python's wheels lacks.
+    (space.work / "lib64").symlink_to(next(toolkit_folder().glob("**/libnvvm.so*")).parent)
+    build(8)
+    space.ask("baseline", "-o", "costs")
+    assert rules(space) == set()
+    build(100)
+    assert ("linked.cubin", "spills") in rules(space)
+    space.ask("baseline", "-o", "costs")
+    assert rules(space) == set()
 
 
 def test_a_merge_is_held_to_the_sum_of_its_parts(space):

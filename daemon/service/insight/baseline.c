@@ -60,7 +60,7 @@ static void find_sources(json_t *compiles, const char *folder)
     checkout_fini(&checkout);
 }
 
-/* Format 1 has no digests, so there the times of the files decide. */
+/* Format 1 has no digests, nor has a link, so there the times of the files decide. */
 bool baseline_sources_changed(const struct baseline *baseline, const json_t *compile)
 {
     json_auto_t *scan = inputs_scan(compile);
@@ -232,6 +232,15 @@ json_t *baseline_header_after(const json_t *previous, const json_t *input)
     return header;
 }
 
+static void set_digest(json_t *compile)
+{
+    if (equals(json_get_string(compile, "flags"), COMPILES_LINK_FLAGS))
+        return;
+    json_auto_t *scan = inputs_scan(compile);
+    json_set_string(compile, "digest",
+                    json_get_bool(compile, "stale") ? OUTDATED_DIGEST : json_get_string(scan, "digest"));
+}
+
 /* The files that the previous baseline had and the new one lacks, although they exist and no other includes them.
  */
 static json_t *dropped_files(const json_t *previous, const json_t *compiles)
@@ -270,11 +279,9 @@ json_t *baseline_write(struct store *store, const char *snapshots, const json_t 
         if (json_get_bool(compile, "merged") && json_get_string(compile, "measured_in"))
             continue;
         const json_t *before = baseline_find(accepted, current, compile);
-        json_auto_t *scan = inputs_scan(compile);
 
         written++;
-        json_set_string(compile, "digest",
-                        json_get_bool(compile, "stale") ? OUTDATED_DIGEST : json_get_string(scan, "digest"));
+        set_digest(compile);
         keep_steady(compile, before, "cpu_s", 1.5, 0.5);
         keep_steady(compile, before, "peak_mib", 1.05, 4);
         add_line(&text, "", compile, COMPILE_KEYS);

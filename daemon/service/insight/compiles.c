@@ -178,6 +178,14 @@ static void mark_merged(json_t *compiles)
                     json_object_set_new(part, "merged", json_true());
 }
 
+/* A link with -dlto makes the kernels that its compiles left as IR, so it counts as a compile of its output. */
+static void name_link(json_t *job)
+{
+    json_object_set(job, "source", json_object_get(job, "output"));
+    json_object_set(job, "file", json_object_get(job, "output"));
+    json_set_string(job, "flags", COMPILES_LINK_FLAGS);
+}
+
 json_t *compiles_gather(struct store *store, const char *snapshots, const json_t *input, const json_t *accepted,
                         struct error *err)
 {
@@ -188,6 +196,9 @@ json_t *compiles_gather(struct store *store, const char *snapshots, const json_t
     AUTO_FREE char *folder = path_absolute("/", json_get_string(input, "folder"));
     json_auto_t *values = json_pack("{s:s,s:O?}", "folder", folder, "since", json_object_get(input, "since"));
     json_auto_t *jobs = lookup_newest_under(store, values, err), *compiles = json_array();
+    JSON_EACH (job, jobs)
+        if (!json_get_string(job, "source"))
+            name_link(job);
     json_auto_t *successes = index_successes(jobs);
     AUTO_PAIRING_INDEX struct pairing_index *index = pairing_index_new(accepted);
     if (!jobs)

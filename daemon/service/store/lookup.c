@@ -227,14 +227,17 @@ json_t *lookup_newest_under(struct store *store, const json_t *input, struct err
         "WITH newest (id) AS ("
         "  SELECT (SELECT max(id) FROM job_records"
         "          WHERE command_id = c.id AND NOT imported AND +outcome NOT IN ('cancelled', 'lost'))"
-        "  FROM commands c WHERE output <> '/dev/null' AND source IS NOT NULL"
+        "  FROM commands c WHERE output <> '/dev/null'"
+        "  AND (source IS NOT NULL OR instr(argv, '\"-dlto\"') OR instr(argv, '\"-lto\"')"
+        "       OR instr(argv, 'link-time-opt\"'))"
         "  AND (source > rtrim(:folder, '/') || '/' AND source < rtrim(:folder, '/') || '0'"
         "       OR cwd = :folder OR cwd > :folder || '/' AND cwd < :folder || '0'))"
         " SELECT * FROM jobs WHERE id IN ("
         "  SELECT iif(flags GLOB '" JOB_KERNEL_FLAG "*', coalesce((" WORST_OF_BUILD "), id), id)"
         "  FROM (SELECT max(j.id) AS id, flags, build, target_id FROM newest CROSS JOIN jobs j ON j.id = newest.id"
         "        WHERE j.started_at >= coalesce(:since, '')"
-        "        GROUP BY iif(flags GLOB '" JOB_KERNEL_FLAG "*', j.target_id, j.source), j.flags) latest)";
+        "        GROUP BY iif(flags GLOB '" JOB_KERNEL_FLAG "*', j.target_id, coalesce(j.source, j.output)),"
+        " j.flags) latest)";
 
     return lookup_complete(store, store_query(store, sql, input, err), LOOKUP_WHOLE, err);
 }

@@ -21,7 +21,7 @@ store_task lookup_earlier;
 /* The newest successful job that wrote "output". */
 store_task lookup_producer;
 /* The newest compile of each source and set of flags, of those with a source or a folder under "folder", and
- * perhaps "since" a time. */
+ * perhaps "since" a time. Also the newest link with -dlto of each output, since that makes the machine code. */
 store_task lookup_newest_under;
 /* The costs of the newest compile of each file that was lately compiled here, oldest first. */
 int lookup_visit_latest(struct store *store, store_visitor *visit, void *data, struct error *err);
