@@ -42,7 +42,8 @@ static void reset_handlers(enum spawn_signals signals)
     }
 }
 
-static int become_program(void *context)
+/* It doesn't return after an exec, so ASan's guards around its variables would stay on the parent's stack. */
+__attribute__((no_sanitize_address)) static int become_program(void *context)
 {
     struct child *child = context;
     const struct spawn *spawn = child->spawn;
