@@ -115,7 +115,7 @@ def test_nothing_is_called_that_glibc_2_28_lacks(space, name):
     called = {symbol for symbol, _ in versions("--undefined-only", BUILD / name)}
     # Older headers have other names for these.
     newer = [symbol for symbol in called - old if not re.fullmatch(r"[fl]?stat(at)?(64)?|__isoc23_.*", symbol)]
-    assert ("malloc" in called, newer) == (True, [])
+    assert ("__errno_location" in called, newer) == (True, [])
 
 
 def test_doctor_says_how_to_mend(space):
