@@ -131,10 +131,9 @@ def test_the_programs_build_and_run_on_glibc_2_28(space):
         f"LDFLAGS=-L{root}/usr/lib64 -L{root}/lib64 -L/usr/lib/x86_64-linux-gnu"
         f" -Wl,-rpath={root}/lib64,--disable-new-dtags,--dynamic-linker={root}/lib64/ld-linux-x86-64.so.2",
     ]
-    programs = [build / name for name in ("ptxwatch", "ptxwatchd", "libptxwatch-capture.so")]
-    made = space.run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}", "WERROR=1", *flags, *programs, cwd=ROOT)
+    made = space.run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}", "WERROR=1", *flags, cwd=ROOT)
     assert made.returncode == 0, made.stderr
     space.write("a.cu", HEAVY.format(n=100, threads=1024))
-    assert space.run(programs[0], "nvcc", "-arch=sm_90", "-cubin", "a.cu").stderr == ""
+    assert space.run(build / "ptxwatch", "nvcc", "-arch=sm_90", "-cubin", "a.cu").stderr == ""
     assert f"{root}/lib64/libc" in Path(f"/proc/{space.ask('status')['pid']}/maps").read_text()
     assert space.ask("why")["verdict"] == "found"
