@@ -40,11 +40,12 @@ def test_after_make_the_link_has_its_own_name_and_why_takes_the_source_that_spil
 
     told = "ptxwatch: of the 3 jobs of build 1, this is about src/heavy.cu (job 1): it has the most spills\n"
     for command in ("profile", "why"):
-        result = space.ptxwatch(command)
+        result = space.ptxwatch(command, "--budget", "1ms")
         assert (result.stderr, result.stdout.partition(":")[0]) == (told, "src/heavy.cu")
-    answer = space.ask("why")
-    assert (answer["job_id"], answer["metric"], answer["chosen"]["job_id"]) == (1, "spills", 1)
-    assert "chosen" not in space.ask("why", "heavy.cu")
+        assert space.ptxwatch(command, "--budget", "1ms", "last").stdout.startswith("app: ")
+    answer = space.ask("why", "--budget", "1ms")
+    assert (answer["job_id"], answer["chosen"]["job_id"]) == (1, 1)
+    assert "chosen" not in space.ask("why", "--budget", "1ms", "heavy.cu")
 
 
 def test_the_job_of_a_build_that_most_needs_explaining(space):

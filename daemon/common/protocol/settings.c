@@ -219,8 +219,9 @@ static char *next_line(char *line, int size, void *data)
 }
 
 /*
- * A HOME that is someone else's, as in many containers, holds no config of ours, and a closed PTXWATCH_HOME gets a
- * warning of its own. A closed folder that is only for the config was surely meant to be read.
+ * Whether there is no config, as opposed to one that can't be read. A HOME that we may not enter, as in many
+ * containers, holds no config of ours, and such a PTXWATCH_HOME gets a warning of its own. But where only the
+ * config's own folder is closed to us, there is probably a config in it.
  */
 static bool is_absent(const char *path)
 {

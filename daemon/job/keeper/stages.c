@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Past this many, a process joins a finished stage of the same tool, so that a record stays small. */
+/* Past MOST_SEPARATE_STAGES, a process joins a finished stage of the same tool, so that a record stays small. */
 enum { MOST_SEPARATE_STAGES = 64, MOST_STAGES = 256 };
 
 static char *process_arch(pid_t pid)

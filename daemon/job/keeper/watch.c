@@ -83,7 +83,7 @@ static _Noreturn void become_job(const struct watch *watch, pid_t keeper, char *
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != keeper) /* It died before that could take effect. */
         _exit(EXIT_OWN_FAILURE);
-    setpgid(0, watch->inherited_group); /* The terminal and its Ctrl-Z reach it as they would without us. */
+    setpgid(0, watch->inherited_group); /* It gets the terminal and its Ctrl-Z as it would without us. */
     if (watch->stdout_fd >= 0)
         dup2(watch->stdout_fd, STDOUT_FILENO);
     if (watch->stderr_fd >= 0)

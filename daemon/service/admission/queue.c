@@ -88,8 +88,9 @@ static int64_t width_of(const struct queue *queue, const struct ticket *ticket)
     return ticket->paused ? 0 : least(ticket->cores > 1 ? ticket->cores : 1, queue->slots);
 }
 
-/* Only a job that moves is worth waiting for. */
-static bool any_build_moves(const struct queue *queue)
+/* Whether a user's job is running and not paused. Only such a job will end and make room, so it is worth waiting
+ * for. */
+static bool any_job_progresses(const struct queue *queue)
 {
     EACH_TICKET (running, &queue->running)
         if (running->purpose == FOR_USER && !running->paused)
@@ -101,7 +102,7 @@ struct room {
     int64_t slots, bytes;
 };
 
-/* A build takes no account of probes: they run at low priority, and are the first to be evicted. */
+/* A user's job takes no account of probes: they run at low priority, and are the first to be evicted. */
 static struct room room_for(struct queue *queue, enum purpose purpose)
 {
     struct room room = {queue->slots, ceiling_bytes(queue)};
@@ -175,7 +176,10 @@ static int by_end(const void *first, const void *second)
     return (difference > 0) - (difference < 0);
 }
 
-/* When the head will fit if the running jobs end as expected, and in `*room`, what it will then leave over. */
+/*
+ * `head` is the job whose turn it is, and which doesn't fit yet. Returns when it will, if the running jobs end as
+ * expected, and leaves in `*room` what will be free once it has started.
+ */
 static double reserve_for(const struct queue *queue, const struct ticket *head, struct room *room)
 {
     VEC(struct ticket *) ending = {0};
@@ -196,7 +200,8 @@ static double reserve_for(const struct queue *queue, const struct ticket *head, 
     return at_s;
 }
 
-static struct ticket *next_harmless(struct queue *queue, const struct ticket *head, struct room room)
+/* A job that fits now, and that ends before `head` could start or needs only what `head` will leave free. */
+static struct ticket *next_that_may_pass(struct queue *queue, const struct ticket *head, struct room room)
 {
     struct room left_over = room;
     double until_s = reserve_for(queue, head, &left_over) - queue->now_s();
@@ -215,8 +220,8 @@ static struct ticket *next_harmless(struct queue *queue, const struct ticket *he
     return NULL;
 }
 
-/* With nothing running, any job may start: so the build always moves. */
-static struct ticket *next_build(struct queue *queue)
+/* With nothing running, a job starts even if it doesn't fit, or its build would never end. */
+static struct ticket *next_job(struct queue *queue)
 {
     struct ticket *head = next_in_turn(queue);
     struct room room = head ? room_for(queue, FOR_USER) : (struct room){0};
@@ -224,7 +229,7 @@ static struct ticket *next_build(struct queue *queue)
     if (room.slots <= 0)
         return NULL;
     expect(queue, head);
-    return fits(queue, head, room) || !any_build_moves(queue) ? head : next_harmless(queue, head, room);
+    return fits(queue, head, room) || !any_job_progresses(queue) ? head : next_that_may_pass(queue, head, room);
 }
 
 /* Someone waits for a search in the foreground, so it always has one probe running if the memory is there. */
@@ -233,7 +238,7 @@ static struct ticket *next_probe(struct queue *queue)
     struct ticket *probe = TAILQ_FIRST(&queue->probes[FOR_PROBE]);
 
     if (probe && !queue->running_count[FOR_PROBE] &&
-        (!any_build_moves(queue) || queue_live_bytes(queue) + probe->need.bytes <= ceiling_bytes(queue)))
+        (!any_job_progresses(queue) || queue_live_bytes(queue) + probe->need.bytes <= ceiling_bytes(queue)))
         return probe;
     probe = probe ? probe : TAILQ_FIRST(&queue->probes[FOR_BACKGROUND]);
     if (!probe || queue->waiting_count[FOR_USER])
@@ -288,7 +293,7 @@ void queue_review(struct queue *queue)
     queue->reviewing = true;
     for (struct ticket *victim; (victim = next_victim(queue));)
         evict(queue, victim);
-    for (struct ticket *next; (next = next_build(queue)) || (next = next_probe(queue));)
+    for (struct ticket *next; (next = next_job(queue)) || (next = next_probe(queue));)
         grant(queue, next);
     queue->reviewing = false;
 }
@@ -328,8 +333,10 @@ void queue_return(struct queue *queue, struct ticket *ticket)
     queue_review(queue);
 }
 
-/* A job counts as having come as much earlier as it is long.
- * So it is passed only for so long, and never starves. */
+/*
+ * A job that is expected to take N seconds is ranked as if it had arrived N seconds earlier. So long jobs go first,
+ * and yet a short one can be passed only for a limited time.
+ */
 void queue_enter(struct queue *queue, struct ticket *ticket)
 {
     expect(queue, ticket);

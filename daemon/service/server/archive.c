@@ -66,7 +66,7 @@ static void let_go_of_changed_files(struct archive *archive)
             close_store(archive);
         return;
     }
-    /* Through the open descriptors, the newest records reach the database wherever it now is. */
+    /* Through the open descriptors, the newest records get into the database wherever it now is. */
     store_set_patience(archive->store, PATIENCE_MS);
     store_checkpoint(archive->store);
     for (int file = ARCHIVE_WAL; file < ARCHIVE_FILES && !is_same; file++) {

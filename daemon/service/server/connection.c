@@ -260,7 +260,7 @@ static void on_line(struct stream *stream, const char *line, size_t length)
     } else if (count) {
         struct batch *batch = xcalloc(1, sizeof(*batch));
 
-        *batch = (struct batch){json_array(), count + 1}; /* The one more keeps it alive through this loop. */
+        *batch = (struct batch){json_array(), count + 1}; /* The extra count keeps it alive through this loop. */
         /* NOLINTBEGIN(clang-analyzer-unix.Malloc): it doesn't follow the count */
         for (size_t i = 0; i < count; i++)
             dispatch(connection, batch, json_array_get(message, i), length / count);

@@ -39,7 +39,7 @@ struct daemon {
     double deadline_s; /* of the drain, then of the workers */
 };
 
-/* On a shared folder, the lock's holder may be on another host, where no socket of ours can reach it. */
+/* On a shared folder, the lock's holder may be on another host, where we cannot connect to it. */
 static int check_lock_holder(const struct daemon *daemon, struct error *err)
 {
     char host[256] = "";
@@ -78,7 +78,7 @@ static int claim_home(struct daemon *daemon, struct error *err)
     return 0;
 }
 
-/* The machine keeps a little for itself. */
+/* The available memory, less a twentieth of the total or 1 GiB, which is left for the system. */
 static int64_t free_bytes(void)
 {
     static int64_t reserve;

@@ -48,16 +48,32 @@ static bool is(const struct errand *errand, const char *name)
     return equals(errand->kind->name, name);
 }
 
+static bool explains_a_job(const struct errand *errand)
+{
+    return is(errand, "why") || is(errand, "profile");
+}
+
+/*
+ * Gives a new reference to the answer as the user gets it: with the choice of its job, and headed by a link's
+ * output rather than by one of the sources behind that. It is a copy, since the store's thread may be reading the
+ * original.
+ */
+static json_t *introduce(const struct errand *errand, json_t *answer)
+{
+    if (!answer || !explains_a_job(errand))
+        return json_incref(answer);
+    json_t *copy = json_copy(answer), *output = json_get_present(errand->job, "output");
+    if (errand->chosen)
+        json_object_set(copy, "chosen", errand->chosen);
+    if (output && !json_get_present(errand->job, "source"))
+        json_object_set(copy, "source", output);
+    return copy;
+}
+
 static void finish(struct errand *errand, json_t *result, const struct error *err)
 {
-    json_t *answer = result ? result : errand->outdated;
-
-    /* On a copy, since it is no part of the stored answer, which the store's thread may still be reading. */
-    json_auto_t *told = answer && errand->chosen ? json_copy(answer) : json_incref(answer);
-    if (errand->chosen)
-        json_object_set(told, "chosen", errand->chosen);
     if (errand->request)
-        request_answer(errand->request, json_incref(told), err);
+        request_answer(errand->request, introduce(errand, result ? result : errand->outdated), err);
     TAILQ_REMOVE(&errand->server->errands[errand->lane], errand, link);
     begin_next(errand->server, errand->lane);
     json_decref(errand->params);
@@ -214,12 +230,12 @@ static void on_looked_up(void *data, json_t *found, const struct error *err)
     bool may_go_on = !found && err->code == -ENOENT && errand->lane == IN_FOREGROUND && !is(errand, "run") &&
                      make_job_absolute(errand->params);
 
+    errand->job = json_incref(json_object_get(found, "job"));
     errand->outdated = answer && reusable && is(errand, "why") ? outdated_without_patches(answer) : NULL;
     if ((!found && !may_go_on) || (answer && reusable && !errand->outdated)) {
         finish(errand, answer, err);
         return;
     }
-    errand->job = json_incref(json_object_get(found, "job"));
     /* Someone now waits, so the search starts again at full speed; the probes done so far are cached. */
     if (errand->request && errand->job && is(errand, "why"))
         cancel_background(errand->server, errand->job);
@@ -270,7 +286,7 @@ static void begin(struct errand *errand)
     else if (json_object_get(params, "argv") || json_object_get(params, "file") || runs_captured ||
              !errand->kind->save)
         start(errand);
-    else if (among(errand->kind->name, "why profile") && !json_get_present(params, "job"))
+    else if (explains_a_job(errand) && !json_get_present(params, "job"))
         archive_read(archive, choice_of_job, json_incref(errand->params), on_chosen, errand);
     else
         recall(errand);

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-/* Past the second figure for all streams together, each gets only the third. */
+/*
+ * A stream may hold MOST_UNREAD_BYTES for its peer. Once all streams together hold MOST_HELD_BYTES, each may hold
+ * only LEAST_SHARE_BYTES.
+ */
 #define MOST_UNREAD_BYTES (32 * MIB)
 #define MOST_HELD_BYTES (128 * MIB)
 #define LEAST_SHARE_BYTES (16 * KIB)

@@ -49,7 +49,7 @@ static void mend_log(struct upkeep *upkeep)
     upkeep->log = files_id(path);
 }
 
-/* A daemon that nobody can reach makes way for one that can say what is wrong. */
+/* A daemon that nobody can connect to makes way for one that can say what is wrong. */
 static void mend_socket(struct upkeep *upkeep)
 {
     struct server *server = upkeep->server;
