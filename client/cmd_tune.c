@@ -1,8 +1,12 @@
 #include "ask.h"
 #include "launch_options.h"
 #include "render.h"
-#include "render_why.h"
+#include "render_change.h"
 #include "slurm_options.h"
+
+#include <limits.h>
+
+static bool wants_unproven;
 
 static const json_t *best_of(const json_t *answer)
 {
@@ -57,9 +61,10 @@ static void render_advice(const json_t *answer)
 
     terminal_print(stdout, "\nRecommended: %s\n",
                    best ? render_text(best, "label") : "nothing; no variant compiled within the limits");
-    render_change(best);
-    if (json_get_string(best, "warning"))
-        render_paragraph(4, json_get_string(best, "warning"));
+    if (best && !equals(json_get_string(best, "label"), "original")) {
+        render_change_steps(best, INT_MAX);
+        render_change_proof(best);
+    }
     if (block)
         printf("    %s\n", block);
     if (equals(json_get_string(best, "outputs"), "unverified"))
@@ -101,8 +106,11 @@ static void render_patch(const json_t *answer)
 {
     AUTO_FREE char *block = best_of(answer) ? describe_block(answer) : NULL;
 
-    if (best_of(answer))
-        render_patch_alone(best_of(answer), json_get_string(answer, "cwd"));
+    if (json_get_string(best_of(answer), "patch") && !change_text_is_proven(best_of(answer)) && !wants_unproven)
+        terminal_complain("there is no proven patch; --patch --unproven prints the recommended one. %s",
+                          render_text(best_of(answer), "check_first"));
+    else if (best_of(answer))
+        render_change_patch(best_of(answer), json_get_string(answer, "cwd"));
     else
         terminal_complain("there is no patch: no variant compiled within the limits");
     if (block)
@@ -118,16 +126,18 @@ static int run(const struct invocation *invocation)
     add_subject(invocation, params);
     if (add_duration(invocation, "budget", params, "budget_s", &err) < 0)
         return refuse(&err);
+    wants_unproven = json_object_get(invocation->options, "unproven");
     return ask_and_print(invocation, "tune", json_incref(params),
                          json_object_get(invocation->options, "patch") ? render_patch : render);
 }
 
 const struct cli_command cmd_tune = {
     .name = "tune",
-    .synopsis = "[LAUNCH] [--patch] [--budget DUR] [--exhaustive] (JOB | -- COMMAND ARG...)",
+    .synopsis = "[LAUNCH] [--patch [--unproven]] [--budget DUR] [--exhaustive] (JOB | -- COMMAND ARG...)",
     .summary = "weigh compile cost against kernel speed, over unrolling, inlining, registers and blocks",
     .help = LAUNCH_HELP
     "  --patch          print only the recommended patch\n"
+    "  --unproven       with --patch, print it even if it isn't proven\n"
     "  --budget DUR     give what is known after this long (default: 10m)\n"
     "  --exhaustive     try every combination, instead of one axis at a time\n" PROBE_HELP GPU_NODE_HELP SLURM_HELP,
     .options = (const struct option_spec[]){LAUNCH_OPTIONS,
@@ -135,6 +145,7 @@ const struct cli_command cmd_tune = {
                                             GPU_NODE_OPTIONS,
                                             SLURM_OPTIONS,
                                             {"patch", OPTION_FLAG},
+                                            {"unproven", OPTION_FLAG},
                                             {"budget", OPTION_VALUE},
                                             {"exhaustive", OPTION_FLAG},
                                             {0}},

@@ -1,6 +1,7 @@
 #include "ask.h"
 #include "launch_options.h"
 #include "render.h"
+#include "render_change.h"
 #include "render_why.h"
 #include "slurm_options.h"
 #include "stale.h"
@@ -16,15 +17,20 @@ static void render_answer(const json_t *answer)
 
 static void render_patch(const json_t *answer)
 {
-    const json_t *fix = render_best_fix(answer);
+    const json_t *fix = render_first_change(answer, "fix"), *suggestion = render_first_change(answer, "suggestion");
 
-    if (!fix)
+    if (suggestion && json_object_get(given_options, "unproven"))
+        fix = suggestion;
+    if (!fix && suggestion)
+        terminal_complain("there is no proven patch; --patch --unproven prints a suggestion. %s",
+                          render_text(suggestion, "check_first"));
+    else if (!fix)
         terminal_complain("there is no patch; the verdict is %s, and `ptxwatch why` without --patch tells more",
                           render_text(answer, "verdict"));
     else if (equals(json_get_string(json_object_get(fix, "verify"), "status"), "wrong"))
         terminal_complain("there is no patch: the only fix changes the kernel's results");
     else
-        render_patch_alone(fix, json_get_string(answer, "cwd"));
+        render_change_patch(fix, json_get_string(answer, "cwd"));
     stale_warn(answer);
 }
 
@@ -33,6 +39,8 @@ static int run(const struct invocation *invocation)
     json_auto_t *params = json_object();
     struct error err;
 
+    if (json_object_get(invocation->options, "unproven") && !json_object_get(invocation->options, "patch"))
+        return misuse("why", "--unproven goes with --patch");
     if (json_object_get(invocation->options, "build"))
         return whole_build_why(invocation);
     json_copy_keys(params, invocation->options, "metric match");
@@ -54,9 +62,10 @@ static int run(const struct invocation *invocation)
 
 const struct cli_command cmd_why = {
     .name = "why",
-    .synopsis = "[--metric M] [--match REGEX] [--budget DUR] [--patch] [--repro DIR] [--verify LAUNCH] [JOB | "
-                "--build BUILD | -- "
-                "COMMAND ARG...]",
+    .synopsis =
+        "[--metric M] [--match REGEX] [--budget DUR] [--patch [--unproven]] [--repro DIR] [--verify LAUNCH] [JOB | "
+        "--build BUILD | -- "
+        "COMMAND ARG...]",
     .summary = "find the lines that make a compile slow, large or fail, and a fix; or what to change in a build",
     .help =
         "  JOB              an id, `last` (the default), or a source: its newest job, or else its entry in\n"
@@ -64,7 +73,8 @@ const struct cli_command cmd_why = {
         "  --metric M       time, memory, spills, registers, code or error (default: what is wrong with the job)\n"
         "  --match REGEX    explain the compiler's message that matches\n"
         "  --budget DUR     give what is known after this long (default: 10m); so does Ctrl-C\n"
-        "  --patch          print only the best patch, for `patch -p1` in the job's folder\n"
+        "  --patch          print only the best proven patch, for `patch -p1` in the job's folder\n"
+        "  --unproven       with --patch, print that of the first suggestion instead, if there is one\n"
         "  --repro DIR      also write a reproducer for a bug report\n"
         "  --verify         run each fix beside the original on the GPU, with this LAUNCH:\n" LAUNCH_HELP PROBE_HELP
             GPU_NODE_HELP SLURM_HELP,
@@ -73,6 +83,7 @@ const struct cli_command cmd_why = {
                                             {"build", OPTION_VALUE},
                                             {"budget", OPTION_VALUE},
                                             {"patch", OPTION_FLAG},
+                                            {"unproven", OPTION_FLAG},
                                             {"repro", OPTION_VALUE},
                                             {"verify", OPTION_FLAG},
                                             LAUNCH_OPTIONS,

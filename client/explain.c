@@ -60,11 +60,12 @@ static json_t *cause_for_sharing(const json_t *answer, const json_t *found)
     AUTO_FREE char *folder = json_get_bytes(answer, "cwd");
     json_auto_t *part = json_object();
 
-    json_copy_keys(part, found, "kind explanation places fix");
+    json_copy_keys(part, found, "kind explanation places fix suggestion");
     json_t *cause = json_deep_copy(part), *fix = json_get_present(cause, "fix");
     JSON_EACH (place, json_object_get(cause, "places"))
         rebase(place, "file", folder);
     rebase(fix, "patch_dir", folder);
+    rebase(json_get_present(cause, "suggestion"), "patch_dir", folder);
     secrets_mask_record(cause);
     if (!json_equal(json_object_get(fix, "patch"), json_object_get(json_object_get(found, "fix"), "patch")))
         json_object_set_new(fix, "masked", json_true());

@@ -2,6 +2,7 @@
 
 #include "base/checkout.h"
 #include "base/path.h"
+#include "protocol/change_text.h"
 #include "render.h"
 
 #include <string.h>
@@ -120,24 +121,29 @@ static void add_effect(struct text *text, const json_t *fix)
     text_puts(text, equals(lead, ", ") ? "." : "");
 }
 
-char *findings_describe_fix(const json_t *fix)
+char *findings_describe_fix(const json_t *cause)
 {
-    AUTO_FREE char *flags = render_command(json_object_get(fix, "flags")),
-                   *folder = json_get_bytes(fix, "patch_dir");
+    const json_t *fix = change_text_choose(cause);
+
+    if (!fix)
+        return NULL;
+    AUTO_FREE char *folder = json_get_bytes(fix, "patch_dir");
     AUTO_FREE char *inside = folder ? xformat("%s/file", folder) : NULL;
     AUTO_FREE char *name = inside ? findings_name_in_checkout(inside) : NULL,
                    *place = name ? path_folder(name) : NULL;
     struct text text = {0};
+    AUTO_CHANGE_TEXT struct change_text change;
 
-    text_puts(&text, "The fix:");
-    if (place)
-        text_printf(&text, equals(place, ".") ? " this patch" : " this patch, applied in %s", place);
-    if (flags[0])
-        text_printf(&text, "%s add %s to the command", place ? ", and" : "", flags);
-    text_puts(&text, ".");
+    change_text_init(&change, fix, "/");
+    text_puts(&text, change.is_proven ? "The fix:" : "A suggestion that isn't proven:");
+    if (place && change.patch)
+        text_printf(&text, equals(place, ".") ? " this patch." : " this patch, applied in %s.", place);
+    VEC_EACH (step, &change.steps)
+        text_printf(&text, " %s", step->sentence);
     add_effect(&text, fix);
-    if (json_get_string(fix, "warning"))
-        text_printf(&text, " %s", json_get_string(fix, "warning"));
+    text_printf(&text, " %s", change.proof);
+    if (change.warning)
+        text_printf(&text, " %s", change.warning);
     if (json_get_bool(fix, "masked"))
         text_puts(&text, " A secret in the patch is masked; `ptxwatch why --patch` gives it whole.");
     return text_take(&text);
@@ -146,7 +152,7 @@ char *findings_describe_fix(const json_t *fix)
 static void print_cause(const json_t *cause)
 {
     const json_t *fix = json_get_present(cause, "fix");
-    AUTO_FREE char *patch = json_get_bytes(fix, "patch"), *advice = fix ? findings_describe_fix(fix) : NULL;
+    AUTO_FREE char *patch = json_get_bytes(fix, "patch"), *advice = findings_describe_fix(cause);
 
     render_paragraph(2, render_text(cause, "explanation"));
     render_paragraph(2, advice ? advice : "");
@@ -198,7 +204,7 @@ static void add_escaped(struct text *line, const char *text, const char *special
 static char *annotation_text(const json_t *finding)
 {
     const json_t *cause = json_get_present(finding, "cause"), *fix = json_get_present(cause, "fix");
-    AUTO_FREE char *description = findings_describe(finding), *advice = fix ? findings_describe_fix(fix) : NULL;
+    AUTO_FREE char *description = findings_describe(finding), *advice = findings_describe_fix(cause);
     const char *patch = json_get_string(fix, "patch");
     struct text text = {0};
 

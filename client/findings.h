@@ -17,7 +17,7 @@ json_t *findings_folded(const json_t *answer);
 char *findings_subject(const json_t *finding);
 /* That and the message, on one line. */
 char *findings_describe(const json_t *finding);
-/* How to apply a fix, and what it gave. */
-char *findings_describe_fix(const json_t *fix);
+/* Of a cause's fix, or else its suggestion; NULL if it has neither. The caller frees it. */
+char *findings_describe_fix(const json_t *cause);
 /* A file's name from the root of the checkout, where code hosts look for it. Absolute for one outside. */
 char *findings_name_in_checkout(const char *file);

@@ -102,7 +102,7 @@ static void add_cause(struct text *page, const json_t *finding)
 {
     const json_t *cause = json_object_get(finding, "cause"), *fix = json_get_present(cause, "fix");
     const char *patch = json_get_string(fix, "patch");
-    AUTO_FREE char *advice = fix ? findings_describe_fix(fix) : NULL;
+    AUTO_FREE char *advice = findings_describe_fix(cause);
 
     text_puts(page, "\n#### ");
     add_place(page, finding);

@@ -103,7 +103,7 @@ static json_t *changes_of(const char *patch, const char *folder)
 static json_t *result_of(const json_t *finding)
 {
     const json_t *cause = json_get_present(finding, "cause"), *fix = json_get_present(cause, "fix");
-    AUTO_FREE char *description = findings_describe(finding), *advice = fix ? findings_describe_fix(fix) : NULL;
+    AUTO_FREE char *description = findings_describe(finding), *advice = findings_describe_fix(cause);
     AUTO_FREE char *bytes = json_get_bytes(fix, "patch"), *folder = json_get_bytes(fix, "patch_dir");
     const char *parts[] = {json_get_string(cause, "explanation"), advice, json_get_string(fix, "patch")};
     json_auto_t *related = json_array();

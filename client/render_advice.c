@@ -2,17 +2,17 @@
 
 #include "base/path.h"
 #include "render.h"
-#include "render_why.h"
+#include "render_change.h"
 #include "stale.h"
 
 #include <string.h>
 
-enum { MOST_PLACES = 4, MOST_PATCH_LINES = 24, MOST_UNITS = 2, MOST_SOURCES = 4 };
+enum { MOST_PLACES = 4, MOST_PATCH_LINES = 24 };
 
-static const json_t *first_with_patch(const json_t *answer)
+static const json_t *first_with_patch(const json_t *answer, const char *key)
 {
     JSON_EACH (advice, json_object_get(answer, "advice"))
-        if (json_get_string(json_object_get(advice, "fix"), "patch"))
+        if (json_get_string(json_object_get(advice, key), "patch"))
             return advice;
     return NULL;
 }
@@ -32,7 +32,8 @@ static void print_table(const json_t *answer)
                  100 * json_get_number(advice, "saves_cpu_s") / json_get_number(answer, "cpu_s"));
         grid_add(&grid, "%s%s", is_wall ? "" : mark, is_wall ? "-" : render_duration(advice, "alone_cpu_s").text);
         grid_add(&grid, "%s", render_text(advice, "kind"));
-        grid_add(&grid, "%s", render_text(advice, "summary"));
+        grid_add(&grid, "%s%s", render_text(advice, "summary"),
+                 json_get_present(advice, "suggestion") ? " (not proven)" : "");
     }
     putchar('\n');
     grid_print(&grid, "rrrrll", 2);
@@ -56,60 +57,10 @@ static void print_places(const json_t *places)
     }
 }
 
-static void print_patch(const char *patch)
-{
-    const char *end = patch;
-    int more = 0;
-
-    for (int line = 0; line < MOST_PATCH_LINES && *end; line++)
-        end += strcspn(end, "\n") + (strchr(end, '\n') != NULL);
-    for (const char *at = end; (at = strchr(at, '\n')); at++)
-        more++;
-    AUTO_FREE char *start = xstrndup(patch, (size_t)(end - patch));
-    render_patch_lines(start);
-    if (more)
-        printf("    ... and %d more line%s\n", more, plural(more));
-}
-
-static void print_units(const json_t *units)
-{
-    JSON_EACH (unit, units) {
-        AUTO_FREE char *leader = json_bytes(json_array_get(json_object_get(unit, "sources"), 0));
-        AUTO_FREE char *path = render_path(leader, NULL), *lines = json_get_bytes(unit, "append");
-
-        if (unit_index == MOST_UNITS) {
-            printf("    ... and %zu more, which --json lists\n", json_array_size(units) - MOST_UNITS);
-            return;
-        }
-        terminal_print(stdout, "    End %s with these lines, and take the files that they name out of the build:\n",
-                       path);
-        render_patch_lines(lines);
-    }
-}
-
-/* The caller frees it. */
-static char *flags_sentence(const json_t *fix)
-{
-    const json_t *sources = json_object_get(fix, "sources");
-    AUTO_FREE char *flags = render_command(json_object_get(fix, "flags"));
-    struct text line = {0};
-
-    JSON_EACH (flag, json_object_get(fix, "remove_flags"))
-        text_printf(&line, "%s%s", line.length ? " and " : "remove ", json_string_value(flag));
-    if (flags[0])
-        text_printf(&line, "add %s for", flags);
-    for (size_t i = 0; flags[0] && i < json_array_size(sources) && i < MOST_SOURCES; i++)
-        text_printf(&line, "%s %s", i ? "," : "", path_base(json_string_value(json_array_get(sources, i))));
-    if (flags[0] && json_array_size(sources) > MOST_SOURCES)
-        text_printf(&line, " and the %zu more that --json lists", json_array_size(sources) - MOST_SOURCES);
-    return text_take(&line);
-}
-
 static void print_one(const json_t *advice, size_t index)
 {
-    const json_t *fix = json_get_present(advice, "fix");
-    AUTO_FREE char *explanation = json_get_bytes(advice, "explanation"), *patch = json_get_bytes(fix, "patch"),
-                   *flags = flags_sentence(fix);
+    const json_t *fix = change_text_choose(advice);
+    AUTO_FREE char *explanation = json_get_bytes(advice, "explanation");
     long long tried = json_get_integer(advice, "tried"), compiles = json_get_integer(advice, "compiles");
 
     terminal_print(stdout, "\n%zu. %s\n", index + 1, render_text(advice, "summary"));
@@ -117,17 +68,10 @@ static void print_one(const json_t *advice, size_t index)
     render_paragraph(2, explanation);
     if (!json_get_bool(advice, "measured"))
         render_paragraph(2, "The saving is an estimate.");
-    else if (tried < compiles && !patch)
+    else if (tried < compiles)
         printf("  Measured on %lld of %lld compiles.\n", tried, compiles);
-    if (patch)
-        print_patch(patch);
-    else
-        print_units(json_object_get(fix, "units"));
-    render_paragraph(4, flags);
-    if (json_get_bool(fix, "same_code"))
-        render_paragraph(4, "Every kernel has the machine code that it had.");
-    if (json_get_string(fix, "warning"))
-        render_paragraph(4, json_get_string(fix, "warning"));
+    render_change_steps(fix, MOST_PATCH_LINES);
+    render_change_proof(fix);
 }
 
 static size_t number_of(const json_t *answer, const json_t *advice)
@@ -177,28 +121,34 @@ void render_advice(const json_t *answer)
         puts("Not all was tried. Asking again goes on from here; so does a higher --budget.");
     printf("The trials took %s of CPU, in %s.\n", render_duration(answer, "spent_cpu_s").text,
            render_duration(answer, "elapsed_s").text);
-    if (first_with_patch(answer))
-        print_how_to_apply(answer, first_with_patch(answer));
+    if (first_with_patch(answer, "fix"))
+        print_how_to_apply(answer, first_with_patch(answer, "fix"));
     warn_if_stale(answer, json_array_get(list, 0));
+}
+
+static void print_patch_of(const json_t *answer, const json_t *advice, const char *key)
+{
+    if (number_of(answer, advice) > 1)
+        terminal_complain("this is the patch of advice %zu", number_of(answer, advice));
+    render_change_patch(json_object_get(advice, key), json_get_string(answer, "cwd"));
+    warn_if_stale(answer, advice);
 }
 
 void render_advice_patch(const json_t *answer)
 {
-    const json_t *advice = first_with_patch(answer), *fix = json_object_get(advice, "fix");
-    json_auto_t *patch_alone = json_object();
-    AUTO_FREE char *flags = flags_sentence(fix);
-
-    if (!advice) {
+    if (first_with_patch(answer, "fix"))
+        print_patch_of(answer, first_with_patch(answer, "fix"), "fix");
+    else if (first_with_patch(answer, "suggestion"))
+        terminal_complain("there is no proven patch; --patch --unproven prints a suggestion");
+    else
         terminal_complain("there is no patch; `ptxwatch why --build %s` without --patch tells more",
                           render_count(answer, "build_id").text);
-        return;
-    }
-    if (number_of(answer, advice) > 1)
-        terminal_complain("this is the patch of advice %zu; what comes before it has none",
-                          number_of(answer, advice));
-    json_copy_keys(patch_alone, fix, "patch patch_dir warning");
-    render_patch_alone(patch_alone, json_get_string(answer, "cwd"));
-    if (flags[0])
-        terminal_complain("also %s", flags);
-    warn_if_stale(answer, advice);
+}
+
+void render_advice_suggestion(const json_t *answer)
+{
+    if (first_with_patch(answer, "suggestion"))
+        print_patch_of(answer, first_with_patch(answer, "suggestion"), "suggestion");
+    else
+        render_advice_patch(answer);
 }

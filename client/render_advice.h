@@ -6,3 +6,6 @@
 void render_advice(const json_t *answer);
 /* The first patch on stdout, byte for byte; anything else that it needs goes to stderr. */
 void render_advice_patch(const json_t *answer);
+
+/* The same for the first suggestion that has one, if there is any. */
+void render_advice_suggestion(const json_t *answer);

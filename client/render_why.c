@@ -2,8 +2,10 @@
 
 #include "base/path.h"
 #include "render.h"
+#include "render_change.h"
 #include "render_profile.h"
 
+#include <limits.h>
 #include <string.h>
 
 static void print_position(const json_t *place, const char *line_key, const char *folder, const char *label)
@@ -31,34 +33,6 @@ static void print_place(const json_t *place, const char *folder, const char *lab
         printf("   ... | to line %lld\n", last);
     if (json_get_present(place, "origin"))
         print_place(json_object_get(place, "origin"), folder, "generated from here");
-}
-
-void render_change(const json_t *fix)
-{
-    AUTO_FREE char *patch = json_get_bytes(fix, "patch");
-    AUTO_FREE char *flags = render_command(json_object_get(fix, "flags"));
-
-    render_patch_lines(patch);
-    if (flags[0])
-        terminal_print(stdout, "    add %s to the command\n", flags);
-}
-
-void render_patch_alone(const json_t *fix, const char *job_folder)
-{
-    AUTO_FREE char *patch = json_get_bytes(fix, "patch");
-    AUTO_FREE char *flags = render_command(json_object_get(fix, "flags"));
-
-    if (patch)
-        fputs(patch, stdout);
-    if (patch && !equals(json_get_string(fix, "patch_dir"), job_folder))
-        terminal_complain("the files lie outside the job's folder; apply the patch in %s",
-                          render_text(fix, "patch_dir"));
-    if (flags[0])
-        terminal_complain("%s add %s to the command", patch ? "also" : "there is no patch; the fix is to", flags);
-    else if (!patch)
-        terminal_complain("there is no patch: the source is best as it is");
-    if (json_get_string(fix, "warning"))
-        terminal_complain("warning: %s", json_get_string(fix, "warning"));
 }
 
 static void add_figures(struct grid *grid, const char *name, const json_t *figures)
@@ -111,16 +85,13 @@ static void print_fix(const json_t *fix, const char *heading)
     struct grid grid = {0};
 
     printf("\n  %s, compiled with your command:\n", heading);
-    render_change(fix);
+    render_change_steps(fix, INT_MAX);
     putchar('\n');
     strings_add_split(&grid.cells, " ,CPU,MEMORY,REGISTERS,SPILLS,STACK,CODE", ',');
     add_figures(&grid, "before", json_object_get(fix, "before"));
     add_figures(&grid, "after", json_object_get(fix, "after"));
     grid_print(&grid, "lrrrrrr", 4);
-    if (json_get_bool(fix, "same_code"))
-        render_paragraph(4, "Every kernel that is left has the machine code that it had.");
-    if (json_get_string(fix, "warning"))
-        render_paragraph(4, json_get_string(fix, "warning"));
+    render_change_proof(fix);
     if (json_get_present(fix, "verify"))
         print_verification(json_object_get(fix, "verify"));
     if (!json_get_bool(fix, "fits_limits"))
@@ -147,6 +118,8 @@ static void print_cause(const json_t *cause, const char *folder, const char *rol
         print_fix(json_object_get(cause, "fix"), "Fix");
     json_array_foreach (json_object_get(cause, "other_fixes"), index, item)
         print_fix(item, "Another fix");
+    if (json_get_present(cause, "suggestion"))
+        print_fix(json_object_get(cause, "suggestion"), "A suggestion that isn't proven");
 }
 
 static void print_costliest(const json_t *costliest, const char *folder)
@@ -188,20 +161,20 @@ static void add_word(struct text *line, const char *lead, const json_t *value)
     }
 }
 
-const json_t *render_best_fix(const json_t *answer)
+const json_t *render_first_change(const json_t *answer, const char *key)
 {
     JSON_EACH (cause, json_object_get(answer, "causes"))
-        if (json_get_present(cause, "fix"))
-            return json_object_get(cause, "fix");
+        if (json_get_present(cause, key))
+            return json_object_get(cause, key);
     JSON_EACH (advice, json_object_get(answer, "advice"))
-        if (json_get_present(advice, "fix"))
-            return json_object_get(advice, "fix");
+        if (json_get_present(advice, key))
+            return json_object_get(advice, key);
     return NULL;
 }
 
 static void print_how_to_apply(const json_t *answer, const json_t *options)
 {
-    const json_t *fix = render_best_fix(answer);
+    const json_t *fix = render_first_change(answer, "fix");
     AUTO_FREE char *folder = json_get_bytes(fix, "patch_dir"), *here = path_current();
     AUTO_TEXT struct text line = {0};
 

@@ -20,7 +20,7 @@ static json_t *read_params(const struct invocation *invocation, const char *comm
         return NULL;
     }
     json_object_foreach (invocation->options, key, value) {
-        if (!among(key, "build budget patch output json " SLURM_KEYS)) {
+        if (!among(key, "build budget patch unproven output json " SLURM_KEYS)) {
             AUTO_FREE char *problem = xformat("--%s is for one compile, and not for --build", key);
 
             misuse(command, problem);
@@ -77,7 +77,12 @@ int whole_build_why(const struct invocation *invocation)
         render_build_heading(known);
         fflush(stdout);
     }
+    /* Without a budget of its own, --patch prints what was shown last, and doesn't search on. */
+    if (params && wants_patch && !json_object_get(params, "budget_s"))
+        json_object_set_new(params, "known", json_true());
     return status ? status
                   : ask_and_print(invocation, "why_build", json_incref(params),
-                                  wants_patch ? render_advice_patch : render_advice);
+                                  !wants_patch                                       ? render_advice
+                                  : json_object_get(invocation->options, "unproven") ? render_advice_suggestion
+                                                                                     : render_advice_patch);
 }

@@ -118,7 +118,8 @@ def test_a_tile_kernel_gets_its_own_cost(space, release, mode):
     assert max(space.ask("show")["kernels"], key=lambda kernel: kernel["spill_count"])["name"].startswith("wide")
     costliest = space.ask("profile")["rows"][0]
     assert (costliest["kind"], costliest["name"], costliest["line"]) == ("kernels", "wide", 4)
-    assert space.ask("why", "--metric", "time")["costliest"][0]["name"] == "wide"
+    for metric in ("time", "spills"):
+        assert [function["name"] for function in space.ask("why", "--metric", metric)["costliest"]] == ["wide"]
 
 
 def test_the_programs_build_and_run_on_glibc_2_28(space):

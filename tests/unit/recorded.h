@@ -165,6 +165,11 @@ static void no_earlier_jobs(const char *source, int64_t before_id, job_list *job
     (void)source, (void)before_id, (void)jobs;
 }
 
+static void keep_own_variables(const json_t *variables)
+{
+    (void)variables;
+}
+
 /* The answer of `why` on this many slots, with a cold cache. It works in the current folder. */
 static json_t *play(const struct recording *recording, int slots)
 {
@@ -188,6 +193,7 @@ static json_t *play(const struct recording *recording, int slots)
                                 .home = &home,
                                 .folder = "probes",
                                 .open_executor = open_recorded,
+                                .adopt_variables = keep_own_variables,
                                 .budget_s = 600,
                                 .slots = slots,
                                 .cancel_fd = -1,

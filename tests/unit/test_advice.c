@@ -1,8 +1,8 @@
 /* The order of a build's advice, its sums, and what the history alone tells. */
 #include "check.h"
 
+#include "advice/overlap.h"
 #include "advice/overview.h"
-#include "advice/ranking.h"
 #include "base/path.h"
 
 #include <math.h>
@@ -53,7 +53,7 @@ static char *ranked(advice_list *list, const struct build *build)
 {
     struct text text = {0};
 
-    advice_rank(list, build);
+    overlap_rank(list, build);
     VEC_EACH (advice, list) {
         text_printf(&text, "%s%s %.1f", text.length ? ", " : "", advice->kind, advice->saves_s);
         advice_fini(advice);
@@ -68,11 +68,11 @@ TEST(the_smaller_change_comes_first_unless_it_saves_far_less)
     struct build build = three_compiles();
     advice_list list = {0};
 
-    add(&list, &build, advice_new("merge", ADVICE_SAME_CODE, EFFORT_REGROUPING), 0.6);
-    add(&list, &build, advice_new("include", ADVICE_SAME_CODE, EFFORT_PATCH), 0.5);
+    add(&list, &build, advice_new("merge", RISK_SAME_CODE, EFFORT_REGROUPING), 0.6);
+    add(&list, &build, advice_new("include", RISK_SAME_CODE, EFFORT_PATCH), 0.5);
     assert_and_free(ranked(&list, &build), "include 15.0, merge 9.0");
-    add(&list, &build, advice_new("include", ADVICE_SAME_CODE, EFFORT_PATCH), 0.2);
-    add(&list, &build, advice_new("merge", ADVICE_SAME_CODE, EFFORT_REGROUPING), 0.6);
+    add(&list, &build, advice_new("include", RISK_SAME_CODE, EFFORT_PATCH), 0.2);
+    add(&list, &build, advice_new("merge", RISK_SAME_CODE, EFFORT_REGROUPING), 0.6);
     assert_and_free(ranked(&list, &build), "merge 18.0, include 2.4");
     build_fini(&build);
 }
@@ -82,10 +82,10 @@ TEST(the_same_code_comes_before_an_edit_and_a_trade_comes_last)
     struct build build = three_compiles();
     advice_list list = {0};
 
-    add(&list, &build, advice_new("architecture", ADVICE_TRADE, EFFORT_FLAGS), 0.4);
-    add(&list, &build, advice_new("architecture", ADVICE_TRADE, EFFORT_FLAGS), 0.4);
-    add(&list, &build, advice_new("unroll", ADVICE_EDIT, EFFORT_PATCH), 0.25);
-    add(&list, &build, advice_new("merge", ADVICE_SAME_CODE, EFFORT_REGROUPING), 0.2);
+    add(&list, &build, advice_new("architecture", RISK_TRADE, EFFORT_FLAGS), 0.4);
+    add(&list, &build, advice_new("architecture", RISK_TRADE, EFFORT_FLAGS), 0.4);
+    add(&list, &build, advice_new("unroll", RISK_EDIT, EFFORT_PATCH), 0.25);
+    add(&list, &build, advice_new("merge", RISK_SAME_CODE, EFFORT_REGROUPING), 0.2);
     assert_and_free(ranked(&list, &build), "merge 6.0, unroll 6.0, architecture 7.2, architecture 7.2");
     build_fini(&build);
 }
@@ -100,10 +100,9 @@ TEST(savings_never_add_up_to_more_than_the_build)
         double total_s = 0;
 
         for (size_t i = 0; i < 8; i++)
-            add(&list, &build,
-                advice_new(kinds[below(COUNT(kinds))], (enum advice_risk)below(4), (enum advice_effort)below(3)),
+            add(&list, &build, advice_new(kinds[below(COUNT(kinds))], (enum risk)below(4), (enum effort)below(3)),
                 (double)below(101) / 100);
-        advice_rank(&list, &build);
+        overlap_rank(&list, &build);
         VEC_EACH (advice, &list) {
             assert_true(advice->saves_s >= 0 && advice->saves_s <= advice_alone_s(advice) + 1e-9);
             total_s += advice->saves_s;
@@ -117,7 +116,7 @@ TEST(savings_never_add_up_to_more_than_the_build)
 TEST(a_sample_speaks_for_the_other_compiles)
 {
     struct build build = three_compiles();
-    struct advice advice = advice_new("flag", ADVICE_TRADE, EFFORT_FLAGS);
+    struct advice advice = advice_new("flag", RISK_TRADE, EFFORT_FLAGS);
     AUTO_COMPILES compile_list all = {0};
 
     VEC_EACH (compile, &build.compiles)

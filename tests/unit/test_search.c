@@ -15,6 +15,9 @@
     { \
         {" -ptx "}, .error = "no" \
     }
+/* The judge's compile, and what it makes. */
+#define COMPARABLE "-Xcompiler=-O0"
+#define PTX(instruction) ".version 8.4\n.target sm_90\n.entry _Z1kPf()\n{\n" instruction ";\n}\n"
 #define STOPPED_AT_END \
     "a.cu(99): error: static assertion failed with \"ptxwatch_front_end_only\"\n\n1 error detected"
 
@@ -32,6 +35,7 @@ static void add_findings(struct text *line, const json_t *findings, const char *
         text_printf(line, "%s%s%s", json_get_string(fix, "patch") ? " patch" : "",
                     json_get_bool(fix, "same_code") ? " same" : "",
                     json_get_string(fix, "warning") ? " warned" : "");
+        text_puts(line, json_get_present(finding, "suggestion") ? " suggested" : "");
     }
 }
 
@@ -48,7 +52,8 @@ static void assert_answer(const struct recording *recording, const char *expecte
         text_puts(&line, json_get_string(answer, "verdict"));
         add_findings(&line, json_object_get(answer, "causes"), "; ");
         add_findings(&line, json_object_get(answer, "advice"), "; advice: ");
-        assert_string_equal(line.data, expected);
+        if (!equals(line.data, expected))
+            fail_msg("not '%s' but '%s': %s", expected, line.data, all);
         if (!strstr(all, quoted))
             fail_msg("no '%s' in %s", quoted, all);
     }
@@ -306,6 +311,7 @@ TEST(an_umbrella_is_narrowed_to_what_the_source_and_then_the_compiler_ask_for)
         {{" -E "}, .output = unit},
         {{" -ptx "}, .error = "no"},
         {.lacks = "Scan", .cpu_s = 0.3},
+        {{COMPARABLE}, .output = PTX("ret")},
         {{"<lib/scan.h>", "<lib/word.h>"}, .cpu_s = 2, .kernels = ONE_KERNEL(100, 0)},
         {{"<lib/scan.h>"}, .error = "a.cu(2): error: identifier \"word\" is undefined"},
         {.cpu_s = 10, .kernels = ONE_KERNEL(100, 0)},
@@ -316,7 +322,7 @@ TEST(an_umbrella_is_narrowed_to_what_the_source_and_then_the_compiler_ask_for)
                   "-#include <lib/all.h>\\n+#include <lib/scan.h>\\n+#include <lib/word.h>");
 }
 
-TEST(a_header_goes_when_kernels_keep_their_sizes_and_not_when_they_change)
+TEST(a_header_goes_only_if_the_compilers_output_stays_the_same)
 {
     static const char source[] = "#include <lib/all.h>\n__global__ void k(float *p) { assert(p); }\n";
     static const char unit[] =
@@ -327,19 +333,17 @@ TEST(a_header_goes_when_kernels_keep_their_sizes_and_not_when_they_change)
         {{" -ptx "}, .error = "no"},
         {{"ptxwatch_front_end_only"}, .cpu_s = 0.4, .error = STOPPED_AT_END},
         {.lacks = "assert(p)", .cpu_s = 0.3},
+        {{COMPARABLE, "<lib/all.h>"}, .output = PTX("ret")},
         {{"<lib/all.h>"}, .cpu_s = 10, .kernels = ONE_KERNEL(100, 0)},
-        {.cpu_s = 2,
-         .kernels = "[{\"symbol\": \"_Z1kPf\", \"arch\": \"sm_90\", \"registers\": 32, \"spill_count\": 0, "
-                    "\"stack_bytes\": 0, \"code_bytes\": 100, \"code_hash\": 7}]"},
+        {.lacks = COMPARABLE, .cpu_s = 2, .kernels = ONE_KERNEL(100, 0)},
+        {.output = PTX("ret")},
     };
 
-    ASSERT_ANSWER(source, PREPROCESSED_JOB(ONE_KERNEL(100, 0)), replies, "found; include 1-1 patch warned",
-                  "some bytes differ");
-    replies[COUNT(replies) - 1].kernels = ONE_KERNEL(116, 0);
-    json_auto_t *answer = play(
-        &(struct recording){source, PREPROCESSED_JOB(ONE_KERNEL(100, 0)), replies, .count = COUNT(replies)}, 2);
-    AUTO_FREE char *all = json_line(answer);
-    assert_null(strstr(all, "-#include"));
+    ASSERT_ANSWER(source, PREPROCESSED_JOB(ONE_KERNEL(100, 0)), replies, "found; include 1-1 patch same",
+                  "\"level\":\"same_program\"");
+    replies[COUNT(replies) - 1].output = PTX("trap");
+    ASSERT_ANSWER(source, PREPROCESSED_JOB(ONE_KERNEL(100, 0)), replies, "found; include 1-1 suggested",
+                  "k is no longer the same");
 }
 
 #define INSTANCE(n, m) KERNEL("_Z1kILi" #n "ELi" #m "EEvv", 10##n##m, 0)
@@ -385,11 +389,13 @@ TEST(dead_instantiations_get_if_constexpr_as_a_fix_or_as_advice)
     static const struct reply cures[] = {{{" -E "}, .output = DISPATCH_UNIT("N == 1")},
                                          TRACED,
                                          {.lacks = "pick", .cpu_s = 0.3},
+                                         {{COMPARABLE}, .output = PTX("ret")},
                                          {{"if constexpr (N"}, .cpu_s = 12, .kernels = "[" LIVE_KERNELS "]"},
                                          {.cpu_s = 20}};
     static const struct reply helps[] = {{{" -E "}, .output = DISPATCH_UNIT("N == 1")},
                                          TRACED,
                                          {.lacks = "pick", .cpu_s = 0.3},
+                                         {{COMPARABLE}, .output = PTX("ret")},
                                          {{"if constexpr (N"}, .cpu_s = 16, .kernels = "[" LIVE_KERNELS "]"},
                                          {.cpu_s = 20}};
 
@@ -536,7 +542,7 @@ int main(void)
         cmocka_unit_test(templates_that_one_line_alone_asks_for_are_a_cause_together),
         cmocka_unit_test(an_ordinary_error_is_where_its_message_says),
         cmocka_unit_test(an_umbrella_is_narrowed_to_what_the_source_and_then_the_compiler_ask_for),
-        cmocka_unit_test(a_header_goes_when_kernels_keep_their_sizes_and_not_when_they_change),
+        cmocka_unit_test(a_header_goes_only_if_the_compilers_output_stays_the_same),
         cmocka_unit_test(live_instantiations_are_counted_at_the_branches_that_multiply_them),
         cmocka_unit_test(dead_instantiations_get_if_constexpr_as_a_fix_or_as_advice),
         cmocka_unit_test(spare_slots_try_the_likely_fix_while_the_profile_is_taken),

@@ -128,7 +128,7 @@ TEST(edits_see_through_macros)
     scan(&scanned, sample);
     assert_true(some_edit_gives(&scanned, "    #pragma unroll 1\n    for (int i"));
     assert_true(some_edit_gives(&scanned, "{ _Pragma(\"unroll 1\") for (int j"));
-    assert_true(some_edit_gives(&scanned, "> __host__ __device__ __noinline__ T twice"));
+    assert_true(some_edit_gives(&scanned, "> \n#ifdef __CUDA_ARCH__\n__noinline__\n#endif\nHD T twice"));
     assert_true(some_edit_gives(&scanned, "twice(const Big &big, T x)"));
     assert_true(some_edit_gives(&scanned, "void __launch_bounds__(256, 1) kernel"));
     forget(&scanned);

@@ -1,16 +1,18 @@
 #include "advice/advisor.h"
 
-#include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include "base/sentences.h"
+#include "change/judge.h"
 
-void advisor_init(struct advisor *advisor, const struct build_question *question)
+#include <math.h>
+#include <string.h>
+
+void advisor_init(struct advisor *advisor, struct prober *prober, struct build *build)
 {
-    *advisor = (struct advisor){.question = question};
-    tasks_init(&advisor->tasks, question);
-    catalog_init(&advisor->catalog, question->build, question->common->home->snapshots);
+    *advisor = (struct advisor){prober, .build = build};
+    catalog_init(&advisor->catalog, prober, build, NULL);
     advisor->cpu_s = compiles_cpu_s(&advisor->catalog.compiles);
-    advisor->allowed_s = question->names_budget ? INFINITY : fmax(LEAST_ALLOWED_S, ALLOWED_BUILDS * advisor->cpu_s);
+    advisor->allowed_s =
+        prober->question->names_budget ? INFINITY : fmax(LEAST_ALLOWED_S, ALLOWED_BUILDS * advisor->cpu_s);
 }
 
 void advisor_fini(struct advisor *advisor)
@@ -19,7 +21,7 @@ void advisor_fini(struct advisor *advisor)
         advice_fini(advice);
     free(advisor->advice.at);
     strings_fini(&advisor->notes);
-    measurement_fini(&advisor->floor);
+    measurement_fini(&advisor->empty);
     catalog_fini(&advisor->catalog);
 }
 
@@ -28,39 +30,55 @@ double advisor_least_s(const struct advisor *advisor)
     return fmax(LEAST_SAVING_S, LEAST_BUILD_SHARE * advisor->cpu_s);
 }
 
+static bool is_worthwhile(const struct advisor *advisor, const struct advice *advice)
+{
+    return advice_alone_s(advice) >= advisor_least_s(advisor) || advice->saves_wall_s > 0;
+}
+
 bool advisor_offer(struct advisor *advisor, struct advice *advice)
 {
-    bool is_worthwhile = advice_alone_s(advice) >= advisor_least_s(advisor) || advice->saves_wall_s > 0;
+    bool is_kept = is_worthwhile(advisor, advice);
 
-    if (is_worthwhile)
+    if (is_kept)
         VEC_PUSH(&advisor->advice, *advice);
     else
         advice_fini(advice);
-    return is_worthwhile;
+    return is_kept;
 }
 
 void advisor_note(struct advisor *advisor, const char *format, ...)
 {
-    char *note;
-    va_list args;
+    AUTO_FREE char *note = NULL;
+    va_list arguments;
 
-    va_start(args, format);
-    if (vasprintf(&note, format, args) >= 0)
-        strings_add_owned(&advisor->notes, note);
-    va_end(args);
+    va_start(arguments, format);
+    sentences_add(&note, format, arguments);
+    va_end(arguments);
+    if (!strings_contain(&advisor->notes, note))
+        strings_add(&advisor->notes, note);
+}
+
+void advisor_postpone(struct advisor *advisor, const char *format, ...)
+{
+    AUTO_FREE char *what = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+    sentences_add(&what, format, arguments);
+    va_end(arguments);
+    advisor->left_something = true;
+    advisor_note(advisor, "Not tried yet: %s.", what);
 }
 
 bool advisor_may_spend(struct advisor *advisor, double cpu_s, const char *what)
 {
     /* The most promising kind is tried whatever it takes, or a build with one slow file would get no advice. */
-    bool may =
-        !tasks_are_over(&advisor->tasks) &&
-        (advisor->tasks.spent_s / fmax(1, advisor->pace) + cpu_s <= advisor->allowed_s || !advisor->advice.count);
+    bool may = !prober_is_over(advisor->prober) &&
+               (advisor->prober->spent_cpu_s / fmax(1, advisor->pace) + cpu_s <= advisor->allowed_s ||
+                !advisor->advice.count);
 
-    if (!may) {
-        advisor->left_something = true;
-        advisor_note(advisor, "Not tried yet: %s.", what);
-    }
+    if (!may)
+        advisor_postpone(advisor, "%s", what);
     return may;
 }
 
@@ -72,7 +90,7 @@ void advisor_sample(const struct advisor *advisor, const compile_list *compiles,
     for (; size > 0; size--) {
         sample->count = known;
         compiles_spread(compiles, size, sample);
-        if (tasks_would_fit(&advisor->tasks, compiles_cpu_s(sample), size))
+        if (prober_has_time_for(advisor->prober, compiles_cpu_s(sample), size))
             return;
     }
 }
@@ -82,116 +100,77 @@ bool advisor_sample_suffices(size_t tried, size_t count)
     return tried > 0 && (tried >= LEAST_SAMPLE || 2 * tried >= count);
 }
 
-static double pace_of_one_compile(struct advisor *advisor)
+bool advisor_has_time_to_prove(const struct advisor *advisor, double cpu_s, size_t count)
 {
-    const compile_list *all = &advisor->catalog.compiles;
-    AUTO_ATTEMPTS attempt_list attempts = {0};
-    size_t index = all->count - 1;
+    struct prober to_the_end = *advisor->prober;
 
-    while (index > 1 && compile_cpu_s(all->at[index]) < LEAST_PACING_S)
-        index--;
-    attempts_run(&advisor->tasks, "timing the machine", &(struct change){0}, &(compile_list){all->at + index, 1, 1},
-                 &attempts);
-    return attempt_compiled(attempts.at) ? attempts.at->after.cpu_s / compile_cpu_s(all->at[index]) : 1;
+    prober_end_at(&to_the_end, INFINITY);
+    return prober_has_time_for(&to_the_end, cpu_s, count);
 }
 
-static json_t *preprocess(const struct question *question, const struct compile *compile, const void *data,
-                          struct error *err)
+void advisor_take_all_time(struct advisor *advisor)
 {
-    struct subject subject;
-    json_t *result = NULL;
+    prober_end_at(advisor->prober, INFINITY);
+}
 
-    (void)data;
-    if (subject_init(&subject, question, err) == 0) {
-        struct probe *probe =
-            subject_ask(&subject, (struct variant){.depth = DEPTH_PREPROCESS}, 10 + compile_cpu_s(compile));
+void advisor_prove(struct advisor *advisor, struct advice *advice, recompile_list *recompiles)
+{
+    AUTO_REACH struct reach reach = {0};
+    AUTO_FREE char *what = xformat("the proof of the %s change", advice->kind);
 
-        result = attempt_measurement_json(&prober_wait(&subject.prober, probe)->measured);
+    if (advice->change.claim == LEVEL_UNPROVEN || !is_worthwhile(advisor, advice))
+        return;
+    reach_of_change(&advisor->catalog, &advice->change, &reach);
+    double before_s = compiles_cpu_s(&reach.compiles);
+    double cpu_s =
+        judge_cost_s(&advice->change, &reach.compiles, fmax(0, 1 - advice_alone_s(advice) / fmax(before_s, 1e-9)));
+    if (!advisor_has_time_to_prove(advisor, cpu_s, reach.compiles.count)) {
+        advisor_postpone(advisor, "%s", what);
+    } else if (advice->tried == reach.compiles.count || advisor_may_spend(advisor, cpu_s, what)) {
+        advisor_take_all_time(advisor);
+        judge_change(&advisor->catalog, &advice->change, recompiles);
     }
-    subject_fini(&subject);
-    return result;
 }
 
-/* NAN when the preprocessor is too quick to tell. */
-static double pace_of_preprocessing(struct advisor *advisor)
+void advisor_time(struct advisor *advisor, const char *activity, const struct change *change,
+                  const compile_list *compiles, recompile_list *recompiles)
 {
-    AUTO_COMPILES compile_list telling = {0}, sample = {0};
-    double now_s = 0, then_s = 0;
-
-    VEC_EACH (compile, &advisor->catalog.compiles)
-        if (advisor_is_plain(advisor, *compile) && compile_one_preprocessing_s(*compile) >= LEAST_PREPROCESSING_S)
-            VEC_PUSH(&telling, *compile);
-    advisor_sample(advisor, &telling, &sample);
-    json_auto_t *results = tasks_collect(
-        &advisor->tasks, &(struct task_plan){.activity = "timing the machine", .run = preprocess}, &sample);
-    JSON_EACH (result, results) {
-        if (equals(json_get_string(result, "outcome"), "ok")) {
-            now_s += json_get_number(result, "cpu_s");
-            then_s += compile_one_preprocessing_s(sample.at[result_index]);
-        }
-    }
-    return then_s > 0 ? now_s / then_s : NAN;
+    recompiles_run(advisor->prober, &(struct recompile_plan){activity, change, compiles, .form = FORM_USUAL},
+                   recompiles);
 }
 
-static bool is_steady(double pace)
+static bool compile_nothing(void *empty, size_t index, struct opened *opened, void **state)
 {
-    return !(pace > 0) || fabs(log(pace)) <= STEADY_PACE;
+    const struct probe *probe = subject_ask_empty(opened->subject, DEPTH_WHOLE);
+
+    (void)index, (void)state;
+    if (probe_compiled(probe))
+        measurement_copy_costs(empty, &probe->measured);
+    return probe->has_ended;
 }
 
-/* Either reading may have met a busy or a quiet moment, then or now, so only what both show is believed. */
-double advisor_pace(struct advisor *advisor)
-{
-    if (advisor->pace > 0)
-        return advisor->pace;
-    double brief = pace_of_preprocessing(advisor),
-           whole = isnan(brief) || !is_steady(brief) ? pace_of_one_compile(advisor) : 1;
-    double pace = isnan(brief) ? whole : brief > 1 ? fmax(1, fmin(brief, whole)) : fmin(1, fmax(brief, whole));
-    advisor->pace = is_steady(pace) ? 1 : pace;
-    return advisor->pace;
-}
-
-static json_t *compile_nothing(const struct question *question, const struct compile *compile, const void *data,
-                               struct error *err)
-{
-    struct subject subject;
-    json_t *result = subject_init(&subject, question, err) < 0
-                         ? NULL
-                         : attempt_measurement_json(
-                               &prober_wait(&subject.prober, subject_ask_empty(&subject, DEPTH_WHOLE))->measured);
-
-    (void)compile, (void)data;
-    subject_fini(&subject);
-    return result;
-}
-
-const struct measurement *advisor_floor(struct advisor *advisor)
+const struct measurement *advisor_empty_compile(struct advisor *advisor)
 {
     AUTO_COMPILES compile_list first = {0};
 
-    if (advisor->floor.result == RESULT_OK)
-        return &advisor->floor;
     VEC_EACH (compile, &advisor->catalog.compiles)
-        if (!first.count && advisor_is_plain(advisor, *compile))
+        if (advisor->empty.result != RESULT_OK && !first.count && advisor_is_plain(*compile))
             VEC_PUSH(&first, *compile);
-    json_auto_t *results =
-        tasks_collect(&advisor->tasks,
-                      &(struct task_plan){.activity = "compiling an empty file", .run = compile_nothing}, &first);
-    measurement_fini(&advisor->floor);
-    measurement_read(&advisor->floor, json_array_get(results, 0));
-    return &advisor->floor;
+    batch_visit(advisor->prober, "compiling an empty file", &first, compile_nothing, &advisor->empty,
+                &advisor->trouble);
+    return &advisor->empty;
 }
 
-bool advisor_is_plain(const struct advisor *advisor, const struct compile *compile)
+bool advisor_is_plain(const struct compile *compile)
 {
-    const struct command *command = catalog_command(&advisor->catalog, compile);
-
-    return recipe_can_narrow(&(struct recipe){.command = *command}) && among(command->mode, "-c -dc -dw");
+    return recipe_can_narrow(&(struct recipe){.command = compile->command}) &&
+           among(compile->command.mode, "-c -dc -dw");
 }
 
 struct place advisor_place_of(struct advisor *advisor, const struct compile *compile)
 {
     const struct source *source = catalog_source(&advisor->catalog, compile->job.source);
-    int line = source ? catalog_first_include(source) : 0;
+    int line = source ? source_find_include(source, FIRST_INCLUDE) : 0;
 
     line = line ? line : source && source->code_count ? token_at(source, 0)->line : 1;
     return (struct place){source, line, line, 1};

@@ -1,16 +1,17 @@
 #include "advice/build_profile.h"
 
 #include "advice/overview.h"
-#include "advice/tasks.h"
-#include "base/clock.h"
+
 #include "base/path.h"
+#include "change/batch.h"
 #include "profile/profile_answer.h"
 
 /* The rest is summed in one row of each kind, so that the answer fits a message. */
 enum { MOST_ROWS = 2000, MOST_NAMES = 100, MOST_DETAILED = 20 };
 
 struct sums {
-    const struct build_question *question;
+    const struct question *question;
+    const struct build *build;
     const compile_list *missing;
     json_t *by_key; /* each row also has the "most_s" of one compile, and that compile's "cwd" */
     size_t profiled;
@@ -74,25 +75,24 @@ static void add_plain_row(json_t *by_key, const char *kind, const char *name, do
     add_row(by_key, row, "/");
 }
 
-static json_t *profile_one(const struct question *question, const struct compile *compile, const void *data,
-                           struct error *err)
+static bool add_profile(void *data, size_t index, struct opened *opened, void **state)
 {
-    (void)compile, (void)data;
-    return profile_answer(question, err);
-}
+    struct evidence *evidence = *state = *state ? *state : xcalloc(1, sizeof(*evidence));
+    struct sums *sums = data;
 
-static void take_profile(void *taker, size_t index, json_t *profile)
-{
-    struct sums *sums = taker;
-    const struct compile *compile = sums->missing->at[index];
-
+    if (!profile_is_ready(opened->subject, evidence))
+        return false;
+    json_auto_t *profile = profile_answer_about(opened->subject, evidence, &(struct error){0});
+    evidence_fini(evidence);
+    free(evidence);
     if (!json_get_bool(profile, "complete"))
-        return;
+        return true;
     sums->question->keep_profile(profile);
     sums->profiled++;
     sums->missing->at[index] = NULL;
     JSON_EACH (row, json_object_get(profile, "rows"))
-        add_row(sums->by_key, row, compile->job.cwd);
+        add_row(sums->by_key, row, opened->compile->job.cwd);
+    return true;
 }
 
 static json_t *sorted_values(json_t *by_key)
@@ -139,7 +139,7 @@ static json_t *absolute_places(const json_t *places, const char *cwd)
     return list;
 }
 
-static json_t *finished_row(const struct build_question *question, const json_t *sum, size_t rank)
+static json_t *finished_row(const struct question *question, const json_t *sum, size_t rank)
 {
     json_auto_t *stored =
         rank < MOST_DETAILED && json_get_present(sum, "file") && !json_object_get(sum, "shared_with")
@@ -157,7 +157,7 @@ static json_t *finished_row(const struct build_question *question, const json_t 
     return row;
 }
 
-static json_t *rows_json(const struct build_question *question, const json_t *sums)
+static json_t *rows_json(const struct question *question, const json_t *sums)
 {
     json_t *rows = json_array();
     json_auto_t *rest = json_object();
@@ -185,22 +185,22 @@ static size_t add_unprofiled(struct sums *sums)
             add_plain_row(sums->by_key, "other", "compiles that aren't profiled yet", compile_cpu_s(*compile), 1);
         count += *compile != NULL;
     }
-    VEC_EACH (compile, &sums->question->build->compiles)
+    VEC_EACH (compile, &sums->build->compiles)
         if (!compile->can_replay && compile_cpu_s(compile) > 0 && !compile->is_profiled)
             add_plain_row(sums->by_key, "other", "links, cache hits and other jobs that can't be replayed",
                           compile_cpu_s(compile), 1);
     return count;
 }
 
-json_t *build_profile_answer(const struct build_question *question, enum profile_effort effort)
+json_t *build_profile_answer(const struct question *question, const struct build *build, enum profile_effort effort)
 {
-    const struct build *build = question->build;
     AUTO_COMPILES compile_list missing = {0};
     json_auto_t *by_key = json_object();
-    struct sums sums = {question, &missing, by_key, 0};
-    struct tasks tasks;
+    struct sums sums = {question, build, &missing, by_key, 0};
+    struct error trouble = {0};
+    struct prober prober;
 
-    tasks_init(&tasks, question);
+    bool has_prober = prober_init(&prober, question, &trouble) == 0;
     JSON_EACH (row, build->rows) {
         AUTO_FREE char *cwd = json_get_bytes(row, "cwd");
 
@@ -211,9 +211,9 @@ json_t *build_profile_answer(const struct build_question *question, enum profile
         if (compile->can_replay && !compile->is_profiled)
             VEC_PUSH(&missing, compile);
     }
-    if (effort == WITH_MISSING_PROFILES)
-        tasks_visit(&tasks, &(struct task_plan){.activity = "profiling", .run = profile_one}, &missing,
-                    take_profile, &sums);
+    if (effort == WITH_MISSING_PROFILES && has_prober)
+        batch_visit(&prober, "profiling", &missing, add_profile, &sums, &trouble);
+    trouble = prober.fault.code ? prober.fault : trouble;
     size_t unprofiled = add_unprofiled(&sums);
     json_auto_t *all = sorted_values(by_key);
     json_t *answer = overview_json(build);
@@ -222,7 +222,8 @@ json_t *build_profile_answer(const struct build_question *question, enum profile
                                      "headers", by_name(all, "include"), "templates", by_name(all, "template"),
                                      "kernels", by_name(all, "kernels"), "profiled", (json_int_t)sums.profiled,
                                      "unprofiled", (json_int_t)unprofiled, "complete", unprofiled == 0, "fault",
-                                     json_of_string(tasks.fault.code ? tasks.fault.message : NULL), "elapsed_s",
-                                     json_of_seconds(clock_steady_s() - tasks.started_at)));
+                                     json_of_string(trouble.code ? trouble.message : NULL), "elapsed_s",
+                                     json_of_seconds(prober_elapsed_s(&prober))));
+    prober_fini(&prober);
     return answer;
 }

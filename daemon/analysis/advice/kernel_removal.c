@@ -1,6 +1,5 @@
 #include "advice/kernel_removal.h"
 
-#include "advice/advice.h"
 #include "advice/thresholds.h"
 #include "nvcc/demangle.h"
 #include "source/program.h"
@@ -9,9 +8,9 @@
 
 struct removal {
     const struct strings *names;
-    struct workbench bench;
+    struct subject *subject;
     struct evidence evidence;
-    json_t *places;
+    struct advice *advice;
     edit_list edits;
     bool are_own, has_library;
 };
@@ -25,10 +24,10 @@ static bool is_named(const struct removal *removal, const char *symbol)
 
 static void empty_definitions(struct removal *removal)
 {
-    const struct program *program = &removal->bench.subject.program;
+    const struct program *program = &removal->subject->program;
     struct table seen = {0};
 
-    VEC_EACH (kernel, &removal->bench.job.measured.kernels) {
+    VEC_EACH (kernel, &removal->subject->job->measured.kernels) {
         if (!is_named(removal, kernel->symbol))
             continue;
         AUTO_FREE char *name = demangle(kernel->symbol);
@@ -42,7 +41,7 @@ static void empty_definitions(struct removal *removal)
         if (!is_own || table_get(&seen, &node, sizeof(struct node *)))
             continue;
         table_set(&seen, &node, sizeof(struct node *), node);
-        json_array_append_new(removal->places, advice_place_json(node_place(node->source, node->name, node->name)));
+        advice_add_place(removal->advice, node_place(node->source, node->name, node->name));
         if (node->child->last - node->child->first > 1)
             edits_erase(&removal->edits, node->source, node->child->first + 1, node->child->last - 1);
     }
@@ -52,12 +51,12 @@ static void empty_definitions(struct removal *removal)
 /* A library's kernels go with the user's calls that make them, which the profile knows. */
 static void erase_calls(struct removal *removal)
 {
-    struct subject *subject = &removal->bench.subject;
-    const struct measurement *compile = &removal->bench.job.measured;
+    struct subject *subject = removal->subject;
+    const struct measurement *compile = &removal->subject->job->measured;
     struct profile profile = {0};
 
     evidence_collect(&removal->evidence, subject, compile, evidence_cap_s(compile));
-    profile_build(&profile, subject, &removal->evidence, compile, &(struct measurement){0});
+    profile_make(&profile, subject, &removal->evidence, compile, &(struct measurement){0});
     VEC_EACH (entry, &profile.rows.all) {
         const struct row *row = *entry;
         double named_bytes = 0;
@@ -68,7 +67,7 @@ static void erase_calls(struct removal *removal)
             named_bytes < REPEATED_CODE_SHARE * row->code_bytes)
             continue;
         const struct node *call = node_enclosing(node_on_line(row->place.source, row->place.first), NODE_STATEMENT);
-        json_array_append_new(removal->places, advice_place_json(row->place));
+        advice_add_place(removal->advice, row->place);
         if (!call)
             continue;
         /* What is assigned or declared stays, so that the lines after it compile. */
@@ -81,43 +80,23 @@ static void erase_calls(struct removal *removal)
     profile_fini(&profile);
 }
 
-enum removal_depth { ONLY_LOCATE, ALSO_COMPILE };
-
-static json_t *study(const struct question *question, const struct compile *compile, const struct strings *names,
-                     enum removal_depth depth, struct error *err)
+bool kernel_removal_plan(struct prober *prober, const struct compile *compile, const struct strings *names,
+                         enum removal_depth depth, struct advice *advice, struct change *change)
 {
-    struct removal removal = {.names = names, .are_own = true};
-    AUTO_CHANGE struct change change = {0};
-    json_t *result = NULL;
+    struct opened *opened = opened_new(prober, compile);
+    struct removal removal = {names, opened->subject, .advice = advice, .are_own = opened->subject != NULL};
 
-    if (workbench_init(&removal.bench, question, compile, NULL, NULL, err) == 0) {
-        removal.places = json_array();
-        if (depth == ONLY_LOCATE)
-            program_parse(&removal.bench.subject.program, NULL);
-        else
-            evidence_ask(&removal.evidence, &removal.bench.subject, 0);
+    if (removal.subject && depth == ONLY_OWN_KERNELS)
+        program_parse(&removal.subject->program, NULL);
+    else if (removal.subject)
+        evidence_ask(&removal.evidence, removal.subject, 0);
+    if (removal.subject)
         empty_definitions(&removal);
-        if (depth == ALSO_COMPILE && removal.has_library)
-            erase_calls(&removal);
-        change_add_edits(&change, &removal.edits);
-        result = json_pack(
-            "{s:o,s:b,s:o?}", "places", removal.places, "own", removal.are_own, "attempt",
-            depth == ALSO_COMPILE && change.edits.count ? attempt_compile_again(&removal.bench, &change) : NULL);
-    }
+    if (depth == WITH_LIBRARY_CALLS && removal.has_library)
+        erase_calls(&removal);
+    change_add_edits(change, &removal.edits);
     edits_fini(&removal.edits);
     evidence_fini(&removal.evidence);
-    workbench_fini(&removal.bench);
-    return result;
-}
-
-json_t *kernel_removal_measure(const struct question *question, const struct compile *compile, const void *data,
-                               struct error *err)
-{
-    return study(question, compile, data, ALSO_COMPILE, err);
-}
-
-json_t *kernel_removal_locate(const struct question *question, const struct compile *compile, const void *data,
-                              struct error *err)
-{
-    return study(question, compile, data, ONLY_LOCATE, err);
+    opened_free(opened);
+    return removal.are_own;
 }

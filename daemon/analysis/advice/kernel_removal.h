@@ -1,12 +1,17 @@
-/* What some of a compile's kernels cost it, measured by compiling it without them. */
+/* Where some of a compile's kernels come from, and a change that compiles it without them, to learn what they cost.
+ */
 #pragma once
 
-#include "advice/tasks.h"
+#include "advice/advice.h"
+
+enum removal_depth {
+    ONLY_OWN_KERNELS, /* which takes no compile */
+    WITH_LIBRARY_CALLS,
+};
 
 /*
- * Its data is a struct strings of the kernels' names. It gives their "places" in the user's code, whether they are
- * all instantiations of the user's "own" templates, and an "attempt" without them, or null.
+ * Adds the places of the kernels with these names to the advice, and the edits that remove them to `change`.
+ * Returns whether they are all instantiations of the user's templates that other files can name.
  */
-task_function kernel_removal_measure;
-/* The same without the attempt, and with places only for the user's own. It compiles nothing. */
-task_function kernel_removal_locate;
+bool kernel_removal_plan(struct prober *prober, const struct compile *compile, const struct strings *names,
+                         enum removal_depth depth, struct advice *advice, struct change *change);

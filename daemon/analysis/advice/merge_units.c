@@ -1,51 +1,37 @@
 #include "advice/merge_units.h"
 
+#include "base/files.h"
 #include "base/path.h"
-#include "search/usage.h"
+#include "includes/uses.h"
 
 #include <string.h>
 
-#define MERGED_MACRO "COMPILED_AS_ONE_FILE"
-
 /* A unit in the making. */
 struct draft {
-    struct merge_unit unit;
+    compile_list members;
     char *key;
     struct table names;
 };
 
-/* A macro before an #include may change what the header means, and the header is read only once. */
-static bool configures_headers(const struct source *source)
-{
-    int last = catalog_last_include(source);
-
-    VEC_EACH (name, &source->macros)
-        if (token_at(source, *name)->line < last)
-            return true;
-    return false;
-}
-
-static const struct program *mergeable_program(struct advisor *advisor, const struct compile *compile)
+static const struct program *mergeable_program(struct catalog *catalog, const struct compile *compile)
 {
     const char *path = compile->job.source;
-    bool is_candidate = advisor_is_plain(advisor, compile) && !strpbrk(path, "\"\\\r\n") &&
+    bool is_candidate = advisor_is_plain(compile) && !strpbrk(path, "\"\\\r\n") &&
                         compile->shared_s >= MERGED_PARSING_SHARE * compile_cpu_s(compile) &&
-                        catalog_is_read_once(&advisor->catalog, path);
-    const struct program *program = is_candidate ? catalog_program(&advisor->catalog, path) : NULL;
+                        catalog_readers(catalog, path)->count == 1;
 
-    /* A file with a main is a program of its own, and may share the others with further programs. */
-    return program && !configures_headers(program->sources.at[0]) && !catalog_has_main(&advisor->catalog, compile)
-               ? program
-               : NULL;
+    return is_candidate ? catalog_program(catalog, path) : NULL;
 }
 
-/* Equal for compiles with one command whose objects, as far as is known, go into the same programs. */
+/* Equal for compiles with one command whose objects go into the same programs; NULL when those aren't known. */
 static char *key_of(const struct catalog *catalog, const struct compile *compile)
 {
-    const struct command *command = catalog_command(catalog, compile);
+    const struct command *command = &compile->command;
     AUTO_FREE char *destination = catalog_destination(catalog, compile);
     struct text key = {0};
 
+    if (!destination)
+        return NULL;
     text_printf(&key, "%s\n%s\n%s", command->cwd, command->words.at[command->compiler_word], destination);
     VEC_EACH (argument, &command->arguments) {
         enum role role = argument->role;
@@ -62,7 +48,7 @@ static char *key_of(const struct catalog *catalog, const struct compile *compile
 static int defined_name(const struct node *node)
 {
     const struct source *source = node->source;
-    int name = node->name != NO_TOKEN ? node->name : usage_first_name(node);
+    int name = node->name != NO_TOKEN ? node->name : uses_first_name(node);
     bool only_declares =
         node->kind == NODE_DECLARATION &&
         (token_is(source, node->first, "extern template") || token_is(source, node->first + 1, "namespace") ||
@@ -72,7 +58,7 @@ static int defined_name(const struct node *node)
                                                                                                          : name;
 }
 
-/* Two of one name either don't compile or, worse, overload each other. */
+/* Two of one name would most likely waste a trial. */
 static bool clashes(const struct draft *draft, const struct program *program)
 {
     VEC_EACH (node, &program->nodes)
@@ -81,33 +67,9 @@ static bool clashes(const struct draft *draft, const struct program *program)
     return false;
 }
 
-/* The readers of each header that gives every file a variable of its own. Merged, they would share one. */
-typedef VEC(const compile_list *) sharer_lists;
-
-static sharer_lists list_sharers(struct catalog *catalog)
-{
-    sharer_lists sharers = {0};
-
-    VEC_EACH (path, &catalog->paths)
-        if (catalog_readers(catalog, *path)->count > 1 &&
-            catalog_has_state(catalog, *path, "static __device__ __constant__ __managed__"))
-            VEC_PUSH(&sharers, catalog_readers(catalog, *path));
-    return sharers;
-}
-
-static bool shares_state(const sharer_lists *sharers, const struct draft *draft, const struct compile *compile)
-{
-    VEC_EACH (readers, sharers)
-        if (compiles_hold(*readers, compile))
-            VEC_EACH (member, &draft->unit.members)
-                if (compiles_hold(*readers, *member))
-                    return true;
-    return false;
-}
-
 static void join(struct draft *draft, const struct compile *compile, const struct program *program)
 {
-    VEC_PUSH(&draft->unit.members, compile);
+    VEC_PUSH(&draft->members, compile);
     VEC_EACH (node, &program->nodes) {
         int name = defined_name(*node);
 
@@ -123,103 +85,96 @@ static int by_path(const void *first, const void *second)
                   (*(const struct compile *const *)second)->job.source);
 }
 
-void merge_units_plan(struct advisor *advisor, merge_unit_list *units)
+void merge_units_plan(struct catalog *catalog, const compile_list *compiles, merge_plan *plan)
 {
-    AUTO_COMPILES compile_list compiles = {0};
+    AUTO_COMPILES compile_list sorted = {0};
     VEC(struct draft) drafts = {0};
-    sharer_lists sharers = list_sharers(&advisor->catalog);
 
-    VEC_EACH (compile, &advisor->catalog.compiles)
-        VEC_PUSH(&compiles, *compile);
-    VEC_SORT(&compiles, by_path); /* Neighbours tend to share their headers, and to be edited together. */
-    VEC_EACH (compile, &compiles) {
-        const struct program *program = mergeable_program(advisor, *compile);
-        AUTO_FREE char *key = program ? key_of(&advisor->catalog, *compile) : NULL;
+    VEC_EACH (compile, compiles)
+        VEC_PUSH(&sorted, *compile);
+    VEC_SORT(&sorted, by_path); /* Neighbours tend to share their headers, and to be edited together. */
+    VEC_EACH (compile, &sorted) {
+        const struct program *program = mergeable_program(catalog, *compile);
+        AUTO_FREE char *key = program ? key_of(catalog, *compile) : NULL;
         size_t i = drafts.count > MOST_MERGED ? drafts.count - MOST_MERGED : 0;
 
-        if (!program)
+        if (!key)
             continue;
-        while (i < drafts.count &&
-               (drafts.at[i].unit.members.count == MOST_MERGED || !equals(drafts.at[i].key, key) ||
-                clashes(&drafts.at[i], program) || shares_state(&sharers, &drafts.at[i], *compile)))
+        while (i < drafts.count && (drafts.at[i].members.count == MOST_MERGED || !equals(drafts.at[i].key, key) ||
+                                    clashes(&drafts.at[i], program)))
             i++;
         if (i == drafts.count)
             VEC_PUSH(&drafts, (struct draft){.key = xstrdup(key)});
         join(&drafts.at[i], *compile, program);
     }
     VEC_EACH (draft, &drafts) {
-        if (draft->unit.members.count > 1)
-            VEC_PUSH(units, draft->unit);
+        if (draft->members.count > 1)
+            VEC_PUSH(plan, draft->members);
         else
-            compiles_fini(&draft->unit.members);
+            compiles_fini(&draft->members);
         free(draft->key);
         table_fini(&draft->names);
     }
     free(drafts.at);
-    free(sharers.at);
+}
+
+void merge_units_fini(merge_plan *plan)
+{
+    VEC_EACH (members, plan)
+        compiles_fini(members);
+    free(plan->at);
+    *plan = (merge_plan){0};
 }
 
 /* A member's macros end with it, where a later member has the word. */
-static void add_undefinitions(struct catalog *catalog, const struct merge_unit *unit, size_t index,
+static void add_undefinitions(struct catalog *catalog, const compile_list *members, size_t index,
                               struct text *lines)
 {
-    const struct source *source = catalog_source(catalog, unit->members.at[index]->job.source);
+    const struct source *source = catalog_source(catalog, members->at[index]->job.source);
     AUTO_STRINGS struct strings ended = {0};
 
     VEC_EACH (token, &source->macros) {
         AUTO_FREE char *name = tokens_text(source, *token, *token);
 
-        for (size_t i = index + 1; i < unit->members.count && !strings_contain(&ended, name); i++) {
-            if (strstr(catalog_source(catalog, unit->members.at[i]->job.source)->text, name)) {
-                text_printf(lines, "\n#undef %s", name);
+        for (size_t i = index + 1; i < members->count && !strings_contain(&ended, name); i++) {
+            if (strstr(catalog_source(catalog, members->at[i]->job.source)->text, name)) {
+                text_printf(lines, "#undef %s\n", name);
                 strings_add(&ended, name);
             }
         }
     }
 }
 
-char *merge_unit_lines(struct catalog *catalog, const struct merge_unit *unit)
+/* Beside the first member and named after it, so that no two units get one name. */
+static char *name_file(const char *first)
 {
-    AUTO_FREE char *folder = path_folder(unit->members.at[0]->job.source);
-    AUTO_TEXT struct text lines = {0};
+    int stem = (int)(path_suffix(first) - first);
+    char *file = xformat("%.*s_unity.cu", stem, first);
 
-    for (size_t i = 0; i < unit->members.count; i++) {
-        AUTO_FREE char *name = path_relative(folder, unit->members.at[i]->job.source);
+    for (int number = 2; files_is_regular(file); number++) {
+        free(file);
+        file = xformat("%.*s_unity%d.cu", stem, first, number);
+    }
+    return file;
+}
+
+struct unity merge_units_write(struct catalog *catalog, const compile_list *members)
+{
+    const char *first = members->at[0]->job.source;
+    AUTO_FREE char *folder = path_folder(first);
+    AUTO_TEXT struct text rest = {0};
+    struct unity unity = {.file = name_file(first)};
+
+    compiles_join(&unity.members, members);
+    for (size_t i = 0; i < members->count; i++) {
+        AUTO_FREE char *name = path_relative(folder, members->at[i]->job.source);
 
         if (i > 0)
-            text_printf(&lines, "\n#include \"%s\"", name);
-        add_undefinitions(catalog, unit, i, &lines);
+            text_printf(&rest, "#include \"%s\"\n", name);
+        add_undefinitions(catalog, members, i, &rest);
     }
-    return xstrdup(text_string(&lines) + (lines.length > 0));
-}
-
-void merge_unit_edit(struct catalog *catalog, const struct merge_unit *unit, struct change *change)
-{
-    const char *leader = unit->members.at[0]->job.source;
-    AUTO_FREE char *lines = merge_unit_lines(catalog, unit);
-    AUTO_FREE char *ending =
-        xformat("\n// These share their headers with this file, so they are compiled with it.\n"
-                "#define " MERGED_MACRO "\n%s",
-                lines);
-    AUTO_FREE char *opening = xformat("#ifdef " MERGED_MACRO " // by %s", path_base(leader));
-    AUTO_EDITS edit_list edits = {0};
-
-    change_append_line(&edits, catalog_source(catalog, leader), ending);
-    for (size_t i = 1; i < unit->members.count; i++) {
-        const struct source *source = catalog_source(catalog, unit->members.at[i]->job.source);
-
-        edits_add_line(&edits, source, 1, opening);
-        change_append_line(&edits, source, "#endif // " MERGED_MACRO);
-    }
-    change_add_edits(change, &edits);
-}
-
-void merge_units_fini(merge_unit_list *units)
-{
-    VEC_EACH (unit, units) {
-        compiles_fini(&unit->members);
-        measurement_fini(&unit->attempt.after);
-    }
-    free(units->at);
-    *units = (merge_unit_list){0};
+    unity.text = xformat("// These files share their headers, so they are compiled as one.\n#include \"%s\"\n%s",
+                         path_base(first), rest.data);
+    unity.append = xstrndup(rest.data, rest.length - 1);
+    return unity;
 }

@@ -1,21 +1,14 @@
-/* Which files of a build may be compiled as one, judged by their commands and their text. A compile is the proof.
- */
+/* Which files of a build may be worth compiling as one. It goes by their commands and their text; the judge
+ * decides. */
 #pragma once
 
 #include "advice/advisor.h"
 
-/* Owns both. */
-struct merge_unit {
-    compile_list members;   /* the first includes the others */
-    struct attempt attempt; /* zero until it is compiled */
-};
+/* Its owner ends each list, and frees `at`. */
+typedef VEC(compile_list) merge_plan;
 
-typedef VEC(struct merge_unit) merge_unit_list;
-
-/* Appends units of two members or more. */
-void merge_units_plan(struct advisor *advisor, merge_unit_list *units);
-/* What the first member gets at its end. The caller frees it. */
-char *merge_unit_lines(struct catalog *catalog, const struct merge_unit *unit);
-/* Adds the edits by which the first member includes the others, and those are empty when compiled alone. */
-void merge_unit_edit(struct catalog *catalog, const struct merge_unit *unit, struct change *change);
-void merge_units_fini(merge_unit_list *units);
+/* Appends sets of two or more of the compiles. */
+void merge_units_plan(struct catalog *catalog, const compile_list *compiles, merge_plan *plan);
+void merge_units_fini(merge_plan *plan);
+/* The new file that includes the members. Needs unity_fini. */
+struct unity merge_units_write(struct catalog *catalog, const compile_list *members);

@@ -1,7 +1,7 @@
 /* What the history knows of a build without compiling anything. */
 #pragma once
 
-#include "advice/build.h"
+#include "change/build.h"
 
 struct architecture_cost {
     char name[16];

@@ -1,37 +1,28 @@
 /* Every figure by which a build's advice is judged, with its reason. */
 #pragma once
 
-/* Reading the history. */
-#define PARSING_OVER_PREPROCESSING 5.0   /* all programs' time for headers, on files of Thrust, ggml and nothing */
-#define FRONT_END_OVER_PREPROCESSING 3.0 /* one run of each, on the same files */
-#define EMPTY_KERNEL_BYTES 256           /* a kernel with no statement, which CUB's headers leave in every file */
-
 /* What is worth trying, and telling. */
 #define LEAST_BUILD_SHARE 0.03 /* less of a build's time isn't worth a change */
 #define LEAST_FILE_SHARE 0.1   /* less of one compile's is lost in the clock's noise */
 #define LEAST_SAVING_S 0.2
-#define RIVAL_ADVICE_SHARE 0.5 /* a safer or smaller change comes first if it saves this much of the most */
 
 /* Spending. */
-#define ALLOWED_BUILDS 2.0        /* of CPU time, unless the question names a budget */
-#define LEAST_ALLOWED_S 60.0      /* two builds of a tiny project pay for next to nothing */
-#define LEAST_SAMPLE 3            /* compiles; one that is unlike the rest then doesn't decide */
-#define MOST_SAMPLE 8             /* the mean of this many is within the clock's noise */
-#define STEADY_PACE 0.12          /* two runs on one quiet machine differ by this much, so it isn't corrected for */
-#define LEAST_PACING_S 2.0        /* a shorter compile says little of the machine's pace */
+#define ALLOWED_BUILDS 4.0    /* of CPU time, unless the question names a budget; a proof takes one and a half */
+#define LEAST_ALLOWED_S 120.0 /* a few builds of a tiny project pay for next to nothing */
+#define LEAST_SAMPLE 3        /* compiles; one that is unlike the rest then doesn't decide */
+#define MOST_SAMPLE 8         /* the mean of this many is within the clock's noise */
+#define STEADY_PACE 0.12      /* two runs on one quiet machine differ by this much, so it isn't corrected for */
+#define LEAST_PACING_S 2.0    /* a shorter compile says little of the machine's pace */
 #define LEAST_PREPROCESSING_S 0.3 /* likewise, beside the start of nvcc itself */
-#define MEMORY_SHARE 0.8          /* of what is free, for the compiles that run side by side */
 
 /* Headers. */
 #define LEAST_PLANNED_SHARE 0.05 /* of a compile, by the bytes that go; the seconds may be five times that */
-#define LEAST_CUT_SHARE 0.03     /* of a compile; a lighter line isn't worth recompiling all that include it */
-#define MOST_HEADER_ROUNDS 3     /* of adding to a source what the compiler misses; then it gets its old lines */
+#define MOST_HEADER_ROUNDS 4     /* of adding to a source what the compiler misses; then it gets its old lines */
 
 /* Merging. */
 #define MERGED_PARSING_SHARE 0.4 /* of a compile; with less, merging saves little and costs parallelism */
-#define MOST_MERGED 16       /* files in a unit; by then 94% of the gain is in, and an edit recompiles them all */
-#define MOST_MERGE_ROUNDS 3  /* of leaving out the file that the compiler refuses */
-#define MOST_FLOOR_SHARE 0.5 /* of the saving; where empty files would cost more, the build must be changed */
+#define MOST_MERGED 16      /* files in a unit; by then 94% of the gain is in, and an edit recompiles them all */
+#define MOST_MERGE_ROUNDS 4 /* of leaving out the files that fail or differ */
 
 /* Causes. */
 #define CAUSE_CODE_SHARE 0.4 /* of a compile, in optimising and assembling... */

@@ -8,7 +8,8 @@
     "-I -isystem -idirafter -iquote -include -imacros -isysroot --sysroot -B -L --library-path -specs -fplugin " \
     "-ccbin --compiler-bindir -arbin --archiver-binary -ldir --libdevice-directory --gcc-toolchain " \
     "--gcc-install-dir --cuda-path --ptxas-path -resource-dir -fsanitize-ignorelist -fprofile-use -T -rpath-link " \
-    "--apply-controls -apply-controls"
+    "--apply-controls -apply-controls " \
+    "--version-script -version-script --dynamic-list --script --retain-symbols-file -soname -rpath"
 
 /* Where the value begins in "-MF/a/b", "--out=a/b" or "a/b". */
 static size_t value_start(const char *piece)

@@ -3,6 +3,9 @@
 int job_read(struct job *job, const json_t *json, struct error *err)
 {
     *job = (struct job){.id = json_get_integer(json, "id"),
+                        .build_id = json_get_integer(json, "id") ? json_get_integer(json, "build") : 0,
+                        .variables = json_incref(json_get_present(json, "env")),
+                        .output = json_get_bytes(json, "output"),
                         .cwd = json_get_bytes(json, "cwd"),
                         .source = json_get_bytes(json, "source"),
                         .snapshot = json_get_bytes(json, "snapshot"),
@@ -15,8 +18,15 @@ int job_read(struct job *job, const json_t *json, struct error *err)
     return limits_read(&job->limits, json_get_present(json, "limits"), err);
 }
 
+void job_parse(const struct job *job, char *const *words, struct command *command)
+{
+    (job->is_for_host ? command_parse_for_host : command_parse)(command, words, job->cwd);
+}
+
 void job_fini(struct job *job)
 {
+    json_decref(job->variables);
+    free(job->output);
     strings_fini(&job->argv);
     free(job->cwd);
     free(job->source);

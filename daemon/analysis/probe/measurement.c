@@ -65,6 +65,14 @@ void measurement_read(struct measurement *measured, const json_t *record)
     trace_read(json_object_get(record, "trace"), json_object_get(record, "pace"), &measured->trace);
 }
 
+void measurement_copy_costs(struct measurement *copy, const struct measurement *measured)
+{
+    *copy = (struct measurement){measured->result, measured->cpu_s, measured->wall_s, measured->peak_bytes,
+                                 .messages = xstrdup(measured->messages)};
+    VEC_EACH (stage, &measured->stages)
+        VEC_PUSH(&copy->stages, *stage);
+}
+
 void measurement_fini(struct measurement *measured)
 {
     free(measured->stages.at);
@@ -119,43 +127,32 @@ static char *by_bytes(const struct kernel *kernel)
     return xformat("%s %llx %s", kernel->arch, (unsigned long long)kernel->code_hash, name);
 }
 
-static char *by_sizes(const struct kernel *kernel)
-{
-    AUTO_FREE char *name = demangle_comparable(kernel->symbol);
-
-    return xformat("%s %lld %lld %lld %lld %s", kernel->arch, (long long)kernel->code_bytes,
-                   (long long)kernel->registers, (long long)kernel->stack_bytes, (long long)kernel->shared_bytes,
-                   name);
-}
-
-typedef char *identifier(const struct kernel *kernel);
-
-static struct table kernels_by(const struct measurement *measured, identifier *identity_of)
+static struct table kernels_by_bytes(const struct measurement *measured)
 {
     struct table known = {0};
 
     VEC_EACH (kernel, &measured->kernels) {
-        AUTO_FREE char *identity = identity_of(kernel);
+        AUTO_FREE char *identity = by_bytes(kernel);
 
         table_set(&known, identity, strlen(identity), kernel);
     }
     return known;
 }
 
-static bool holds(const struct table *known, const struct kernel *kernel, identifier *identity_of)
+static bool holds(const struct table *known, const struct kernel *kernel)
 {
-    AUTO_FREE char *identity = identity_of(kernel);
+    AUTO_FREE char *identity = by_bytes(kernel);
 
     return table_get(known, identity, strlen(identity)) != NULL;
 }
 
-static bool are_alike(const struct measurement *before, const struct measurement *after, identifier *identity_of)
+bool measurement_same_code(const struct measurement *before, const struct measurement *after)
 {
-    struct table known = kernels_by(before, identity_of);
+    struct table known = kernels_by_bytes(before);
     bool is_same = after->kernels.count > 0 || (before->result == RESULT_OK && !before->kernels.count);
 
     VEC_EACH (kernel, &after->kernels)
-        is_same &= holds(&known, kernel, identity_of);
+        is_same &= holds(&known, kernel);
     table_fini(&known);
     return is_same;
 }
@@ -163,12 +160,12 @@ static bool are_alike(const struct measurement *before, const struct measurement
 double measurement_changed_share(const struct measurement *before, const struct measurement *after,
                                  const char *arch)
 {
-    struct table kept = kernels_by(after, by_bytes);
+    struct table kept = kernels_by_bytes(after);
     double bytes = 0, changed_bytes = 0, squares = 0, changed_squares = 0;
 
     VEC_EACH (kernel, &before->kernels) {
         double size = measurement_is_for(kernel, arch) ? fmax(0, (double)kernel->code_bytes) : 0;
-        double changed = size > 0 && !holds(&kept, kernel, by_bytes) ? size : 0;
+        double changed = size > 0 && !holds(&kept, kernel) ? size : 0;
 
         bytes += size;
         changed_bytes += changed;
@@ -179,12 +176,22 @@ double measurement_changed_share(const struct measurement *before, const struct 
     return bytes > 0 ? fmax(changed_bytes / bytes, changed_squares / squares) : 1;
 }
 
-bool measurement_same_code(const struct measurement *before, const struct measurement *after)
+void measurement_list_changed(const struct measurement *before, const struct measurement *after,
+                              struct strings *symbols)
 {
-    return are_alike(before, after, by_bytes);
+    struct table kept = kernels_by_bytes(after);
+
+    VEC_EACH (kernel, &before->kernels)
+        if (!holds(&kept, kernel))
+            strings_add(symbols, kernel->symbol);
+    table_fini(&kept);
 }
 
-bool measurement_same_sizes(const struct measurement *before, const struct measurement *after)
+double measurement_working_code_bytes(const struct measurement *measured)
 {
-    return are_alike(before, after, by_sizes);
+    double bytes = 0;
+
+    VEC_EACH (kernel, &measured->kernels)
+        bytes += kernel->code_bytes > EMPTY_KERNEL_BYTES ? (double)kernel->code_bytes : 0;
+    return bytes;
 }

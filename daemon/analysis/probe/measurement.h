@@ -12,6 +12,9 @@ enum result {
     RESULT_OVER_MEMORY,
 };
 
+/* A kernel with no statement, which CUB's headers leave in every file, is no larger. */
+#define EMPTY_KERNEL_BYTES 256
+
 /* One program of the compile. `arch` is "" when it works for all of them. */
 struct stage_cost {
     char tool[32], arch[16];
@@ -30,6 +33,8 @@ struct measurement {
 
 /* Reads a keeper's record, or a job of the history. */
 void measurement_read(struct measurement *measured, const json_t *record);
+/* All but the kernels and the trace. */
+void measurement_copy_costs(struct measurement *copy, const struct measurement *measured);
 void measurement_fini(struct measurement *measured);
 bool measurement_was_stopped(const struct measurement *measured);
 /* Whether a compiler really ran, and no cache answered for it. */
@@ -46,7 +51,8 @@ bool measurement_same_code(const struct measurement *before, const struct measur
  */
 double measurement_changed_share(const struct measurement *before, const struct measurement *after,
                                  const char *arch);
-/* Like measurement_same_code, for each kernel's size, registers and memory, which stay when only an assert's line
- * or a variable's place moves.
- */
-bool measurement_same_sizes(const struct measurement *before, const struct measurement *after);
+/* Appends the symbols of the kernels of `before` whose bytes `after` doesn't have. */
+void measurement_list_changed(const struct measurement *before, const struct measurement *after,
+                              struct strings *symbols);
+/* Of the kernels that do something. */
+double measurement_working_code_bytes(const struct measurement *measured);

@@ -44,6 +44,13 @@ int mirror_update(struct mirror *mirror, const struct program *program, const ed
     return 0;
 }
 
+void mirror_clear(struct mirror *mirror)
+{
+    files_remove_tree(mirror->folder);
+    mirror->is_filled = false;
+    mirror->edited.count = 0;
+}
+
 /* Between quotes each tool escapes unusual bytes in its own way,
  * so only what follows the last of them is certain. */
 static const char *plain_tail(const char *path)

@@ -13,6 +13,8 @@ struct mirror {
 
 /* Makes the copy match the program with these edits, rewriting only the files that differ, and empties out/. */
 int mirror_update(struct mirror *mirror, const struct program *program, const edit_list *edits, struct error *err);
+/* Empties the copy, for another program. */
+void mirror_clear(struct mirror *mirror);
 /* Turns the copy's paths in a compiler's output back into the user's. */
 void mirror_restore_paths(const struct mirror *mirror, struct text *output);
 /* Leaves the folder where it is. */

@@ -5,41 +5,39 @@
 #include "base/path.h"
 #include "base/terminal.h"
 #include "base/units.h"
+#include "nvcc/images.h"
 #include "nvcc/traits.h"
 #include "probe/cache.h"
+#include "probe/hindrance.h"
 
+#include <math.h>
 #include <poll.h>
 #include <string.h>
 
 #define MOST_OUTPUT_BYTES (512 * MIB)
+#define LEAST_PACING_S 2.0 /* less CPU time says little of how busy the machine is */
 enum { PROGRESS_INTERVAL_MS = 250, MOST_LOGGED_EDITS = 6, MOST_LOGGED_BYTES = 20 };
 
 struct slot {
     struct mirror mirror;
+    const struct probe_basis *mirrored;
     struct probe *probe;
     bool busy; /* even after its probe was stopped */
     double started_at;
     struct replay replay;
 };
 
-int prober_init(struct prober *prober, const struct prober_plan *plan, struct error *err)
+int prober_init(struct prober *prober, const struct question *question, struct error *err)
 {
-    const struct question *question = plan->question;
+    double now = clock_steady_s();
 
-    *prober = (struct prober){.plan = *plan, .started_at = clock_steady_s(), .activity = "starting"};
+    *prober = (struct prober){question, "starting", .started_at = now, .ends_at = now + question->budget_s};
     if (files_make_folders(question->folder, 0700, err) < 0)
         return err->code;
     prober->folder = realpath(question->folder, NULL);
     if (!prober->folder)
         return error_from_errno(err, "cannot use %s", question->folder);
     prober->slot_count = question->slots < 1 ? 1 : question->slots;
-    prober->executor =
-        question->open_executor(&(struct executor_plan){.slurm = question->slurm,
-                                                        .slots = prober->slot_count,
-                                                        .cores_each = traits_cores_each(&plan->recipe->command, 1),
-                                                        .slot_bytes = plan->slot_bytes,
-                                                        .time_s = question->budget_s,
-                                                        .shared_folder = prober->folder});
     prober->slots = xcalloc((size_t)prober->slot_count, sizeof(struct slot));
     for (int i = 0; i < prober->slot_count; i++)
         prober->slots[i].mirror.folder = xformat("%s/%d", prober->folder, i);
@@ -47,23 +45,36 @@ int prober_init(struct prober *prober, const struct prober_plan *plan, struct er
     return 0;
 }
 
-static void replay_probe(const struct prober *prober, const struct probe *probe, const char *folder,
-                         struct replay *replay)
+/* On a cluster, the first probe's needs choose the size of the slots. */
+static struct executor *open_executor(const struct prober *prober, const struct probe *first)
 {
-    struct recipe recipe = *prober->plan.recipe;
+    const struct question *question = prober->question;
+
+    return question->open_executor(&(struct executor_plan){
+        .slurm = question->slurm,
+        .slots = prober->slot_count,
+        .cores_each = first->basis ? traits_cores_each(&first->basis->recipe->command, 1) : 1,
+        .slot_bytes = first->basis ? first->basis->slot_bytes : first->limits.memory_bytes,
+        .time_s = question->budget_s,
+        .shared_folder = prober->folder});
+}
+
+static void replay_probe(const struct probe *probe, const char *folder, struct replay *replay)
+{
+    struct recipe recipe = *probe->basis->recipe;
 
     recipe.target = probe->target;
     recipe_replay(&recipe, &probe->variant, folder, replay);
 }
 
-static struct digest key_of(const struct prober *prober, const struct probe *probe)
+static struct digest key_of(const struct probe *probe)
 {
     const struct variant *variant = &probe->variant;
     AUTO_TEXT struct text all = {0};
     struct replay replay;
 
-    replay_probe(prober, probe, "", &replay);
-    text_printf(&all, "%s %d %s", prober->plan.identity.hex, variant->wants_output,
+    replay_probe(probe, "", &replay);
+    text_printf(&all, "%s %d %s", probe->basis->identity.hex, variant->wants_output,
                 variant->unit ? blobs_digest(variant->unit->data, variant->unit->length).hex : "");
     VEC_EACH (word, &replay.argv)
         text_add(&all, *word, strlen(*word) + 1);
@@ -98,7 +109,7 @@ static struct probe *find_known(const struct prober *prober, const struct probe 
         bool has_same_limits =
             probe->limits.cpu_s == asked->limits.cpu_s && probe->limits.memory_bytes == asked->limits.memory_bytes;
 
-        if (equals(probe->key.hex, asked->key.hex) &&
+        if (probe->basis == asked->basis && equals(probe->key.hex, asked->key.hex) &&
             (has_same_limits || will_answer(probe, &asked->limits) ||
              answers(&probe->measured, probe->limits.memory_bytes, &asked->limits)))
             return probe;
@@ -108,7 +119,7 @@ static struct probe *find_known(const struct prober *prober, const struct probe 
 
 static void recall(const struct prober *prober, struct probe *probe)
 {
-    json_auto_t *record = cache_get(prober->plan.question->home->cache, &probe->key, &probe->output);
+    json_auto_t *record = cache_get(prober->question->home->cache, &probe->key, &probe->output);
 
     measurement_read(&probe->measured, record);
     probe->has_ended = answers(&probe->measured,
@@ -117,20 +128,20 @@ static void recall(const struct prober *prober, struct probe *probe)
         probe->measured.result = RESULT_UNKNOWN;
 }
 
-static struct probe *find_or_add(struct prober *prober, struct variant variant, struct limits limits)
+static struct probe *find_or_add(struct prober *prober, const struct probe_basis *basis, struct variant variant,
+                                 struct limits limits)
 {
-    struct probe asked = {.variant = variant,
-                          .limits = limits,
-                          .target = prober->plan.recipe->target,
-                          .number = prober->probes.count};
+    struct probe asked = {.variant = variant, .limits = limits, .basis = basis, .target = basis->recipe->target};
 
-    asked.key = key_of(prober, &asked);
+    asked.key = key_of(&asked);
     struct probe *probe = find_known(prober, &asked);
     if (probe) {
         edits_fini(&variant.edits);
     } else {
         probe = memcpy(xcalloc(1, sizeof(*probe)), &asked, sizeof(*probe));
+        probe->number = prober->numbered++;
         probe->variant.flags = variant.flags ? xstrdup(variant.flags) : NULL;
+        probe->variant.removed = variant.removed ? xstrdup(variant.removed) : NULL;
         VEC_PUSH(&prober->probes, probe);
         recall(prober, probe);
     }
@@ -146,18 +157,30 @@ static struct probe *want(struct prober *prober, struct probe *probe)
     return probe;
 }
 
-struct probe *prober_ask(struct prober *prober, struct variant variant, struct limits limits)
+struct probe *prober_ask(struct prober *prober, const struct probe_basis *basis, struct variant variant,
+                         struct limits limits)
 {
-    return want(prober, find_or_add(prober, variant, limits));
+    return want(prober, find_or_add(prober, basis, variant, limits));
 }
 
-struct probe *prober_guess(struct prober *prober, struct variant variant, struct limits limits)
+struct probe *prober_guess(struct prober *prober, const struct probe_basis *basis, struct variant variant,
+                           struct limits limits)
 {
-    struct probe *probe = find_or_add(prober, variant, limits);
+    struct probe *probe = find_or_add(prober, basis, variant, limits);
 
     if (!probe->turn)
         want(prober, probe)->is_guess = true;
     return probe;
+}
+
+struct probe *prober_run(struct prober *prober, const struct replay *command, struct limits limits)
+{
+    struct probe *probe = xcalloc(1, sizeof(*probe));
+
+    *probe = (struct probe){prober->halted, .limits = limits, .command = command, .number = prober->numbered++};
+    measurement_read(&probe->measured, NULL);
+    VEC_PUSH(&prober->probes, probe);
+    return want(prober, probe);
 }
 
 void prober_unwant(struct probe *probe)
@@ -219,6 +242,8 @@ static void stop(struct prober *prober, struct probe *probe)
     if (!probe->slot)
         return;
     log_end(prober, probe, "dropped");
+    prober->spent_cpu_s += clock_steady_s() - probe->slot->started_at; /* Its record is never read. */
+    prober->busy_s += clock_steady_s() - probe->slot->started_at;
     prober->executor->cancel(prober->executor, (int)(probe->slot - prober->slots));
     probe->slot->probe = NULL;
     probe->slot = NULL;
@@ -226,36 +251,48 @@ static void stop(struct prober *prober, struct probe *probe)
 
 static void halt(struct prober *prober)
 {
-    prober->halted = true;
+    prober->halted = prober->was_cut = true;
     VEC_EACH (probe, &prober->probes) {
         stop(prober, *probe);
         (*probe)->has_ended = true;
     }
 }
 
-static int prepare(struct prober *prober, struct slot *slot, const struct probe *probe, struct error *err)
+static int prepare(struct slot *slot, const struct probe *probe, struct error *err)
 {
     const struct text *unit = probe->variant.unit;
     AUTO_FREE char *unit_path = xformat("%s/out/" RECIPE_UNIT, slot->mirror.folder);
 
-    if (mirror_update(&slot->mirror, prober->plan.program, &probe->variant.edits, err) < 0)
+    if (slot->mirrored != probe->basis)
+        mirror_clear(&slot->mirror);
+    slot->mirrored = probe->basis;
+    if (mirror_update(&slot->mirror, probe->basis->program, &probe->variant.edits, err) < 0)
         return err->code;
     replay_fini(&slot->replay);
-    replay_probe(prober, probe, slot->mirror.folder, &slot->replay);
-    VEC_EACH (folder, &slot->replay.folders)
+    replay_probe(probe, slot->mirror.folder, &slot->replay);
+    recipe_hide_variables(probe->basis->recipe);
+    return unit ? files_write(unit_path, unit->data, unit->length, err) : 0;
+}
+
+static int launch(struct prober *prober, struct slot *slot, const struct probe *probe, struct error *err)
+{
+    struct order order = {.kind = ORDER_PROBE, .limits = probe->limits, .background = prober->question->background};
+    const struct replay *replay = probe->basis ? &slot->replay : probe->command;
+
+    prober->question->adopt_variables(probe->basis ? probe->basis->variables : NULL);
+    if (probe->basis && prepare(slot, probe, err) < 0)
+        return err->code;
+    VEC_EACH (folder, &replay->folders)
         if (files_make_folders(*folder, 0777, err) < 0)
             return err->code;
-    return unit ? files_write(unit_path, unit->data, unit->length, err) : 0;
+    prober->executor = prober->executor ? prober->executor : open_executor(prober, probe);
+    return prober->executor->start(prober->executor, (int)(slot - prober->slots), &order, replay->argv.at,
+                                   replay->cwd, err);
 }
 
 static void start(struct prober *prober, struct slot *slot, struct probe *probe)
 {
-    struct order order = {
-        .kind = ORDER_PROBE, .limits = probe->limits, .background = prober->plan.question->background};
-
-    if (prepare(prober, slot, probe, &prober->fault) < 0 ||
-        prober->executor->start(prober->executor, (int)(slot - prober->slots), &order, slot->replay.argv.at,
-                                slot->replay.cwd, &prober->fault) < 0) {
+    if (launch(prober, slot, probe, &prober->fault) < 0) {
         halt(prober);
         return;
     }
@@ -340,6 +377,13 @@ static void take_record(struct prober *prober, struct slot *slot, const json_t *
 
     measurement_fini(&probe->measured);
     measurement_read(&probe->measured, kept);
+    const char *hindrance = hindrance_find(record, probe->measured.messages, prober->folder);
+    if (hindrance) {
+        prober->hindrance = hindrance;
+        probe->measured.result = RESULT_UNKNOWN;
+    }
+    prober->spent_cpu_s += probe->measured.cpu_s;
+    prober->busy_s += probe->measured.wall_s;
     probe->has_ended = true;
     log_end(prober, probe, record ? json_get_string(record, "outcome") : "lost");
     probe->slot = NULL;
@@ -348,9 +392,9 @@ static void take_record(struct prober *prober, struct slot *slot, const json_t *
                       files_read(slot->replay.output, MOST_OUTPUT_BYTES, &probe->output, &err) == 0;
     if (has_output && probe->variant.depth < DEPTH_CUBIN)
         mirror_restore_paths(&slot->mirror, &probe->output);
-    /* A failure may be the machine's, such as a full disk, so only this search believes it. */
-    if (probe->measured.result != RESULT_UNKNOWN && probe->measured.result != RESULT_FAILED)
-        cache_put(prober->plan.question->home->cache, &probe->key, kept, has_output ? &probe->output : NULL);
+    /* A failure may come of a file outside the snapshot, so only this question believes it. */
+    if (probe->basis && probe->measured.result != RESULT_UNKNOWN && probe->measured.result != RESULT_FAILED)
+        cache_put(prober->question->home->cache, &probe->key, kept, has_output ? &probe->output : NULL);
 }
 
 /* Returns whether a probe ended. */
@@ -358,8 +402,7 @@ static bool collect(struct prober *prober, int timeout_ms)
 {
     AUTO_JOB_RECORD struct job_record *ended = NULL;
     struct error err;
-    int index =
-        prober->executor->wait(prober->executor, prober->plan.question->cancel_fd, timeout_ms, &ended, &err);
+    int index = prober->executor->wait(prober->executor, prober->question->cancel_fd, timeout_ms, &ended, &err);
     json_auto_t *record = ended ? job_record_json(ended) : NULL;
 
     if (index < 0 && index != EXECUTOR_NOTHING_YET) {
@@ -384,20 +427,38 @@ double prober_elapsed_s(const struct prober *prober)
 
 bool prober_is_over(struct prober *prober)
 {
-    const struct question *question = prober->plan.question;
+    const struct question *question = prober->question;
 
-    if (prober_elapsed_s(prober) >= question->budget_s ||
-        poll(&(struct pollfd){question->cancel_fd, POLLIN, 0}, 1, 0) > 0)
+    if (clock_steady_s() >= prober->ends_at || poll(&(struct pollfd){question->cancel_fd, POLLIN, 0}, 1, 0) > 0)
         halt(prober);
     return prober->halted;
 }
 
+void prober_end_at(struct prober *prober, double steady_s)
+{
+    prober->ends_at = fmin(steady_s, prober->started_at + prober->question->budget_s);
+    prober->halted = prober->fault.code;
+}
+
+bool prober_has_time_for(const struct prober *prober, double cpu_s, size_t count)
+{
+    double slowness = prober->spent_cpu_s > LEAST_PACING_S ? fmax(1, prober->busy_s / prober->spent_cpu_s) : 1;
+
+    return cpu_s * slowness / fmax(1, fmin(prober->slot_count, (double)count)) <=
+           prober->ends_at - clock_steady_s();
+}
+
+bool prober_was_undisturbed(const struct prober *prober)
+{
+    return !prober->was_cut && !prober->hindrance;
+}
+
 void prober_wait_for_next(struct prober *prober)
 {
-    const struct question *question = prober->plan.question;
+    const struct question *question = prober->question;
 
     for (bool has_ended = false; !has_ended && fill_slots(prober); prober_is_over(prober)) {
-        double left_ms = (question->budget_s - prober_elapsed_s(prober)) * 1000;
+        double left_ms = (prober->ends_at - clock_steady_s()) * 1000;
         AUTO_FREE char *line = xformat("%s (%d probe%s, %.0f s)", prober->activity, prober->compiled_count,
                                        plural(prober->compiled_count), prober_elapsed_s(prober));
 
@@ -421,6 +482,45 @@ bool probe_compiled(const struct probe *probe)
     return probe && probe->measured.result == RESULT_OK;
 }
 
+void probe_read_kernels(const struct probe *probe, kernel_list *kernels)
+{
+    image_list images = {0};
+    struct error err;
+
+    images_unpack(text_string(&probe->output), probe->output.length, IMAGE_CUBIN, &images, &err);
+    VEC_EACH (image, &images)
+        cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, kernels, &err);
+    images_free(&images);
+}
+
+static void free_probe(struct probe *probe)
+{
+    measurement_fini(&probe->measured);
+    text_fini(&probe->output);
+    edits_fini(&probe->variant.edits);
+    free((char *)probe->variant.flags);
+    free((char *)probe->variant.removed);
+    free(probe);
+}
+
+void prober_forget(struct prober *prober, const struct probe_basis *basis)
+{
+    size_t kept = 0;
+
+    VEC_EACH (probe, &prober->probes) {
+        if ((*probe)->basis == basis) {
+            stop(prober, *probe);
+            free_probe(*probe);
+        } else {
+            prober->probes.at[kept++] = *probe;
+        }
+    }
+    prober->probes.count = kept;
+    for (int i = 0; i < prober->slot_count; i++)
+        if (prober->slots[i].mirrored == basis)
+            prober->slots[i].mirrored = NULL;
+}
+
 void prober_fini(struct prober *prober)
 {
     halt(prober);
@@ -430,13 +530,8 @@ void prober_fini(struct prober *prober)
         mirror_fini(&prober->slots[i].mirror);
         replay_fini(&prober->slots[i].replay);
     }
-    VEC_EACH (probe, &prober->probes) {
-        measurement_fini(&(*probe)->measured);
-        text_fini(&(*probe)->output);
-        edits_fini(&(*probe)->variant.edits);
-        free((char *)(*probe)->variant.flags);
-        free(*probe);
-    }
+    VEC_EACH (probe, &prober->probes)
+        free_probe(*probe);
     if (prober->folder)
         files_remove_tree(prober->folder);
     free(prober->folder);

@@ -2,31 +2,41 @@
 
 #include "base/files.h"
 #include "base/path.h"
+#include "probe/comparable.h"
 #include "probe/confine.h"
 
 #include <string.h>
 
-void recipe_init(struct recipe *recipe, const struct strings *words, const char *cwd, const char *toolkit)
+void recipe_init(struct recipe *recipe, const struct command *given, const char *toolkit)
 {
-    struct command given;
     char *rest = "";
     long major = toolkit ? strtol(toolkit, &rest, 10) : 0, minor = *rest ? strtol(rest + 1, NULL, 10) : 0;
 
     *recipe = (struct recipe){0};
-    command_parse(&given, words->at, cwd);
-    command_merge_variables(&recipe->command, &given, getenv("NVCC_PREPEND_FLAGS"), getenv("NVCC_APPEND_FLAGS"));
-    if (command_reads_variables(&given)) {
-        unsetenv("NVCC_PREPEND_FLAGS");
-        unsetenv("NVCC_APPEND_FLAGS");
-    }
-    command_fini(&given);
+    command_merge_variables(&recipe->command, given, getenv("NVCC_PREPEND_FLAGS"), getenv("NVCC_APPEND_FLAGS"));
     recipe->can_trace = (recipe->command.compiler == COMPILER_NVCC || recipe->command.compiler == COMPILER_NVRTC) &&
                         major * 100 + minor >= 1208;
     recipe->target = targets_find(&recipe->command, NULL);
 }
 
+void recipe_hide_variables(const struct recipe *recipe)
+{
+    if (command_reads_variables(&recipe->command)) {
+        unsetenv("NVCC_PREPEND_FLAGS");
+        unsetenv("NVCC_APPEND_FLAGS");
+    }
+}
+
+char *recipe_spelling(const struct command *command, const struct argument *argument)
+{
+    char *const *words = command->words.at + argument->first;
+
+    return argument->count > 1 ? xformat("%s %s", words[0], words[1]) : xstrdup(words[0]);
+}
+
 void recipe_fini(struct recipe *recipe)
 {
+    strings_fini(&recipe->virtual_archs);
     command_fini(&recipe->command);
 }
 
@@ -44,6 +54,13 @@ bool recipe_can_narrow(const struct recipe *recipe)
            (is_cuda && !links && (command->compiler == COMPILER_NVCC || command->compiler == COMPILER_WRAPPER));
 }
 
+bool recipe_has_host_code(const struct recipe *recipe)
+{
+    const struct command *command = &recipe->command;
+
+    return !command_library(command) && (!command->mode || among(command->mode, "-c -dc -dw -lib -cuda"));
+}
+
 enum depth recipe_narrow_depth(const struct recipe *recipe)
 {
     bool stops_at_ptx = among(recipe->command.mode, "-ptx -optix-ir -ltoir") ||
@@ -55,6 +72,7 @@ enum depth recipe_narrow_depth(const struct recipe *recipe)
 
 /* A probe's command in the making. */
 struct writer {
+    const struct recipe *recipe;
     const struct command *command;
     const struct variant *variant;
     struct confinement confinement;
@@ -74,7 +92,7 @@ static void add_target(const struct target *target, enum depth depth, struct str
 static void add_listed_path(struct writer *writer, const char *option, const char *path)
 {
     bool needs_quotes =
-        writer->command->compiler != COMPILER_CLANG && !command_library(writer->command) && strchr(path, ',');
+        !command_has_gcc_syntax(writer->command) && !command_library(writer->command) && strchr(path, ',');
 
     strings_add(writer->argv, option);
     strings_add_owned(writer->argv, needs_quotes ? xformat("\"%s\"", path) : xstrdup(path));
@@ -92,6 +110,9 @@ static void add_mirrored(struct writer *writer, const struct argument *argument)
         /* A pre-included header may also be one that is found through -I. */
         bool is_searched = argument->role == ROLE_PRE_INCLUDE && !files_is_regular(mirrored);
 
+        /* A folder that gave no header has no copy, and -Wmissing-include-dirs would complain of that. */
+        if (argument->role == ROLE_INCLUDE_FOLDER || argument->role == ROLE_SYSTEM_FOLDER)
+            strings_add(&writer->confinement.folders, mirrored);
         if (argument->name)
             add_listed_path(writer, argument->name, is_searched ? given.at[i] : mirrored);
         else
@@ -124,7 +145,8 @@ static bool is_left_out(const struct writer *writer, const struct argument *argu
     bool is_in_unit = role == ROLE_SOURCE || role == ROLE_PRE_INCLUDE;
     bool hides_warnings = among(word, "-w --disable-warnings -brief-diag=true --brief-diagnostics=true");
 
-    return writes || (writer->variant->depth != DEPTH_WHOLE && widens) ||
+    return writes || (writer->variant->form != FORM_USUAL && comparable_leaves_out(writer->recipe, argument)) ||
+           (writer->variant->depth != DEPTH_WHOLE && widens) ||
            (writer->variant->unit && (is_in_unit || hides_warnings));
 }
 
@@ -148,10 +170,15 @@ static void add_argument(struct writer *writer, const struct argument *argument)
 
 static void add_arguments(struct writer *writer)
 {
-    AUTO_STRINGS struct strings flags = {0};
+    AUTO_STRINGS struct strings flags = {0}, removed = {0};
 
     strings_add_split(&flags, writer->variant->flags ? writer->variant->flags : "", ' ');
+    strings_add_split(&removed, writer->variant->removed ? writer->variant->removed : "", '\n');
     VEC_EACH (argument, &writer->command->arguments) {
+        AUTO_FREE char *spelling = recipe_spelling(writer->command, argument);
+
+        if (strings_contain(&removed, spelling))
+            continue;
         if (writer->variant->depth != DEPTH_WHOLE && equals(argument->name, "-dc"))
             strings_add(writer->argv, "-rdc=true");
         else if (!is_left_out(writer, argument) && !is_overridden(writer->command, argument, &flags))
@@ -177,7 +204,7 @@ static void add_live_folders(struct writer *writer)
         AUTO_FREE char *for_host = xformat("-Xcompiler=-idirafter,'%s'", folder);
 
         /* Last of all, or a string.h beside the source would hide the system's. */
-        if (command->compiler == COMPILER_CLANG)
+        if (command_has_gcc_syntax(command))
             strings_add_all(writer->argv, (char *[]){"-idirafter", folder, NULL});
         else if (!strpbrk(folder, ",'\"\\"))
             strings_add(writer->argv, for_host);
@@ -189,6 +216,9 @@ static void add_program(struct writer *writer)
     const struct command *command = writer->command;
     const char *program = command->words.at[command->compiler_word];
 
+    /* Or __TIME__ would differ from one object to the next. */
+    if (writer->variant->form != FORM_USUAL && !command_library(command))
+        strings_add_all(writer->argv, (char *[]){"env", "SOURCE_DATE_EPOCH=0", NULL});
     /* A cache in front of the compiler would answer instead of it. */
     for (size_t i = 0; equals(path_base(command->words.at[0]), "env") && i < command->compiler_word; i++)
         strings_add(writer->argv, command->words.at[i]);
@@ -213,11 +243,12 @@ void recipe_replay(const struct recipe *recipe, const struct variant *variant, c
         [DEPTH_PREPROCESS] = {"-E", ".ii"}, [DEPTH_PTX] = {"-ptx", ".ptx"}, [DEPTH_CUBIN] = {"-cubin", ".cubin"}};
     const struct command *command = &recipe->command;
     bool narrow = variant->depth != DEPTH_WHOLE;
-    const char *suffix = narrow                   ? modes[variant->depth][1]
-                         : command->outputs.count ? path_suffix(command->outputs.at[0])
-                                                  : "";
+    const char *suffix = narrow                        ? modes[variant->depth][1]
+                         : variant->form != FORM_USUAL ? ".o"
+                         : command->outputs.count      ? path_suffix(command->outputs.at[0])
+                                                       : "";
     AUTO_FREE char *tree = xformat("%s/tree", folder);
-    struct writer writer = {command, variant, {.cwd = command->cwd, .tree = tree}, &replay->argv};
+    struct writer writer = {recipe, command, variant, {.cwd = command->cwd, .tree = tree}, &replay->argv};
 
     *replay =
         (struct replay){.cwd = variant->unit ? xformat("%s/out", folder) : xformat("%s%s", tree, command->cwd),
@@ -227,6 +258,8 @@ void recipe_replay(const struct recipe *recipe, const struct variant *variant, c
     add_live_folders(&writer);
     if (variant->unit)
         add_unit(variant, writer.argv);
+    if (variant->form != FORM_USUAL)
+        comparable_add_flags(recipe, variant->form, tree, writer.argv);
     if (narrow) {
         add_target(&recipe->target, variant->depth, writer.argv);
         strings_add(writer.argv, modes[variant->depth][0]);

@@ -12,11 +12,20 @@
 /* How far a probe goes. All but the last are for one architecture, with no host compile. */
 enum depth { DEPTH_PREPROCESS, DEPTH_PTX, DEPTH_CUBIN, DEPTH_WHOLE };
 
+/* What a probe of DEPTH_WHOLE makes: see comparable.h for the last two. */
+enum form {
+    FORM_USUAL,           /* what the command makes */
+    FORM_COMPARABLE,      /* an object with unoptimised host code and PTX */
+    FORM_COMPARABLE_HOST, /* the same without the device's back end, which may never finish */
+};
+
 /* What one probe compiles. Borrows its strings. */
 struct variant {
     enum depth depth;
-    edit_list edits;         /* settled */
-    const char *flags;       /* to add, separated by spaces; they replace the user's options of the same names */
+    edit_list edits;     /* settled */
+    const char *flags;   /* to add, separated by spaces; they replace the user's options of the same names */
+    const char *removed; /* the options to take out, a line each, as the command spells them */
+    enum form form;
     bool wants_output;       /* the output's bytes are kept for the caller */
     const struct text *unit; /* a preprocessed source to compile instead, with all its warnings */
     bool is_traced;          /* only with a unit, and where the recipe can trace */
@@ -25,8 +34,10 @@ struct variant {
 /* Owns its command. */
 struct recipe {
     struct command command; /* with the flags of options files and of nvcc's variables */
+
     bool can_trace;
-    struct target target; /* of narrow probes; the caller may set it at any time */
+    struct strings virtual_archs; /* of comparable probes */
+    struct target target;         /* of narrow probes; the caller may set it at any time */
 };
 
 /* How one probe is started. Owns everything in it. */
@@ -35,11 +46,17 @@ struct replay {
     char *cwd, *output;
 };
 
-/* Moves nvcc's variables of flags out of this process's environment. `toolkit` is its release, or NULL. */
-void recipe_init(struct recipe *recipe, const struct strings *words, const char *cwd, const char *toolkit);
+/* Reads nvcc's variables of flags from this process's environment. `toolkit` is its release, or NULL. */
+void recipe_init(struct recipe *recipe, const struct command *given, const char *toolkit);
+/* Takes those variables out of the environment, since every probe's command holds their flags. */
+void recipe_hide_variables(const struct recipe *recipe);
 void recipe_fini(struct recipe *recipe);
+/* An option with its value, as `removed` spells it. The caller frees it. */
+char *recipe_spelling(const struct command *command, const struct argument *argument);
 /* Whether the command can be cut down to one architecture's device code. */
 bool recipe_can_narrow(const struct recipe *recipe);
+/* Whether its output holds host code, as an object or a program does. */
+bool recipe_has_host_code(const struct recipe *recipe);
 /* The deepest narrow compile that the command asks for with its target. */
 enum depth recipe_narrow_depth(const struct recipe *recipe);
 /* The sources are under `folder`/tree, by their absolute paths, and nothing is written outside `folder`. */

@@ -34,12 +34,7 @@ static bool add_source_of(const char *object, struct snapshot *link, struct stri
     if (usable) {
         strings_add(words, compile.sources.at[0]);
         add_compile_options(&compile, words);
-        VEC_EACH (file, &sources.files) {
-            if (!snapshot_find(link, file->path)) {
-                VEC_PUSH(&link->files, *file);
-                *file = (struct snapshot_file){0};
-            }
-        }
+        snapshot_move_files(link, &sources);
     }
     command_fini(&compile);
     snapshot_fini(&sources);

@@ -1,10 +1,12 @@
 #include "probe/subject.h"
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/machine.h"
 #include "base/path.h"
 #include "base/units.h"
 #include "nvcc/toolkit.h"
+#include "probe/comparable.h"
 #include "probe/relink.h"
 #include "source/libraries.h"
 #include "source/program.h"
@@ -19,15 +21,16 @@
 #define USUAL_MEMORY_CAP (4 * GIB)
 #define EMPTY_CPU_S 30
 
-static int load_snapshot(struct subject *subject, struct error *err)
+int subject_load_snapshot(const struct question *question, const struct job *job, struct snapshot *snapshot,
+                          struct error *err)
 {
-    const struct job *job = subject->question->job;
     struct command given;
 
     if (job->snapshot)
-        return snapshot_load(&subject->snapshot, subject->question->home->snapshots, job->snapshot, err);
-    command_parse(&given, job->argv.at, job->cwd);
-    snapshot_take(&subject->snapshot, &given);
+        return snapshot_load(snapshot, question->home->snapshots, job->snapshot, err);
+    question->adopt_variables(job->variables);
+    job_parse(job, job->argv.at, &given);
+    snapshot_take(snapshot, &given);
     command_fini(&given);
     return 0;
 }
@@ -55,15 +58,20 @@ static int check_command(const struct subject *subject, struct error *err)
     return 0;
 }
 
-static int64_t choose_memory_cap(const struct question *question)
+int64_t subject_usual_memory_cap(const struct question *question)
 {
-    const struct job *job = question->job;
-    double allowed = job->limits.memory_bytes ? fmax((double)job->limits.memory_bytes, LEAST_MEMORY_CAP) : INFINITY;
-    double cap = fmin(USUAL_MEMORY_CAP, (double)machine_memory_bytes() * 0.4);
+    return question->slurm ? executor_slot_bytes(question->slurm)
+                           : (int64_t)fmin(USUAL_MEMORY_CAP, (double)machine_memory_bytes() * 0.4);
+}
 
-    if (job->measured.result == RESULT_OK) /* It is known to fit. */
+static int64_t choose_memory_cap(const struct question *question, const struct job *job)
+{
+    double allowed = job->limits.memory_bytes ? fmax((double)job->limits.memory_bytes, LEAST_MEMORY_CAP) : INFINITY;
+    double cap = (double)subject_usual_memory_cap(question);
+
+    if (job->measured.result == RESULT_OK && !question->slurm) /* It is known to fit. */
         cap = fmax(cap, job->measured.peak_bytes * 1.25);
-    return (int64_t)fmin(allowed, question->slurm ? (double)executor_slot_bytes(question->slurm) : cap);
+    return (int64_t)fmin(allowed, cap);
 }
 
 /* Cached probes are valid for the same sources, compiler, objects and compile variables. */
@@ -91,17 +99,29 @@ static struct digest identity_of(const struct subject *subject)
     return blobs_digest(all.data, all.length);
 }
 
-int subject_init(struct subject *subject, const struct question *question, struct error *err)
+int subject_init(struct subject *subject, struct prober *prober, const struct job *job, struct error *err)
 {
-    const struct job *job = question->job;
+    *subject = (struct subject){.prober = prober};
+    return subject_load_snapshot(prober->question, job, &subject->snapshot, err) < 0
+               ? err->code
+               : subject_init_with(subject, prober, job, subject->snapshot, err);
+}
 
-    *subject = (struct subject){.question = question, .command = &subject->recipe.command};
-    if (load_snapshot(subject, err) < 0)
-        return err->code;
+int subject_init_with(struct subject *subject, struct prober *prober, const struct job *job,
+                      struct snapshot snapshot, struct error *err)
+{
+    const struct question *question = prober->question;
+    struct command given;
+
+    *subject = (struct subject){question, job, snapshot, .command = &subject->recipe.command, .prober = prober};
+    question->adopt_variables(job->variables);
     subject->is_relinked = relink_from_sources(&subject->snapshot, job->cwd, question);
     subject->toolkit =
         job->toolkit ? xstrdup(job->toolkit) : toolkit_version(subject->snapshot.compiler, question->home->cache);
-    recipe_init(&subject->recipe, &subject->snapshot.words, job->cwd, subject->toolkit);
+    job_parse(job, subject->snapshot.words.at, &given);
+    recipe_init(&subject->recipe, &given, subject->toolkit);
+    command_fini(&given);
+    comparable_choose_architectures(&subject->recipe, &job->measured);
     if (check_command(subject, err) < 0)
         return err->code;
     program_init(&subject->program, &subject->snapshot);
@@ -109,15 +129,16 @@ int subject_init(struct subject *subject, const struct question *question, struc
         subject->command->sources.count ? program_find(&subject->program, subject->command->sources.at[0]) : NULL;
     if (subject->main_source)
         libraries_mark(&subject->program, subject->command);
-    subject->memory_cap = choose_memory_cap(question);
-    struct prober_plan plan = {question, &subject->program, &subject->recipe, identity_of(subject),
-                               subject->memory_cap};
-    return prober_init(&subject->prober, &plan, err);
+    subject->memory_cap = choose_memory_cap(question, job);
+    subject->basis = (struct probe_basis){&subject->program, &subject->recipe, job->variables, identity_of(subject),
+                                          subject->memory_cap};
+    return 0;
 }
 
 void subject_fini(struct subject *subject)
 {
-    prober_fini(&subject->prober);
+    if (subject->prober)
+        prober_forget(subject->prober, &subject->basis);
     program_fini(&subject->program);
     recipe_fini(&subject->recipe);
     snapshot_fini(&subject->snapshot);
@@ -135,9 +156,14 @@ void subject_narrow_to(struct subject *subject, const char *arch)
     subject->recipe.target = target;
 }
 
+struct probe *subject_ask_within(struct subject *subject, struct variant variant, struct limits limits)
+{
+    return prober_ask(subject->prober, &subject->basis, variant, limits);
+}
+
 struct probe *subject_ask(struct subject *subject, struct variant variant, double cpu_s)
 {
-    return prober_ask(&subject->prober, variant, subject_limits(subject, cpu_s));
+    return subject_ask_within(subject, variant, subject_limits(subject, cpu_s));
 }
 
 struct limits subject_limits(const struct subject *subject, double cpu_s)
@@ -167,14 +193,14 @@ struct probe *subject_ask_empty(struct subject *subject, enum depth depth)
 
 const char *subject_name(const struct subject *subject)
 {
-    const char *recorded = subject->question->job->source;
+    const char *recorded = subject->job->source;
 
     return recorded ? recorded : subject->main_source ? subject->main_source->path : NULL;
 }
 
 double subject_budget_left_s(const struct subject *subject)
 {
-    return subject->question->budget_s - prober_elapsed_s(&subject->prober);
+    return subject->prober->ends_at - clock_steady_s();
 }
 
 const char *subject_path(const struct subject *subject, const char *path)

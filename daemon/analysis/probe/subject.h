@@ -4,15 +4,17 @@
 #include "nvcc/snapshot.h"
 #include "probe/prober.h"
 
-/* Owns everything but the question, and never moves. */
+/* Owns everything but the job and the prober, and never moves. */
 struct subject {
-    const struct question *question;
+    const struct question *question; /* the prober's */
+    const struct job *job;
     struct snapshot snapshot;
     struct recipe recipe;
     const struct command *command; /* the recipe's */
     struct program program;
     struct source *main_source; /* NULL for a link of objects alone */
-    struct prober prober;
+    struct prober *prober;
+    struct probe_basis basis;
     int64_t memory_cap; /* of any one probe */
     bool is_relinked;   /* a link whose objects were replaced by their sources */
     char *toolkit;      /* its release, or NULL */
@@ -20,12 +22,23 @@ struct subject {
 };
 
 /* Needs subject_fini even when it fails. */
-int subject_init(struct subject *subject, const struct question *question, struct error *err);
+int subject_init(struct subject *subject, struct prober *prober, const struct job *job, struct error *err);
+/* The same with other files and another command than the job had. Takes the snapshot. */
+int subject_init_with(struct subject *subject, struct prober *prober, const struct job *job,
+                      struct snapshot snapshot, struct error *err);
+/* The job's snapshot, or for a command, one of the files as they are now. Needs snapshot_fini even when it fails.
+ */
+int subject_load_snapshot(const struct question *question, const struct job *job, struct snapshot *snapshot,
+                          struct error *err);
 void subject_fini(struct subject *subject);
 /* Chooses the architecture of narrow probes; `arch` may be NULL or "". */
 void subject_narrow_to(struct subject *subject, const char *arch);
+/* What a probe may take when its job says nothing else. */
+int64_t subject_usual_memory_cap(const struct question *question);
 struct limits subject_limits(const struct subject *subject, double cpu_s);
-/* As prober_ask, under the usual limits. */
+/* As prober_ask. */
+struct probe *subject_ask_within(struct subject *subject, struct variant variant, struct limits limits);
+/* The same under the usual limits. */
 struct probe *subject_ask(struct subject *subject, struct variant variant, double cpu_s);
 /* The same command on sources with nothing in them. */
 struct probe *subject_ask_empty(struct subject *subject, enum depth depth);

@@ -71,3 +71,14 @@ struct target targets_find(const struct command *command, const char *arch)
     free(targets.at);
     return best;
 }
+
+void targets_list_virtual(const struct command *command, struct strings *archs)
+{
+    target_list targets = {0};
+
+    list_targets(command, &targets);
+    VEC_EACH (target, &targets)
+        if (!strings_contain(archs, target->virtual))
+            strings_add(archs, target->virtual);
+    free(targets.at);
+}

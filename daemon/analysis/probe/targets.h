@@ -11,3 +11,6 @@ struct target {
 
 /* The command's target that a stage or kernel of `arch` belongs to; with NULL, its first. */
 struct target targets_find(const struct command *command, const char *arch);
+
+/* Appends each virtual architecture that it names, once, as in sm_90a. */
+void targets_list_virtual(const struct command *command, struct strings *archs);

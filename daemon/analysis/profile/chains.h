@@ -9,9 +9,9 @@
 /* A line of the user's that instantiates something. */
 struct step {
     struct place place;
-    char *callee;     /* without arguments, as in thrust::sort */
-    char *own_types;  /* the user's classes among its arguments, or "" */
-    uint64_t reaches; /* tells apart the instantiations that hold the next step, or after the last, the callee's */
+    char *callee;      /* without arguments, as in thrust::sort */
+    char *own_types;   /* the user's classes among its arguments, or "" */
+    uint64_t leads_to; /* tells apart the instantiations that hold the next step, or after the last, the callee's */
     bool passes_lambda; /* to the callee; the compiler leaves what is within a generic one out of the chain */
 };
 

@@ -45,7 +45,7 @@ static void parse(struct evidence *evidence, struct subject *subject)
         return;
     evidence_start(evidence, subject);
     const char *text =
-        evidence->preprocessed && probe_compiled(prober_wait(&subject->prober, evidence->preprocessed))
+        evidence->preprocessed && probe_compiled(prober_wait(subject->prober, evidence->preprocessed))
             ? evidence->preprocessed->output.data
             : NULL;
     program_parse(&subject->program, text);
@@ -62,7 +62,7 @@ static void parse(struct evidence *evidence, struct subject *subject)
 /* The trace may take as much memory again as the compile. A limit of the user's still holds. */
 static struct probe *ask_roomily(struct subject *subject, struct variant variant, double cpu_s)
 {
-    const struct job *job = subject->question->job;
+    const struct job *job = subject->job;
     struct limits limits = subject_limits(subject, cpu_s);
     double room = fmin(TRACE_MEMORY * job->measured.peak_bytes, (double)machine_memory_bytes() / 2);
 
@@ -70,7 +70,7 @@ static struct probe *ask_roomily(struct subject *subject, struct variant variant
         room = fmin(room, (double)job->limits.memory_bytes);
     if (variant.is_traced && !subject->question->slurm)
         limits.memory_bytes = (int64_t)fmax((double)limits.memory_bytes, room);
-    return prober_ask(&subject->prober, variant, limits);
+    return subject_ask_within(subject, variant, limits);
 }
 
 static struct probe *ask_for_ptx(struct evidence *evidence, struct subject *subject, double cpu_s)
@@ -105,16 +105,16 @@ static void read_ptx(struct evidence *evidence, struct subject *subject, double 
     if (!evidence->compiled)
         return;
     cpu_s = evidence->compiled->limits.cpu_s; /* for a second try; no limit at all would be 0 */
-    if (prober_wait(&subject->prober, evidence->compiled)->measured.result == RESULT_OVER_MEMORY &&
+    if (prober_wait(subject->prober, evidence->compiled)->measured.result == RESULT_OVER_MEMORY &&
         evidence->compiled->variant.is_traced) {
         evidence->is_trace_too_large = true;
         evidence->compiled = ask_for_ptx(evidence, subject, cpu_s);
     }
     /* Not every host compiler takes a source that is preprocessed already. */
-    if (prober_wait(&subject->prober, evidence->compiled)->measured.result == RESULT_FAILED &&
+    if (prober_wait(subject->prober, evidence->compiled)->measured.result == RESULT_FAILED &&
         evidence->compiled->variant.unit) {
         evidence->marked.length = 0;
-        evidence->compiled = prober_wait(&subject->prober, ask_for_ptx(evidence, subject, cpu_s));
+        evidence->compiled = prober_wait(subject->prober, ask_for_ptx(evidence, subject, cpu_s));
     }
     if (!probe_compiled(evidence->compiled))
         return;
@@ -126,7 +126,7 @@ static void read_ptx(struct evidence *evidence, struct subject *subject, double 
 void evidence_collect(struct evidence *evidence, struct subject *subject, const struct measurement *compile,
                       double cpu_s)
 {
-    subject->prober.activity = "profiling the compile";
+    subject->prober->activity = "profiling the compile";
     evidence_ask(evidence, subject, cpu_s);
     if (evidence->code_map.functions.count)
         return;
@@ -140,10 +140,10 @@ void evidence_collect_front_end(struct evidence *evidence, struct subject *subje
     struct variant variant = {DEPTH_PTX, .flags = "-fdevice-syntax-only", .unit = &evidence->marked,
                               .is_traced = true};
 
-    subject->prober.activity = "profiling the front end";
+    subject->prober->activity = "profiling the front end";
     parse(evidence, subject);
     if (evidence->marked.length && subject->recipe.can_trace && !probe_compiled(evidence->compiled))
-        evidence->front_end = prober_wait(&subject->prober, ask_roomily(subject, variant, cpu_s));
+        evidence->front_end = prober_wait(subject->prober, ask_roomily(subject, variant, cpu_s));
 }
 
 double evidence_cap_s(const struct measurement *compile)

@@ -188,8 +188,8 @@ static int by_part_cost(const void *first, const void *second)
     return (a->cpu_s < b->cpu_s) - (a->cpu_s > b->cpu_s);
 }
 
-void profile_build(struct profile *profile, struct subject *subject, const struct evidence *evidence,
-                   const struct measurement *compile, const struct measurement *empty)
+void profile_make(struct profile *profile, struct subject *subject, const struct evidence *evidence,
+                  const struct measurement *compile, const struct measurement *empty)
 {
     const span_list *trace = evidence_trace(evidence);
     struct phases phases = phases_of(compile), floor = phases_of(empty);

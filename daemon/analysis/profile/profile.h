@@ -11,8 +11,8 @@ struct profile {
 };
 
 /* `empty` is the same command's compile of nothing. */
-void profile_build(struct profile *profile, struct subject *subject, const struct evidence *evidence,
-                   const struct measurement *compile, const struct measurement *empty);
+void profile_make(struct profile *profile, struct subject *subject, const struct evidence *evidence,
+                  const struct measurement *compile, const struct measurement *empty);
 void profile_fini(struct profile *profile);
 enum phase profile_phase_of(const struct measurement *compile, const struct stage_cost *stage);
 /* The sums of one kind of row: `cpu_s`, `phase_s`, `peak_bytes`, `code_bytes` and `count`. */

@@ -81,7 +81,7 @@ json_t *profile_json(const struct profile *profile, const struct subject *subjec
             json_array_append_new(rows, row_json(subject, *row));
     return json_pack("{s:o,s:o,s:b,s:b,s:o,s:o,s:o,s:o,s:o}", "cpu_s", json_of_seconds(compile->cpu_s),
                      "peak_bytes", bytes_json(compile->peak_bytes), "stopped", measurement_was_stopped(compile),
-                     "traced", profile->is_traced, "job_id", job_id_json(subject->question->job), "source",
+                     "traced", profile->is_traced, "job_id", job_id_json(subject->job), "source",
                      json_of_string(subject_name(subject)), "cwd", json_of_string(subject->command->cwd), "stages",
                      stages, "rows", rows);
 }
@@ -89,44 +89,68 @@ json_t *profile_json(const struct profile *profile, const struct subject *subjec
 /* The job's own figures, unless a cache answered for the compiler or they are those of other flags. */
 static const struct measurement *measure(struct subject *subject, struct evidence *evidence)
 {
-    const struct job *job = subject->question->job;
+    const struct job *job = subject->job;
     double cpu_s = fmin(subject_budget_left_s(subject) / 2, limits_time_s(&job->limits));
 
     if (measurement_is_of_compiler(&job->measured) && !job->was_retried)
         return &job->measured;
-    subject->prober.activity = "measuring the compile";
+    subject->prober->activity = "measuring the compile";
     struct probe *whole = subject_ask(subject, (struct variant){.depth = DEPTH_WHOLE}, cpu_s);
     evidence_ask(evidence, subject, cpu_s);
     subject_ask_empty(subject, DEPTH_WHOLE);
-    return &prober_wait(&subject->prober, whole)->measured;
+    return &prober_wait(subject->prober, whole)->measured;
 }
 
-static json_t *answer(struct subject *subject, struct evidence *evidence, struct error *err)
+/* Chooses the architecture that pays most, and gives the probe of an empty file, if there is a source. */
+static struct probe *start(struct subject *subject, struct evidence *evidence, const struct measurement *compile)
+{
+    const struct stage_cost *paying = NULL;
+
+    VEC_EACH (stage, &compile->stages)
+        paying = stage->arch[0] && (!paying || stage->cpu_s > paying->cpu_s) ? stage : paying;
+    if (!evidence->is_parsed)
+        subject_narrow_to(subject, paying ? paying->arch : NULL);
+    evidence_start(evidence, subject);
+    return subject->main_source ? subject_ask_empty(subject, DEPTH_WHOLE) : NULL;
+}
+
+static bool got_past_front_end(const struct measurement *compile)
+{
+    return compile->result == RESULT_OK || measurement_of_tool(compile, "ptxas", NULL).cpu_s > 0 ||
+           measurement_of_tool(compile, "tileiras", NULL).cpu_s > 0;
+}
+
+bool profile_is_ready(struct subject *subject, struct evidence *evidence)
+{
+    const struct measurement *compile = &subject->job->measured;
+    const struct probe *empty = start(subject, evidence, compile);
+
+    if (evidence->preprocessed && !evidence->preprocessed->has_ended)
+        return false;
+    if (got_past_front_end(compile))
+        evidence_ask(evidence, subject, evidence_cap_s(compile));
+    return (!empty || empty->has_ended) && (!evidence->compiled || evidence->compiled->has_ended);
+}
+
+json_t *profile_answer_about(struct subject *subject, struct evidence *evidence, struct error *err)
 {
     const struct measurement *compile = measure(subject, evidence);
-    const struct stage_cost *paying = NULL;
     struct profile profile = {0};
 
     if (compile->result == RESULT_UNKNOWN && !compile->stages.count) {
         error_set(err, -EAGAIN, "the compile wasn't measured in time; raise --budget");
         return NULL;
     }
-    VEC_EACH (stage, &compile->stages)
-        paying = stage->arch[0] && (!paying || stage->cpu_s > paying->cpu_s) ? stage : paying;
-    if (!evidence->is_parsed)
-        subject_narrow_to(subject, paying ? paying->arch : NULL);
-    evidence_start(evidence, subject);
-    struct probe *empty = subject->main_source ? subject_ask_empty(subject, DEPTH_WHOLE) : NULL;
-    if (compile->result == RESULT_OK || measurement_of_tool(compile, "ptxas", NULL).cpu_s > 0 ||
-        measurement_of_tool(compile, "tileiras", NULL).cpu_s > 0)
+    struct probe *empty = start(subject, evidence, compile);
+    if (got_past_front_end(compile))
         evidence_collect(evidence, subject, compile, evidence_cap_s(compile));
     evidence_collect_front_end(evidence, subject, fmax(5, compile->cpu_s));
-    profile_build(&profile, subject, evidence, compile,
-                  empty ? &prober_wait(&subject->prober, empty)->measured : &(struct measurement){0});
+    profile_make(&profile, subject, evidence, compile,
+                 empty ? &prober_wait(subject->prober, empty)->measured : &(struct measurement){0});
     json_t *json = profile_json(&profile, subject);
-    json_object_update_new(json, json_pack("{s:i,s:o,s:b}", "probes", subject->prober.compiled_count, "elapsed_s",
-                                           json_of_seconds(prober_elapsed_s(&subject->prober)), "complete",
-                                           !subject->prober.halted));
+    json_object_update_new(json, json_pack("{s:i,s:o,s:b}", "probes", subject->prober->compiled_count, "elapsed_s",
+                                           json_of_seconds(prober_elapsed_s(subject->prober)), "complete",
+                                           prober_was_undisturbed(subject->prober)));
     profile_fini(&profile);
     return json;
 }
@@ -134,15 +158,20 @@ static json_t *answer(struct subject *subject, struct evidence *evidence, struct
 json_t *profile_answer(const struct question *question, struct error *err)
 {
     struct evidence evidence = {0};
-    struct subject subject;
-    json_t *json = subject_init(&subject, question, err) < 0 ? NULL : answer(&subject, &evidence, err);
+    struct subject subject = {0};
+    struct prober prober;
+    json_t *json =
+        prober_init(&prober, question, err) < 0 || subject_init(&subject, &prober, question->job, err) < 0
+            ? NULL
+            : profile_answer_about(&subject, &evidence, err);
 
-    if (subject.prober.fault.code) {
-        *err = subject.prober.fault;
+    if (prober.fault.code) {
+        *err = prober.fault;
         json_decref(json);
         json = NULL;
     }
     evidence_fini(&evidence);
     subject_fini(&subject);
+    prober_fini(&prober);
     return json;
 }

@@ -60,7 +60,7 @@ static void note_sharing(struct rows *rows, const struct unit *unit, const struc
     AUTO_FREE bool *reached = xcalloc(unit->files.count, sizeof(bool));
     AUTO_FREE double *bytes = xcalloc(unit->includes.count, sizeof(double));
 
-    unit_reach(unit, line->to, reached);
+    unit_mark_included(unit, line->to, reached);
     for (size_t i = 0; i < unit->files.count; i++)
         if (reached[i] && owners[i] && owners[i] != line)
             bytes[owners[i] - unit->includes.at] += unit->files.at[i].bytes;

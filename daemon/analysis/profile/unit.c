@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "nvcc/headers.h"
 #include "profile/unit_scan.h"
+#include "source/conditionals.h"
 #include "source/program.h"
 
 #include <ctype.h>
@@ -105,6 +106,9 @@ static void resolve_skipped(struct unit *unit)
     VEC_EACH (include, &unit->includes)
         if (include->to == NO_FILE)
             include->to = resolve(unit, include, &by_spelling);
+    VEC_EACH (include, &unit->includes)
+        if (include->to != NO_FILE)
+            VEC_PUSH(&unit->files.at[include->to].includers, (int)(include - unit->includes.at));
     table_fini(&by_spelling);
 }
 
@@ -133,6 +137,7 @@ void unit_fini(struct unit *unit)
     VEC_EACH (file, &unit->files) {
         free(file->path);
         free(file->includes.at);
+        free(file->includers.at);
     }
     VEC_EACH (include, &unit->includes)
         free(include->spelling);
@@ -172,20 +177,32 @@ bool unit_is_library_namespace(const struct unit *unit, const char *name, size_t
     return table_get(&unit->namespaces, name, length);
 }
 
-void unit_reach(const struct unit *unit, int file, bool *reached)
+void unit_list_included(const struct unit *unit, int file, bool *marks, file_list *files)
 {
-    VEC(int) open = {0};
+    size_t next = files->count;
 
-    VEC_PUSH(&open, file);
-    while (open.count) {
-        file = open.at[--open.count];
-        if (file == NO_FILE || reached[file])
-            continue;
-        reached[file] = true;
-        VEC_EACH (include, &unit->files.at[file].includes)
-            VEC_PUSH(&open, unit->includes.at[*include].to);
+    if (file == NO_FILE || marks[file])
+        return;
+    marks[file] = true;
+    VEC_PUSH(files, file);
+    for (; next < files->count; next++) {
+        VEC_EACH (include, &unit->files.at[files->at[next]].includes) {
+            int included = unit->includes.at[*include].to;
+
+            if (included != NO_FILE && !marks[included]) {
+                marks[included] = true;
+                VEC_PUSH(files, included);
+            }
+        }
     }
-    free(open.at);
+}
+
+void unit_mark_included(const struct unit *unit, int file, bool *marks)
+{
+    file_list files = {0};
+
+    unit_list_included(unit, file, marks, &files);
+    free(files.at);
 }
 
 const struct unit_include *unit_own_include(const struct unit *unit, int file)
@@ -210,7 +227,9 @@ struct place unit_place(const struct unit *unit, const struct unit_include *incl
 
 int unit_first_include_line(const struct unit *unit)
 {
-    return unit->files.count && unit->files.at[0].includes.count
-               ? unit->includes.at[unit->files.at[0].includes.at[0]].line
+    const struct unit_file *file = unit->files.at;
+
+    return unit->files.count && file->includes.count && file->source
+               ? conditionals_line_outside(file->source, unit->includes.at[file->includes.at[0]].line)
                : 1;
 }

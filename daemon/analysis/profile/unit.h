@@ -12,7 +12,7 @@ struct unit_file {
     int entered_by;              /* the #include that first brought it in; -1 for the source and the floor */
     bool is_floor;               /* an empty source has it too */
     double bytes;
-    VEC(int) includes; /* those that it holds */
+    VEC(int) includes, includers; /* the lines that it holds, and those that name it */
 };
 
 /* An #include, also one that a guard made needless. */
@@ -54,10 +54,13 @@ int unit_find_opener(const struct unit *unit, const char *name);
 /* The definition of the last part of a name alone, in any namespace. */
 int unit_guess_definition(const struct unit *unit, const char *name);
 bool unit_is_library_namespace(const struct unit *unit, const char *name, size_t length);
-/* Sets `reached`, which has an element for each file, for this file and all that it includes. */
-void unit_reach(const struct unit *unit, int file, bool *reached);
+/* Sets `marks`, which has an element for each file, for this file and all that it includes. */
+void unit_mark_included(const struct unit *unit, int file, bool *marks);
+/* The same, and appends each file that wasn't marked yet. */
+typedef VEC(int) file_list;
+void unit_list_included(const struct unit *unit, int file, bool *marks, file_list *files);
 /* The innermost #include of the user's that first brought the file in, or NULL. */
 const struct unit_include *unit_own_include(const struct unit *unit, int file);
-/* Of the source: before it, a #define reaches every header. */
+/* Of the source: before it, a #define or an #include bears on every header, in every configuration. */
 int unit_first_include_line(const struct unit *unit);
 struct place unit_place(const struct unit *unit, const struct unit_include *include);

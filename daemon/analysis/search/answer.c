@@ -5,8 +5,7 @@
 #include "nvcc/line_marks.h"
 #include "profile/profile_answer.h"
 #include "protocol/rpc.h"
-#include "search/fix.h"
-#include "source/patch.h"
+
 #include "source/program.h"
 
 enum { MOST_COSTLIEST = 8, MOST_QUOTED_LINES = 4 };
@@ -86,16 +85,14 @@ static json_t *figures_json(const struct measurement *compile)
                      json_of_known(hungriest ? (int64_t)compile->kernels.count : -1));
 }
 
-void answer_add_change(const struct subject *subject, const struct variant *variant, json_t *object)
+json_t *answer_change(const struct subject *subject, const struct change *change, const struct measurement *before,
+                      const struct measurement *after)
 {
-    AUTO_FREE char *folder = patch_folder(&variant->edits, subject->command->cwd, NAMES_BEHIND_LINKS);
-    AUTO_FREE char *patch = variant->edits.count ? patch_text(&variant->edits, folder, NAMES_BEHIND_LINKS) : NULL;
-    AUTO_STRINGS struct strings flags = {0};
+    json_t *json = change_json(change, subject->command->cwd);
 
-    strings_add_split(&flags, variant->flags ? variant->flags : "", ' ');
-    json_object_update_new(object,
-                           json_pack("{s:o,s:o,s:o}", "patch", json_of_string(patch), "patch_dir",
-                                     json_of_string(patch ? folder : NULL), "flags", json_of_strings(flags.at)));
+    json_object_update_new(json,
+                           json_pack("{s:o,s:o}", "before", figures_json(before), "after", figures_json(after)));
+    return json;
 }
 
 static bool fits(const struct limits *limits, const struct measurement *compile)
@@ -104,25 +101,35 @@ static bool fits(const struct limits *limits, const struct measurement *compile)
            compile->cpu_s <= limits_time_s(limits);
 }
 
-static json_t *fix_json(const struct search *search, const struct finding *finding, const struct fix *fix)
+static json_t *fix_json(const struct search *search, const struct fix *fix)
 {
     const struct measurement *after = &fix->probe->measured;
-    AUTO_FREE char *warning = fix_warning(search, finding, fix);
-    json_t *json = json_object();
+    json_t *json = answer_change(&search->subject, &fix->change, search->baseline, after);
 
-    answer_add_change(&search->subject, &fix->probe->variant, json);
-    json_object_update_new(json, json_pack("{s:o,s:o,s:b,s:b,s:b,s:s?,s:O?}", "before",
-                                           figures_json(search->baseline), "after", figures_json(after),
-                                           "same_code", fix->risk == RISK_SAME_CODE, "fits_limits",
-                                           fits(&search->subject.question->job->limits, after), "changes_numerics",
-                                           fix->changes_numerics, "warning", warning, "verify", fix->verification));
+    json_object_update_new(json,
+                           json_pack("{s:b,s:b,s:O?}", "fits_limits", fits(&search->subject.job->limits, after),
+                                     "changes_numerics", fix->changes_numerics, "verify", fix->verification));
     return json;
+}
+
+/* The best proven change is the fix, and the best of the others is the suggestion. */
+static void add_fixes(const struct search *search, const struct finding *finding, json_t *json)
+{
+    json_object_update_new(json, json_pack("{s:n,s:n,s:[]}", "fix", "suggestion", "other_fixes"));
+    VEC_EACH (fix, &finding->fixes) {
+        const char *key = change_is_proven(&fix->change) ? "fix" : "suggestion";
+
+        if (!json_get_present(json, key))
+            json_object_set_new(json, key, fix_json(search, fix));
+        else if (change_is_proven(&fix->change))
+            json_array_append_new(json_object_get(json, "other_fixes"), fix_json(search, fix));
+    }
 }
 
 static json_t *finding_json(const struct search *search, const struct finding *finding)
 {
     const struct subject *subject = &search->subject;
-    json_t *places = json_array(), *chain = json_array(), *other_fixes = json_array();
+    json_t *places = json_array(), *chain = json_array();
 
     VEC_EACH (place, &finding->places)
         json_array_append_new(places, traced_place(search, *place));
@@ -132,12 +139,9 @@ static json_t *finding_json(const struct search *search, const struct finding *f
             json_pack("{s:o,s:i,s:i,s:o}", "file",
                       json_of_string(link->path ? link->path : subject_path(subject, link->place.source->path)),
                       "line", link->place.first, "column", link->place.column, "note", json_of_string(link->note)));
-    for (size_t i = 1; i < finding->fixes.count; i++)
-        json_array_append_new(other_fixes, fix_json(search, finding, &finding->fixes.at[i]));
-    json_t *json = json_pack("{s:o,s:s,s:o,s:o,s:o,s:o}", "places", places, "kind", finding->kind, "explanation",
-                             json_of_string(finding->explanation), "chain", chain, "fix",
-                             finding->fixes.count ? fix_json(search, finding, finding->fixes.at) : json_null(),
-                             "other_fixes", other_fixes);
+    json_t *json = json_pack("{s:o,s:s,s:o,s:o}", "places", places, "kind", finding->kind, "explanation",
+                             json_of_string(finding->explanation), "chain", chain);
+    add_fixes(search, finding, json);
     json_object_update(json, finding->details);
     return json;
 }
@@ -204,7 +208,7 @@ static json_t *costliest_json(struct search *search)
     return list;
 }
 
-json_t *answer_build(struct search *search, const char *verdict, const char *summary)
+json_t *answer_json(struct search *search, const char *verdict, const char *summary)
 {
     const struct subject *subject = &search->subject;
     bool is_healthy = equals(verdict, "healthy"), is_open = !is_healthy && !equals(verdict, "found");
@@ -215,7 +219,7 @@ json_t *answer_build(struct search *search, const char *verdict, const char *sum
         "{s:s,s:s?,s:o,s:o,s:o,s:o,s:i,s:o,s:o,s:o}", "verdict", verdict, "metric",
         symptom_metric_name(search->symptom.metric), "stage", json_of_string(is_healthy ? NULL : search->stage),
         "arch", json_of_string(is_healthy ? NULL : subject->arch), "kernel", json_of_string(kernel), "short_kernel",
-        json_of_string(short_kernel), "probes", subject->prober.compiled_count, "summary", json_of_string(summary),
+        json_of_string(short_kernel), "probes", subject->prober->compiled_count, "summary", json_of_string(summary),
         "causes", findings_json(search, &search->causes), "advice", findings_json(search, &search->advice));
 
     json_object_update_new(
@@ -225,12 +229,12 @@ json_t *answer_build(struct search *search, const char *verdict, const char *sum
                   is_open && search->profile.compile ? profile_json(&search->profile, subject) : json_null(),
                   "before", search->baseline ? figures_json(search->baseline) : json_null(), "message",
                   json_of_string(search->symptom.failure.message)));
-    json_object_update_new(answer, json_pack("{s:o,s:o,s:o,s:o,s:b}", "job_id", job_id_json(subject->question->job),
-                                             "source", json_of_string(subject_name(subject)), "cwd",
-                                             json_of_string(subject->command->cwd), "elapsed_s",
-                                             json_of_seconds(prober_elapsed_s(&subject->prober)), "complete",
-                                             !subject->prober.halted && !equals(verdict, "inconclusive")));
-    json_object_set_new(answer, "fix_rules", json_integer(RPC_FIX_RULES));
+    json_object_update_new(
+        answer, json_pack("{s:o,s:o,s:o,s:o,s:b}", "job_id", job_id_json(subject->job), "source",
+                          json_of_string(subject_name(subject)), "cwd", json_of_string(subject->command->cwd),
+                          "elapsed_s", json_of_seconds(prober_elapsed_s(subject->prober)), "complete",
+                          prober_was_undisturbed(subject->prober) && !equals(verdict, "inconclusive")));
+    json_object_set_new(answer, "spent_cpu_s", json_of_seconds(subject->prober->spent_cpu_s));
     if (search->symptom.failure.kind == FAILURE_OLIMIT)
         json_object_set_new(answer, "olimit", diagnostics_olimit_json(search->symptom.failure.message));
     return answer;

@@ -76,6 +76,8 @@ static void narrow(struct search *search)
     /* A message may come from any part of the command, or from a wrapper around it. */
     bool needs_whole = metric == METRIC_ERROR && (failure == FAILURE_OLIMIT || failure == FAILURE_CRASH ||
                                                   failure == FAILURE_OTHER || search->symptom.has_pattern);
+    /* -cubin and -ptx leave tile kernels out. */
+    needs_whole |= measurement_of_tool(search->baseline, "tileiras", NULL).cpu_s > 0;
     bool narrows = recipe_can_narrow(&subject->recipe) && subject->command->compiler == COMPILER_NVCC && arch &&
                    among(search->stage, "cicc ptxas") && !needs_whole &&
                    !among(subject->command->mode, "-cubin -ptx");
@@ -99,7 +101,7 @@ static bool has_floor(const struct search *search)
 
 static const struct measurement *empty_compile(struct search *search, enum depth depth)
 {
-    return &prober_wait(&search->subject.prober, subject_ask_empty(&search->subject, depth))->measured;
+    return &prober_wait(search->subject.prober, subject_ask_empty(&search->subject, depth))->measured;
 }
 
 static void measure_floor(struct search *search, struct gauge *gauge)
@@ -113,7 +115,7 @@ static void measure_floor(struct search *search, struct gauge *gauge)
 static void adopt(struct search *search, const struct measurement *compile)
 {
     search->baseline = compile;
-    symptom_diagnose(&search->symptom, compile, &search->subject.question->job->limits);
+    symptom_diagnose(&search->symptom, compile, &search->subject.job->limits);
     narrow(search);
 }
 
@@ -122,12 +124,12 @@ static void compile_baseline(struct search *search, double cap_s)
 {
     struct subject *subject = &search->subject;
     struct probe *probe =
-        subject_ask(subject, (struct variant){DEPTH_WHOLE, .wants_output = search->keeps_outputs}, cap_s);
+        subject_ask(subject, (struct variant){DEPTH_WHOLE, .wants_output = search->runs_fixes}, cap_s);
 
-    subject->prober.activity = "measuring the compile";
+    subject->prober->activity = "measuring the compile";
     if (subject->main_source && (search->evidence.is_parsed || traits_architectures(subject->command) == 1))
         evidence_ask(&search->evidence, subject, 2 * cap_s);
-    if (prober_wait(&subject->prober, probe)->measured.result != RESULT_UNKNOWN)
+    if (prober_wait(subject->prober, probe)->measured.result != RESULT_UNKNOWN)
         adopt(search, &probe->measured);
 }
 
@@ -138,7 +140,7 @@ static bool lacks_hashes(const struct measurement *compile)
 
 static bool job_says_enough(const struct search *search)
 {
-    const struct job *job = search->subject.question->job;
+    const struct job *job = search->subject.job;
     const struct measurement *compile = &job->measured;
     enum metric metric = search->symptom.metric;
 
@@ -176,7 +178,7 @@ static void measure_floors(struct search *search)
 
 void baseline_measure(struct search *search)
 {
-    const struct job *job = search->subject.question->job;
+    const struct job *job = search->subject.job;
     bool has_job = job->id && !job->was_retried;
 
     if (has_job && job->measured.result == RESULT_OVER_TIME && search->symptom.metric == METRIC_NONE)
@@ -202,8 +204,8 @@ static void build_profile(struct search *search)
 
     if (!has_floor(search) && (metric != METRIC_CODE || !search->subject.main_source))
         return;
-    profile_build(&search->profile, &search->subject, &search->evidence, search->baseline,
-                  has_floor(search) ? empty_compile(search, DEPTH_WHOLE) : &(struct measurement){0});
+    profile_make(&search->profile, &search->subject, &search->evidence, search->baseline,
+                 has_floor(search) ? empty_compile(search, DEPTH_WHOLE) : &(struct measurement){0});
     if (metric != METRIC_TIME || !search->profile.is_traced)
         return;
     struct row includes = profile_total(&search->profile, ROW_INCLUDE),
@@ -249,9 +251,9 @@ void baseline_settle_stage(struct search *search)
     break_tie(search);
     if (!search->longer)
         return;
-    search->subject.prober.activity = "measuring which stage pays";
+    search->subject.prober->activity = "measuring which stage pays";
     const struct stage_cost *stage =
-        paying_stage(&prober_wait(&search->subject.prober, search->longer)->measured, METRIC_TIME);
+        paying_stage(&prober_wait(search->subject.prober, search->longer)->measured, METRIC_TIME);
     search->stage = stage ? stage->tool : search->stage;
 }
 
@@ -295,7 +297,7 @@ bool baseline_extend(struct search *search)
     double spent_s = search->baseline->cpu_s,
            cap_s = fmin(CAP_GROWTH * spent_s, subject_budget_left_s(&search->subject) / 4);
 
-    if (search->baseline->result != RESULT_OVER_TIME || cap_s < 1.5 * spent_s || search->subject.prober.halted)
+    if (search->baseline->result != RESULT_OVER_TIME || cap_s < 1.5 * spent_s || search->subject.prober->halted)
         return false;
     compile_baseline(search, cap_s);
     measure_floors(search);
@@ -309,9 +311,9 @@ bool baseline_narrow_is_faithful(struct search *search)
         search->symptom.metric == METRIC_TIME ? CAP_MARGIN * search_cures(search) : subject_budget_left_s(subject);
     struct probe *unedited = subject_ask(subject, (struct variant){.depth = search->narrow.depth}, cpu_s);
 
-    subject->prober.activity = "checking that a part of the compile stands for the whole";
-    prober_wait(&subject->prober, unedited);
-    return subject->prober.halted ||
+    subject->prober->activity = "checking that a part of the compile stands for the whole";
+    prober_wait(subject->prober, unedited);
+    return subject->prober->halted ||
            symptom_cost(&search->symptom, &unedited->measured, search->narrow.arch) > search_cures(search);
 }
 

@@ -26,7 +26,7 @@ static struct probe *try_prefix(struct bisection *bisection, size_t length)
 /* The shortest prefix that cures along with the needed sites. Those below `low` don't, and `high` does. */
 static size_t shortest_prefix(struct bisection *bisection, size_t low, size_t high)
 {
-    int planned = bisection->trial->search->subject.prober.slot_count;
+    int planned = bisection->trial->search->subject.prober->slot_count;
     size_t slots = planned < MOST_CUTS ? (size_t)planned : MOST_CUTS;
 
     for (bool first_round = true; low < high && !bisection->trial->waiting; first_round = false) {
@@ -61,7 +61,7 @@ bool bisect_minimise(struct trial *trial, site_list *sites, struct probe **cure)
         VEC_PUSH(&bisection.needed, sites->at[length - 1]);
         length = shortest_prefix(&bisection, 0, length - 1);
     }
-    bool minimal = length == 0 && !trial->waiting && !trial->search->subject.prober.halted;
+    bool minimal = length == 0 && !trial->waiting && !trial->search->subject.prober->halted;
     if (minimal) {
         for (sites->count = 0; bisection.needed.count > 0;)
             sites->at[sites->count++] = bisection.needed.at[--bisection.needed.count];

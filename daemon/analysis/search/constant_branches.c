@@ -1,5 +1,9 @@
 #include "search/constant_branches.h"
 
+#include "source/conditionals.h"
+
+#include <string.h>
+
 /* A parameter or variable of the function, or of a lambda in it, that isn't constexpr. */
 static bool is_run_time(const struct node *function, int use)
 {
@@ -64,7 +68,7 @@ static void add_branch(const struct node *branch, constant_branch_list *branches
 }
 
 /* A line of a macro's call stands for all the lines of its arguments. */
-static struct place reach_of(const struct step *step)
+static struct place lines_of(const struct step *step)
 {
     const struct node *node = node_on_line(step->place.source, step->place.first);
 
@@ -77,7 +81,25 @@ static bool overlaps(struct place a, struct place b)
     return a.source == b.source && a.first <= b.last && b.first <= a.last;
 }
 
-void constant_branches_find(const struct family *family, const struct program *program,
+static void drop_configured(const struct subject *subject, constant_branch_list *branches)
+{
+    AUTO_STRINGS struct strings defined = {0};
+    size_t kept = 0;
+
+    VEC_EACH (argument, &subject->command->arguments)
+        if (equals(argument->name, "-D"))
+            strings_add_owned(&defined, xstrndup(argument->value, strcspn(argument->value, "=(")));
+    VEC_EACH (branch, branches) {
+        int last =
+            branch->split == NO_TOKEN ? token_at(branch->source, branch->keyword + 1)->partner : branch->split;
+
+        if (!conditionals_choose_value(&subject->program, &defined, branch->source, branch->keyword + 1, last))
+            branches->at[kept++] = *branch;
+    }
+    branches->count = kept;
+}
+
+void constant_branches_find(const struct family *family, const struct subject *subject,
                             constant_branch_list *branches)
 {
     VEC(struct place) lines = {0};
@@ -88,11 +110,11 @@ void constant_branches_find(const struct family *family, const struct program *p
             uintptr_t key[] = {(uintptr_t)step->place.source, (uintptr_t)step->place.first};
 
             if (!table_get(&known, key, sizeof(key)))
-                VEC_PUSH(&lines, reach_of(step));
+                VEC_PUSH(&lines, lines_of(step));
             table_set(&known, key, sizeof(key), &known);
         }
     }
-    VEC_EACH (entry, &program->nodes) {
+    VEC_EACH (entry, &subject->program.nodes) {
         const struct node *node = *entry;
         bool is_passed = false;
 
@@ -104,6 +126,7 @@ void constant_branches_find(const struct family *family, const struct program *p
         if (is_passed)
             add_branch(node, branches);
     }
+    drop_configured(subject, branches);
     free(lines.at);
     table_fini(&known);
 }
@@ -116,7 +139,7 @@ struct place constant_branches_place(const struct constant_branch *branch)
 bool constant_branches_guard(const struct constant_branch *branch, const struct part *kernel)
 {
     VEC_EACH (step, &kernel->chain->steps)
-        if (overlaps(reach_of(step), constant_branches_place(branch)))
+        if (overlaps(lines_of(step), constant_branches_place(branch)))
             return true;
     return false;
 }

@@ -13,9 +13,9 @@ struct constant_branch {
 
 typedef VEC(struct constant_branch) constant_branch_list;
 
-/* Appends those around the lines that instantiate the family's kernels. The compiler judges whether they are
- * constant. */
-void constant_branches_find(const struct family *family, const struct program *program,
+/* Appends those around the lines that instantiate the family's kernels. It leaves out one whose value another
+ * configuration may choose, and the compiler says whether the rest are constant. */
+void constant_branches_find(const struct family *family, const struct subject *subject,
                             constant_branch_list *branches);
 /* Whether one of the lines that instantiate the kernel lies in the branch. */
 bool constant_branches_guard(const struct constant_branch *branch, const struct part *kernel);

@@ -15,7 +15,7 @@ struct probe *cutting_try(struct cutter *cutter, struct node *const *nodes, size
     edits_copy(&variant.edits, &cutter->erased);
     for (size_t i = 0; i < count; i++)
         edits_erase(&variant.edits, nodes[i]->source, nodes[i]->first, nodes[i]->last);
-    if (cutter->reach == FRONT_END_ONLY)
+    if (cutter->extent == FRONT_END_ONLY)
         edits_add(&variant.edits, source, (uint32_t)source->length, 0,
                   xstrdup("\n\nstatic_assert(false, \"" STOP_MARK "\");\n"));
     edits_settle(&variant.edits);
@@ -44,7 +44,7 @@ struct hint {
 
 static size_t choose_cuts(const struct cutter *cutter, size_t low, size_t high, struct hint *hint, size_t *cuts)
 {
-    size_t slots = (size_t)cutter->trial->search->subject.prober.slot_count, count = 0;
+    size_t slots = (size_t)cutter->trial->search->subject.prober->slot_count, count = 0;
 
     for (size_t i = 0; i < COUNT(hint->cuts); i++)
         if (hint->cuts[i] > low && hint->cuts[i] < high)

@@ -9,7 +9,7 @@
 /* The caller ends `erased`. */
 struct cutter {
     struct trial *trial;
-    enum { FRONT_END_ONLY, THROUGH_CODE } reach;
+    enum { FRONT_END_ONLY, THROUGH_CODE } extent;
     double low_cost, high_cost; /* with none of the user's declarations, and with all */
     const struct node *suspect; /* the cuts around it are tried first; may be NULL */
     bool is_for_suspect;        /* no other cuts follow them */

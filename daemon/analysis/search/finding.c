@@ -1,10 +1,7 @@
 #include "search/finding.h"
 
+#include "base/sentences.h"
 #include "search/thresholds.h"
-
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 
 void finding_add_link(struct finding *finding, struct place place, char *note)
 {
@@ -13,23 +10,16 @@ void finding_add_link(struct finding *finding, struct place place, char *note)
     if (!place.source || (last && places_start_together(*last, place)))
         free(note);
     else
-        VEC_PUSH(&finding->chain, (struct link){place, note, NULL});
+        VEC_PUSH(&finding->chain, (struct chain_link){place, note, NULL});
 }
 
 void finding_say(struct finding *finding, const char *format, ...)
 {
-    AUTO_FREE char *sentence = NULL;
-    char *said = finding->explanation;
     va_list arguments;
 
     va_start(arguments, format);
-    if (vasprintf(&sentence, format, arguments) < 0)
-        abort();
+    sentences_add(&finding->explanation, format, arguments);
     va_end(arguments);
-    if (said && strstr(said, sentence))
-        return;
-    finding->explanation = xformat("%s%s%s", said ? said : "", said ? " " : "", sentence);
-    free(said);
 }
 
 bool finding_is_cause(const struct finding *finding)
@@ -59,8 +49,10 @@ void finding_fini(struct finding *finding)
         free(link->note);
         free(link->path);
     }
-    VEC_EACH (fix, &finding->fixes)
+    VEC_EACH (fix, &finding->fixes) {
+        change_fini(&fix->change);
         json_decref(fix->verification);
+    }
     free(finding->places.at);
     free(finding->explanation);
     free(finding->chain.at);

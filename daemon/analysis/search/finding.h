@@ -1,24 +1,22 @@
 /* What a strategy has shown: places, why they cost, how much, and the changes that cure it. */
 #pragma once
 
-#include "probe/prober.h"
+#include "change/change.h"
+#include "change/ranking.h"
 #include "search/site.h"
 
-/* How likely a fix is to slow a kernel, least first. */
-enum risk { RISK_SAME_CODE, RISK_HARMLESS_EDIT, RISK_EDIT, RISK_FLAGS };
-
-/* A change, and its compile with the user's whole command. Owns `verification`, which is NULL unless it was run. */
+/* A change, and its compile with the user's whole command. Owns the change and `verification`. */
 struct fix {
+    struct change change;
     struct probe *probe;
-    const char *warning; /* of the change itself, whatever its figures; or NULL */
-    bool changes_numerics;
+    bool changes_numerics, is_judged;
     double saving; /* this and the risk are set by fix_complete */
     enum risk risk;
-    json_t *verification;
+    json_t *verification; /* NULL unless it was run */
 };
 
 /* A line on the way to a cause. Owns its strings. */
-struct link {
+struct chain_link {
     struct place place;
     char *note;
     char *path; /* for a place outside the sources; else NULL */
@@ -29,14 +27,14 @@ struct finding {
     const char *kind;
     VEC(struct place) places;
     char *explanation;
-    VEC(struct link) chain;
+    VEC(struct chain_link) chain;
     char *kernel;    /* the symbol of the one that pays, or NULL */
     json_t *details; /* more keys for the answer, or NULL */
 
     double saving;       /* the share of the whole command's cost that it carries */
     bool is_only_advice; /* however much that is: there is nothing wrong with the lines */
     enum { PRECEDENCE_LOW = -1, PRECEDENCE_USUAL, PRECEDENCE_HIGH } precedence;
-    VEC(struct fix) fixes; /* best first */
+    VEC(struct fix) fixes; /* best first, whether proven or not */
 
     /* From edits at sites, fix_complete works out the rest, the fixes too. */
     site_list sites;

@@ -1,33 +1,57 @@
 #include "search/fix.h"
 
+#include "base/sentences.h"
+#include "change/judge.h"
+#include "search/blocks.h"
 #include "search/flags.h"
 #include "search/origin.h"
+#include "search/proving.h"
 #include "search/sink.h"
 
 #include <math.h>
 #include <string.h>
 
-struct fix *fix_propose(struct trial *trial, struct finding *finding, struct variant variant, const char *warning)
+struct probe *fix_try(struct trial *trial, const struct change *change)
 {
-    VEC_PUSH(&finding->fixes, (struct fix){.probe = trial_try_whole(trial, variant), .warning = warning});
+    AUTO_FREE char *flags = change->flags.count ? sentences_join(&change->flags, " ") : NULL;
+    struct variant variant = {.flags = flags};
+
+    change_edits_for(change, &trial->search->subject.program, &variant.edits);
+    return trial_try_whole(trial, variant);
+}
+
+struct fix *fix_propose(struct trial *trial, struct finding *finding, struct change change)
+{
+    VEC_PUSH(&finding->fixes, (struct fix){change, .probe = fix_try(trial, &change)});
+    proving_prepare(trial, judge_form(&change));
     return &finding->fixes.at[finding->fixes.count - 1];
 }
 
-static bool keeps_behaviour(const struct finding *finding)
+struct change fix_change_of_sites(const struct search *search, const site_list *sites)
 {
-    bool keeps = true;
+    const struct program *program = &search->subject.program;
+    struct variant variant = {.flags = sites_flags(sites->at, sites->count)};
+
+    sites_edit(program, sites->at, sites->count, &variant.edits);
+    struct change change = change_of_variant(variant, LEVEL_HINT);
+    VEC_EACH (site, sites)
+        if (site->check_first)
+            change_ask_to_check(&change, "%s", site->check_first);
+    return change;
+}
+
+static bool is_offered(const struct finding *finding)
+{
+    bool all = true;
 
     VEC_EACH (site, &finding->sites)
-        keeps &= site->is_fix;
-    return keeps;
+        all &= site->is_offered;
+    return all;
 }
 
 static void propose_sites(struct trial *trial, struct finding *finding)
 {
-    struct variant variant = {.flags = sites_flags(finding->sites.at, finding->sites.count)};
-
-    sites_edit(&trial->search->subject.program, finding->sites.at, finding->sites.count, &variant.edits);
-    fix_propose(trial, finding, variant, NULL);
+    fix_propose(trial, finding, fix_change_of_sites(trial->search, &finding->sites));
 }
 
 /* Returns whether any site has such a form. */
@@ -69,9 +93,9 @@ static void propose_mildest(struct trial *trial, struct finding *finding)
     }
     set_mildness(finding, chosen);
     propose_sites(trial, finding);
-    for (int form = MILDNESS_MOST; search->keeps_outputs && form >= 0; form--)
+    for (int form = MILDNESS_MOST; search->runs_fixes && form >= 0; form--)
         probes[form] = form == (int)chosen ? NULL : try_mildness(trial, finding, form, search_works(search));
-    for (int form = MILDNESS_MOST; search->keeps_outputs && form >= 0; form--) {
+    for (int form = MILDNESS_MOST; search->runs_fixes && form >= 0; form--) {
         set_mildness(finding, form);
         if (probes[form] && trial_is_cured(trial, probes[form], search_works(search)))
             propose_sites(trial, finding);
@@ -123,78 +147,73 @@ static void say_harm(const struct search *search, const struct fix *fix, struct 
     else if (after.stack_bytes > before.stack_bytes)
         text_printf(warning, "A kernel then has %s of stack. ", units_size((int64_t)after.most_stack_bytes).text);
     if (warning->length)
-        text_puts(warning, "Local memory is slow, so time it with --verify. ");
+        text_puts(warning, "Local memory is slow, so time it with --verify.");
 }
 
-char *fix_warning(const struct search *search, const struct finding *finding, const struct fix *fix)
+/* A kernel that had bounds was launched with blocks up to that size, so they are no mere hint to drop. */
+static void warn_of_blocks(const struct search *search, const struct finding *finding, struct fix *fix)
 {
-    struct text warning = {0};
+    int threads = blocks_new_limit(&search->baseline->kernels, fix->probe);
 
+    if (!threads)
+        return;
+    change_warn(&fix->change,
+                "With its new registers a kernel no longer launches with more than %d threads in a block.",
+                threads);
+    VEC_EACH (site, &finding->sites)
+        if (site->kind == &kind_bounds)
+            change_ask_to_check(&fix->change, "Check that no launch has more than %d threads in a block.", threads);
+}
+
+void fix_weigh(const struct search *search, const struct finding *finding, struct fix *fix, double saving)
+{
+    AUTO_TEXT struct text harm = {0};
+
+    fix->saving = saving;
+    say_harm(search, fix, &harm);
+    if (fix->risk != RISK_TRADE)
+        fix->risk = fix->change.claim == LEVEL_SAME_PROGRAM ? RISK_SAME_CODE
+                    : harm.length                           ? RISK_EDIT
+                                                            : RISK_HARMLESS_EDIT;
     if (fix->risk == RISK_EDIT)
-        say_harm(search, fix, &warning);
-    if (fix->warning)
-        text_printf(&warning, "%s ", fix->warning);
-    if (fix->risk == RISK_FLAGS && command_library(search->subject.command))
-        text_puts(&warning, "It goes among the options that the program passes. ");
-    if (fix->risk == RISK_FLAGS && search->evidence.python_map.ptx)
-        text_printf(&warning, "To give Triton's ptxas this flag, set %s. ",
-                    equals(fix->probe->variant.flags, "-O0") ? "DISABLE_PTXAS_OPT=1"
-                                                             : "PTXAS_OPTIONS=-O1 (from 3.6 on)");
-    for (size_t i = 0; i < finding->sites.count && fix->risk != RISK_FLAGS; i++) {
-        const struct site *site = &finding->sites.at[i];
-        AUTO_FREE char *own = site->kind->warn ? site->kind->warn(site, &search->baseline->kernels,
-                                                                  &fix->probe->measured.kernels, finding->kernel)
-                                               : NULL;
-
-        if (own && !strstr(text_string(&warning), own))
-            text_printf(&warning, "%s ", own);
-    }
-    if (warning.length)
-        warning.data[warning.length - 1] = '\0';
-    return warning.data;
+        change_warn(&fix->change, "%s", harm.data);
+    warn_of_blocks(search, finding, fix);
 }
 
 /* Against a baseline that was stopped, the narrow probe has shown all that can be shown. */
-static void judge(struct trial *trial, const struct finding *finding, struct fix *fix)
+static void weigh(struct trial *trial, const struct finding *finding, struct fix *fix)
 {
     const struct search *search = trial->search;
     const struct measurement *after = trial_result(trial, fix->probe);
-    AUTO_TEXT struct text harm = {0};
     double saving = search_saving(&search->whole, symptom_cost(&search->symptom, after, NULL));
-    double credit = finding->cure && fix->risk != RISK_FLAGS ? trial_credit(trial, finding->cure) : 1;
+    double credit = finding->cure && fix->risk != RISK_TRADE ? trial_credit(trial, finding->cure) : 1;
 
     if (credit < 1)
         saving = fmin(saving, credit * search_code_share(search));
-    fix->saving = after->result != RESULT_OK         ? 0
-                  : search->stopped && finding->cure ? fmax(saving, finding->saving)
-                                                     : saving;
-    say_harm(search, fix, &harm);
-    if (fix->risk != RISK_FLAGS)
-        fix->risk = search->baseline->result == RESULT_OK &&
-                            recipe_narrow_depth(&search->subject.recipe) == DEPTH_CUBIN &&
-                            measurement_same_code(search->baseline, after)
-                        ? RISK_SAME_CODE
-                    : harm.length ? RISK_EDIT
-                                  : RISK_HARMLESS_EDIT;
+    if (search->stopped && finding->cure)
+        saving = fmax(saving, finding->saving);
+    fix_weigh(search, finding, fix, after->result == RESULT_OK ? saving : 0);
 }
 
-static void judge_all(struct trial *trial, struct finding *finding)
+static void weigh_all(struct trial *trial, struct finding *finding)
 {
-    /* An edit that keeps behaviour is itself the finding, so the whole command has the last word on it. */
-    bool is_the_edit = finding->sites.count ? keeps_behaviour(finding) : finding->saving == 0;
-    bool is_judged = false;
+    /* An edit that is offered is itself the finding, so the whole command has the last word on it. */
+    bool is_the_edit = finding->sites.count ? is_offered(finding) : finding->saving == 0;
+    bool has_compiled = false;
     double most = 0;
     size_t kept = 0;
 
     VEC_EACH (fix, &finding->fixes) {
-        judge(trial, finding, fix);
-        is_judged |= probe_compiled(fix->probe);
+        weigh(trial, finding, fix);
+        has_compiled |= probe_compiled(fix->probe);
         most = fmax(most, fix->saving);
         if (fix->saving >= ADVICE_SHARE)
             finding->fixes.at[kept++] = *fix;
+        else
+            change_fini(&fix->change);
     }
     finding->fixes.count = kept;
-    if (is_the_edit && is_judged && symptom_is_cost(&trial->search->symptom))
+    if (is_the_edit && has_compiled && symptom_is_cost(&trial->search->symptom))
         finding->saving = most;
     else
         finding->saving = fmax(finding->saving, most);
@@ -209,7 +228,7 @@ void fix_complete(struct trial *trial)
         if (!finding->sites.count)
             continue;
         origin_describe(search, finding);
-        if (finding->cure && keeps_behaviour(finding))
+        if (finding->cure && is_offered(finding))
             propose_mildest(trial, finding);
         else if (finding->cure && symptom_is_cost(&search->symptom) && finding_is_cause(finding) &&
                  !finding->fixes.count)
@@ -218,7 +237,7 @@ void fix_complete(struct trial *trial)
     if (trial->findings.count)
         without_sink = sink_try(trial, trial->findings.at);
     VEC_EACH (finding, &trial->findings)
-        judge_all(trial, finding);
+        weigh_all(trial, finding);
     if (without_sink && !trial_is_cured(trial, without_sink, search_cures(search)))
         trial->findings.at->sink = NULL;
 }

@@ -55,6 +55,24 @@ static bool suits(const struct remedy *remedy, const struct search *search, cons
            (!remedy->for_math || (holds_float_math(finding) && !command_find(command, "-use_fast_math")));
 }
 
+static void propose(struct trial *trial, struct finding *finding, const struct remedy *remedy)
+{
+    const struct search *search = trial->search;
+    struct change change = change_of_variant((struct variant){.flags = remedy->flags}, LEVEL_HINT);
+
+    change_warn(&change, "%s", remedy->warning);
+    if (remedy->for_math)
+        change_ask_to_check(&change, "Check that your results stay within their tolerances.");
+    if (command_library(search->subject.command))
+        change_warn(&change, "It goes among the options that the program passes.");
+    if (search->evidence.python_map.ptx)
+        change_warn(&change, "To give Triton's ptxas this flag, set %s.",
+                    equals(remedy->flags, "-O0") ? "DISABLE_PTXAS_OPT=1" : "PTXAS_OPTIONS=-O1 (from 3.6 on)");
+    struct fix *fix = fix_propose(trial, finding, change);
+    fix->risk = RISK_TRADE;
+    fix->changes_numerics = remedy->for_math;
+}
+
 void flags_propose(struct trial *trial, struct finding *finding)
 {
     const struct search *search = trial->search;
@@ -66,14 +84,10 @@ void flags_propose(struct trial *trial, struct finding *finding)
         if (suits(&remedies[i], search, finding))
             probes[i] = trial_try_variant(trial, (struct variant){.flags = remedies[i].flags}, threshold);
     for (size_t i = 0; i < COUNT(remedies); i++) {
-        if (probes[i] && finding->fixes.count && !search->keeps_outputs) {
+        if (probes[i] && finding->fixes.count && !search->runs_fixes) {
             trial_drop(trial, probes[i]);
         } else if (probes[i] && trial_is_cured(trial, probes[i], threshold)) {
-            struct fix *fix =
-                fix_propose(trial, finding, (struct variant){.flags = remedies[i].flags}, remedies[i].warning);
-
-            fix->risk = RISK_FLAGS;
-            fix->changes_numerics = remedies[i].for_math;
+            propose(trial, finding, &remedies[i]);
         }
     }
 }

@@ -40,7 +40,7 @@ static void add_step(struct finder *finder, const struct part *kernel, size_t in
     const struct step *at = index > 0 && steps[index - 1].passes_lambda && !names_callee(&steps[index])
                                 ? &steps[index - 1]
                                 : &steps[index];
-    uint64_t pair[] = {index ? steps[index - 1].reaches : 0, steps[index].reaches};
+    uint64_t pair[] = {index ? steps[index - 1].leads_to : 0, steps[index].leads_to};
     const struct node *owner = node_outermost(node_on_line(at->place.source, at->place.first));
     /* Plain functions that each ask for an instantiation are as much a list as explicit instantiations are. */
     bool is_list = !owner || owner->kind == NODE_DECLARATION || (at == steps && at == &steps[index]);
@@ -193,7 +193,7 @@ static void count_variants(struct family *family)
 
     for (size_t i = 0; i < family->kernels.count; i++) {
         const struct part *kernel = family->kernels.at[i];
-        const uint64_t *variant = &kernel->chain->steps.at[kernel->chain->steps.count - 1].reaches;
+        const uint64_t *variant = &kernel->chain->steps.at[kernel->chain->steps.count - 1].leads_to;
 
         if (!table_get(&variants, variant, sizeof(*variant)))
             table_set(&variants, variant, sizeof(*variant), &costs[i]);

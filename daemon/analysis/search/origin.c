@@ -81,10 +81,10 @@ static void add_ptx_origin(const struct site *site, struct finding *finding)
             &(struct ptx_item){PTX_LINE, token_text(source, at), token_at(source, at)->length, 0}, &number);
 
         if (path && number == commonest.file)
-            VEC_PUSH(&finding->chain,
-                     (struct link){{NULL, commonest.line, commonest.line, commonest.column ? commonest.column : 1},
-                                   xstrdup("most of this PTX was generated from here"),
-                                   xstrdup(path)});
+            VEC_PUSH(&finding->chain, (struct chain_link){{NULL, commonest.line, commonest.line,
+                                                           commonest.column ? commonest.column : 1},
+                                                          xstrdup("most of this PTX was generated from here"),
+                                                          xstrdup(path)});
     }
     table_fini(&counts);
 }

@@ -99,7 +99,7 @@ void sample_start(struct search *search)
     sample->none = ask(sample, subject, 1, SAMPLE_COST_SHARE * whole_s);
     /* The kernels that are picked must cost as much as all the rest, or noise would pass for a cure. */
     double most =
-        fmin(sqrt(family.count), narrow->before / cost_of(search, prober_wait(&subject->prober, sample->none)) - 1);
+        fmin(sqrt(family.count), narrow->before / cost_of(search, prober_wait(subject->prober, sample->none)) - 1);
     while (2 * sample->stride <= most)
         sample->stride *= 2;
     if (sample->stride > 1)
@@ -111,7 +111,7 @@ void sample_adopt(struct search *search)
     struct sample *sample = &search->sample;
     struct gauge *narrow = &search->narrow;
 
-    if (!sample->some || sample->is_in_use || !probe_compiled(prober_wait(&search->subject.prober, sample->some)))
+    if (!sample->some || sample->is_in_use || !probe_compiled(prober_wait(search->subject.prober, sample->some)))
         return;
     double some = cost_of(search, sample->some), none = cost_of(search, sample->none);
     double scale = (some - none) / (narrow->before - none);

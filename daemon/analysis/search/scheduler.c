@@ -2,7 +2,7 @@
 
 #include "search/fix.h"
 #include "search/preview.h"
-#include "search/ranking.h"
+#include "search/shortlist.h"
 
 /* Cheap and likely ones come first. */
 static const struct strategy *const strategies[] = {
@@ -31,7 +31,8 @@ static const struct strategy *const strategies[] = {
     &strategy_needed_includes,
 };
 
-struct attempt {
+/* One strategy, over all its passes. */
+struct pursuit {
     const struct strategy *strategy;
     unsigned yields_to;
     void *plan;
@@ -39,35 +40,35 @@ struct attempt {
     finding_list findings;
 };
 
-typedef VEC(struct attempt) attempt_list;
+typedef VEC(struct pursuit) pursuit_list;
 
 /* Those that can give only advice go last, and give way to any cause. */
-static void choose(const struct search *search, attempt_list *attempts)
+static void choose(const struct search *search, pursuit_list *pursuits)
 {
     double gains[COUNT(strategies)];
 
     for (size_t i = 0; i < COUNT(strategies); i++) {
         gains[i] = strategies[i]->gain(search);
         if (gains[i] >= CAUSE_SHARE - ADVICE_SHARE)
-            VEC_PUSH(attempts, (struct attempt){.strategy = strategies[i], .yields_to = strategies[i]->yields_to});
+            VEC_PUSH(pursuits, (struct pursuit){.strategy = strategies[i], .yields_to = strategies[i]->yields_to});
     }
     for (size_t i = 0; i < COUNT(strategies) && search->is_last_try; i++)
         if (!strategies[i]->is_for_causes && gains[i] >= ADVICE_SHARE && gains[i] < CAUSE_SHARE - ADVICE_SHARE)
-            VEC_PUSH(attempts, (struct attempt){.strategy = strategies[i], .yields_to = COST_ANY});
+            VEC_PUSH(pursuits, (struct pursuit){.strategy = strategies[i], .yields_to = COST_ANY});
 }
 
-static bool has_cause(const struct attempt *attempt)
+static bool has_cause(const struct pursuit *pursuit)
 {
-    VEC_EACH (finding, &attempt->findings)
+    VEC_EACH (finding, &pursuit->findings)
         if (finding_is_cause(finding))
             return true;
     return false;
 }
 
 /* No other fix could be safer, or save twice as much. */
-static bool is_unbeatable(const struct attempt *attempt)
+static bool is_unbeatable(const struct pursuit *pursuit)
 {
-    VEC_EACH (finding, &attempt->findings)
+    VEC_EACH (finding, &pursuit->findings)
         if (finding->fixes.count && finding->fixes.at->risk == RISK_SAME_CODE &&
             finding->fixes.at->saving >= RIVAL_SHARE)
             return true;
@@ -77,14 +78,14 @@ static bool is_unbeatable(const struct attempt *attempt)
 enum need { NEEDED, MAY_BE_NEEDED, NEEDLESS };
 
 /* This goes by the table's order and not by who ends first, so the answer is the same on any number of slots. */
-static enum need need_for(const attempt_list *attempts, const struct attempt *attempt)
+static enum need need_for(const struct search *search, const pursuit_list *pursuits, const struct pursuit *pursuit)
 {
     enum need need = NEEDED;
 
-    for (const struct attempt *earlier = attempts->at; earlier < attempt; earlier++) {
-        if (is_unbeatable(earlier))
+    for (const struct pursuit *earlier = pursuits->at; earlier < pursuit; earlier++) {
+        if (!search->was_refuted && is_unbeatable(earlier))
             return NEEDLESS;
-        if (!(attempt->yields_to & earlier->strategy->explains))
+        if (!(pursuit->yields_to & earlier->strategy->explains))
             continue;
         if (has_cause(earlier))
             return NEEDLESS;
@@ -98,79 +99,79 @@ static bool has_spare_slots(const struct prober *prober)
     return prober->slot_count >= LEAST_SLOTS_TO_GUESS && prober_has_free_slot(prober);
 }
 
-static struct trial run_trial(struct search *search, struct attempt *attempt, enum trial_mode mode)
+static struct trial run_trial(struct search *search, struct pursuit *pursuit, enum trial_mode mode)
 {
-    const struct strategy *strategy = attempt->strategy;
+    const struct strategy *strategy = pursuit->strategy;
     struct trial trial = trial_begin(search, mode);
 
-    if (strategy->plan && !attempt->is_planned) {
-        attempt->plan = strategy->plan(search);
-        attempt->is_planned = true;
+    if (strategy->plan && !pursuit->is_planned) {
+        pursuit->plan = strategy->plan(search);
+        pursuit->is_planned = true;
         search_weigh(search, BY_PTX);
     }
-    if (attempt->plan || !strategy->plan)
-        strategy->run(&trial, attempt->plan);
+    if (pursuit->plan || !strategy->plan)
+        strategy->run(&trial, pursuit->plan);
     if (!trial.waiting)
         fix_complete(&trial);
     return trial;
 }
 
-static void guess_ahead(struct search *search, struct attempt *attempt, enum trial_mode mode)
+static void guess_ahead(struct search *search, struct pursuit *pursuit, enum trial_mode mode)
 {
-    if (!has_spare_slots(&search->subject.prober))
+    if (!has_spare_slots(search->subject.prober))
         return;
-    struct trial trial = run_trial(search, attempt, mode);
+    struct trial trial = run_trial(search, pursuit, mode);
     findings_fini(&trial.findings);
 }
 
-static void advance(struct search *search, struct attempt *attempt, enum trial_mode mode)
+static void advance(struct search *search, struct pursuit *pursuit, enum trial_mode mode)
 {
-    struct trial trial = run_trial(search, attempt, mode);
+    struct trial trial = run_trial(search, pursuit, mode);
 
-    attempt->is_done = !trial.waiting;
-    if (attempt->is_done)
-        attempt->findings = trial.findings;
+    pursuit->is_done = !trial.waiting;
+    if (pursuit->is_done)
+        pursuit->findings = trial.findings;
     else
         findings_fini(&trial.findings);
 }
 
-/* Returns whether any attempt waits. */
-static bool run_pass(struct search *search, attempt_list *attempts)
+/* Returns whether any pursuit waits. */
+static bool run_pass(struct search *search, pursuit_list *pursuits)
 {
-    struct prober *prober = &search->subject.prober;
+    struct prober *prober = search->subject.prober;
     bool is_waiting = false;
 
     prober_unwant_all(prober);
-    VEC_EACH (attempt, attempts) {
-        enum need need = need_for(attempts, attempt);
+    VEC_EACH (pursuit, pursuits) {
+        enum need need = need_for(search, pursuits, pursuit);
 
         if (need == NEEDLESS) {
-            findings_fini(&attempt->findings);
-            attempt->is_done = true;
+            findings_fini(&pursuit->findings);
+            pursuit->is_done = true;
         }
-        if (!attempt->is_done && (need == NEEDED || has_spare_slots(prober)))
-            advance(search, attempt, need == NEEDED ? TRIAL_NEEDED : TRIAL_SPARE);
-        if (!attempt->is_done && need == NEEDED)
-            guess_ahead(search, attempt, TRIAL_HOPEFUL);
+        if (!pursuit->is_done && (need == NEEDED || has_spare_slots(prober)))
+            advance(search, pursuit, need == NEEDED ? TRIAL_NEEDED : TRIAL_SPARE);
+        if (!pursuit->is_done && need == NEEDED)
+            guess_ahead(search, pursuit, TRIAL_HOPEFUL);
 
-        if (!attempt->is_done && !is_waiting)
-            prober->activity = attempt->strategy->activity;
-        is_waiting |= !attempt->is_done;
+        if (!pursuit->is_done && !is_waiting)
+            prober->activity = pursuit->strategy->activity;
+        is_waiting |= !pursuit->is_done;
     }
-    VEC_EACH (attempt, attempts) {
-        if (!attempt->is_done)
-            guess_ahead(search, attempt, TRIAL_DOUBTFUL);
-        if (is_waiting && has_cause(attempt))
-            preview_cause(search, attempt->findings.at);
+    VEC_EACH (pursuit, pursuits) {
+        if (!pursuit->is_done)
+            guess_ahead(search, pursuit, TRIAL_DOUBTFUL);
+        if (is_waiting && has_cause(pursuit))
+            preview_cause(search, pursuit->findings.at);
     }
     return is_waiting;
 }
 
 void scheduler_guess(struct search *search)
 {
-    struct prober *prober = &search->subject.prober;
+    struct prober *prober = search->subject.prober;
     struct probe *awaited = search->evidence.compiled;
-    struct attempt edits = {.strategy = &strategy_edits}, front_end = {.strategy = &strategy_front_end};
+    struct pursuit edits = {.strategy = &strategy_edits}, front_end = {.strategy = &strategy_front_end};
 
     if (!awaited || !symptom_is_cost(&search->symptom) || search->sample.some)
         return;
@@ -192,25 +193,25 @@ void scheduler_guess(struct search *search)
 
 void scheduler_find(struct search *search)
 {
-    attempt_list attempts = {0};
+    pursuit_list pursuits = {0};
     finding_list all = {0};
 
     search_weigh(search, BY_PTX);
-    choose(search, &attempts);
-    while (run_pass(search, &attempts))
-        prober_wait_for_next(&search->subject.prober);
-    prober_unwant_all(&search->subject.prober);
-    VEC_EACH (attempt, &attempts) {
-        VEC_EACH (finding, &attempt->findings)
+    choose(search, &pursuits);
+    while (run_pass(search, &pursuits))
+        prober_wait_for_next(search->subject.prober);
+    prober_unwant_all(search->subject.prober);
+    VEC_EACH (pursuit, &pursuits) {
+        VEC_EACH (finding, &pursuit->findings)
             VEC_PUSH(&all, *finding);
-        free(attempt->findings.at);
-        if (attempt->plan)
-            attempt->strategy->free_plan(attempt->plan);
+        free(pursuit->findings.at);
+        if (pursuit->plan)
+            pursuit->strategy->free_plan(pursuit->plan);
     }
-    free(attempts.at);
+    free(pursuits.at);
     findings_fini(&search->causes);
     findings_fini(&search->advice);
-    ranking_divide(&all, &search->causes, &search->advice);
+    shortlist_divide(&all, &search->causes, &search->advice);
 }
 
 void scheduler_complete(struct search *search, void (*task)(struct trial *trial, void *data), void *data)
@@ -218,11 +219,11 @@ void scheduler_complete(struct search *search, void (*task)(struct trial *trial,
     for (bool is_waiting = true; is_waiting;) {
         struct trial trial = trial_begin(search, TRIAL_NEEDED);
 
-        prober_unwant_all(&search->subject.prober);
+        prober_unwant_all(search->subject.prober);
         task(&trial, data);
         findings_fini(&trial.findings);
         is_waiting = trial.waiting;
         if (is_waiting)
-            prober_wait_for_next(&search->subject.prober);
+            prober_wait_for_next(search->subject.prober);
     }
 }

@@ -30,7 +30,7 @@ double search_cures(const struct search *search)
 
 static double job_limit(const struct search *search)
 {
-    const struct limits *limits = &search->subject.question->job->limits;
+    const struct limits *limits = &search->subject.job->limits;
 
     if (search->symptom.metric == METRIC_MEMORY && limits->memory_bytes)
         return (double)limits->memory_bytes;

@@ -1,7 +1,7 @@
 /* What the steps of `why` share: the blown compile, its profile, and the scales on which probes are judged. */
 #pragma once
 
-#include "profile/profile.h"
+#include "change/surroundings.h"
 #include "search/finding.h"
 #include "search/sample.h"
 #include "search/symptom.h"
@@ -19,6 +19,7 @@ struct gauge {
 
 struct search {
     struct subject subject;
+    struct surroundings surroundings;
     struct symptom symptom;
     const struct measurement *baseline; /* the blown compile; the job's or a probe's */
     struct evidence evidence;
@@ -30,9 +31,11 @@ struct search {
     struct probe *longer; /* than a baseline that was stopped too soon to tell the stage; or NULL */
     const char *kernel;   /* the symbol of the one that the symptom names, or NULL */
 
-    bool stopped;       /* the figures before are lower bounds */
-    bool is_last_try;   /* no longer baseline will follow, so a partial cure counts */
-    bool keeps_outputs; /* the fixes will be run, so all that work are wanted, with their device code */
+    bool stopped;     /* the figures before are lower bounds */
+    bool is_last_try; /* no longer baseline will follow, so a partial cure counts */
+    bool runs_fixes;  /* on the GPU, so all that work are wanted */
+    bool proves;      /* its fixes go before the judge; one within a build leaves that to the build's advice */
+    bool was_refuted; /* a fix that seemed the same program wasn't, so none ends the search early any more */
     enum { SHOWN_NOTHING, SHOWN_PROFILE, SHOWN_SUSPECT, SHOWN_CAUSE } shown; /* before the answer */
     finding_list causes, advice;                                             /* best first */
 };

@@ -61,6 +61,15 @@ const char *site_label(const struct site *site)
     return site->kind->label ? site->kind->label(site) : site->kind->name;
 }
 
+bool site_is_in_portable_code(const struct node *node)
+{
+    const struct node *function = node_enclosing(node, NODE_FUNCTION);
+
+    return !ends_with(node->source->path, ".cu") && !ends_with(node->source->path, ".cuh") &&
+           !(function &&
+             tokens_find(node->source, function->first, function->name, "__device__ __global__") != NO_TOKEN);
+}
+
 bool site_always(const struct site *site)
 {
     (void)site;

@@ -20,7 +20,8 @@ struct site {
     double keep;                   /* of the node's weight, that it is expected to leave */
     double preference;             /* scales the share in ranking: mild and likely edits come first */
     int factor;                    /* for a milder form of the edit; 0 is the full one */
-    bool is_fix;                   /* the edit keeps behaviour; otherwise it only locates the cost */
+    bool is_offered;               /* the edit is one for the user to make; otherwise it only locates the cost */
+    const char *check_first;       /* what a person must confirm for it; NULL for a mere hint to the optimiser */
     const struct node *includer;   /* for a file that a function includes, on the line `detail` */
     const struct edit *change;     /* borrowed, for a kind that is given its edit */
 };
@@ -51,8 +52,6 @@ struct kind {
     const char *(*label)(const struct site *site);
     /* Gives the site that form, and returns whether it has one milder than the full one. May be NULL. */
     bool (*soften)(struct site *site, enum mildness mildness);
-    /* What the edit did to the kernel with this symbol, which the caller frees; or NULL. May be NULL. */
-    char *(*warn)(const struct site *site, const kernel_list *before, const kernel_list *after, const char *symbol);
     /* Whether the edit can't make things worse, so that it may be tried at every site at once. May be NULL. */
     bool (*is_benign)(const struct site *site);
     const char *flags; /* for a kind that changes the command instead of the source */
@@ -62,8 +61,8 @@ extern const struct kind kind_unroll, kind_inline, kind_by_value, kind_copy, kin
     kind_bounds, kind_register_cap, kind_storage, kind_initialiser, kind_capture, kind_included;
 extern const struct kind kind_region, kind_ptx_region;
 
-/* Gives a kernel __launch_bounds__(threads, blocks), in place of any that it has. */
-void bounds_set(const struct program *program, struct node *kernel, int threads, int blocks, edit_list *edits);
+/* Gives a kernel __launch_bounds__(threads, blocks), in place of any that it has. False if a macro hides those. */
+bool bounds_set(const struct program *program, struct node *kernel, int threads, int blocks, edit_list *edits);
 
 /* Appends the sites of every kind that looks for its own, best first. */
 void sites_find(const struct site_query *query, site_list *sites);
@@ -75,10 +74,11 @@ const char *sites_flags(const struct site *sites, size_t count);
 /* A site on one node, with nothing expected of it yet. */
 struct site site_on(const struct kind *kind, struct node *node, int first, int last);
 const char *site_label(const struct site *site);
+/* Whether a plain C++ compiler may see the node too: it is in a header, in no function that is CUDA's by its own
+ * words. */
+bool site_is_in_portable_code(const struct node *node);
 /* For a kind's `is_benign`. */
 bool site_always(const struct site *site);
-/* The warning of a kind that lifts a cap on registers. */
-char *bounds_warn(const struct site *site, const kernel_list *before, const kernel_list *after, const char *symbol);
 int site_lines(const struct site *site);
 /* Whether the symptom comes with the amount of code, as opposed to one resource that ran out. */
 bool query_is_about_code(const struct site_query *query);

@@ -1,7 +1,5 @@
 #include "search/templates.h"
 
-#include "source/variables.h"
-
 enum { MOST_REACHED = 200, LEAST_SIBLINGS = 3, MOST_NAMED = 4 };
 
 static bool is_constexpr(const struct node *node)
@@ -122,6 +120,16 @@ void templates_find_engines(const struct program *program, const struct node *no
     free(under_recursion.at);
 }
 
+static bool is_parameter(const struct node *function, int use)
+{
+    const struct source *source = function ? function->source : NULL;
+
+    for (int at = source ? function->open + 1 : 0; source && at < token_at(source, function->open)->partner; at++)
+        if (tokens_equal(source, at, source, use) && token_is(source, at + 1, ", ) ="))
+            return true;
+    return false;
+}
+
 bool templates_calls_back(const struct node *statement)
 {
     const struct node *function = node_enclosing(statement, NODE_FUNCTION);
@@ -133,7 +141,7 @@ bool templates_calls_back(const struct node *statement)
                          (token_is(source, at + 1, ".") && token_is(source, at + 2, "template operator")) ||
                          (token_is(source, at + 1, ")") && token_is(source, at + 2, "("));
 
-        if (is_called && token_is_word(source, at) && variable_find(function, at).parameter >= 0)
+        if (is_called && token_is_word(source, at) && is_parameter(function, at))
             return true;
     }
     return false;

@@ -11,7 +11,6 @@
 #define CAUSE_SHARE 0.3        /* about a third, less a little for the clock's noise */
 #define JOINT_CAUSE_SHARE 0.45 /* of edits together; any file has a few that add up to a third */
 #define ADVICE_SHARE 0.1       /* less than this is lost in that noise */
-#define RIVAL_SHARE 0.5        /* a safer fix wins if it saves this much of what the cheapest saves */
 #define STAGE_TIE_SHARE 0.75   /* a stage's seconds vary this much between runs */
 #define IDLE_CODE_SHARE 0.05   /* of the time; kernels that take less don't explain the memory either */
 #define MOST_PLACES 4          /* more are no longer "a few lines" */
@@ -89,7 +88,4 @@
 #define HOST_SHARE 0.2 /* -O1 saves up to half of it, so less wouldn't make advice */
 
 /* Includes. */
-#define LEAST_HEADER_SHARE 0.03 /* a lighter header isn't worth a line of patch */
-#define NARROWER_SHARE 0.8      /* another header takes one's place only if it costs less than this of it */
-#define UNGUARDED_SHARE 0.7     /* a patch with no #ifndef wins if it saves this much of one with */
-#define MOST_INCLUDE_ROUNDS 4   /* of adding what the compiler says is missing */
+#define MOST_INCLUDE_ROUNDS 4 /* of adding what the compiler says is missing */

@@ -6,7 +6,7 @@ struct trial trial_begin(struct search *search, enum trial_mode mode)
 {
     double cure = search_cures(search);
 
-    return (struct trial){search, mode, .turns_before = search->subject.prober.turns,
+    return (struct trial){search, mode, .turns_before = search->subject.prober->turns,
                           .hope = {RESULT_OK, .cpu_s = cure, .peak_bytes = cure, .messages = ""}};
 }
 
@@ -14,9 +14,11 @@ static struct probe *ask(struct trial *trial, struct variant variant, struct lim
 {
     static struct probe unknown = {.has_ended = true, .measured.messages = ""};
 
+    /* For the links and for the GPU. A narrow probe that is the whole command then serves as the fix's compile. */
+    variant.wants_output |= variant.depth == DEPTH_WHOLE;
     if (!trial->waiting)
-        return (trial->mode == TRIAL_NEEDED ? prober_ask : prober_guess)(&trial->search->subject.prober, variant,
-                                                                         limits);
+        return (trial->mode == TRIAL_NEEDED ? prober_ask : prober_guess)(
+            trial->search->subject.prober, &trial->search->subject.basis, variant, limits);
     edits_fini(&variant.edits);
     return &unknown;
 }
@@ -56,7 +58,7 @@ struct probe *trial_try_whole(struct trial *trial, struct variant variant)
     double cpu_s = search->stopped ? search->subject.question->budget_s / 4 : patient_cpu_s(search);
 
     variant.depth = DEPTH_WHOLE;
-    variant.wants_output = search->keeps_outputs;
+
     edits_settle(&variant.edits);
     return ask(trial, variant, subject_limits(&search->subject, cpu_s));
 }
@@ -76,7 +78,7 @@ const struct measurement *trial_result(struct trial *trial, const struct probe *
 {
     static const struct measurement unknown = {.messages = ""};
 
-    if (looks_ahead(trial) && !probe->has_ended && prober_has_free_slot(&trial->search->subject.prober))
+    if (looks_ahead(trial) && !probe->has_ended && prober_has_free_slot(trial->search->subject.prober))
         return trial->mode == TRIAL_HOPEFUL ? &trial->hope : trial->search->narrow.compile;
     trial->waiting |= !probe->has_ended;
     return trial->waiting ? &unknown : &probe->measured;

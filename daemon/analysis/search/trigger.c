@@ -126,7 +126,7 @@ static json_t *compare_with(struct search *search, const struct job *job, const 
         else if (old->compiler && now->compiler && !equals(old->compiler_stamp, now->compiler_stamp))
             text_printf(&said, "%s%s was replaced by another version", said.length ? ", and " : "", now->compiler);
     }
-    if (!said.length || search->subject.prober.halted)
+    if (!said.length || search->subject.prober->halted)
         return json_null();
     AUTO_FREE char *explanation =
         xformat("Job %lld compiled this file %s (%s of CPU, %s); %s%s.", (long long)job->id,
@@ -146,9 +146,9 @@ json_t *trigger_find(struct search *search)
     job_list jobs = {0};
     struct error err;
 
-    search->subject.prober.activity = "comparing with the last cheap build";
+    search->subject.prober->activity = "comparing with the last cheap build";
     if (subject->main_source && !subject->is_relinked)
-        question->earlier_jobs(subject->main_source->path, question->job->id, &jobs);
+        question->earlier_jobs(subject->main_source->path, subject->job->id, &jobs);
     VEC_EACH (job, &jobs)
         cheap = !cheap && job->snapshot && job->source && is_cheap(search, job) ? job : cheap;
     json_t *trigger = cheap && snapshot_load(&old, question->home->snapshots, cheap->snapshot, &err) == 0

@@ -4,8 +4,10 @@
 #include "search/answer.h"
 #include "search/baseline.h"
 #include "search/preview.h"
+#include "search/proving.h"
 #include "search/repro.h"
 #include "search/scheduler.h"
+#include "search/shortlist.h"
 #include "search/trigger.h"
 
 #include <string.h>
@@ -26,7 +28,7 @@ static void cover_next_architecture(struct search *search)
         return;
     sites_edit(&subject->program, sites->at, sites->count, &variant.edits);
     const struct measurement *whole =
-        &prober_wait(&subject->prober, subject_ask(subject, variant, subject_budget_left_s(subject)))->measured;
+        &prober_wait(subject->prober, subject_ask(subject, variant, subject_budget_left_s(subject)))->measured;
     const char *arch = whole->stages.count ? whole->stages.at[whole->stages.count - 1].arch : "";
     if (!arch[0] || equals(arch, subject->arch) || !symptom_shows(&search->symptom, whole->messages))
         return;
@@ -45,7 +47,7 @@ static void cover_next_architecture(struct search *search)
 static bool rests_on_narrow_probes(const struct search *search)
 {
     if (search->narrow.depth == DEPTH_WHOLE || search->sample.is_in_use || search->stopped ||
-        search->subject.prober.halted)
+        search->subject.prober->halted)
         return false;
     if (search->causes.count)
         return search->causes.at->cure && !search->causes.at->fixes.count;
@@ -75,10 +77,23 @@ static void find_causes(struct search *search)
         search_again_if_misled(search);
         if (search->causes.count)
             cover_next_architecture(search);
-        if (search->causes.count || search->is_last_try || search->subject.prober.halted)
+        if (search->causes.count || search->is_last_try || search->subject.prober->halted)
             return;
         search->is_last_try = !baseline_extend(search);
     }
+}
+
+/* A fix that seemed the same program may have ended the search early, so it goes on once if one wasn't. */
+static void prove_fixes(struct search *search)
+{
+    if (!proving_judge_fixes(search))
+        return;
+    search->was_refuted = true;
+    if (!search->subject.prober->halted)
+        scheduler_find(search);
+    proving_judge_fixes(search);
+    shortlist_sort(&search->causes);
+    shortlist_sort(&search->advice);
 }
 
 static char *describe_symptom(const struct search *search)
@@ -110,7 +125,7 @@ static char *describe_symptom(const struct search *search)
 
 static json_t *answer_with(struct search *search, const char *verdict, char *summary)
 {
-    json_t *answer = answer_build(search, verdict, summary);
+    json_t *answer = answer_json(search, verdict, summary);
 
     free(summary);
     return answer;
@@ -120,7 +135,7 @@ static json_t *answer_healthy(struct search *search)
 {
     const struct measurement *compile = search->baseline;
     enum metric metric = search->symptom.metric;
-    bool hit_limit = measurement_was_stopped(&search->subject.question->job->measured);
+    bool hit_limit = measurement_was_stopped(&search->subject.job->measured);
 
     if (search->symptom.has_pattern)
         return answer_with(search, "healthy", xstrdup("No message of the compiler matches."));
@@ -140,11 +155,13 @@ static json_t *answer_healthy(struct search *search)
                 hit_limit ? " The job's limit is too low for it, or the machine was busy: raise the limit." : ""));
 }
 
-static json_t *answer_found(struct search *search, const char *symptom, fix_judge *judge)
+static json_t *answer_searched(struct search *search, const char *verdict, char *summary, fix_runner *run_fixes)
 {
     json_t *trigger = trigger_find(search);
-    json_t *run = judge ? judge(search) : NULL;
-    json_t *answer = answer_with(search, "found", xformat("%s.", symptom));
+    json_t *run = run_fixes ? run_fixes(search) : NULL;
+
+    proving_judge_fixes(search);
+    json_t *answer = answer_with(search, verdict, summary);
     json_object_set_new(answer, "run", run ? run : json_null());
     json_object_set_new(answer, "trigger", trigger);
     return answer;
@@ -159,7 +176,7 @@ static char *error_of_copy(struct search *search)
     if (search->evidence.compiled && search->evidence.compiled->measured.result != RESULT_FAILED)
         return NULL;
     struct probe *probe = subject_ask(subject, (struct variant){.depth = search->narrow.depth}, FRONT_END_S);
-    const struct measurement *copy = &prober_wait(&subject->prober, probe)->measured;
+    const struct measurement *copy = &prober_wait(subject->prober, probe)->measured;
     if (copy->result != RESULT_FAILED)
         return NULL;
     diagnostics_find_failure(copy->messages, &failure);
@@ -169,24 +186,34 @@ static char *error_of_copy(struct search *search)
     return error;
 }
 
-static json_t *investigate(struct search *search, fix_judge *judge)
+static json_t *investigate(struct search *search, fix_runner *run_fixes)
 {
-    const struct prober *prober = &search->subject.prober;
+    const struct prober *prober = search->subject.prober;
 
-    preview_compile(&search->subject, &search->subject.question->job->measured);
+    preview_compile(&search->subject, &search->subject.job->measured);
     baseline_measure(search);
+    if (prober->hindrance && (!search->baseline || search->baseline->result == RESULT_UNKNOWN))
+        return answer_with(search, "inconclusive",
+                           xformat("The compile couldn't be measured, because %s. Ask again once that is mended.",
+                                   prober->hindrance));
     if (!search->baseline || (prober->halted && !baseline_is_ill(search)))
         return answer_with(search, "inconclusive",
                            xstrdup("The search ended before the compile was measured; raise --budget."));
     if (!baseline_is_ill(search))
         return answer_healthy(search);
-    if (!measurement_is_of_compiler(&search->subject.question->job->measured))
+    if (!measurement_is_of_compiler(&search->subject.job->measured))
         preview_compile(&search->subject, search->baseline);
     find_causes(search);
     baseline_settle_stage(search);
+    prove_fixes(search);
     AUTO_FREE char *symptom = describe_symptom(search);
     if (search->causes.count)
-        return answer_found(search, symptom, judge);
+        return answer_searched(search, "found", xformat("%s.", symptom), run_fixes);
+    if (prober->hindrance)
+        return answer_with(
+            search, "inconclusive",
+            xformat("%s, and the search couldn't tell why, because %s. Ask again once that is mended.", symptom,
+                    prober->hindrance));
     if (prober->halted)
         return answer_with(search, "inconclusive",
                            xformat("%s, and the search ended before it found why. Asking again goes on from here; "
@@ -207,49 +234,55 @@ static json_t *investigate(struct search *search, fix_judge *judge)
             xformat("%s, but a copy of its sources doesn't compile here, so no edit could be tried: %s", symptom,
                     error));
     baseline_profile_front_end(search);
-    json_t *trigger = trigger_find(search);
-    json_t *run = judge ? judge(search) : NULL;
-    json_t *answer = answer_with(search, "diffuse", xformat("%s, and no few lines are at fault.", symptom));
-    json_object_set_new(answer, "run", run ? run : json_null());
-    json_object_set_new(answer, "trigger", trigger);
-    return answer;
+    return answer_searched(search, "diffuse", xformat("%s, and no few lines are at fault.", symptom), run_fixes);
 }
 
-static json_t *run_search(const struct question *question, fix_judge *judge, json_t *(*read)(struct search *search),
-                          struct error *err)
+static void search_fini(struct search *search)
+{
+    findings_fini(&search->causes);
+    findings_fini(&search->advice);
+    surroundings_fini(&search->surroundings);
+    profile_fini(&search->profile);
+    evidence_fini(&search->evidence);
+    symptom_fini(&search->symptom);
+    subject_fini(&search->subject);
+}
+
+json_t *why_answer(const struct question *question, fix_runner *run_fixes, struct error *err)
 {
     const char *repro = question->repro;
-    struct search search = {.keeps_outputs = judge != NULL};
+    struct search search = {.runs_fixes = run_fixes != NULL, .proves = true};
+    struct prober prober = {0};
     json_t *answer = NULL;
 
     if (symptom_init(&search.symptom, question->metric, question->match, err) == 0 &&
-        (!repro || repro_check_folder(repro, err) == 0) && subject_init(&search.subject, question, err) == 0)
-        answer = investigate(&search, judge);
-    if (answer && read) {
-        json_decref(answer);
-        answer = read(&search);
-    }
-    if (search.subject.prober.fault.code)
-        *err = search.subject.prober.fault;
-    if (answer && (search.subject.prober.fault.code || (repro && repro_write(&search, answer, repro, err) < 0))) {
+        (!repro || repro_check_folder(repro, err) == 0) && prober_init(&prober, question, err) == 0 &&
+        subject_init(&search.subject, &prober, question->job, err) == 0)
+        answer = investigate(&search, run_fixes);
+    if (prober.fault.code)
+        *err = prober.fault;
+    if (answer && (prober.fault.code || (repro && repro_write(&search, answer, repro, err) < 0))) {
         json_decref(answer);
         answer = NULL;
     }
-    findings_fini(&search.causes);
-    findings_fini(&search.advice);
-    profile_fini(&search.profile);
-    evidence_fini(&search.evidence);
-    symptom_fini(&search.symptom);
-    subject_fini(&search.subject);
+    search_fini(&search);
+    prober_fini(&prober);
     return answer;
 }
 
-json_t *why_answer(const struct question *question, fix_judge *judge, struct error *err)
+int why_search(struct prober *prober, const struct job *job, void (*read)(struct search *search, void *data),
+               void *data, struct error *err)
 {
-    return run_search(question, judge, NULL, err);
-}
+    struct search search = {0};
+    bool is_ready = symptom_init(&search.symptom, "time", NULL, err) == 0 &&
+                    subject_init(&search.subject, prober, job, err) == 0;
 
-json_t *why_read(const struct question *question, json_t *(*read)(struct search *search), struct error *err)
-{
-    return run_search(question, NULL, read, err);
+    if (is_ready) {
+        baseline_measure(&search);
+        if (search.baseline && baseline_is_ill(&search))
+            find_causes(&search);
+        read(&search, data);
+    }
+    search_fini(&search);
+    return is_ready ? 0 : err->code;
 }

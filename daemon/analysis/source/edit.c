@@ -50,6 +50,13 @@ void edits_add_line(edit_list *edits, const struct source *source, int line, con
               xformat("%s%s%s", is_past_end ? end : "", text, end));
 }
 
+void edits_append_line(edit_list *edits, const struct source *source, const char *text)
+{
+    bool has_last_end = source->lines.at[source->lines.count - 1] == source->length;
+
+    edits_add_line(edits, source, (int)source->lines.count + !has_last_end, text);
+}
+
 void edits_remove_line(edit_list *edits, const struct source *source, int line)
 {
     uint32_t start = source->lines.at[line - 1];

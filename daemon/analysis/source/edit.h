@@ -22,6 +22,8 @@ void edits_insert_after(edit_list *edits, const struct source *source, int token
 void edits_erase(edit_list *edits, const struct source *source, int first, int last);
 /* Puts `text` before a line, as a line of its own with the file's line end. */
 void edits_add_line(edit_list *edits, const struct source *source, int line, const char *text);
+/* Adds a line, or several, after the last one. */
+void edits_append_line(edit_list *edits, const struct source *source, const char *text);
 /* Takes a line out, with its end. */
 void edits_remove_line(edit_list *edits, const struct source *source, int line);
 void edits_copy(edit_list *to, const edit_list *from);

@@ -4,18 +4,20 @@
 #include <string.h>
 
 /* A branch of a conditional, and how much had been read when it began. */
-struct branch {
+struct open_branch {
     size_t code_count, macro_count;
     int line;
     bool is_zero;
+    int if_line;
 };
 
 struct lexer {
     struct source *source;
     const char *at;
     int line;
-    VEC(struct token) macro_tokens;
-    VEC(struct branch) branches;
+    token_list macro_tokens;
+    VEC(struct open_branch) branches;
+    int guard_line; /* of an #if that begins the file, and whose name is defined at once; or 0 */
 };
 
 static bool is_word_byte(char byte)
@@ -124,14 +126,35 @@ static void close_branch(struct lexer *lexer)
 
     if (!lexer->branches.count)
         return;
-    struct branch branch = lexer->branches.at[--lexer->branches.count];
+    struct open_branch branch = lexer->branches.at[--lexer->branches.count];
     bool active = !source->line_order && !branch.is_zero;
     for (int line = branch.line; source->line_order && line <= lexer->line && !active; line++)
         active = source->line_order[line];
-    if (!active) {
-        source->tokens.count = branch.code_count;
-        lexer->macro_tokens.count = branch.macro_count;
-    }
+    VEC_PUSH(&source->branches, (struct branch){branch.line, lexer->line, branch.if_line});
+    if (active)
+        return;
+    for (size_t i = branch.code_count; !branch.is_zero && i < source->tokens.count; i++)
+        VEC_PUSH(&source->left_out, source->tokens.at[i]);
+    for (size_t i = branch.macro_count; !branch.is_zero && i < lexer->macro_tokens.count; i++)
+        VEC_PUSH(&source->left_out, lexer->macro_tokens.at[i]);
+    source->tokens.count = branch.code_count;
+    lexer->macro_tokens.count = branch.macro_count;
+}
+
+static bool defines_tested_name(const struct lexer *lexer, const struct token *name)
+{
+    const struct source *source = lexer->source;
+    const struct token *tested = source->tested.at;
+
+    return source->tested.count == 1 && lexer->branches.count == 1 && !source->tokens.count &&
+           !source->branches.count && tested->length == name->length &&
+           memcmp(source->text + tested->offset, source->text + name->offset, name->length) == 0;
+}
+
+static void note_tested(struct lexer *lexer, const struct token *token)
+{
+    if (token->kind == TOKEN_WORD && !spelled(lexer, token, "defined"))
+        VEC_PUSH(&lexer->source->tested, *token);
 }
 
 static void read_directive(struct lexer *lexer)
@@ -140,11 +163,20 @@ static void read_directive(struct lexer *lexer)
     bool has_operand = read_on_line(lexer, &name) && read_on_line(lexer, &first);
     bool defines = has_operand && spelled(lexer, &name, "define undef");
 
-    if (defines)
-        VEC_PUSH(&lexer->macro_tokens, first);
-    for (token = first; read_on_line(lexer, &token);)
+    bool tests = has_operand && spelled(lexer, &name, "if ifdef ifndef elif");
+    int if_line = lexer->branches.count && spelled(lexer, &name, "elif else")
+                      ? lexer->branches.at[lexer->branches.count - 1].if_line
+                      : hash.line;
+
+    if (defines && !lexer->macro_tokens.count && defines_tested_name(lexer, &first))
+        lexer->guard_line = lexer->branches.at->line;
+    for (bool has_token = has_operand; has_token; has_token = read_on_line(lexer, &token)) {
+        token = token.length ? token : first;
         if (defines)
             VEC_PUSH(&lexer->macro_tokens, token);
+        if (tests)
+            note_tested(lexer, &token);
+    }
     if (defines)
         VEC_PUSH(&lexer->macro_tokens, (struct token){.kind = TOKEN_END});
     if (spelled(lexer, &name, "pragma") && spelled(lexer, &first, "unroll nounroll")) {
@@ -155,8 +187,8 @@ static void read_directive(struct lexer *lexer)
     if (spelled(lexer, &name, "elif else endif"))
         close_branch(lexer);
     if (spelled(lexer, &name, "if ifdef ifndef elif else"))
-        VEC_PUSH(&lexer->branches, (struct branch){lexer->source->tokens.count, lexer->macro_tokens.count,
-                                                   lexer->line, spelled(lexer, &first, "0")});
+        VEC_PUSH(&lexer->branches, (struct open_branch){lexer->source->tokens.count, lexer->macro_tokens.count,
+                                                        lexer->line, spelled(lexer, &first, "0"), if_line});
 }
 
 /* A bracket with no partner stays its own, and a brace is never taken for another kind. */
@@ -186,6 +218,23 @@ static void match_brackets(struct source *source)
     free(open.at);
 }
 
+/* An include guard holds the whole file, and more than its own #define, which could be a setting's default. */
+static void drop_include_guard(const struct lexer *lexer)
+{
+    struct source *source = lexer->source;
+    const struct branch *last = source->branches.count ? &source->branches.at[source->branches.count - 1] : NULL;
+    const token_list *lists[] = {&source->tokens, &lexer->macro_tokens};
+
+    if (!last || last->first_line != lexer->guard_line || last->last_line - last->first_line <= 2)
+        return;
+    for (size_t i = 0; i < COUNT(lists); i++)
+        VEC_EACH (token, lists[i])
+            if (token->line > last->last_line)
+                return;
+    source->branches.count--;
+    memmove(source->tested.at, source->tested.at + 1, --source->tested.count * sizeof(struct token));
+}
+
 void lexer_run(struct source *source)
 {
     struct lexer lexer = {.source = source, .at = source->text + source->lines.at[0], .line = 1};
@@ -199,6 +248,7 @@ void lexer_run(struct source *source)
             VEC_PUSH(&source->tokens, token);
         advance_to(&lexer, lexer.at + (*lexer.at == '\n'));
     }
+    drop_include_guard(&lexer);
     source->code_count = (int)source->tokens.count;
     VEC_PUSH(&source->tokens, (struct token){.kind = TOKEN_END});
     VEC_EACH (macro_token, &lexer.macro_tokens) {

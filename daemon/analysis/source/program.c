@@ -113,6 +113,9 @@ void program_fini(struct program *program)
         free((*source)->macros.at);
         free((*source)->lines.at);
         free((*source)->line_order);
+        free((*source)->branches.at);
+        free((*source)->left_out.at);
+        free((*source)->tested.at);
         free((*source)->with_line_feeds);
         free(*source);
     }

@@ -174,6 +174,19 @@ const char *source_line_end(const struct source *source, int line)
     return text[length] == '\r' || (!text[length] && strstr(source->text, "\r\n")) ? "\r\n" : "\n";
 }
 
+int source_find_include(const struct source *source, enum which_include which)
+{
+    int found = 0;
+
+    for (int line = 1; line <= (int)source->lines.count && (!found || which == LAST_INCLUDE); line++) {
+        const char *at = source->text + source->lines.at[line - 1];
+
+        at += strspn(at, " \t");
+        found = *at == '#' && starts_with(at + 1 + strspn(at + 1, " \t"), "include") ? line : found;
+    }
+    return found;
+}
+
 struct node *node_enclosing(const struct node *node, enum node_kind kind)
 {
     while (node && node->kind != kind)

@@ -61,6 +61,14 @@ typedef VEC(struct node *) node_list;
 #define NODE_EACH_CHILD(item, parent) \
     for (struct node *item = (parent)->child; item; item = item->next) /* NOLINT(bugprone-macro-parentheses) */
 
+/* What lies between an #if, #elif or #else and the directive that ends it. */
+struct branch {
+    int first_line, last_line; /* of those two */
+    int if_line;               /* where its conditional begins */
+};
+
+typedef VEC(struct token) token_list;
+
 /* Borrows its file, and the path and text of that. */
 struct source {
     const struct snapshot_file *file;
@@ -68,11 +76,14 @@ struct source {
     size_t length;
     char *with_line_feeds; /* owned; it is `text` when lines of the file end in a lone CR, and else NULL */
     bool is_ptx;
-    bool is_library; /* someone else's, so a cost in it is told by the line of the user's that leads there */
-    VEC(struct token) tokens; /* the code, a TOKEN_END, then each macro followed by a TOKEN_END */
+    bool is_library;   /* someone else's, so a cost in it is told by the line of the user's that leads there */
+    token_list tokens; /* the code, a TOKEN_END, then each macro followed by a TOKEN_END */
     int code_count;
-    VEC(int) macros;      /* the name of each */
-    VEC(uint32_t) lines;  /* where each begins; the first is line 1 */
+    VEC(int) macros;             /* the name of each */
+    VEC(struct branch) branches; /* by their ends, and without an include guard */
+    token_list left_out;         /* the code and the macros of the branches that this compile skips */
+    token_list tested;           /* the words of the conditions */
+    VEC(uint32_t) lines;         /* where each begins; the first is line 1 */
     uint32_t *line_order; /* by line: its place in the preprocessed unit, or 0 if left out; NULL when unknown */
 };
 
@@ -130,6 +141,10 @@ char *source_with_line_feeds(const struct text *content);
 const char *source_line(const struct source *source, int line, size_t *length);
 int source_line_at(const struct source *source, size_t offset);
 const char *source_line_end(const struct source *source, int line);
+
+/* The line of its first or last #include, or 0. */
+enum which_include { FIRST_INCLUDE, LAST_INCLUDE };
+int source_find_include(const struct source *source, enum which_include which);
 
 /* The node itself or its nearest ancestor of that kind, or NULL. */
 struct node *node_enclosing(const struct node *node, enum node_kind kind);

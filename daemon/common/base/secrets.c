@@ -17,7 +17,7 @@
 #define VERBATIM_KEYS "file source cwd output symbol kernel kernels launch question short_kernel template"
 #define SOURCE_KEYS "lines patch"
 #define COMMAND_KEYS "flags reference_flags retry_flags env"
-#define MESSAGE_KEYS "diagnostics explanation summary reason"
+#define MESSAGE_KEYS "diagnostics explanation summary reason check_first"
 
 /* A shorter value would be found by chance in a compiler's messages, or in a source. */
 enum { LEAST_ECHO_BYTES = 4, LEAST_SOURCE_ECHO_BYTES = 8 };

@@ -74,7 +74,7 @@ void command_split_variable(const char *text, struct strings *words)
 
 void command_split_paths(const struct command *command, const char *list, struct strings *paths)
 {
-    if (command->compiler == COMPILER_CLANG || command->compiler == COMPILER_NVRTC)
+    if (command_has_gcc_syntax(command) || command->compiler == COMPILER_NVRTC)
         strings_add(paths, list);
     else
         split_outside_quotes(list, ",", false, paths);
@@ -83,7 +83,7 @@ void command_split_paths(const struct command *command, const char *list, struct
 /* nvcc keeps a macro's quotes on the command line, but from an options file only those that are still escaped. */
 static void respell_macros(enum compiler compiler, struct strings *words)
 {
-    for (size_t i = 0; compiler != COMPILER_CLANG && i < words->count;) {
+    for (size_t i = 0; compiler != COMPILER_CLANG && compiler != COMPILER_HOST && i < words->count;) {
         struct argument argument = read_argument(compiler, words, i);
         char *to = words->at[(i += argument.count) - 1];
 
@@ -150,9 +150,20 @@ static enum compiler compiler_named(const char *word)
                : COMPILER_NONE;
 }
 
+#define LAUNCHERS "ptxwatch ccache sccache distcc env nice time timeout taskset"
+
+static void find_host_compiler(struct command *command, const struct strings *words)
+{
+    command->compiler = COMPILER_HOST;
+    while (command->compiler_word + 1 < words->count &&
+           (among(path_base(words->at[command->compiler_word]), LAUNCHERS) ||
+            strchr(words->at[command->compiler_word], '=')))
+        command->compiler_word++;
+}
+
 static void find_compiler(struct command *command, const struct strings *words)
 {
-    bool launched = among(path_base(words->at[0]), "ptxwatch ccache sccache distcc env nice time timeout taskset");
+    bool launched = among(path_base(words->at[0]), LAUNCHERS);
     bool has_source = false, has_output = false;
 
     if (equals(path_base(words->at[0]), "ptxwatchd")) {
@@ -221,7 +232,7 @@ static bool clang_makes_objects(const struct command *command)
     VEC_EACH (word, &command->words)
         if (among(*word, "-S -fsyntax-only -emit-llvm --cuda-device-only -###"))
             return false;
-    return command->compiler == COMPILER_CLANG && equals(command->mode, "-c");
+    return command_has_gcc_syntax(command) && equals(command->mode, "-c");
 }
 
 static const char *default_suffix(const struct command *command)
@@ -293,7 +304,8 @@ static void find_sources_of_any_name(struct command *command)
     }
 }
 
-void command_parse(struct command *command, char *const *argv, const char *cwd)
+static void parse(struct command *command, char *const *argv, const char *cwd,
+                  void (*find)(struct command *command, const struct strings *words))
 {
     AUTO_STRINGS struct strings given = {0};
     int files_left = MOST_OPTIONS_FILES;
@@ -301,7 +313,7 @@ void command_parse(struct command *command, char *const *argv, const char *cwd)
     *command = (struct command){.cwd = xstrdup(cwd)};
     strings_add_all(&given, argv);
     if (given.count)
-        find_compiler(command, &given);
+        find(command, &given);
     if (command->compiler == COMPILER_NONE) {
         strings_add_all(&command->words, argv);
         return;
@@ -321,6 +333,21 @@ void command_parse(struct command *command, char *const *argv, const char *cwd)
     find_outputs(command);
 }
 
+void command_parse(struct command *command, char *const *argv, const char *cwd)
+{
+    parse(command, argv, cwd, find_compiler);
+}
+
+void command_parse_for_host(struct command *command, char *const *argv, const char *cwd)
+{
+    parse(command, argv, cwd, find_host_compiler);
+}
+
+bool command_has_gcc_syntax(const struct command *command)
+{
+    return command->compiler == COMPILER_CLANG || command->compiler == COMPILER_HOST;
+}
+
 bool command_reads_variables(const struct command *command)
 {
     return command->compiler == COMPILER_NVCC || command->compiler == COMPILER_WRAPPER;
@@ -338,7 +365,7 @@ void command_merge_variables(struct command *merged, const struct command *comma
     }
     if (appended && command_reads_variables(command))
         command_split_variable(appended, &words);
-    command_parse(merged, words.at, command->cwd);
+    parse(merged, words.at, command->cwd, command->compiler == COMPILER_HOST ? find_host_compiler : find_compiler);
 }
 
 void command_fini(struct command *command)

@@ -12,6 +12,7 @@ enum compiler {
     COMPILER_NVRTC, /* this and the next are ptxwatchd, making a library's calls: see jit/tool.h */
     COMPILER_NVJITLINK,
     COMPILER_WRAPPER, /* an unknown program that is given a CUDA source */
+    COMPILER_HOST,    /* gcc or its like, which only command_parse_for_host gives */
 };
 
 enum role {
@@ -54,6 +55,10 @@ struct command {
 };
 
 void command_parse(struct command *command, char *const *argv, const char *cwd);
+/* For a command that is known to be the host compiler's. Those are no jobs, but a change may reach them. */
+void command_parse_for_host(struct command *command, char *const *argv, const char *cwd);
+/* As opposed to NVIDIA's, in which a comma separates the values of an option. */
+bool command_has_gcc_syntax(const struct command *command);
 /* Whether NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS bear on it. */
 bool command_reads_variables(const struct command *command);
 /* Parses into `merged` the command as nvcc sees it, given the values of those two. Either may be NULL. */

@@ -1,5 +1,7 @@
 #include "nvcc/diagnostics.h"
 
+#include "base/path.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -117,7 +119,8 @@ void diagnostics_read_line(const char *line, size_t length, struct failure *fail
     read_sizes(message, failure);
 }
 
-void diagnostics_find_failure(const char *output, struct failure *failure)
+/* Gives what follows the line of the first failure, or NULL when there is none. */
+static const char *read_next(const char *output, struct failure *failure)
 {
     *failure = (struct failure){.size = -1, .limit = -1};
     for (const char *line = output; *line;) {
@@ -129,10 +132,41 @@ void diagnostics_find_failure(const char *output, struct failure *failure)
             diagnostics_read_line(line, length, failure);
             if (kind == FAILURE_OLIMIT && failure->size < 0)
                 read_sizes(line, failure); /* The advice may be wrapped onto the next lines. */
-            return;
+            return line + length;
         }
         line += length + (line[length] != '\0');
     }
+    return NULL;
+}
+
+void diagnostics_find_failure(const char *output, struct failure *failure)
+{
+    read_next(output, failure);
+}
+
+void diagnostics_list(const char *output, failure_list *failures)
+{
+    for (struct failure failure; (output = read_next(output, &failure));)
+        VEC_PUSH(failures, failure);
+}
+
+bool diagnostics_blame(const failure_list *failures, const char *path, int first_line, int last_line)
+{
+    VEC_EACH (failure, failures) {
+        AUTO_FREE char *file = failure->file ? path_absolute("/", failure->file) : NULL;
+
+        if (equals(file, path) && failure->line >= first_line && failure->line <= last_line)
+            return true;
+    }
+    return false;
+}
+
+void diagnostics_free_list(failure_list *failures)
+{
+    VEC_EACH (failure, failures)
+        diagnostics_fini(failure);
+    free(failures->at);
+    *failures = (failure_list){0};
 }
 
 void diagnostics_fini(struct failure *failure)

@@ -26,6 +26,14 @@ struct failure {
 
 /* The first failure in `output`. "Olimit was exceeded" counts as one, though it is only a warning. */
 void diagnostics_find_failure(const char *output, struct failure *failure);
+/* Owns its failures. */
+typedef VEC(struct failure) failure_list;
+/* Appends every failure in `output`, in order. */
+void diagnostics_list(const char *output, failure_list *failures);
+/* Whether one of them is at these lines of the file, whose path is absolute. */
+bool diagnostics_blame(const failure_list *failures, const char *path, int first_line, int last_line);
+void diagnostics_free_list(failure_list *failures);
+#define AUTO_FAILURES __attribute__((cleanup(diagnostics_free_list)))
 /* Reads one line as a failure, whatever it says. */
 void diagnostics_read_line(const char *line, size_t length, struct failure *failure);
 void diagnostics_fini(struct failure *failure);

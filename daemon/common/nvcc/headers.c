@@ -47,7 +47,7 @@ static void add_from_list(struct headers *headers, const char *colons, const cha
 void headers_init(struct headers *headers, const struct command *command)
 {
     AUTO_FREE char *host_options = command_host_options(command);
-    bool is_nvcc = command->compiler != COMPILER_CLANG;
+    bool is_nvcc = !command_has_gcc_syntax(command);
 
     *headers = (struct headers){0};
     add_from_options(headers, host_options, command->cwd);

@@ -137,6 +137,7 @@ static const struct tool {
     [COMPILER_PTXAS] = {.values = ptxas_values, .flags = "-Werror", .lacks_modes = true},
     [COMPILER_NVLINK] = {.values = nvlink_values, .flags = "-Werror --Werror", .lacks_modes = true},
     [COMPILER_CLANG] = {.values = clang_values, .flags = "-Werror -time -t"},
+    [COMPILER_HOST] = {.values = clang_values, .flags = "-Werror -time -t"},
     [COMPILER_NVRTC] = {.values = nvcc_values, .flags = ""},
     [COMPILER_NVJITLINK] = {.values = "", .flags = "-time"},
     [COMPILER_WRAPPER] = {.values = nvcc_values, .flags = ""},

@@ -120,6 +120,21 @@ int snapshot_load_one(struct snapshot *snapshot, const char *folder, const char 
     return load(snapshot, folder, name, path, path ? WITH_CONTENTS : WITHOUT_CONTENTS, err);
 }
 
+void snapshot_move_files(struct snapshot *snapshot, struct snapshot *from)
+{
+    struct table known = {0};
+
+    VEC_EACH (file, &snapshot->files)
+        table_set(&known, file->path, strlen(file->path), file->path);
+    VEC_EACH (file, &from->files) {
+        if (!table_get(&known, file->path, strlen(file->path))) {
+            VEC_PUSH(&snapshot->files, *file);
+            *file = (struct snapshot_file){0};
+        }
+    }
+    table_fini(&known);
+}
+
 void snapshot_list_blobs(const char *folder, const char *name, struct table *names)
 {
     AUTO_TEXT struct text text = {0};

@@ -33,6 +33,8 @@ int snapshot_load(struct snapshot *snapshot, const char *folder, const char *nam
 /* The same with only the file at `path`; or for NULL, with every file and none of their contents. */
 int snapshot_load_one(struct snapshot *snapshot, const char *folder, const char *name, const char *path,
                       struct error *err);
+/* Moves the files of `from` that `snapshot` lacks into it. */
+void snapshot_move_files(struct snapshot *snapshot, struct snapshot *from);
 /* Enters the names of the blobs that a saved snapshot needs. */
 void snapshot_list_blobs(const char *folder, const char *name, struct table *names);
 /* Equal for equal snapshots. */

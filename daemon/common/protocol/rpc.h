@@ -8,9 +8,6 @@
 /* An answer quotes no more of a source line than this. */
 #define RPC_MOST_QUOTED_BYTES 200
 
-/* The edition of the rules for what is a fix, which `why` gives in "fix_rules". The first had no such key. */
-enum { RPC_FIX_RULES = 2 };
-
 #define PTXWATCH_VERSION "0.1.0"
 /* Of the keeper.* methods, which are no promise to anyone: both ends must have the same. */
 #define RPC_KEEPER_PROTOCOL 2

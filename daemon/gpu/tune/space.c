@@ -63,12 +63,8 @@ static void add_source_axes(struct space *space, struct subject *subject, struct
             add_unrolling(space, program, *site);
     struct axis *axis = begin_axis(space);
     VEC_EACH (site, &sites)
-        if (site->kind != &kind_unroll && site->kind != &kind_bounds && site->is_fix &&
-            site->share >= LEAST_SHARE && axis->count <= MOST_FUNCTIONS)
-            add_site_choice(axis, program, site,
-                            xstrdup(site->kind == &kind_inline        ? "__noinline__"
-                                    : site->kind == &kind_initialiser ? "static const"
-                                                                      : "by reference"));
+        if (site->kind == &kind_inline && site->share >= LEAST_SHARE && axis->count <= MOST_FUNCTIONS)
+            add_site_choice(axis, program, site, xstrdup("__noinline__"));
     end_axis(space);
     free(sites.at);
 }
@@ -90,8 +86,11 @@ static void add_register_axis(struct space *space, struct subject *subject, cons
 
         if (blocks > 1 && (cap >= MOST_REGISTERS || (!has_bounds && registers && cap >= 2 * registers)))
             continue;
+        edit_list edits = {0};
+        if (!bounds_set(&subject->program, kernel, threads, blocks, &edits))
+            break;
         struct choice *choice = add_choice(axis, xformat("__launch_bounds__(%d, %d)", threads, blocks), NULL);
-        bounds_set(&subject->program, kernel, threads, blocks, &choice->edits);
+        choice->edits = edits;
         choice->most_threads = threads;
     }
     for (size_t i = 0; i < COUNT(caps) && !has_bounds; i++) {

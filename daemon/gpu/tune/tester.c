@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "device/compare.h"
 #include "device/remote.h"
-#include "nvcc/images.h"
 #include "protocol/rpc.h"
 
 #include <errno.h>
@@ -32,17 +31,6 @@ void tester_fini(struct tester *tester)
     free(tester->reference_dump);
 }
 
-void tester_read_kernels(const struct probe *probe, kernel_list *kernels)
-{
-    image_list images = {0};
-    struct error err;
-
-    images_unpack(text_string(&probe->output), probe->output.length, IMAGE_CUBIN, &images, &err);
-    VEC_EACH (image, &images)
-        cubin_read(image->bytes.data, image->bytes.length, KERNELS_ONLY, kernels, &err);
-    images_free(&images);
-}
-
 /* NULL for the code as it is. */
 static json_t *describe_variant(const struct variant *variant, bool has_other_launch)
 {
@@ -60,7 +48,7 @@ static json_t *run_into(struct tester *tester, const struct probe *probe, const 
                         struct error *err)
 {
     const struct question *question = tester->subject->question;
-    AUTO_FREE char *file = xformat("%s/build", tester->subject->prober.folder);
+    AUTO_FREE char *file = xformat("%s/build", tester->subject->prober->folder);
     struct run_plan plan = {probe ? file : NULL,  launch, dump, 0, question->home->gpu_lock, question->cancel_fd,
                             question->last_launch};
 
@@ -84,12 +72,12 @@ static struct probe *compile_barely_optimised(struct tester *tester)
     struct probe *probes[COUNT(for_nvcc)];
     size_t count = 0;
 
-    subject->prober.activity = "compiling the original with low optimisation";
+    subject->prober->activity = "compiling the original with low optimisation";
     for (const char *const *flags = subject->command->compiler == COMPILER_PTXAS ? for_ptxas : for_nvcc; *flags;
          flags++)
         probes[count++] =
-            prober_ask(&subject->prober, (struct variant){DEPTH_WHOLE, .flags = *flags, .wants_output = true},
-                       subject_limits(subject, LOW_OPTIMISATION_CPU_S));
+            subject_ask_within(subject, (struct variant){DEPTH_WHOLE, .flags = *flags, .wants_output = true},
+                               subject_limits(subject, LOW_OPTIMISATION_CPU_S));
     struct probe *compiled = NULL;
     for (bool is_pending = true; is_pending && !compiled;) {
         is_pending = false;
@@ -98,7 +86,7 @@ static struct probe *compile_barely_optimised(struct tester *tester)
             is_pending |= !probes[i]->has_ended;
         }
         if (!compiled)
-            prober_wait_for_next(&subject->prober);
+            prober_wait_for_next(subject->prober);
     }
     for (size_t i = 0; i < count; i++)
         prober_unwant(probes[i]);
@@ -109,7 +97,7 @@ static struct probe *compile_barely_optimised(struct tester *tester)
  * runs. */
 static bool prove_captured(struct tester *tester, struct probe *original)
 {
-    bool has_original = original && probe_compiled(prober_wait(&tester->subject->prober, original));
+    bool has_original = original && probe_compiled(prober_wait(tester->subject->prober, original));
     json_auto_t *run = run_into(tester, has_original ? original : NULL, tester->launch, NULL, &tester->trouble);
     json_t *proofs = json_array();
 
@@ -140,7 +128,7 @@ bool tester_set_reference(struct tester *tester, struct probe *original)
         return false;
     if (tester->is_captured)
         return prove_captured(tester, original);
-    if (!original || !probe_compiled(prober_wait(&subject->prober, original)))
+    if (!original || !probe_compiled(prober_wait(subject->prober, original)))
         original = compile_barely_optimised(tester);
     if (!original) {
         error_set(&tester->trouble, -EAGAIN,
@@ -148,7 +136,7 @@ bool tester_set_reference(struct tester *tester, struct probe *original)
         return false;
     }
     tester->reference_flags = original->variant.flags;
-    tester->reference_dump = xformat("%s/expected", subject->prober.folder);
+    tester->reference_dump = xformat("%s/expected", subject->prober->folder);
     tester->reference = run_into(tester, original, tester->launch, tester->reference_dump, &tester->trouble);
     if (!tester->reference)
         return false;
@@ -162,7 +150,7 @@ bool tester_set_reference(struct tester *tester, struct probe *original)
 
 json_t *tester_run(struct tester *tester, const struct probe *probe, const json_t *changes, struct error *err)
 {
-    AUTO_FREE char *dump = xformat("%s/actual", tester->subject->prober.folder);
+    AUTO_FREE char *dump = xformat("%s/actual", tester->subject->prober->folder);
     json_auto_t *launch = json_copy(tester->launch);
 
     if (!tester->is_captured)

@@ -19,8 +19,7 @@ struct tester {
 /* Refuses a launch that can't be read. Needs tester_fini even then. */
 int tester_init(struct tester *tester, struct subject *subject, const json_t *launch, struct error *err);
 void tester_fini(struct tester *tester);
-/* The kernels of a compiled probe that kept its output. */
-void tester_read_kernels(const struct probe *probe, kernel_list *kernels);
+
 /* Runs `original`, or when that is NULL or didn't compile, the captured code or a barely optimised build. */
 bool tester_set_reference(struct tester *tester, struct probe *original);
 /* Runs a probe's output, with `changes` to a launch that isn't captured, or NULL.

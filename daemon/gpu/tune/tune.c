@@ -1,6 +1,8 @@
 #include "tune/tune.h"
 
 #include "base/clock.h"
+#include "change/judge.h"
+#include "change/surroundings.h"
 #include "device/captured.h"
 #include "device/replay.h"
 #include "device/signature.h"
@@ -21,16 +23,19 @@
 enum { MOST_PASSES = 3 };
 
 #define ORIGINAL_CPU_S 60.0
+#define SWEEP_SHARE 0.85
 #define WORTH_A_MOVE 0.995
 
-struct build {
+struct candidate {
     struct point point;
     struct probe *probe;
-    char *flags, *label;
+    struct change change;
+    char *label;
     int most_threads;
 };
 
 struct tuner {
+    struct prober prober;
     struct subject subject;
     struct evidence evidence;
     struct tester tester;
@@ -40,13 +45,13 @@ struct tuner {
     int most_threads;     /* in a block, as the source stands */
     bool has_fixed_shape; /* the launch is captured, or the kernel requires its block or its cluster */
     double cpu_cap_s;
-    VEC(struct build *) builds;
+    VEC(struct candidate *) candidates;
     json_t *rows, *runs; /* runs are by machine code and block size */
 };
 
 static struct limits variant_limits(const struct tuner *tuner)
 {
-    const struct limits *job = &tuner->subject.question->job->limits;
+    const struct limits *job = &tuner->subject.job->limits;
     struct limits limits =
         subject_limits(&tuner->subject, fmin(tuner->cpu_cap_s, fmin(job->cpu_s > 0 ? job->cpu_s : INFINITY,
                                                                     job->wall_s > 0 ? job->wall_s : INFINITY)));
@@ -56,25 +61,33 @@ static struct limits variant_limits(const struct tuner *tuner)
     return limits;
 }
 
-static struct build *build_at(struct tuner *tuner, struct point point)
+static struct candidate *candidate_at(struct tuner *tuner, struct point point)
 {
     struct variant variant = {DEPTH_WHOLE, .wants_output = true};
-    struct text flags = {0}, label = {0};
+    AUTO_TEXT struct text flags = {0};
+    struct text label = {0};
 
-    VEC_EACH (known, &tuner->builds)
+    VEC_EACH (known, &tuner->candidates)
         if (memcmp(&(*known)->point, &point, sizeof(point)) == 0)
             return *known;
-    struct build *build = xcalloc(1, sizeof(*build));
-    build->point = point;
-    build->most_threads = space_describe(&tuner->space, &point, &variant.edits, &flags, &label);
-    variant.flags = build->flags = flags.data;
-    build->label = label.data;
-    build->probe = prober_ask(&tuner->subject.prober, variant, variant_limits(tuner));
-    VEC_PUSH(&tuner->builds, build);
-    return build;
+    struct candidate *candidate = xcalloc(1, sizeof(*candidate));
+    candidate->point = point;
+    candidate->most_threads = space_describe(&tuner->space, &point, &variant.edits, &flags, &label);
+    variant.flags = flags.data;
+    candidate->label = label.data;
+    candidate->probe = subject_ask_within(&tuner->subject, variant, variant_limits(tuner));
+    struct variant copy = {.flags = flags.data};
+    edits_copy(&copy.edits, &candidate->probe->variant.edits);
+    candidate->change = change_of_variant(copy, LEVEL_HINT);
+    if (candidate->most_threads && candidate->most_threads < tuner->most_threads)
+        change_warn(&candidate->change,
+                    "With these bounds the kernel no longer launches with more than %d threads in a block.",
+                    candidate->most_threads);
+    VEC_PUSH(&tuner->candidates, candidate);
+    return candidate;
 }
 
-/* Of a command's several architectures, the last stands for the build in the table. */
+/* Of a command's several architectures, the last stands for the candidate in the table. */
 static const struct kernel *find_kernel(const struct tuner *tuner, const kernel_list *kernels, uint64_t *code_hash)
 {
     const struct kernel *found = NULL;
@@ -90,7 +103,8 @@ static const struct kernel *find_kernel(const struct tuner *tuner, const kernel_
 }
 
 /* The same threads in blocks of another size. Identical machine code runs once. */
-static void add_run(struct tuner *tuner, const struct build *build, uint64_t code_hash, unsigned block, json_t *row)
+static void add_run(struct tuner *tuner, const struct candidate *candidate, uint64_t code_hash, unsigned block,
+                    json_t *row)
 {
     const struct launch *launch = &tuner->launch;
     AUTO_FREE char *key = xformat("%llx/%u", (unsigned long long)code_hash, block);
@@ -103,7 +117,7 @@ static void add_run(struct tuner *tuner, const struct build *build, uint64_t cod
     if (!tuner->tester.reference)
         return;
     if (!json_object_get(tuner->runs, key)) {
-        json_t *run = tester_run(&tuner->tester, build->probe, shape, &err);
+        json_t *run = tester_run(&tuner->tester, candidate->probe, shape, &err);
 
         json_object_set_new(
             tuner->runs, key,
@@ -123,7 +137,7 @@ static const char *compile_trouble(const struct tuner *tuner, const struct probe
 {
     struct limits limits = variant_limits(tuner);
 
-    /* A cached build may have had higher limits than these. */
+    /* A cached compile may have had higher limits than these. */
     if (probe->measured.result == RESULT_OVER_MEMORY || (int64_t)probe->measured.peak_bytes > limits.memory_bytes)
         return "it passes the memory limit";
     if (probe->measured.result == RESULT_OVER_TIME || probe->measured.cpu_s > limits.cpu_s)
@@ -131,30 +145,32 @@ static const char *compile_trouble(const struct tuner *tuner, const struct probe
     return probe_compiled(probe) ? NULL : "it doesn't compile";
 }
 
-static json_t *make_row(struct tuner *tuner, const struct build *build, unsigned block)
+static void add_change(const struct tuner *tuner, const struct candidate *candidate, json_t *row)
 {
-    const struct probe *probe = build->probe;
+    json_object_update_new(row,
+                           answer_change(&tuner->subject, &candidate->change,
+                                         &tuner->candidates.at[0]->probe->measured, &candidate->probe->measured));
+}
+
+static json_t *make_row(struct tuner *tuner, const struct candidate *candidate, unsigned block)
+{
+    const struct probe *probe = candidate->probe;
     const char *trouble = compile_trouble(tuner, probe);
     kernel_list kernels = {0};
     uint64_t code_hash = 0;
     int changes = block != tuner->launch.block[0];
 
     for (int i = 0; i < MOST_AXES; i++)
-        changes += build->point.at[i] != 0;
-    json_t *row = json_pack("{s:o,s:i,s:[i,i,i],s:n,s:n,s:n,s:n,s:n,s:n,s:n,s:n}", "label",
-                            json_of_string(build->label ? build->label : "original"), "changes", changes, "block",
-                            block, tuner->launch.block[1], tuner->launch.block[2], "registers", "spill_count",
-                            "stack_bytes", "code_bytes", "median_us", "occupancy", "outputs", "rejected");
-    answer_add_change(&tuner->subject, &probe->variant, row);
-    json_object_set_new(
-        row, "warning",
-        build->most_threads && build->most_threads < tuner->most_threads
-            ? json_sprintf("With these bounds the kernel no longer launches with more than %d threads in a block.",
-                           build->most_threads)
-            : json_null());
+        changes += candidate->point.at[i] != 0;
+    json_t *row =
+        json_pack("{s:o,s:i,s:[i,i,i],s:n,s:n,s:n,s:n,s:n,s:n,s:n,s:n}", "label",
+                  json_of_string(candidate->label ? candidate->label : "original"), "changes", changes, "block",
+                  block, tuner->launch.block[1], tuner->launch.block[2], "registers", "spill_count", "stack_bytes",
+                  "code_bytes", "median_us", "occupancy", "outputs", "rejected");
+    add_change(tuner, candidate, row);
     json_object_set_new(row, "cpu_s", json_of_seconds(probe->measured.cpu_s));
     json_object_set_new(row, "peak_bytes", json_integer((json_int_t)probe->measured.peak_bytes));
-    tester_read_kernels(probe, &kernels);
+    probe_read_kernels(probe, &kernels);
     const struct kernel *kernel = find_kernel(tuner, &kernels, &code_hash);
     if (kernel)
         json_object_update_new(row, json_pack("{s:o,s:o,s:o,s:o}", "registers", json_of_known(kernel->registers),
@@ -164,27 +180,27 @@ static json_t *make_row(struct tuner *tuner, const struct build *build, unsigned
     if (trouble)
         json_object_set_new(row, "rejected", json_string(trouble));
     else
-        add_run(tuner, build, kernel ? code_hash : (uint64_t)(uintptr_t)build, block, row);
+        add_run(tuner, candidate, kernel ? code_hash : (uint64_t)(uintptr_t)candidate, block, row);
     cubin_free_kernels(&kernels);
     return row;
 }
 
-/* The kernel's time for this build and block size; infinite when it is unusable or unmeasured. */
-static double evaluate(struct tuner *tuner, const struct build *build, unsigned block)
+/* The kernel's time for this candidate and block size; infinite when it is unusable or unmeasured. */
+static double evaluate(struct tuner *tuner, const struct candidate *candidate, unsigned block)
 {
-    struct prober *prober = &tuner->subject.prober;
+    struct prober *prober = tuner->subject.prober;
     json_t *row = NULL, *known;
     size_t index;
 
-    if (prober_wait(prober, build->probe)->measured.result == RESULT_UNKNOWN || prober_is_over(prober) ||
-        (build->most_threads && block > tuner->launch.block[0]))
+    if (prober_wait(prober, candidate->probe)->measured.result == RESULT_UNKNOWN || prober_is_over(prober) ||
+        (candidate->most_threads && block > tuner->launch.block[0]))
         return INFINITY;
     json_array_foreach (tuner->rows, index, known)
-        if (equals(json_get_string(known, "label"), build->label ? build->label : "original") &&
+        if (equals(json_get_string(known, "label"), candidate->label ? candidate->label : "original") &&
             json_integer_value(json_array_get(json_object_get(known, "block"), 0)) == block)
             row = known;
     if (!row)
-        json_array_append_new(tuner->rows, row = make_row(tuner, build, block));
+        json_array_append_new(tuner->rows, row = make_row(tuner, candidate, block));
     return rows_is_usable(row) && json_get_present(row, "median_us") ? rows_kernel_time(row) : INFINITY;
 }
 
@@ -213,7 +229,7 @@ struct position {
 
 static void consider(struct tuner *tuner, struct position *best, struct point point, unsigned block)
 {
-    double time_us = may_use_block(tuner, block) ? evaluate(tuner, build_at(tuner, point), block) : INFINITY;
+    double time_us = may_use_block(tuner, block) ? evaluate(tuner, candidate_at(tuner, point), block) : INFINITY;
 
     if (time_us < best->time_us * WORTH_A_MOVE)
         *best = (struct position){point, block, time_us};
@@ -233,7 +249,7 @@ static void descend(struct tuner *tuner)
             struct point point = best.point;
 
             for (point.at[axis] = 0; point.at[axis] < tuner->space.axes[axis].count; point.at[axis]++)
-                build_at(tuner, point);
+                candidate_at(tuner, point);
             for (point.at[axis] = 0; point.at[axis] < tuner->space.axes[axis].count; point.at[axis]++)
                 consider(tuner, &best, point, best.block);
         }
@@ -245,7 +261,7 @@ static void descend(struct tuner *tuner)
     struct point point = best.point;
     int last = tuner->space.count - 1;
     for (point.at[last] = 1; point.at[last] < tuner->space.axes[last].count; point.at[last]++)
-        build_at(tuner, point);
+        candidate_at(tuner, point);
     for (point.at[last] = 1; point.at[last] < tuner->space.axes[last].count; point.at[last]++)
         consider(tuner, &best, point, best.block);
 }
@@ -256,7 +272,7 @@ static void sweep_everything(struct tuner *tuner)
     struct point point = {0};
 
     do
-        build_at(tuner, point);
+        candidate_at(tuner, point);
     while (space_next(&tuner->space, &point));
     do {
         consider(tuner, &best, point, tuner->launch.block[0]);
@@ -312,12 +328,12 @@ static const struct kernel *choose_captured(struct tuner *tuner, const kernel_li
     return chosen;
 }
 
-/* With no build to look at, the PTX or the source knows the kernels. */
+/* With no cubin to look at, the PTX or the source knows the kernels. */
 static int choose_kernel(struct tuner *tuner, const struct probe *original, struct error *err)
 {
     kernel_list kernels = {0};
 
-    tester_read_kernels(original, &kernels);
+    probe_read_kernels(original, &kernels);
     bool has_parameters = kernels.count > 0;
     VEC_EACH (function, &tuner->evidence.code_map.functions)
         if (function->is_kernel && !has_parameters)
@@ -346,15 +362,15 @@ static int choose_kernel(struct tuner *tuner, const struct probe *original, stru
 static int prepare(struct tuner *tuner, struct error *err)
 {
     struct subject *subject = &tuner->subject;
-    const struct measurement *known = &subject->question->job->measured;
+    const struct measurement *known = &subject->job->measured;
 
     /* An original that is known to end gets its time, however short the budget. */
     tuner->cpu_cap_s = fmax(fmin(fmax(ORIGINAL_CPU_S, 2 * known->cpu_s), subject->question->budget_s / 4),
                             known->result == RESULT_OK ? 2 * known->cpu_s : 0);
-    subject->prober.activity = "compiling the original";
-    struct probe *original = build_at(tuner, (struct point){0})->probe;
+    subject->prober->activity = "compiling the original";
+    struct probe *original = candidate_at(tuner, (struct point){0})->probe;
     evidence_ask(&tuner->evidence, subject, tuner->cpu_cap_s);
-    if (prober_wait(&subject->prober, original)->measured.result == RESULT_FAILED)
+    if (prober_wait(subject->prober, original)->measured.result == RESULT_FAILED)
         return error_set(err, -EINVAL,
                          "the command fails, so there is nothing to tune; `ptxwatch why` explains it:\n%s",
                          original->measured.messages);
@@ -374,21 +390,44 @@ static int prepare(struct tuner *tuner, struct error *err)
     return is_launch_at_fault ? (*err = tuner->tester.trouble).code : 0;
 }
 
+/* Only the recommended variant is worth the compiles of a proof. */
+static void judge_row(struct tuner *tuner, json_t *row)
+{
+    struct surroundings surroundings = {0};
+    const struct measurement *original = &tuner->candidates.at[0]->probe->measured;
+
+    VEC_EACH (entry, &tuner->candidates) {
+        struct candidate *candidate = *entry;
+
+        if (!equals(json_get_string(row, "label"), candidate->label))
+            continue;
+        judge_change(surroundings_catalog(&surroundings, &tuner->subject, original), &candidate->change, NULL);
+        add_change(tuner, candidate, row);
+    }
+    surroundings_fini(&surroundings);
+}
+
 static json_t *conclude(struct tuner *tuner)
 {
     const struct subject *subject = &tuner->subject;
     const struct tester *tester = &tuner->tester;
 
+    bool is_complete = prober_was_undisturbed(subject->prober);
+    int best = rows_recommend(tuner->rows);
+
     rows_mark_pareto(tuner->rows);
+
+    prober_unwant_all(subject->prober);
+    prober_end_at(subject->prober, INFINITY);
+    judge_row(tuner, json_array_get(tuner->rows, (size_t)best));
     return json_pack("{s:O,s:o,s:o,s:O?,s:o,s:s?,s:O?,s:I,s:I,s:o,s:o,s:b}", "variants", tuner->rows, "best",
-                     json_of_known(rows_recommend(tuner->rows)), "kernel", json_of_string(tuner->kernel), "device",
+                     json_of_known(best), "kernel", json_of_string(tuner->kernel), "device",
                      json_object_get(tester->reference, "device"), "unmeasured",
                      json_of_string(tester->reference ? NULL : tester->trouble.message), "reference_flags",
                      tester->reference_flags, "run", tester->reference_flags ? NULL : tester->reference, "compiles",
-                     (json_int_t)tuner->builds.count, "runs", (json_int_t)json_object_size(tuner->runs), "cwd",
+                     (json_int_t)tuner->candidates.count, "runs", (json_int_t)json_object_size(tuner->runs), "cwd",
                      json_of_string(subject->command->cwd), "elapsed_s",
-                     json_of_seconds(clock_steady_s() - subject->prober.started_at), "complete",
-                     !subject->prober.halted);
+                     json_of_seconds(clock_steady_s() - subject->prober->started_at), "complete", is_complete);
 }
 
 json_t *tune_answer(const struct question *question, struct error *err)
@@ -399,20 +438,23 @@ json_t *tune_answer(const struct question *question, struct error *err)
 
     if (tester_init(&tuner.tester, &tuner.subject, launch, err) == 0 &&
         replay_check(launch, &question->job->measured.kernels, err) == 0 &&
-        launch_parse(&tuner.launch, launch, err) == 0 && subject_init(&tuner.subject, question, err) == 0 &&
-        prepare(&tuner, err) == 0) {
-        tuner.subject.prober.activity = "compiling variants";
+        launch_parse(&tuner.launch, launch, err) == 0 && prober_init(&tuner.prober, question, err) == 0 &&
+        subject_init(&tuner.subject, &tuner.prober, question->job, err) == 0 && prepare(&tuner, err) == 0) {
+        tuner.prober.activity = "compiling variants";
+        /* The last part of the budget is for the proof. */
+        prober_end_at(&tuner.prober, tuner.prober.started_at + SWEEP_SHARE * question->budget_s);
         (question->exhaustive ? sweep_everything : descend)(&tuner);
         answer = conclude(&tuner);
     }
     evidence_fini(&tuner.evidence);
     subject_fini(&tuner.subject);
-    VEC_EACH (build, &tuner.builds) {
-        free((*build)->flags);
-        free((*build)->label);
-        free(*build);
+    prober_fini(&tuner.prober);
+    VEC_EACH (candidate, &tuner.candidates) {
+        change_fini(&(*candidate)->change);
+        free((*candidate)->label);
+        free(*candidate);
     }
-    free(tuner.builds.at);
+    free(tuner.candidates.at);
     free(tuner.kernel);
     json_decref(tuner.rows);
     json_decref(tuner.runs);

@@ -2,6 +2,7 @@
 
 #include "nvcc/demangle.h"
 #include "protocol/rpc.h"
+#include "search/fix.h"
 #include "tune/price.h"
 #include "tune/tester.h"
 
@@ -117,13 +118,12 @@ static struct probe *submit_original(struct search *search)
     double spent_s = search->baseline->cpu_s, cpu_s = 10 + 2 * spent_s;
 
     if (result != RESULT_OK)
-        cpu_s = fmin(fmin(PATIENT_CPU_S, subject->question->budget_s / 4),
-                     limits_time_s(&subject->question->job->limits));
+        cpu_s = fmin(fmin(PATIENT_CPU_S, subject->question->budget_s / 4), limits_time_s(&subject->job->limits));
     if ((result != RESULT_OK && result != RESULT_OVER_TIME) || cpu_s < 1.5 * spent_s)
         return NULL;
-    subject->prober.activity = "compiling the original";
-    return prober_ask(&subject->prober, (struct variant){DEPTH_WHOLE, .wants_output = true},
-                      subject_limits(subject, cpu_s));
+    subject->prober->activity = "compiling the original";
+    return subject_ask_within(subject, (struct variant){DEPTH_WHOLE, .wants_output = true},
+                              subject_limits(subject, cpu_s));
 }
 
 static size_t count_fixes(const finding_list *findings)
@@ -160,33 +160,35 @@ static struct fix *add_milder_fix(struct search *search, struct finding *cause, 
         VEC_PUSH(&sites, *site);
         is_milder |= site->kind->soften && site->kind->soften(&sites.at[sites.count - 1], form);
     }
+    AUTO_CHANGE struct change change = fix_change_of_sites(search, &sites);
     variant.flags = sites_flags(sites.at, sites.count);
-    if (is_milder)
-        sites_edit(&subject->program, sites.at, sites.count, &variant.edits);
     free(sites.at);
     if (!is_milder)
         return NULL;
-    subject->prober.activity = "trying a milder fix";
+    change_edits_for(&change, &subject->program, &variant.edits);
+    subject->prober->activity = "trying a milder fix";
     struct probe *probe =
-        prober_ask(&subject->prober, variant, subject_limits(subject, 10 + 2 * search->baseline->cpu_s));
-    if (!probe_compiled(prober_wait(&subject->prober, probe)))
-        return NULL;
-    double saving = search_saving(&search->whole, symptom_cost(&search->symptom, &probe->measured, NULL));
+        prober_wait(subject->prober, subject_ask(subject, variant, 10 + 2 * search->baseline->cpu_s));
+    double saving = probe_compiled(probe)
+                        ? search_saving(&search->whole, symptom_cost(&search->symptom, &probe->measured, NULL))
+                        : 0;
     if (saving < CAUSE_SHARE)
         return NULL;
-    VEC_PUSH(&cause->fixes, (struct fix){.probe = probe, .saving = saving, .risk = RISK_EDIT});
-    return &cause->fixes.at[cause->fixes.count - 1];
+    VEC_PUSH(&cause->fixes, (struct fix){change_copy(&change), .probe = probe});
+    struct fix *fix = &cause->fixes.at[cause->fixes.count - 1];
+    fix_weigh(search, cause, fix, saving);
+    return fix;
 }
 
 /* While the best cure slows the kernel, ever milder ones are tried, until they no longer cure. */
 static void seek_fast_cure(struct search *search, struct tester *tester, struct finding *cause)
 {
-    bool keeps_behaviour = true;
+    bool is_offered = true;
 
     VEC_EACH (site, &cause->sites)
-        keeps_behaviour &= site->is_fix;
+        is_offered &= site->is_offered;
     for (enum mildness form = MILDNESS_MOST + 1;
-         keeps_behaviour && form <= MILDNESS_UTMOST && is_verified_but_slower(cause->fixes.at); form++) {
+         is_offered && form <= MILDNESS_UTMOST && is_verified_but_slower(cause->fixes.at); form++) {
         struct fix *fix = add_milder_fix(search, cause, form);
 
         if (!fix)

@@ -3,4 +3,4 @@
 
 #include "search/why.h"
 
-fix_judge verify_fixes;
+fix_runner verify_fixes;

@@ -74,7 +74,7 @@ static const struct errand_kind kinds[] = {
      .recall = answers_recall_search},
     {"profile", SUBJECT_KEYS, .answer = errand_search_profile, .save = answers_save_profile,
      .recall = answers_recall_profile},
-    {"why_build", BUILD_KEYS, .answer = errand_build_why, .save = builds_save_advice,
+    {"why_build", BUILD_KEYS " known", .answer = errand_build_why, .save = builds_save_advice,
      .recall = builds_recall_advice},
     {"profile_build", BUILD_KEYS " known", .answer = errand_build_profile},
     {"flame", "profile", .answer = draw_flame},

@@ -9,6 +9,8 @@
 #include "protocol/rpc.h"
 #include "search/why.h"
 #include "store/answers.h"
+#include "store/builds.h"
+#include "store/host_commands.h"
 #include "store/lookup.h"
 #include "tune/tune.h"
 #include "tune/verify.h"
@@ -19,8 +21,9 @@
 enum { PROBE_NICENESS = 5, USUAL_SLURM_SLOTS = 16 };
 
 static struct home home;
+static json_t *first_variables; /* the compile variables that this process began its question with */
 
-void errand_search_tell(const char *method, json_t *params)
+static void tell(const char *method, json_t *params)
 {
     struct error err;
 
@@ -29,29 +32,80 @@ void errand_search_tell(const char *method, json_t *params)
 
 static void send_progress(const char *text)
 {
-    errand_search_tell("progress", json_pack("{s:s}", "text", text));
+    tell("progress", json_pack("{s:s}", "text", text));
 }
 
 static void send_preview(json_t *known)
 {
-    errand_search_tell("progress", json_pack("{s:s,s:o}", "text", "", "preview", known));
+    tell("progress", json_pack("{s:s,s:o}", "text", "", "preview", known));
 }
 
 static void send_run(json_t *run)
 {
-    errand_search_tell("ran", run);
+    tell("ran", run);
 }
 
-/* Takes the reference to `input`. The store isn't kept open, since this process forks. */
-static json_t *read_history(store_task *task, json_t *input)
+json_t *errand_search_read(store_task *task, json_t *input, struct error *err)
 {
-    struct error err;
-    struct store *store = store_open_read_only(home.database, &err);
-    json_t *result = store ? task(store, input, &err) : NULL;
+    struct store *store = store_open_read_only(home.database, err);
+    json_t *result = store ? task(store, input, err) : NULL;
 
     store_close(store);
     json_decref(input);
     return result;
+}
+
+static json_t *read_history(store_task *task, json_t *input)
+{
+    return errand_search_read(task, input, &(struct error){0});
+}
+
+static void send_profile(const json_t *profile)
+{
+    tell("profiled", json_pack("{s:O,s:O}", "job_id", json_object_get(profile, "job_id"), "answer", profile));
+}
+
+static void read_job(int64_t id, struct job *job)
+{
+    json_auto_t *json = read_history(lookup_job, json_pack("{s:I}", "job", (json_int_t)id));
+
+    job_read(job, json, &(struct error){0});
+}
+
+static json_t *read_build(int64_t id)
+{
+    return read_history(builds_read, json_pack("{s:I}", "build", (json_int_t)id));
+}
+
+static json_t *host_commands(int64_t build_id)
+{
+    return read_history(host_commands_of_build, json_pack("{s:I}", "id", (json_int_t)build_id));
+}
+
+static json_t *repeated_kernels(int64_t build_id)
+{
+    return read_history(builds_repeated_kernels, json_pack("{s:I}", "id", (json_int_t)build_id));
+}
+
+static json_t *profile_row(int64_t job_id, int64_t position)
+{
+    return read_history(builds_profile_row,
+                        json_pack("{s:I,s:I}", "job_id", (json_int_t)job_id, "position", (json_int_t)position));
+}
+
+static void adopt_variables(const json_t *variables)
+{
+    AUTO_STRINGS struct strings names = {0};
+
+    strings_add_split(&names, RECORD_VARIABLES, ' ');
+    VEC_EACH (name, &names) {
+        AUTO_FREE char *value = json_get_bytes(variables ? variables : first_variables, *name);
+
+        if (value)
+            setenv(*name, value, 1);
+        else
+            unsetenv(*name);
+    }
 }
 
 static void add_job(job_list *jobs, const json_t *json)
@@ -107,6 +161,8 @@ static void adopt_environment(const json_t *params, const json_t *job)
             json_object_del(variables, name);
     json_object_update(variables, json_object_get(job, "env"));
     json_copy_keys(variables, own, HOME_VARIABLES);
+    first_variables = json_object();
+    json_copy_keys(first_variables, variables, RECORD_VARIABLES);
     json_object_set_new(variables, "CCACHE_DISABLE", json_string("1"));
     clearenv();
     json_object_foreach (variables, name, value) {
@@ -150,6 +206,7 @@ static void end_errand(struct executor *gpu)
 {
     if (gpu)
         gpu->close(gpu);
+    json_decref(first_variables);
     home_fini(&home);
 }
 
@@ -191,6 +248,8 @@ json_t *errand_search_ask(const json_t *task, json_t *(*answer)(const struct que
         .launch = json_get_present(params, json_get_present(params, "verify") ? "verify" : "launch"),
         .exhaustive = json_get_bool(params, "exhaustive"),
         .open_executor = executor_open,
+        .adopt_variables = adopt_variables,
+        .names_budget = json_get_present(params, "budget_s"),
         .home = &home,
         .folder = folder,
         .background = json_get_bool(task, "background"),
@@ -200,7 +259,13 @@ json_t *errand_search_ask(const json_t *task, json_t *(*answer)(const struct que
         .keep_run = send_run,
         .earlier_jobs = earlier_jobs,
         .producer_of = producer_of,
+        .read_job = read_job,
         .last_launch = last_launch,
+        .read_build = read_build,
+        .host_commands = host_commands,
+        .repeated_kernels = repeated_kernels,
+        .profile_row = profile_row,
+        .keep_profile = send_profile,
     };
 
     int rc = begin_errand(task, recorded, &settings, &question.gpu, err);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "probe/question.h"
+#include "store/store.h"
 
 json_t *errand_search_why(const json_t *task, struct error *err);
 json_t *errand_search_profile(const json_t *task, struct error *err);
@@ -15,5 +16,5 @@ int errand_search_runner_main(const char *plan);
 /* Makes the task's question, and gives what `answer` says. A question about a build has an empty job. */
 json_t *errand_search_ask(const json_t *task, json_t *(*answer)(const struct question *, struct error *),
                           struct error *err);
-/* Sends a notification. Takes the reference to `params`. */
-void errand_search_tell(const char *method, json_t *params);
+/* Asks the history, from within errand_search_ask. Takes the reference to `input`. */
+json_t *errand_search_read(store_task *task, json_t *input, struct error *err);

@@ -8,7 +8,7 @@
 #include "insight/report_answers.h"
 #include "insight/report_projects.h"
 #include "protocol/rpc.h"
-#include "store/outdated.h"
+
 #include "store/projects.h"
 #include "store/summaries.h"
 
@@ -224,8 +224,7 @@ static json_t *read_rows(struct store *store, store_task *task, const json_t *ch
     json_copy_keys(input, choice, "project repository host");
     json_t *rows = *rc < 0 ? NULL : task(store, input, err);
     *rc = rows ? 0 : err->code;
-    JSON_EACH (row, task == summaries_blowups ? rows : NULL)
-        outdated_withhold(row);
+
     secrets_mask_record(rows);
     return rows;
 }

@@ -4,6 +4,7 @@
 #include "base/secrets.h"
 #include "insight/html.h"
 #include "insight/report_answers.h"
+#include "protocol/change_text.h"
 #include "store/builds.h"
 
 enum { MOST_PLACES = 4 };
@@ -29,7 +30,7 @@ static void add_table(struct text *page, const json_t *answer)
 
 static void add_details(struct text *page, const json_t *advice, const char *folder, bool is_first)
 {
-    const json_t *fix = json_get_present(advice, "fix");
+    const json_t *fix = change_text_choose(advice);
 
     html_add(page, is_first ? "<details open>" : "<details>");
     html_add(page, "<summary>%s</summary><p>%s</p><p>", json_get_string(advice, "summary"),
@@ -38,18 +39,10 @@ static void add_details(struct text *page, const json_t *advice, const char *fol
         if (place_index < MOST_PLACES)
             html_add(page, "%s<code>%s:%d</code>", place_index ? ", " : "",
                      path_below(folder, json_get_string(place, "file")), (int)json_get_integer(place, "first"));
-    html_add(page, "</p><p class=bad>%s</p>", json_get_string(fix, "warning"));
-    JSON_EACH (flag, json_object_get(fix, "remove_flags"))
-        html_add(page, "<pre><del>remove %s</del></pre>", json_string_value(flag));
-    JSON_EACH (unit, json_get_string(fix, "patch") ? NULL : json_object_get(fix, "units"))
-        html_add(page,
-                 "<p class=note>End %s with these lines, and take the files that they name out of the "
-                 "build:</p><pre><code>%s</code></pre>",
-                 path_below(folder, json_string_value(json_array_get(json_object_get(unit, "sources"), 0))),
-                 json_get_string(unit, "append"));
-    if (json_get_string(fix, "patch") || json_array_size(json_object_get(fix, "flags"))) {
+    html_add(page, "</p>");
+    if (fix) {
         html_add(page, "<details><summary>The change</summary>");
-        report_change(page, fix);
+        report_change(page, fix, folder);
         html_add(page, "</details>");
     }
     html_add(page, "</details>");

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "insight/charts.h"
 #include "nvcc/demangle.h"
+#include "protocol/change_text.h"
 #include "protocol/job_text.h"
 
 #include <string.h>
@@ -23,14 +24,10 @@ static void add_place(struct text *page, const json_t *place)
     html_add(page, "</pre>");
 }
 
-void report_change(struct text *page, const json_t *fix)
+static void add_patch(struct text *page, const char *patch)
 {
-    const char *patch = json_get_string(fix, "patch");
-
-    if (!patch && !json_array_size(json_object_get(fix, "flags")))
-        return;
     html_add(page, "<pre>");
-    for (int count = 0; patch && *patch && count < MOST_PATCH_LINES; count++) {
+    for (int count = 0; *patch && count < MOST_PATCH_LINES; count++) {
         AUTO_FREE char *line = xstrndup(patch, strcspn(patch, "\n"));
         bool heading = starts_with(line, "--- a/") || starts_with(line, "+++ b/") || line[0] == '@';
 
@@ -42,11 +39,25 @@ void report_change(struct text *page, const json_t *fix)
                  line);
         patch += strlen(line) + (patch[strlen(line)] != '\0');
     }
-    if (patch && *patch)
+    if (*patch)
         html_add(page, "<span class=note>… `ptxwatch why --patch` prints the rest</span>");
-    JSON_EACH (flag, json_object_get(fix, "flags"))
-        html_add(page, "<ins>add the flag %s</ins>", json_string_value(flag));
     html_add(page, "</pre>");
+}
+
+void report_change(struct text *page, const json_t *change, const char *folder)
+{
+    AUTO_CHANGE_TEXT struct change_text text;
+
+    change_text_init(&text, change, folder ? folder : "/");
+    if (text.patch)
+        add_patch(page, text.patch);
+    VEC_EACH (step, &text.steps) {
+        html_add(page, "<p>%s</p>", step->sentence);
+        if (step->listing)
+            html_add(page, "<pre><code>%s</code></pre>", step->listing);
+    }
+    html_add(page, text.is_proven ? "<p class=note>%s</p>" : "<p class=bad>%s</p>", text.proof);
+    html_add(page, "<p class=bad>%s</p>", text.warning);
 }
 
 static void add_figures(struct text *page, const json_t *fix, const char *side)
@@ -66,12 +77,13 @@ static void add_fix(struct text *page, const json_t *fix)
 {
     const json_t *verify = json_get_present(fix, "verify");
 
-    html_add(page, "<div><span class=note>The fix, compiled with the same command</span>");
-    report_change(page, fix);
+    html_add(page, "<div><span class=note>%s, compiled with the same command</span>",
+             change_text_is_proven(fix) ? "The fix" : "A suggestion that isn't proven");
+    report_change(page, fix, NULL);
     html_add(page, "<table><tr><th><th>CPU<th>Memory<th>Registers<th>Spills<th>Code");
     add_figures(page, fix, "before");
     add_figures(page, fix, "after");
-    html_add(page, "</table><p class=bad>%s</p>", json_get_string(fix, "warning"));
+    html_add(page, "</table>");
     if (verify)
         html_add(page, "<p>On the GPU: <b>%s</b>; %s. Kernel time %s → %s.</p>", json_get_string(verify, "status"),
                  json_get_string(verify, "reason"),
@@ -95,8 +107,8 @@ void report_blowup(struct text *page, const json_t *search)
     html_add(page, "<p>%s</p><p class=note>%s</p><p class=note>%s</p></div>", json_get_string(cause, "explanation"),
              json_get_string(json_object_get(answer, "sink"), "explanation"),
              json_get_string(json_object_get(answer, "trigger"), "explanation"));
-    if (json_get_present(cause, "fix"))
-        add_fix(page, json_object_get(cause, "fix"));
+    if (change_text_choose(cause))
+        add_fix(page, change_text_choose(cause));
     html_add(page, "</div></article>");
 }
 
@@ -130,6 +142,7 @@ void report_tuning(struct text *page, const json_t *tuning)
                      html_figure_of(AS_COUNT, variant, "registers").text,
                      html_figure_of(AS_MICROSECONDS, variant, "median_us").text);
     html_add(page, "</table>");
-    report_change(page, best);
+    if (json_get_integer(best, "changes"))
+        report_change(page, best, NULL);
     html_add(page, "</div></div></article>");
 }

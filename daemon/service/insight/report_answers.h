@@ -7,5 +7,5 @@
 void report_blowup(struct text *page, const json_t *search);
 void report_unexplained(struct text *page, const json_t *job);
 void report_tuning(struct text *page, const json_t *tuning);
-/* A fix's patch and flags. */
-void report_change(struct text *page, const json_t *fix);
+/* Paths below `folder` are given from there. */
+void report_change(struct text *page, const json_t *change, const char *folder);

@@ -12,7 +12,7 @@
 #include "server/worker.h"
 #include "store/answers.h"
 #include "store/choice.h"
-#include "store/outdated.h"
+#include "store/unjudged.h"
 
 #include <errno.h>
 #include <string.h>
@@ -33,7 +33,7 @@ struct errand {
     json_t *question; /* what makes two searches of one job the same */
     json_t *job, *result;
     json_t *chosen;   /* which job of a build was taken when none was named, and why; or NULL */
-    json_t *outdated; /* a stored answer without its doubtful patches, for when searching again fails */
+    json_t *unjudged; /* a stored answer whose fixes have no proof, for when searching again fails */
     int wait_status;
     char *folder;
     struct worker *worker;
@@ -72,8 +72,13 @@ static json_t *introduce(const struct errand *errand, json_t *answer)
 
 static void finish(struct errand *errand, json_t *result, const struct error *err)
 {
+    /* What can no longer be compiled gives an empty answer, and no error. */
+    bool says_nothing = !json_array_size(json_object_get(result, "causes")) &&
+                        !json_array_size(json_object_get(result, "advice")) && !json_get_bool(result, "complete");
+    json_t *answer = errand->unjudged && says_nothing ? errand->unjudged : result;
+
     if (errand->request)
-        request_answer(errand->request, introduce(errand, result ? result : errand->outdated), err);
+        request_answer(errand->request, introduce(errand, answer), err);
     TAILQ_REMOVE(&errand->server->errands[errand->lane], errand, link);
     begin_next(errand->server, errand->lane);
     json_decref(errand->params);
@@ -81,7 +86,7 @@ static void finish(struct errand *errand, json_t *result, const struct error *er
     json_decref(errand->job);
     json_decref(errand->result);
     json_decref(errand->chosen);
-    json_decref(errand->outdated);
+    json_decref(errand->unjudged);
     free(errand->folder);
     free(errand);
 }
@@ -95,7 +100,7 @@ static void on_saved(void *data, json_t *saved, const struct error *err)
 {
     struct errand *errand = data;
 
-    json_t *better = wants_stored_answer(errand) && !errand->outdated ? json_get_present(saved, "answer") : NULL;
+    json_t *better = wants_stored_answer(errand) && !errand->unjudged ? json_get_present(saved, "answer") : NULL;
 
     (void)err; /* The answer stands even if it couldn't be kept. */
     finish(errand, better ? better : errand->result, NULL);
@@ -231,8 +236,9 @@ static void on_looked_up(void *data, json_t *found, const struct error *err)
                      make_job_absolute(errand->params);
 
     errand->job = json_incref(json_object_get(found, "job"));
-    errand->outdated = answer && reusable && is(errand, "why") ? outdated_without_patches(answer) : NULL;
-    if ((!found && !may_go_on) || (answer && reusable && !errand->outdated)) {
+    errand->unjudged =
+        answer && reusable && among(errand->kind->name, "why why_build") ? unjudged_demote(answer) : NULL;
+    if ((!found && !may_go_on) || (answer && reusable && !errand->unjudged)) {
         finish(errand, answer, err);
         return;
     }
@@ -254,7 +260,7 @@ static void recall(struct errand *errand)
 {
     json_t *input = json_pack("{s:O}", "question", errand->question);
 
-    json_copy_keys(input, errand->params, "job cwd build");
+    json_copy_keys(input, errand->params, "job cwd build known");
     archive_read(&errand->server->archive, errand->kind->recall ? errand->kind->recall : answers_recall_job, input,
                  on_looked_up, errand);
 }

@@ -3,7 +3,11 @@
 #include "base/clock.h"
 #include "base/key.h"
 #include "base/machine.h"
+#include "protocol/change_text.h"
 #include "store/lookup.h"
+
+/* Two searches that find the same changes measure savings that differ by up to a tenth. */
+#define RIVAL_SAVING 0.9
 
 /* The keys of `answer`, which may be NULL, and then those of `input`. */
 static json_t *with_identity(const json_t *input, const json_t *answer)
@@ -36,13 +40,21 @@ static int worth(const json_t *answer)
     const json_t *causes = json_object_get(answer, "causes");
     bool has_fix = false;
 
-    JSON_EACH (cause, causes)
-        has_fix |= json_get_present(cause, "fix") != NULL;
+    JSON_EACH (finding, causes ? causes : json_object_get(answer, "advice"))
+        has_fix |= change_text_is_proven(json_object_get(finding, "fix"));
     return json_get_bool(answer, "complete")                    ? 4
            : has_fix                                            ? 3
            : json_array_size(causes)                            ? 2
            : json_array_size(json_object_get(answer, "advice")) ? 1
                                                                 : 0;
+}
+
+bool answers_say_less(const json_t *answer, const json_t *stored)
+{
+    return worth(answer) != worth(stored)
+               ? worth(answer) < worth(stored)
+               : !json_get_bool(answer, "complete") &&
+                     json_get_number(answer, "saves_cpu_s") < RIVAL_SAVING * json_get_number(stored, "saves_cpu_s");
 }
 
 json_t *answers_save_search(struct store *store, const json_t *input, struct error *err)
@@ -55,7 +67,7 @@ json_t *answers_save_search(struct store *store, const json_t *input, struct err
     json_auto_t *known = store_query_one(
         store, "SELECT answer FROM searches WHERE job_id = :job_id AND question = :question", values, err);
 
-    if (worth(json_object_get(known, "answer")) > worth(answer))
+    if (answers_say_less(answer, json_object_get(known, "answer")))
         return json_incref(known);
     if (store_run(store, "DELETE FROM searches WHERE job_id = :job_id AND question = :question", values, err) < 0)
         return NULL;

@@ -21,3 +21,6 @@ store_task answers_save_runs;
 store_task answers_recall_launch;
 /* Stores "answer" for "job_id". */
 store_task answers_save_tuning;
+
+/* Whether a new answer of `why` or `why --build` must yield to the stored one, which says more. */
+bool answers_say_less(const json_t *answer, const json_t *stored);

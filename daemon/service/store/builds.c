@@ -1,6 +1,7 @@
 #include "store/builds.h"
 
 #include "base/clock.h"
+#include "store/answers.h"
 #include "store/lookup.h"
 
 #define OF_BUILD(table) " FROM job_records j CROSS JOIN " table " ON x.job_id = j.id WHERE j.build = :id"
@@ -99,6 +100,11 @@ json_t *builds_save_advice(struct store *store, const json_t *input, struct erro
     json_t *answer = json_object_get(input, "answer");
     json_auto_t *values = json_pack("{s:O,s:s}", "answer", answer, "finished_at", clock_timestamp().text);
 
+    json_auto_t *build = json_pack("{s:O}", "id", json_object_get(answer, "build_id"));
+    json_auto_t *known = builds_known_advice(store, build, err);
+
+    if (answers_say_less(answer, json_get_present(known, "answer")))
+        return json_incref(known);
     json_object_update(values, answer);
     if (store_run(store, "DELETE FROM build_answers WHERE build_id = :build_id", values, err) < 0)
         return NULL;
@@ -123,7 +129,13 @@ json_t *builds_recall_advice(struct store *store, const json_t *input, struct er
     json_auto_t *build = lookup_build(store, input, err);
     json_t *found = build ? builds_known_advice(store, build, err) : NULL;
 
-    if (found && !json_get_bool(json_object_get(found, "answer"), "complete"))
+    bool has_patch = false;
+
+    /* The patch that is printed must be the one that was shown, even if more could still be tried. */
+    JSON_EACH (advice,
+               json_get_bool(input, "known") ? json_object_get(json_object_get(found, "answer"), "advice") : NULL)
+        has_patch |= json_get_string(json_object_get(advice, "fix"), "patch") != NULL;
+    if (found && !has_patch && !json_get_bool(json_object_get(found, "answer"), "complete"))
         json_object_set_new(found, "answer", json_null());
     return found;
 }

@@ -7,7 +7,6 @@
 #include "store/answers.h"
 #include "store/jobs.h"
 #include "store/lookup.h"
-#include "store/outdated.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -91,8 +90,7 @@ static int write_item(void *data, json_t *row, struct error *err)
         json_object_set(row, "build", json_array_size(build) ? json_array_get(build, 0) : json_null());
         json_object_del(row, "snapshot"); /* An export holds no source files. */
     }
-    if (equals(writer->kind->name, "search"))
-        outdated_withhold(row);
+
     json_object_del(row, "id");
     json_object_del(row, "job_id");
     secrets_mask_record(row);

@@ -58,9 +58,7 @@ static void add_options(const struct command *command, const char *arch, struct 
     VEC_EACH (argument, &command->arguments) {
         if (!equals(argument->name, "-gencode") || !is_only_for(argument->value, arch))
             continue;
-        AUTO_FREE char *option =
-            xformat("%s%s%s", command->words.at[argument->first], argument->count > 1 ? " " : "",
-                    argument->count > 1 ? argument->value : "");
+        AUTO_FREE char *option = recipe_spelling(command, argument);
         if (!strings_contain(options, option))
             strings_add(options, option);
     }
@@ -87,15 +85,15 @@ static void add_saving(struct advice *advice, const struct command *command, con
 
 static void advise_one(struct advisor *advisor, const architecture_list *all, const char *arch)
 {
-    struct advice advice = advice_new("architecture", ADVICE_TRADE, EFFORT_FLAGS);
-    AUTO_STRINGS struct strings options = {0};
+    struct advice advice = advice_new("architecture", RISK_TRADE, EFFORT_FLAGS);
+    struct strings *options = &advice.change.remove_flags;
     AUTO_TEXT struct text prices = {0};
     bool is_real = false;
 
     VEC_EACH (compile, &advisor->catalog.compiles)
-        add_saving(&advice, catalog_command(&advisor->catalog, *compile), *compile, arch, &options);
+        add_saving(&advice, &(*compile)->command, *compile, arch, options);
     VEC_EACH (saving, &advice.savings)
-        is_real |= has_machine_code(catalog_command(&advisor->catalog, saving->compile), arch);
+        is_real |= has_machine_code(&saving->compile->command, arch);
     VEC_EACH (cost, all)
         text_printf(&prices, "%s%s %s", prices.length ? ", " : "", cost->name, units_duration(cost->cpu_s).text);
     advice.summary = xformat(is_real ? "Leave out %s where its GPUs aren't needed"
@@ -103,13 +101,16 @@ static void advise_one(struct advisor *advisor, const architecture_list *all, co
                              arch);
     advice_say(&advice, "Each architecture has its own preprocessing, device compile and assembling: %s.",
                text_string(&prices));
-    if (!options.count)
+    if (!options->count)
         advice_say(&advice, "No option asks for %s alone; name each architecture that you need with a -gencode.",
                    arch);
-    advice.warning = is_real ? xformat("The program then has no machine code for %s.", arch)
-                             : xstrdup("The program may then not run on GPUs that are newer than its code.");
-    advice_set_fix(&advice, "remove_flags", json_of_strings(options.at));
-    advice_set_fix(&advice, "arch", json_of_string(arch));
+    change_ask_to_check(
+        &advice.change,
+        is_real ? "Check that nobody runs the program on %s, since it then has no machine code for those GPUs."
+                : "Check that nobody needs the PTX for %s, since the program may then not run on GPUs that are "
+                  "newer than its code.",
+        arch);
+    advice.arch = xstrdup(arch);
     advice.tried = advice.savings.count;
     advice.is_measured = true;
     advisor_offer(advisor, &advice);

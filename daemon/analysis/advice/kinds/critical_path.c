@@ -1,5 +1,5 @@
 /* The compile that a build waits for even with a job on every core, and what more threads do for it. */
-#include "advice/advisor.h"
+#include "advice/pace.h"
 #include "base/machine.h"
 #include "base/path.h"
 #include "nvcc/traits.h"
@@ -43,10 +43,10 @@ static double gain_of(const struct bound *bound, double length_s)
 }
 
 /* The first keeps the machine code; nvcc's own --split-compile may not. */
-static void list_flags(const struct advisor *advisor, const struct bound *bound, struct strings *tries)
+static void list_flags(const struct bound *bound, struct strings *tries)
 {
     const struct compile *compile = bound->longest;
-    const struct command *command = catalog_command(&advisor->catalog, compile);
+    const struct command *command = &compile->command;
     int threads = bound->cores < MOST_THREADS ? bound->cores : MOST_THREADS;
     double least_s = THREADED_SHARE * compile_cpu_s(compile);
     bool is_split = traits_cores_each(command, bound->cores) > 1;
@@ -66,37 +66,37 @@ static void list_flags(const struct advisor *advisor, const struct bound *bound,
 
 static void try_flags(struct advisor *advisor, const struct bound *bound, const char *flags, struct advice *advice)
 {
-    AUTO_COMPILES compile_list alone = {0};
-    AUTO_ATTEMPTS attempt_list attempts = {0};
+    AUTO_CHANGE struct change change = change_of_variant((struct variant){.flags = flags}, LEVEL_HINT);
+    AUTO_RECOMPILES recompile_list recompiles = {0};
 
     if (!advisor_may_spend(advisor, compile_cpu_s(bound->longest), flags))
         return;
-    VEC_PUSH(&alone, bound->longest);
-    attempts_run(&advisor->tasks, "compiling with more threads", &(struct change){.flags = flags}, &alone,
-                 &attempts);
-    if (!attempt_compiled(attempts.at))
+    VEC_PUSH(&change.flagged, bound->longest);
+    advisor_time(advisor, "compiling with more threads", &change, &change.flagged, &recompiles);
+    if (!recompile_compiled(recompiles.at))
         return;
-    double length_s = attempts.at->after.wall_s / advisor_pace(advisor), gain_s = gain_of(bound, length_s);
+    double length_s = recompiles.at->after.wall_s / pace_of_machine(advisor), gain_s = gain_of(bound, length_s);
     advice_say(advice, "With %s it took %s%s.", flags, units_duration(length_s).text,
-               attempts.at->same_code ? "" : ", and a kernel's code changed");
+               recompiles.at->same_machine_code ? "" : ", and a kernel's code changed");
     advice->tried = 1;
-    if (gain_s <= 0 || (advice->has_fix && advice->saves_wall_s >= RIVAL_ADVICE_SHARE * gain_s))
+    if (gain_s <= 0 || (advice->change.flags.count && advice->saves_wall_s >= RIVAL_SHARE * gain_s))
         return;
     advice->saves_wall_s = gain_s;
     advice->is_measured = true;
-    advice->risk = attempts.at->same_code ? ADVICE_SAME_CODE : ADVICE_EDIT;
-    advice_set_flags(advice, flags, &alone);
+    advice->risk = recompiles.at->same_machine_code ? RISK_SAME_CODE : RISK_EDIT;
+    change_fini(&advice->change);
+    advice->change = change_copy(&change);
 }
 
 /* Every part parses the headers again, and the largest kernel stays whole. */
 static void estimate_splitting(const struct advisor *advisor, const struct bound *bound, struct advice *advice)
 {
     const struct compile *compile = bound->longest;
-    int architectures = traits_architectures(catalog_command(&advisor->catalog, compile));
+    int architectures = traits_architectures(&compile->command);
     double largest = 0, code_s = compile_code_s(compile), shared_s = compile_cpu_s(compile) - code_s;
     struct job job;
 
-    advisor->question->read_job(compile->job.id, &job);
+    advisor->prober->question->read_job(compile->job.id, &job);
     VEC_EACH (kernel, &job.measured.kernels)
         largest = fmax(largest, (double)kernel->code_bytes * architectures / fmax(1, compile->code_bytes));
     double parts =
@@ -113,12 +113,12 @@ static void estimate_splitting(const struct advisor *advisor, const struct bound
     }
     advice_say(advice, "By its kernels' sizes, %.0f files in its place would take about %s each, for %s more CPU.",
                parts, units_duration(length_s).text, units_duration((parts - 1) * shared_s).text);
-    advice->saves_wall_s = advice->has_fix ? advice->saves_wall_s : gain_of(&after, length_s);
+    advice->saves_wall_s = advice->change.flags.count ? advice->saves_wall_s : gain_of(&after, length_s);
 }
 
 static void advise(struct advisor *advisor)
 {
-    struct advice advice = advice_new("critical_path", ADVICE_SAME_CODE, EFFORT_FLAGS);
+    struct advice advice = advice_new("critical_path", RISK_SAME_CODE, EFFORT_FLAGS);
     struct bound bound = bound_of(advisor);
     const char *name = path_base(bound.longest->job.source);
     AUTO_STRINGS struct strings tries = {0};
@@ -126,15 +126,17 @@ static void advise(struct advisor *advisor)
     advice_say(&advice,
                "%s takes %s, and without waiting for it the build could end in %s on this machine's %d cores.",
                name, units_duration(bound.length_s).text, units_duration(bound.rest_s).text, bound.cores);
-    list_flags(advisor, &bound, &tries);
+    list_flags(&bound, &tries);
     VEC_EACH (flags, &tries)
         try_flags(advisor, &bound, *flags, &advice);
+    advisor_prove(advisor, &advice, NULL);
     estimate_splitting(advisor, &bound, &advice);
-    advice.summary =
-        xformat(advice.has_fix ? "Give %s more threads, and start it first" : "Split %s, and start it first", name);
+    advice.summary = xformat(advice.change.flags.count ? "Give %s more threads, and start it first"
+                                                       : "Split %s, and start it first",
+                             name);
     advice_add_place(&advice, advisor_place_of(advisor, bound.longest));
     if (advice.saves_wall_s <= 0)
-        advisor_note(advisor, "%s", text_string(&advice.explanation));
+        advisor_note(advisor, "%s", advice.explanation);
     advisor_offer(advisor, &advice);
 }
 

@@ -1,8 +1,7 @@
 /* The price of the options that add debugging information. */
-#include "advice/advisor.h"
+#include "advice/pace.h"
 
 #include <math.h>
-#include <string.h>
 
 static const struct debug_flag {
     const char *spellings; /* the usual one first */
@@ -18,7 +17,7 @@ static void list_users(const struct advisor *advisor, const struct debug_flag *f
                        struct strings *spellings)
 {
     VEC_EACH (compile, &advisor->catalog.compiles) {
-        const struct command *command = catalog_command(&advisor->catalog, *compile);
+        const struct command *command = &(*compile)->command;
         const char *word = NULL;
 
         VEC_EACH (argument, &command->arguments)
@@ -32,15 +31,15 @@ static void list_users(const struct advisor *advisor, const struct debug_flag *f
 }
 
 /* None of these options changes the first two stages, so those show the pace of this very compile. */
-static double pace_of(const struct attempt *attempt)
+static double pace_of(const struct recompile *recompile)
 {
-    const double *before_s = attempt->compile->phase_s;
+    const double *before_s = recompile->compile->phase_s;
     double after_s[PHASE_COUNT];
 
-    build_phases(&attempt->after, after_s);
+    compile_divide_into_phases(&recompile->after, after_s);
     double now_s = after_s[PHASE_PREPROCESS] + after_s[PHASE_CUDAFE],
            then_s = before_s[PHASE_PREPROCESS] + before_s[PHASE_CUDAFE];
-    return now_s > 0 && then_s > 0 && fabs(log(now_s / then_s)) > STEADY_PACE ? now_s / then_s : 1;
+    return now_s > 0 && then_s > 0 && !pace_is_steady(now_s / then_s) ? now_s / then_s : 1;
 }
 
 static void price(struct advisor *advisor, const struct debug_flag *flag, const compile_list *users,
@@ -48,30 +47,28 @@ static void price(struct advisor *advisor, const struct debug_flag *flag, const 
 {
     AUTO_FREE char *what = xformat("the price of %s", spellings->at[0]);
     AUTO_COMPILES compile_list sample = {0};
-    AUTO_ATTEMPTS attempt_list attempts = {0};
-    bool same_code = true;
+    AUTO_RECOMPILES recompile_list recompiles = {0};
 
     advisor_sample(advisor, users, &sample);
     if (!advisor_may_spend(advisor, compiles_cpu_s(&sample), what))
         return;
-    attempts_run(&advisor->tasks, "compiling without a flag", &(struct change){.dropped = flag->spellings}, &sample,
-                 &attempts);
-    struct advice advice = advice_new("flag", ADVICE_TRADE, EFFORT_FLAGS);
-    VEC_EACH (attempt, &attempts) {
-        if (attempt_compiled(attempt))
-            advice_add_attempt(&advice, attempt, pace_of(attempt));
-        same_code &= attempt->same_code;
-    }
+    struct advice advice = advice_new("flag", RISK_TRADE, EFFORT_FLAGS);
+    advice.change.claim = LEVEL_HINT;
+    strings_add_all(&advice.change.remove_flags, spellings->at);
+    compiles_join(&advice.change.flagged, users);
+    advisor_time(advisor, "compiling without a flag", &advice.change, &sample, &recompiles);
+    VEC_EACH (recompile, &recompiles)
+        if (recompile_compiled(recompile))
+            advice_add_saving(&advice, recompile->compile, &recompile->after, pace_of(recompile));
     advice_extrapolate(&advice, users);
     advice.is_measured = advisor_sample_suffices(advice.tried, users->count);
     advice.summary = xformat("Leave out %s where it isn't needed", spellings->at[0]);
-    advice.warning = xstrdup(flag->loss);
+    change_warn(&advice.change, "%s", flag->loss);
     double cost_s = advice_alone_s(&advice);
     size_t tried = advice.tried;
     advice_say(&advice, "%s costs %s in the %zu compile%s with it.", spellings->at[0],
                units_duration(fmax(0, cost_s)).text, users->count, plural((long long)users->count));
-    advice_set_fix(&advice, "remove_flags", json_of_strings(spellings->at));
-    advice_set_fix(&advice, "same_code", json_boolean(same_code));
+    advisor_prove(advisor, &advice, NULL);
     if (advisor_offer(advisor, &advice) || !tried)
         return;
     if (cost_s < -LEAST_FILE_SHARE * compiles_cpu_s(users))

@@ -1,9 +1,13 @@
 /* The same kernel, compiled and shipped by several files. */
-#include "advice/advisor.h"
+
 #include "advice/kernel_removal.h"
+#include "advice/pace.h"
 #include "base/path.h"
+#include "base/sentences.h"
+#include "change/judge.h"
 #include "nvcc/demangle.h"
 #include "nvcc/traits.h"
+#include "source/conditionals.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,20 +45,16 @@ static int by_position(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* Each program needs a copy of its own. So only the first file's fellows count, and at most one file with a main.
- */
+/* Each program needs a copy of its own, so only the files count that are known to go where the first one does. */
 static void keep_one_program(struct catalog *catalog, compile_list *compiles)
 {
     AUTO_FREE char *first = NULL;
-    size_t mains = 0, kept = 0;
+    size_t kept = 0;
 
-    VEC_EACH (compile, compiles)
-        mains += catalog_has_main(catalog, *compile);
     VEC_EACH (compile, compiles) {
-        if (mains > 1 && catalog_has_main(catalog, *compile))
-            continue;
         AUTO_FREE char *destination = catalog_destination(catalog, *compile);
-        first = first ? first : xstrdup(destination);
+
+        first = first || !destination ? first : xstrdup(destination);
         if (equals(first, destination))
             compiles->at[kept++] = *compile;
     }
@@ -91,13 +91,13 @@ static void add_kernel(struct catalog *catalog, repeat_list *repeats, struct tab
 
 static repeat_list list_repeats(struct advisor *advisor)
 {
-    json_auto_t *kernels = advisor->question->repeated_kernels(advisor->question->build->id);
+    json_auto_t *kernels = advisor->prober->question->repeated_kernels(advisor->build->id);
     struct table by_id = {0}, by_compiles = {0};
     repeat_list repeats = {0};
     int architectures = 1;
 
     VEC_EACH (compile, &advisor->catalog.compiles) {
-        int own = traits_architectures(catalog_command(&advisor->catalog, *compile));
+        int own = traits_architectures(&(*compile)->command);
 
         table_set(&by_id, &(*compile)->job.id, sizeof(int64_t), (void *)*compile);
         architectures = own > architectures ? own : architectures;
@@ -136,7 +136,7 @@ static double promise(struct advisor *advisor)
     return total_s;
 }
 
-static const struct compile *keeper_of(const struct repeat *repeat)
+static const struct compile *owner_of(const struct repeat *repeat)
 {
     return repeat->compiles.at[repeat->compiles.count - 1];
 }
@@ -147,82 +147,78 @@ static bool declare_elsewhere(struct advisor *advisor, const struct repeat *repe
 
     VEC_EACH (compile, &repeat->compiles) {
         const struct source *source = catalog_source(&advisor->catalog, (*compile)->job.source);
+        int last_include = source ? source_find_include(source, LAST_INCLUDE) : 0;
 
-        if (!source || !catalog_last_include(source) || !advisor_is_plain(advisor, *compile) ||
-            !catalog_is_read_once(&advisor->catalog, source->path) ||
-            (*compile == keeper_of(repeat) && catalog_has_main(&advisor->catalog, *compile)))
+        if (!last_include || conditionals_around(source, last_include) || !advisor_is_plain(*compile) ||
+            catalog_readers(&advisor->catalog, source->path)->count > 1)
             return false;
         VEC_EACH (name, &repeat->names) {
             AUTO_FREE char *line = xformat("extern template __global__ %s;", *name);
 
-            if (*compile == keeper_of(repeat))
-                change_append_line(&edits, source, line + strlen("extern "));
+            if (*compile == owner_of(repeat))
+                edits_append_line(&edits, source, line + strlen("extern "));
             else
-                edits_add_line(&edits, source, catalog_last_include(source) + 1, line);
+                edits_add_line(&edits, source, last_include + 1, line);
         }
     }
     change_add_edits(change, &edits);
     return true;
 }
 
-/* Returns whether the advice now has a patch that every one of its files has compiled with. */
+/* Returns whether the advice now has a proven patch. */
 static bool try_patch(struct advisor *advisor, const struct repeat *repeat, struct advice *advice)
 {
-    const struct compile *keeper = keeper_of(repeat);
-    bool needs_flag = strtol(keeper->job.toolkit ? keeper->job.toolkit : "", NULL, 10) >= 13 &&
-                      !traits_is_relocatable(catalog_command(&advisor->catalog, keeper));
-    AUTO_ATTEMPTS attempt_list attempts = {0};
-    bool works = tasks_would_fit(&advisor->tasks, compiles_cpu_s(&repeat->compiles) - repeat->expected_s,
-                                 repeat->compiles.count) &&
-                 declare_elsewhere(advisor, repeat, &advice->change);
+    const struct compile *owner = owner_of(repeat);
+    bool needs_flag = strtol(owner->job.toolkit ? owner->job.toolkit : "", NULL, 10) >= 13 &&
+                      !traits_is_relocatable(&owner->command);
+    AUTO_RECOMPILES recompile_list recompiles = {0};
+    struct change *change = &advice->change;
 
-    advice->change.flags = needs_flag ? SHARED_STUBS : NULL;
-    if (works)
-        attempts_run(&advisor->tasks, "compiling a kernel once", &advice->change, &repeat->compiles, &attempts);
-    VEC_EACH (attempt, &attempts)
-        works &= attempt_compiled(attempt) && attempt->same_code &&
-                 attempt->keeps_kernels == (attempt->compile == keeper);
-    if (!works) {
-        change_fini(&advice->change);
+    *change = change_of_variant((struct variant){.flags = needs_flag ? SHARED_STUBS : NULL}, LEVEL_SAME_PROGRAM);
+    change->moves_code = true;
+    if (needs_flag)
+        compiles_join(&change->flagged, &repeat->compiles);
+    double cpu_s =
+        judge_cost_s(change, &repeat->compiles, 1 - repeat->expected_s / compiles_cpu_s(&repeat->compiles));
+    if (prober_has_time_for(advisor->prober, cpu_s, repeat->compiles.count) &&
+        declare_elsewhere(advisor, repeat, change))
+        judge_change(&advisor->catalog, change, &recompiles);
+    if (change->proof.differences.kernels.count || change->proof.differences.host.count)
+        advice_say(advice, "An extern template would change the program, because %s.", change->proof.doubt);
+    if (!change_is_proven(change)) {
+        change_fini(change);
         return false;
     }
-    VEC_EACH (attempt, &attempts)
-        if (attempt->compile != keeper)
-            advice_add_attempt(advice, attempt, advisor_pace(advisor));
-    if (needs_flag)
-        advice_set_flags(advice, SHARED_STUBS, &repeat->compiles);
+    VEC_EACH (recompile, &recompiles)
+        if (recompile->compile != owner)
+            advice_add_saving(advice, recompile->compile, &recompile->after, pace_of_machine(advisor));
     advice->is_measured = true;
     advice->effort = needs_flag ? EFFORT_FLAGS : EFFORT_PATCH;
-    advice->warning = xstrdup("The objects of these files must go into the same program or library.");
+    change_warn(change, "Any other program that links one of these files must then link %s too.",
+                path_base(owner->job.source));
     advice_say(advice, "The patch instantiates %s in %s, and declares that in the others.",
-               repeat->names.count == 1 ? "it" : "them", path_base(keeper->job.source));
+               repeat->names.count == 1 ? "it" : "them", path_base(owner->job.source));
     return true;
-}
-
-static json_t *ask(struct advisor *advisor, const struct repeat *repeat, task_function *run, struct advice *advice)
-{
-    struct task_plan plan = {.activity = "weighing a repeated kernel", .run = run, .data = &repeat->names};
-    json_auto_t *results = tasks_collect(&advisor->tasks, &plan, &(compile_list){repeat->compiles.at, 1, 1});
-
-    JSON_EACH (place, json_object_get(json_array_get(results, 0), "places"))
-        advice_add_place_json(advice, place);
-    return json_incref(json_array_get(results, 0));
 }
 
 /* The kernels are the same in all, so what one file saves, each does. */
 static void measure_removal(struct advisor *advisor, const struct repeat *repeat, struct advice *advice)
 {
-    json_auto_t *result = ask(advisor, repeat, kernel_removal_measure, advice);
     const struct compile *first = repeat->compiles.at[0];
-    struct attempt attempt = attempt_read(first, json_object_get(result, "attempt"));
+    AUTO_RECOMPILES recompile_list without = {0};
+    AUTO_CHANGE struct change removal = {0};
     struct saving saving = {0};
 
-    advice->is_measured = attempt_compiled(&attempt) && attempt.lost_bytes >= repeat->code_bytes / 2;
+    kernel_removal_plan(advisor->prober, first, &repeat->names, WITH_LIBRARY_CALLS, advice, &removal);
+    if (removal.edits.count)
+        advisor_time(advisor, "weighing a repeated kernel", &removal, &(compile_list){&first, 1, 1}, &without);
+    advice->is_measured =
+        without.count && recompile_compiled(without.at) && without.at->lost_bytes >= repeat->code_bytes / 2;
     if (advice->is_measured) {
-        advice_add_attempt(advice, &attempt, advisor_pace(advisor));
+        advice_add_saving(advice, first, &without.at->after, pace_of_machine(advisor));
         saving = advice->savings.at[--advice->savings.count];
         for (int i = 0; i < PHASE_COUNT; i++)
-            saving.phase_s[i] *= fmin(1, repeat->code_bytes / attempt.lost_bytes);
+            saving.phase_s[i] *= fmin(1, repeat->code_bytes / without.at->lost_bytes);
     } else {
         saving.phase_s[PHASE_PTXAS] = code_share(repeat, first) * first->phase_s[PHASE_PTXAS];
         saving.phase_s[PHASE_CICC] =
@@ -235,14 +231,14 @@ static void measure_removal(struct advisor *advisor, const struct repeat *repeat
             own.phase_s[i] = fmin(saving.phase_s[i], own.compile->phase_s[i]);
         VEC_PUSH(&advice->savings, own);
     }
-    measurement_fini(&attempt.after);
+
     advice_say(advice, "Launch %s from an ordinary function in one file, and call that from the others.",
                repeat->names.count == 1 ? "it" : "them");
 }
 
 static void advise_one(struct advisor *advisor, const struct repeat *repeat)
 {
-    struct advice advice = advice_new("repeated_kernel", ADVICE_SAME_CODE, EFFORT_REGROUPING);
+    struct advice advice = advice_new("repeated_kernel", RISK_SAME_CODE, EFFORT_REGROUPING);
     AUTO_STRINGS struct strings templates = {0};
 
     strings_add_owned(&templates, demangle_template(repeat->names.at[0]));
@@ -252,13 +248,15 @@ static void advise_one(struct advisor *advisor, const struct repeat *repeat)
         if (!strings_contain(&templates, template))
             strings_add(&templates, template);
     }
-    AUTO_FREE char *kernels = advice_list_names(&templates), *sources = advice_list_sources(&repeat->compiles);
+    AUTO_FREE char *kernels = sentences_list(&templates), *sources = compiles_name(&repeat->compiles);
     advice.summary = xformat("Compile %s%s once, and not %zu times", templates.at[0],
-                             templates.count > 1 ? " and its companions" : "", repeat->compiles.count);
+                             templates.count > 1 ? " and other kernels" : "", repeat->compiles.count);
     advice_say(&advice, "%s each compile the same kernel%s (%s), with %s of machine code.", sources,
                plural((long long)repeat->names.count), kernels, units_size((int64_t)repeat->code_bytes).text);
-    json_auto_t *located = ask(advisor, repeat, kernel_removal_locate, &advice);
-    if (!json_get_bool(located, "own") || !try_patch(advisor, repeat, &advice))
+    AUTO_CHANGE struct change removal = {0};
+    if (!kernel_removal_plan(advisor->prober, repeat->compiles.at[0], &repeat->names, ONLY_OWN_KERNELS, &advice,
+                             &removal) ||
+        !try_patch(advisor, repeat, &advice))
         measure_removal(advisor, repeat, &advice);
     if (!json_array_size(advice.places))
         VEC_EACH (compile, &repeat->compiles)

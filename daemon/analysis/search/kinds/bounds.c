@@ -1,5 +1,5 @@
 /* __launch_bounds__ and __maxnreg__, which cap a kernel's registers. */
-#include "nvcc/registers.h"
+
 #include "search/site.h"
 #include "source/macros.h"
 
@@ -55,7 +55,10 @@ static void find(const struct site_query *query, struct node *kernel, site_list 
         return;
     AUTO_FREE char *text = spelled_out(query->program, &site);
     site.share = fmin(1, kernel->weight / query->total_weight) * (pressed ? 1 : 0.1);
-    site.is_fix = true;
+    site.is_offered = true;
+    if (!token_is(kernel->source, site.first, BOUNDS))
+        site.check_first = "The patch spells out the macro that holds the bounds. Check that it means the same in "
+                           "your other configurations, or edit the macro instead.";
     site.preference = 1.2;
     if (strchr(text, ',') &&
         strstr(text, "__launch_bounds__")) { /* The milder edit keeps the block size, and asks for one block. */
@@ -92,15 +95,18 @@ static void edit(const struct program *program, const struct site *site, edit_li
     rewrite(program, site, site->factor ? NULL : "", edits);
 }
 
-void bounds_set(const struct program *program, struct node *kernel, int threads, int blocks, edit_list *edits)
+bool bounds_set(const struct program *program, struct node *kernel, int threads, int blocks, edit_list *edits)
 {
     AUTO_FREE char *bounds = xformat("__launch_bounds__(%d, %d)", threads, blocks);
     struct site site;
 
-    if (find_bounds(program, kernel, &site))
+    if (!find_bounds(program, kernel, &site))
+        edits_add(edits, kernel->source, token_at(kernel->source, kernel->name)->offset, 0, xformat("%s ", bounds));
+    else if (token_is(kernel->source, site.first, BOUNDS))
         rewrite(program, &site, bounds, edits);
     else
-        edits_add(edits, kernel->source, token_at(kernel->source, kernel->name)->offset, 0, xformat("%s ", bounds));
+        return false;
+    return true;
 }
 
 static char *explain(const struct program *program, const struct site *site)
@@ -113,27 +119,4 @@ static char *explain(const struct program *program, const struct site *site)
                    text, kernel);
 }
 
-/* The largest block that the hungriest kernel can have; `symbol`'s alone, if that is among them. */
-static int largest_block(const kernel_list *kernels, const char *symbol)
-{
-    int64_t any = 0, named = 0;
-
-    VEC_EACH (kernel, kernels) {
-        any = kernel->registers > any ? kernel->registers : any;
-        named = kernel->registers > named && equals(kernel->symbol, symbol) ? kernel->registers : named;
-    }
-    return WARP_THREADS * registers_most_warps(named ? named : any, MOST_BLOCK_THREADS / WARP_THREADS);
-}
-
-char *bounds_warn(const struct site *site, const kernel_list *before, const kernel_list *after, const char *symbol)
-{
-    int threads = largest_block(after, symbol);
-
-    if (site->factor || threads >= largest_block(before, symbol))
-        return NULL;
-    return xformat("With its new registers the kernel no longer launches with more than %d threads in a block.",
-                   threads);
-}
-
-const struct kind kind_bounds = {
-    .name = "launch_bounds", .find = find, .edit = edit, .explain = explain, .warn = bounds_warn};
+const struct kind kind_bounds = {.name = "launch_bounds", .find = find, .edit = edit, .explain = explain};

@@ -1,6 +1,5 @@
 /* Large objects that are passed, returned or copied by value. */
 #include "base/units.h"
-#include "search/safety.h"
 #include "search/site.h"
 #include "source/constants.h"
 #include "source/program.h"
@@ -8,6 +7,10 @@
 #include <math.h>
 
 #define COPY_INSTRUCTIONS_PER_BYTE 0.5
+
+#define CHECK_FIRST \
+    "Check that nothing writes to the original while the copy is in use: through another argument, a pointer or " \
+    "another thread, in any caller. A function's other declarations must change too."
 
 enum { IN_PLACE = 1 }; /* a site's factor: the copy is changed, so its edit changes the original */
 
@@ -77,6 +80,7 @@ static bool is_large(const struct site_query *query, struct site *site, int name
         return false;
     struct size_guess size = constants_size(query->program, source, site->first, name - 1);
     site->detail = name;
+    site->check_first = CHECK_FIRST;
     site->amount = size.exact ? size.bytes : 0;
     site->factor = is_written(source, name, scope_end) ? IN_PLACE : 0;
     site->preference = site->factor == IN_PLACE ? 0.8 : 1.1;
@@ -90,7 +94,7 @@ static void add_site(struct site site, int scope_end, site_list *sites)
     if (site.factor == IN_PLACE || !is_lent(site.node->source, site.detail, scope_end) ||
         tokens_find(site.node->source, site.first, site.detail, "const") != NO_TOKEN)
         return;
-    site.is_fix = false;
+    site.is_offered = false;
     site.factor = IN_PLACE;
     site.preference = 0.8;
     VEC_PUSH(sites, site);
@@ -123,8 +127,7 @@ static void add_parameter(const struct site_query *query, struct site site, int 
     copying = fmax(copying, bytes * COPY_INSTRUCTIONS_PER_BYTE * fmax(calls, function->copies) / 4);
     site.share = fmin(1, copying / query->total_weight);
     /* A kernel can't take a reference to the host's memory. */
-    site.is_fix =
-        !is_kernel && site.factor != IN_PLACE && safety_of_parameter(query->program, body_of(&site), site.detail);
+    site.is_offered = !is_kernel && site.factor != IN_PLACE;
     if (is_kernel)
         VEC_PUSH(sites, site);
     else
@@ -186,7 +189,7 @@ static void find_copy(const struct site_query *query, struct node *statement, si
     if (!large && !(site.detail && token_is(source, equal - 2, "auto") && statement->own_weight > 4 * LARGE_BYTES))
         return;
     site.share = fmin(1, fmax(statement->weight, site.share * COPY_INSTRUCTIONS_PER_BYTE) / query->total_weight);
-    site.is_fix = site.factor != IN_PLACE && safety_of_copy(query->program, statement, site.detail);
+    site.is_offered = site.factor != IN_PLACE;
     add_site(site, statement->parent->last, sites);
 }
 
@@ -264,12 +267,9 @@ static char *explain(const struct program *program, const struct site *site)
     AUTO_FREE char *function = site->node->kind == NODE_FUNCTION ? node_title(site->node) : xstrdup("The lambda");
     AUTO_FREE char *size =
         site->amount > 0 ? xformat("about %s", units_size((int64_t)site->amount).text) : xstrdup("a large object");
-    const char *advice = site->is_fix ? ""
-                         : site->factor == IN_PLACE
+    const char *advice = site->factor == IN_PLACE
                              ? " It is changed afterwards, so no patch is safe: update one object in place."
-                             : " There is no patch, since the original may change while the copy is in use. Check "
-                               "that nothing writes to it meanwhile, through another argument, a pointer or "
-                               "another thread; then make the copy a const reference.";
+                             : "";
 
     if (site->kind == &kind_copy)
         return xformat("%s is a copy of %s, made word by word.%s", name, size, advice);

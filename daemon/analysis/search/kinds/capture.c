@@ -1,5 +1,4 @@
 /* A lambda that captures a large object by value, so that each copy of the lambda copies it. */
-#include "search/safety.h"
 #include "search/site.h"
 #include "source/constants.h"
 #include "source/program.h"
@@ -62,7 +61,9 @@ static void find(const struct site_query *query, struct node *statement, site_li
         site.detail = at;
         site.share = fmin(1, function->weight / query->total_weight);
         site.preference = 1.1;
-        site.is_fix = safety_of_capture(query->program, statement, open);
+        site.is_offered = true;
+        site.check_first = "Check that the object outlives the lambda, stays as it is meanwhile, and lies in "
+                           "memory that the device can read.";
         VEC_PUSH(sites, site);
     }
 }
@@ -83,9 +84,8 @@ static char *explain(const struct program *program, const struct site *site)
     AUTO_FREE char *captures = tokens_text(site->node->source, site->first, site->last);
 
     (void)program;
-    return xformat(
-        "%s holds a large object by value, and every copy of the lambda copies it word by word.%s", captures,
-        site->is_fix ? "" : " Capture a reference, if the object outlives the lambda and stays as it is.");
+    return xformat("%s holds a large object by value, and every copy of the lambda copies it word by word.",
+                   captures);
 }
 
 const struct kind kind_capture = {.name = "by_value", .find = find, .edit = edit, .explain = explain};

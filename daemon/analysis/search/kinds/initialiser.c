@@ -1,5 +1,4 @@
 /* Huge initialisers. In a function, each thread stores every value on entry. */
-#include "search/safety.h"
 #include "search/site.h"
 
 #include <math.h>
@@ -28,13 +27,14 @@ static void find(const struct site_query *query, struct node *node, site_list *s
     if (site.amount < LEAST_VALUES && !(on_stack && node->own_weight > 8 * LEAST_VALUES))
         return;
     site.detail = brace;
-    site.is_fix = on_stack && safety_of_table(query->program, node, brace);
+    site.is_offered = on_stack;
+    site.check_first = "Check that the table is only read, and that none of its values differs between calls.";
     site.share =
         fmin(1, fmax(node->weight, site.amount * (on_stack ? 0.5 : GLOBAL_VALUE_WEIGHT)) / query->total_weight);
     site.preference = on_stack ? 1.1 : 0.7;
     VEC_PUSH(sites, site);
-    if (site.is_fix) { /* For when the compiler won't have it constant. */
-        site.is_fix = false;
+    if (site.is_offered) { /* For when the compiler won't have it constant. */
+        site.is_offered = false;
         site.preference = 0.5;
         VEC_PUSH(sites, site);
     }
@@ -48,7 +48,7 @@ static void edit(const struct program *program, const struct site *site, edit_li
     int bracket = tokens_find(source, node->first, site->detail, "[");
 
     (void)program;
-    if (site->is_fix) {
+    if (site->is_offered) {
         edits_insert_before(edits, source, node->first, is_constant ? "static " : "static const ");
         return;
     }
@@ -71,10 +71,10 @@ static char *explain(const struct program *program, const struct site *site)
         return xformat("This initialiser has %s values, and each one becomes a store in every copy of the "
                        "function. A static const table is data instead of code.%s",
                        values,
-                       site->is_fix ? ""
-                                    : " There is no patch, since this one may be written, be handed on or differ "
-                                      "between calls. Check that it is only read, and keep what changes in a "
-                                      "variable of its own; then make it static const.");
+                       site->is_offered
+                           ? ""
+                           : " This one is written, or differs between calls, so there is no patch. Keep what "
+                             "changes in a variable of its own; then make the rest static const.");
     return xformat("This initialiser has %s values for the compiler to carry. Load them at run time instead.",
                    values);
 }

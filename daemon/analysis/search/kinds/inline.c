@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-#define FORCING "__forceinline__ __inline_hint__ always_inline __always_inline__"
+#define FORCING_KEYWORDS "__forceinline__ __inline_hint__"
+#define FORCING FORCING_KEYWORDS " always_inline __always_inline__"
 #define CALL_INSTRUCTIONS 40.0
 enum { LONG_FUNCTION_LINES = 100 };
 
@@ -38,7 +39,7 @@ static void find(const struct site_query *query, struct node *function, site_lis
     if (site.detail == NO_TOKEN)
         return;
     site.amount = copies;
-    site.is_fix = true;
+    site.is_offered = true;
     site.keep = copies > 1 ? fmin(1, 1 / copies + copies * CALL_INSTRUCTIONS / function->weight) : 0.95;
     /* Of a tree that one template makes, a function or two stays for each level. */
     if (copies > 1 && templates_is_recursive(function))
@@ -49,42 +50,44 @@ static void find(const struct site_query *query, struct node *function, site_lis
         VEC_PUSH(sites, site);
 }
 
-/* Whether the function may be defined in several units, so that it must stay inline for the linker. */
-static bool needs_inline_linkage(const struct program *program, const struct node *function)
+/* Whether it is inline for the linker without its __forceinline__, or needn't be. */
+static bool keeps_its_linkage(const struct program *program, const struct node *function)
 {
     const struct source *source = function->source;
     bool is_template = token_is(source, function->first, "template") && !token_is(source, function->first + 2, ">");
 
-    return !ends_with(source->path, ".cu") && !function->parent && !is_template &&
-           find_mention(program, function, "static inline __inline__ constexpr") == NO_TOKEN;
+    return function->parent || is_template ||
+           find_mention(program, function, "static inline __inline__ constexpr") != NO_TOKEN;
 }
 
+/* On lines of its own, before the token. */
+static void add_for_device_only(const struct source *source, int token, edit_list *edits)
+{
+    const struct token *first = token_at(source, token);
+    uint32_t start = source->lines.at[first->line - 1];
+    bool starts_line = start + strspn(source->text + start, " \t") == first->offset;
+    const char *end = source_line_end(source, first->line);
+
+    edits_add(edits, source, starts_line ? start : first->offset, 0,
+              xformat("%s#ifdef __CUDA_ARCH__%s__noinline__%s#endif%s", starts_line ? "" : end, end, end, end));
+}
+
+/* A macro may mean something else to another compiler, so it stays. __noinline__ wins over what it forces. */
 static void edit(const struct program *program, const struct site *site, edit_list *edits)
 {
     const struct node *function = site->node;
     const struct source *source = function->source;
     int forcing = find_mention(program, function, FORCING);
 
-    if (forcing == NO_TOKEN) {
+    if (token_is(source, forcing, FORCING_KEYWORDS))
+        edits_replace(edits, source, forcing, forcing,
+                      keeps_its_linkage(program, function) ? "__noinline__" : "__noinline__ inline");
+    else if (node_enclosing(function, NODE_MACRO) ||
+             (!site_is_in_portable_code(function) &&
+              (forcing == NO_TOKEN || find_mention(program, function, "__host__") == NO_TOKEN)))
         edits_insert_after(edits, source, macros_use_end(program, source, site->detail), " __noinline__");
-        return;
-    }
-    const char *qualifier = needs_inline_linkage(program, function) ? "__noinline__ inline" : "__noinline__";
-    AUTO_FREE char *expanded = macros_expand(program, source, forcing);
-    AUTO_STRINGS struct strings words = {0};
-    AUTO_TEXT struct text replaced = {0};
-
-    strings_add_split(&words, expanded, ' ');
-    VEC_EACH (word, &words) {
-        const char *attribute = strstr(*word, "always_inline") && !among(*word, FORCING) ? "__noinline__" : NULL;
-
-        text_printf(&replaced, "%s%s", replaced.length ? " " : "",
-                    attribute                        ? attribute
-                    : equals(*word, "always_inline") ? "noinline"
-                    : among(*word, FORCING)          ? qualifier
-                                                     : *word);
-    }
-    edits_replace(edits, source, forcing, macros_use_end(program, source, forcing), text_string(&replaced));
+    else
+        add_for_device_only(source, site->detail, edits);
 }
 
 static char *explain(const struct program *program, const struct site *site)

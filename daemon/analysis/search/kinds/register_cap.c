@@ -12,7 +12,7 @@ static void find(const struct site_query *query, struct node *kernel, site_list 
     struct site site = site_on(&kind_register_cap, kernel, kernel->first, node_header_end(kernel));
     site.share = 1;
     site.preference = 1.1;
-    site.is_fix = true;
+    site.is_offered = true;
     VEC_PUSH(sites, site);
 }
 
@@ -27,4 +27,4 @@ static char *explain(const struct program *program, const struct site *site)
 }
 
 const struct kind kind_register_cap = {
-    .name = "register_cap", .find = find, .explain = explain, .warn = bounds_warn, .flags = "-maxrregcount=255"};
+    .name = "register_cap", .find = find, .explain = explain, .flags = "-maxrregcount=255"};

@@ -1,6 +1,5 @@
 /* An accessor that returns a copy of a large object that it could refer to. Aliases hide its size; its code
  * doesn't. */
-#include "search/safety.h"
 #include "search/site.h"
 #include "source/program.h"
 
@@ -60,7 +59,8 @@ static void find(const struct site_query *query, struct node *function, site_lis
         fmin(1, 4 * weight / query->total_weight); /* The caller copies it again, and keeps it in memory. */
     if (!returns || weight < LEAST_COPY_WEIGHT)
         return;
-    site.is_fix = safety_of_result(query->program, function);
+    site.is_offered = true;
+    site.check_first = "Check that the object outlives each use of the result, and stays as it is meanwhile.";
     VEC_PUSH(sites, site);
 }
 
@@ -78,12 +78,7 @@ static char *explain(const struct program *program, const struct site *site)
     AUTO_FREE char *function = node_title(site->node);
 
     (void)program;
-    return xformat(
-        "%s returns a large object by value, so each call copies it word by word.%s", function,
-        site->is_fix
-            ? ""
-            : " There is no patch, since a caller may rely on having a copy. Check that the object outlives each "
-              "use of the result and stays as it is meanwhile; then return a const reference.");
+    return xformat("%s returns a large object by value, so each call copies it word by word.", function);
 }
 
 const struct kind kind_returned = {.name = "by_value", .find = find, .edit = edit, .explain = explain};

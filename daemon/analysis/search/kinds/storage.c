@@ -4,8 +4,6 @@
 #include "source/constants.h"
 #include "source/macros.h"
 
-#include <string.h>
-
 /* A site's factor. The first is for an object, or an array that is passed on. */
 enum { NOT_VOLATILE = 1, IN_CONSTANT };
 
@@ -27,18 +25,6 @@ static bool is_local_array(const struct site_query *query, const struct node *no
            (token_is_word(source, name - 1) || token_is(source, name - 1, ">")) &&
            macros_find_mention(query->program, source, node->first, name,
                                "static extern __shared__ return else using typedef . -> (") == NO_TOKEN;
-}
-
-/* Whether some code counts on an address being in constant memory: by an intrinsic, or in inline PTX. */
-static bool names_constant_space(const struct program *program)
-{
-    VEC_EACH (source, &program->sources)
-        for (int at = 0; at < (int)(*source)->tokens.count; at++)
-            if (token_is(*source, at, "__isConstant __cvta_generic_to_constant") ||
-                (token_at(*source, at)->kind == TOKEN_LITERAL &&
-                 memmem(token_text(*source, at), token_at(*source, at)->length, ".const", strlen(".const"))))
-                return true;
-    return false;
 }
 
 static void find(const struct site_query *query, struct node *node, site_list *sites)
@@ -64,8 +50,9 @@ static void find(const struct site_query *query, struct node *node, site_list *s
     struct size_guess size = constants_size(query->program, source, node->first, node->last - 1);
     site.amount = size.exact ? size.bytes : 0;
     site.share = size.bytes / (size.bytes + (space ? 16.0 * KIB : 128));
-    site.is_fix = query->failure == FAILURE_CONSTANT_MEMORY && token_is(source, site.detail, space) &&
-                  !names_constant_space(query->program);
+    site.is_offered = query->failure == FAILURE_CONSTANT_MEMORY && token_is(source, site.detail, space);
+    site.check_first =
+        "Check that no code counts on its being in constant memory, such as inline PTX or __isConstant.";
     site.preference = space ? 1 : 0.95;
     site.factor = query->failure == FAILURE_CONSTANT_MEMORY ? IN_CONSTANT : 0;
     if (space || size.bytes >= 32)
@@ -76,7 +63,7 @@ static void find(const struct site_query *query, struct node *node, site_list *s
         VEC_PUSH(sites, site);
 }
 
-/* Moves the variable to global memory. Only for a __constant__ does that keep the behaviour. */
+/* Moves the variable to global memory. Only for a __constant__ can that keep the behaviour. */
 static void edit(const struct program *program, const struct site *site, edit_list *edits)
 {
     const struct node *node = site->node;
@@ -120,11 +107,8 @@ static char *explain(const struct program *program, const struct site *site)
                        name, size);
     if (site->factor == IN_CONSTANT)
         return xformat("%s%s takes the file past the 64 KiB of constant memory. As a __device__ variable it fits, "
-                       "and is read through the ordinary cache.%s",
-                       name, size,
-                       site->is_fix ? ""
-                                    : " Check that no code counts on its being in constant memory, such as inline "
-                                      "PTX; then declare it so.");
+                       "and is read through the ordinary cache.",
+                       name, size);
     return xformat("%s%s takes the kernel past its static shared memory. Shrink it, or make it dynamic (extern "
                    "__shared__) and raise "
                    "cudaFuncAttributeMaxDynamicSharedMemorySize.",

@@ -28,7 +28,7 @@ static void find(const struct site_query *query, struct node *loop, site_list *s
         site.keep = 0.6;
     site.share = loop->weight / query->total_weight * (1 - site.keep);
     site.preference = asked ? 1 : 0.9;
-    site.is_fix = true;
+    site.is_offered = true;
     VEC_PUSH(sites, site);
 }
 
@@ -38,14 +38,17 @@ static void insert_line(const struct site *site, int factor, edit_list *edits)
     const struct source *source = site->node->source;
     const struct token *keyword = token_at(source, site->node->name);
     uint32_t start = source->lines.at[keyword->line - 1];
+    const char *end = source_line_end(source, keyword->line);
     int indent = (int)(keyword->offset - start);
 
     for (int at = 0; at < source->code_count; at++)
         if (token_at(source, at)->kind == TOKEN_UNROLL && token_column(source, at) == 1)
             indent = 0;
     edits_add(edits, source, start, 0,
-              xformat("%.*s#pragma unroll %d%s", indent, source->text + start, factor,
-                      source_line_end(source, keyword->line)));
+              site_is_in_portable_code(site->node)
+                  ? xformat("#ifdef __CUDA_ARCH__%s%.*s#pragma unroll %d%s#endif%s", end, indent,
+                            source->text + start, factor, end, end)
+                  : xformat("%.*s#pragma unroll %d%s", indent, source->text + start, factor, end));
 }
 
 static void edit(const struct program *program, const struct site *site, edit_list *edits)
@@ -62,7 +65,15 @@ static void edit(const struct program *program, const struct site *site, edit_li
         has_line ? xformat("#pragma unroll %d", factor) : xformat("_Pragma(\"unroll %d\")", factor);
 
     (void)program;
-    if (loop->first != loop->name)
+    /* A macro may spell the pragma for each compiler, so those keep it. */
+    if (loop->first != loop->name && has_line && token_is_word(source, loop->first) &&
+        site_is_in_portable_code(loop)) {
+        AUTO_FREE char *opening =
+            xformat("#ifdef __CUDA_ARCH__%1$s%2$s%1$s#else", source_line_end(source, 1), pragma);
+
+        edits_add_line(edits, source, token_at(source, loop->first)->line, opening);
+        edits_add_line(edits, source, token_last_line(source, loop->name - 1) + 1, "#endif");
+    } else if (loop->first != loop->name)
         edits_replace(edits, source, loop->first, loop->name - 1, pragma);
     else if (starts_line)
         insert_line(site, factor, edits);

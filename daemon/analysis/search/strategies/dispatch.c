@@ -63,7 +63,7 @@ static void *plan_family(struct search *search)
     }
     plan->share = share_of(search, plan->family.cpu_s, plan->family.code_bytes);
     if (has_if_constexpr(search->subject.command))
-        constant_branches_find(&plan->family, &search->subject.program, &plan->branches);
+        constant_branches_find(&plan->family, &search->subject, &plan->branches);
     return plan;
 }
 
@@ -103,20 +103,17 @@ static struct variant made_constant(const constant_branch_list *branches)
 /* Returns whether the errors named any. */
 static bool drop_refused(constant_branch_list *branches, const char *messages)
 {
+    AUTO_FAILURES failure_list errors = {0};
     size_t kept = 0, count = branches->count;
+
+    diagnostics_list(messages, &errors);
 
     VEC_EACH (branch, branches) {
         const struct source *source = branch->source;
         struct place condition =
             node_place(source, branch->keyword, token_at(source, branch->keyword + 1)->partner);
-        bool is_refused = false;
 
-        for (int line = condition.first; line <= condition.last; line++) {
-            AUTO_FREE char *error = xformat("%s(%d): error", source->path, line);
-
-            is_refused |= strstr(messages, error) != NULL;
-        }
-        if (!is_refused)
+        if (!diagnostics_blame(&errors, source->path, condition.first, condition.last))
             branches->at[kept++] = *branch;
     }
     branches->count = kept;
@@ -187,10 +184,10 @@ static bool add_dead_kernels(struct trial *trial, const struct plan *plan)
                     gone);
         describe(&plan->family, finding);
         finding->precedence = PRECEDENCE_HIGH;
-        fix_propose(trial, finding, made_constant(&branches), NULL);
+        fix_propose(trial, finding, change_of_variant(made_constant(&branches), LEVEL_SAME_PROGRAM));
     }
     free(branches.at);
-    return trial->findings.count &&
+    return trial->findings.count && !trial->search->was_refuted &&
            search_saving(&trial->search->whole, symptom_cost(&trial->search->symptom, after, NULL)) >= CAUSE_SHARE;
 }
 

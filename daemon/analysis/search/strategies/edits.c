@@ -113,7 +113,7 @@ static struct plan *plan_with(struct search *search, enum basis basis)
         log_site(&plan->ranked.at[i]);
     plan_cover(search, basis, NULL, &plan->cover);
     VEC_EACH (site, &plan->ranked)
-        if (site->kind != plan->ranked.at->kind && site->is_fix && site->share >= CAUSE_SHARE &&
+        if (site->kind != plan->ranked.at->kind && site->is_offered && site->share >= CAUSE_SHARE &&
             !plan->second.sites.count)
             plan_cover(search, basis, site->kind, &plan->second);
     plan_together(plan);
@@ -172,7 +172,7 @@ static size_t list_rivals(const struct search *search, const struct plan *plan, 
         bool is_its_kind = site->kind == chosen->at->kind;
         bool promises = search->symptom.metric == METRIC_ERROR
                             ? is_its_kind && chosen->count == 1
-                            : site->is_fix && site->share >= (is_its_kind ? PROMISING_SHARE : CAUSE_SHARE);
+                            : site->is_offered && site->share >= (is_its_kind ? PROMISING_SHARE : CAUSE_SHARE);
 
         if (promises && count < MOST_RIVALS && (chosen->count > 1 || !holds_node(chosen, site)) &&
             !(is_its_kind && of_its_kind++ > MOST_RIVALS / 2))
@@ -326,7 +326,7 @@ static void try_partial(struct trial *trial, const struct plan *plan)
     /* Among many kernels no set of edits stands out, and narrowing one down would take many long probes. */
     if (search_is_spread(trial->search)) {
         VEC_EACH (site, &plan->ranked)
-            if (count < MOST_HELPERS && site->is_fix &&
+            if (count < MOST_HELPERS && site->is_offered &&
                 site->share * search_code_share(trial->search) >= CAUSE_SHARE)
                 seeds[count++] = (struct seed){site, 1};
         try_seeds(trial, plan, seeds, count, search_works(trial->search));
@@ -367,7 +367,7 @@ static void run_for_advice(struct trial *trial, void *data)
     size_t count = 0;
 
     VEC_EACH (site, &plan->cover.sites) {
-        if (site->is_fix && count < MOST_HELPERS &&
+        if (site->is_offered && count < MOST_HELPERS &&
             site->share * search_code_share(trial->search) >= ADVICE_SHARE) {
             sites[count] = site;
             probes[count++] = trial_try(trial, site, 1, threshold);

@@ -210,7 +210,7 @@ static void run(struct trial *trial, void *plan)
     (void)plan;
     if (node)
         node = descend(&cutter, node);
-    bool is_known = !trial->waiting && !trial->search->subject.prober.halted;
+    bool is_known = !trial->waiting && !trial->search->subject.prober->halted;
     struct node *traced = traced_engine(trial->search);
     if (!node && !traced)
         node = traced_use(trial->search);

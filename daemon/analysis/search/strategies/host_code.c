@@ -34,8 +34,9 @@ static void run(struct trial *trial, void *plan)
         VEC_PUSH(&finding->places, (struct place){search->subject.main_source, 1, 1, 1});
     finding_say(finding,
                 "nvcc's -O is for the host code alone, so this file can take a lower one unless that is hot.");
-    fix_propose(trial, finding, (struct variant){.flags = "-O1"},
-                "This optimises the host code less, so that may be slower.");
+    struct change change = change_of_variant((struct variant){.flags = "-O1"}, LEVEL_HINT);
+    change_warn(&change, "This optimises the host code less, so that may be slower.");
+    fix_propose(trial, finding, change);
 }
 
 const struct strategy strategy_host_code = {"trying the host code at -O1", 0, COST_ANY, gain, .run = run};

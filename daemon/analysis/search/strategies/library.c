@@ -12,14 +12,16 @@
 static const struct library_switch {
     const char *definition;
     const char *headers; /* one of these has a part in the code */
-    const char *effect, *warning;
+    const char *effect;
+    const char *check_first; /* NULL for one that only keeps loops rolled */
 } switches[] = {
     {"#define CCCL_AVOID_SORT_UNROLL", "thread_sort.cuh block_merge_sort.cuh",
      "CCCL_AVOID_SORT_UNROLL tells CUB to keep the loops of its sorts rolled.", NULL},
     {"#define THRUST_FORCE_64_BIT_OFFSET_TYPE", "thrust/",
      "Thrust builds each kernel for 32-bit and for 64-bit sizes; THRUST_FORCE_64_BIT_OFFSET_TYPE keeps the second "
      "alone.",
-     "Small inputs then run the kernels with 64-bit offsets, which may be slower."},
+     "Small inputs then run other kernels, with 64-bit offsets. Check their speed, and that every file of the "
+     "program which uses Thrust gets the same definition."},
     {"#define EIGEN_UNROLLING_LIMIT 0", "Eigen/", "EIGEN_UNROLLING_LIMIT tells Eigen to keep its loops rolled.",
      NULL},
 };
@@ -76,7 +78,11 @@ static void propose_best_switch(struct trial *trial, struct finding *finding, st
         }
     }
     if (best) {
-        fix_propose(trial, finding, switched(trial->search, best), best->warning);
+        struct change change = change_of_variant(switched(trial->search, best), LEVEL_HINT);
+
+        if (best->check_first)
+            change_ask_to_check(&change, "%s", best->check_first);
+        fix_propose(trial, finding, change);
         finding_say(finding, "%s", best->effect);
     }
 }

@@ -1,7 +1,7 @@
 /* A heavy header that can't go: what the source uses of it, since that is what a maintainer would have to move. */
 #include "base/path.h"
+#include "includes/uses.h"
 #include "search/strategy.h"
-#include "search/usage.h"
 
 #include <string.h>
 
@@ -38,26 +38,26 @@ static struct place first_mention(const struct node *node, const char *name)
 }
 
 /* Returns the number of names. */
-static size_t link_uses(const struct usage *usage, const struct row *row, struct finding *finding)
+static size_t link_uses(const struct uses *uses, const struct row *row, struct finding *finding)
 {
     struct table seen = {0};
     size_t count = 0;
 
-    VEC_EACH (node, &usage->used) {
+    VEC_EACH (node, &uses->used) {
         need_list needs = {0};
 
-        usage_add_needs(usage, *node, &needs);
+        uses_add_needs(uses, *node, &needs);
         VEC_EACH (need, &needs) {
             struct place place = first_mention(*node, need->name);
 
-            if (!place.source || !is_of_library(usage->unit, need->file, row) ||
+            if (!place.source || !is_of_library(uses->unit, need->file, row) ||
                 table_get(&seen, need->name, strlen(need->name)))
                 continue;
             table_set(&seen, need->name, strlen(need->name), *node);
             if (count++ < MOST_USES)
                 finding_add_link(finding, place, xformat("uses %s", need->name));
         }
-        usage_free_needs(&needs);
+        uses_free_needs(&needs);
     }
     table_fini(&seen);
     return count;
@@ -68,12 +68,12 @@ static void run(struct trial *trial, void *plan)
     const struct search *search = trial->search;
     const struct row *row = heaviest(search);
     struct finding *finding = trial_add(trial, "include", gain(search));
-    struct usage usage;
+    struct uses uses;
 
     (void)plan;
-    usage_init(&usage, &search->evidence.unit, &search->subject.program, search->subject.main_source);
-    size_t count = link_uses(&usage, row, finding);
-    usage_fini(&usage);
+    uses_init(&uses, &search->evidence.unit, &search->subject.program, search->subject.main_source);
+    size_t count = link_uses(&uses, row, finding);
+    uses_fini(&uses);
     finding->is_only_advice = true;
     finding->saving = count ? finding->saving : 0;
     VEC_PUSH(&finding->places, row->place);

@@ -120,7 +120,7 @@ static void conclude(struct trial *trial, const struct site *seed, size_t count,
         /* Taking out a kernel's main loop cures any compile, and explains none. */
         found = regions_is_generated(&sites.at[i]) || site_lines(&sites.at[i]) <= MOST_SHOWN_LINES;
     }
-    if (found && !trial->search->subject.prober.halted && trial_saving(trial, cure) >= CAUSE_SHARE)
+    if (found && !trial->search->subject.prober->halted && trial_saving(trial, cure) >= CAUSE_SHARE)
         trial_add_sites(trial, sites.at, sites.count, cure);
     free(sites.at);
 }

@@ -84,7 +84,7 @@ static void cut_around(struct trial *trial, const struct node *suspect, bool is_
                             .is_for_suspect = is_for_suspect};
     struct node *node = cutting_find_declaration(&cutter);
 
-    if (node && is_device_variable(&search->subject.program, node) && !search->subject.prober.halted) {
+    if (node && is_device_variable(&search->subject.program, node) && !search->subject.prober->halted) {
         struct site site = site_on(&kind_variable, node, node->first, node->last);
 
         trial_add_sites(trial, &site, 1, NULL)->saving = search_code_share(search);

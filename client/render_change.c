@@ -1,0 +1,70 @@
+#include "render_change.h"
+
+#include "base/path.h"
+#include "render.h"
+
+#include <string.h>
+
+static void print_start_of_patch(const char *patch, int most_lines)
+{
+    const char *end = patch;
+    int more = 0;
+
+    for (int line = 0; line < most_lines && *end; line++)
+        end += strcspn(end, "\n") + (strchr(end, '\n') != NULL);
+    for (const char *at = end; (at = strchr(at, '\n')); at++)
+        more++;
+    AUTO_FREE char *start = xstrndup(patch, (size_t)(end - patch));
+    render_patch_lines(start);
+    if (more)
+        printf("    ... and %d more line%s\n", more, plural(more));
+}
+
+void render_change_steps(const json_t *change, int most_lines)
+{
+    AUTO_FREE char *here = path_current();
+    AUTO_CHANGE_TEXT struct change_text text;
+
+    change_text_init(&text, change, here);
+    if (text.patch)
+        print_start_of_patch(text.patch, most_lines);
+    VEC_EACH (step, &text.steps) {
+        render_paragraph(4, step->sentence);
+        render_patch_lines(step->listing);
+    }
+}
+
+void render_change_proof(const json_t *change)
+{
+    AUTO_CHANGE_TEXT struct change_text text;
+
+    change_text_init(&text, change, "/");
+    if (text.proof)
+        render_paragraph(4, text.proof);
+    if (text.warning)
+        render_paragraph(4, text.warning);
+}
+
+void render_change_patch(const json_t *change, const char *job_folder)
+{
+    AUTO_FREE char *patch = json_get_bytes(change, "patch"), *here = path_current();
+    json_auto_t *rest = json_copy((json_t *)change);
+    AUTO_CHANGE_TEXT struct change_text text;
+
+    json_object_del(rest, "patch");
+    change_text_init(&text, rest, here);
+    if (patch)
+        fputs(patch, stdout);
+    if (patch && !equals(json_get_string(change, "patch_dir"), job_folder))
+        terminal_complain("the files lie outside the job's folder; apply the patch in %s",
+                          render_text(change, "patch_dir"));
+    VEC_EACH (step, &text.steps)
+        terminal_complain(
+            "%s %s", patch ? "this is needed too:" : "there is no patch, but a change of flags:", step->sentence);
+    if (!patch && !text.steps.count)
+        terminal_complain("there is no patch: the source is best as it is");
+    else if (!text.is_proven)
+        terminal_complain("warning: this change isn't proven. %s", text.proof);
+    if (text.warning)
+        terminal_complain("warning: %s", text.warning);
+}

@@ -1,0 +1,88 @@
+#include "probe/comparable.h"
+
+#include <string.h>
+
+/*
+ * Without optimising, no inlining hides or invents a difference. A section for each function and variable, and the
+ * assembler's local labels, show where each begins and ends.
+ */
+static const char *const host_flags[] = {"-O0",         "-g0", "-fno-lto", "-ffunction-sections", "-fdata-sections",
+                                         "-Xassembler", "-L"};
+
+/* libstdc++ up to 12 puts an object with an initialiser into each file that includes <iostream>. This makes it a
+ * pointer with none. */
+#define WITHOUT_STREAM_INITIALISER "-D__ioinit=*__ioinit"
+/* The host compiler inlines a forced function even without optimising, and a hint may take the force away. */
+#define WITHOUT_FORCED_INLINING "-Dalways_inline=noinline"
+
+bool comparable_is_possible(const struct recipe *recipe, enum form form)
+{
+    const struct command *command = &recipe->command;
+    bool is_nvcc = command->compiler == COMPILER_NVCC || command->compiler == COMPILER_WRAPPER;
+
+    if (command->sources.count != 1 || ends_with(command->sources.at[0], ".ptx"))
+        return false;
+    if (recipe->command.compiler == COMPILER_HOST)
+        return true;
+    /* Older toolkits can't leave the back end out. */
+    return form == FORM_COMPARABLE ? is_nvcc || command->compiler == COMPILER_NVRTC : is_nvcc && recipe->can_trace;
+}
+
+bool comparable_leaves_out(const struct recipe *recipe, const struct argument *argument)
+{
+    const char *word = recipe->command.words.at[argument->first];
+
+    return argument->role == ROLE_MODE || argument->role == ROLE_OBJECT ||
+           (argument->role == ROLE_ARCH && recipe->virtual_archs.count) ||
+           among(argument->name, "-dlto -dlink -Werror") || among(word, "-g --debug -shared --shared") ||
+           (starts_with(word, "-O") && !starts_with(word, "-Ofc")) || starts_with(word, "--optimize");
+}
+
+/* nvcc splits its -Xcompiler at commas, and hands the parts to a shell. */
+static void add_host_flag(const struct recipe *recipe, const char *flag, struct strings *argv)
+{
+    AUTO_TEXT struct text quoted = {0};
+    struct text word = {0};
+
+    if (recipe->command.compiler == COMPILER_HOST) {
+        strings_add(argv, flag);
+        return;
+    }
+    text_add_shell_word(&quoted, flag);
+    text_puts(&word, "-Xcompiler=");
+    for (const char *at = quoted.data; *at; at++)
+        text_printf(&word, "%s%c", strchr(",\\\"", *at) ? "\\" : "", *at);
+    strings_add_owned(argv, text_take(&word));
+}
+
+void comparable_add_flags(const struct recipe *recipe, enum form form, const char *tree, struct strings *argv)
+{
+    const struct command *command = &recipe->command;
+    AUTO_FREE char *plain_paths = xformat("-fmacro-prefix-map=%s=", tree); /* Each slot has its own tree. */
+    bool is_relocatable = equals(command->mode, "-dc") || command_find(command, "-dlto");
+
+    VEC_EACH (arch, &recipe->virtual_archs)
+        strings_add_owned(argv, xformat("-gencode=arch=compute_%1$s,code=compute_%1$s", *arch + strlen("sm_")));
+    if (command->compiler == COMPILER_NVRTC) {
+        strings_add(argv, "-ptx");
+        return;
+    }
+    for (size_t i = 0; i < COUNT(host_flags); i++)
+        add_host_flag(recipe, host_flags[i], argv);
+    add_host_flag(recipe, plain_paths, argv);
+    strings_add_all(argv, (char *[]){"-w", WITHOUT_STREAM_INITIALISER, is_relocatable ? "-dc" : "-c", NULL});
+    if (form == FORM_COMPARABLE_HOST)
+        strings_add_all(argv, (char *[]){WITHOUT_FORCED_INLINING,
+                                         recipe->command.compiler == COMPILER_HOST ? NULL : "-fdevice-syntax-only",
+                                         NULL});
+}
+
+void comparable_choose_architectures(struct recipe *recipe, const struct measurement *job)
+{
+    targets_list_virtual(&recipe->command, &recipe->virtual_archs);
+    if (recipe->virtual_archs.count)
+        return;
+    VEC_EACH (stage, &job->stages)
+        if (equals(stage->tool, "cicc") && stage->arch[0] && !strings_contain(&recipe->virtual_archs, stage->arch))
+            strings_add(&recipe->virtual_archs, stage->arch);
+}

@@ -1,7 +1,0 @@
-/* Which findings are causes and which are advice, and the order of each. */
-#pragma once
-
-#include "search/finding.h"
-
-/* Moves the findings, which are in the strategies' order, to the two lists, and drops what is neither. */
-void ranking_divide(finding_list *findings, finding_list *causes, finding_list *advice);
