@@ -63,7 +63,8 @@ static int run(const struct invocation *invocation)
     if (!answer)
         return status;
     if (explains)
-        explain_findings(invocation, json_object_get(answer, "regressions"), json_get_number(search, "budget_s"));
+        explain_findings(invocation, json_object_get(answer, "regressions"), operand_at(invocation, 0),
+                         json_get_number(search, "budget_s"));
     AUTO_FREE char *page = findings_markdown(answer), *log = findings_sarif(answer);
     if (invocation->json)
         print_json(answer);

@@ -27,6 +27,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
+          fetch-depth: 0 # --explain compares with the commit of the baseline
           persist-credentials: false
 
       - name: Begin a history for this run alone

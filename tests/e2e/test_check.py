@@ -8,6 +8,16 @@ import pytest
 from cases import FOLDERS
 from harness import HEAVY, TINY, TINY_PTX
 
+SMALL = """__global__ void small(float *p, int n)
+{{
+    float s = 0;
+    // ```
+    {pragma}
+    for (int i = 0; i < 96; i++) s = s * p[i * n] + __cosf(s);
+    *p = s + {last};
+}}
+"""
+
 
 def build(space, n, threads=1024, name="heavy.cu", **options):
     space.write(name, HEAVY.format(n=n, threads=threads))
@@ -400,35 +410,34 @@ def with_sarif_fix(text, change):
 
 
 def test_an_explained_finding_points_at_the_guilty_line_and_holds_the_patch(space):
-    def compile_in_build_folder(threads):
-        text = HEAVY.format(n=100, threads=threads).replace("__ void __l", "__ void\n// ```\n__l")
-        space.write("src/heavy, 1.cuh", text.replace(f"({threads}) heavy", f"({threads})\nheavy"))
+    def compile_in_build_folder(pragma):
+        space.write("src/heavy, 1.cuh", SMALL.format(pragma=pragma, last=1))
         command = ["nvcc", "-arch=sm_90", "-cubin", "../src/main.cu"]
         assert space.ptxwatch(*command, cwd=space.work / "build").returncode == 0
 
     space.git("init", "-q")
     space.write("build/keep", "")
     space.write("src/main.cu", '#include "heavy, 1.cuh"\n')
-    compile_in_build_folder(128)
+    compile_in_build_folder("#pragma unroll 1")
     space.ask("baseline", "-o", "costs")
-    compile_in_build_folder(1024)
-    options = ["costs", "--tolerance=code=900%", "--tolerance=memory=900%", "--tolerance=time=90000%", "--explain"]
+    compile_in_build_folder("#pragma unroll")
+    options = ["costs", "--tolerance=occupancy=90%", "--tolerance=memory=900%", "--tolerance=time=90000%", "--explain"]
     (hurried,) = json.loads(space.ptxwatch("check", *options, "--budget", "1ms", "--json").stdout)["regressions"]
-    assert (hurried["line"], "--budget" in hurried["unexplained"]) == (7, True)
+    assert (hurried["line"], "--budget" in hurried["unexplained"]) == (1, True)
 
     result = space.ptxwatch("check", *options, "--github", "--markdown", "comment.md", "--sarif", "out.sarif")
     assert result.returncode == 1
-    patch = space.ptxwatch("why", "--metric", "spills", "--patch").stdout
+    patch = space.ptxwatch("why", "--metric", "code", "--patch").stdout
     (annotation,) = [line for line in result.stdout.splitlines() if line.startswith("::")]
-    assert annotation.startswith("::error file=src/heavy%2C 1.cuh,line=6,endLine=6,title=ptxwatch spills::")
+    assert annotation.startswith("::error file=src/heavy%2C 1.cuh,line=5,endLine=6,title=ptxwatch code::")
     assert unquote(annotation).endswith(patch)
     comment = (space.work / "comment.md").read_text()
-    assert "<code>src/heavy, 1.cuh</code>:6" in comment and f"````diff\n{patch}````\n" in comment
+    assert "<code>src/heavy, 1.cuh</code>:5" in comment and f"````diff\n{patch}````\n" in comment
 
     (found,) = json.loads((space.work / "out.sarif").read_text())["runs"][0]["results"]
     (change,) = found["fixes"][0]["artifactChanges"]
     place = found["locations"][0]["physicalLocation"]
-    assert (place["artifactLocation"], place["region"]["startLine"]) == (change["artifactLocation"], 6)
+    assert (place["artifactLocation"], place["region"]["startLine"]) == (change["artifactLocation"], 5)
     header = space.work / unquote(change["artifactLocation"]["uri"])
     fixed = with_sarif_fix(header.read_text(), change)
     space.apply(patch)
@@ -446,5 +455,30 @@ def test_a_finding_is_not_explained_by_debt_in_another_kernel(space):
     compile_with(space)
     tolerant = [f"--tolerance={rule}=90000%" for rule in ("code", "occupancy", "memory", "time")]
     (finding,) = json.loads(space.ptxwatch("check", "costs", "--explain", "--json", *tolerant).stdout)["regressions"]
-    assert (finding["template"], finding["line"]) == ("fresh", 21)
-    assert finding["unexplained"] == "The search was led to old, which costs more."
+    assert finding["template"] == "fresh"
+    assert [place["first"] for place in finding["cause"]["places"]] == [19, 21]
+    # Lower launch bounds would forbid launches that work today, so they are only suggested.
+    assert finding["cause"]["fix"] is None and finding["cause"]["suggestion"]["check_first"]
+
+
+def test_a_small_kernels_growth_is_explained_from_the_baselines_commit(space):
+    def compile_as(pragma, last):
+        space.write("heavy.cu", HEAVY.format(n=150, threads=128) + SMALL.format(pragma=pragma, last=last))
+        compile_with(space)
+
+    space.git("init", "-q")
+    compile_as("#pragma unroll 1", 1)
+    space.ask("baseline", "-o", "costs")
+    space.git("add", "costs", "heavy.cu")
+    space.git("commit", "-qm", "Accept the costs")
+    space.ptxwatch("stop")
+    shutil.rmtree(space.home)
+    compile_as("#pragma unroll", 2)
+    tolerant = [f"--tolerance={rule}=90000%" for rule in ("occupancy", "memory", "time")]
+    (finding,) = json.loads(space.ptxwatch("check", "costs", "--explain", "--json", *tolerant).stdout)["regressions"]
+    assert (finding["template"], finding["line"], finding["cause"]["kind"]) == ("small", 20, "unroll")
+    commit = space.git("rev-parse", "HEAD")
+    with space.connect() as daemon:
+        question = {key: finding[key] for key in ("kernel", "arch", "accepted")}
+        trigger = daemon.call("why", job=1, metric="code", commit=commit, **question)["result"]["trigger"]
+    assert [place["first"] for place in trigger["places"]] == [20] and commit[:10] in trigger["explanation"]

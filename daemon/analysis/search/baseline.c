@@ -39,7 +39,7 @@ static const char *choose_stage(struct search *search)
     const struct failure *failure = &search->symptom.failure;
     const struct stage_cost *stage =
         metric == METRIC_ERROR ? last_stage(search->baseline) : paying_stage(search->baseline, metric);
-    const struct kernel *kernel = symptom_worst_kernel(metric, search->baseline);
+    const struct kernel *kernel = symptom_kernel(&search->symptom, search->baseline);
 
     search->kernel = metric == METRIC_ERROR ? failure->function : NULL;
     search->stage = metric == METRIC_ERROR && failure->tool ? failure->tool : stage ? stage->tool : NULL;
@@ -86,10 +86,10 @@ static void narrow(struct search *search)
         subject_narrow_to(subject, arch);
     search->stopped = measurement_was_stopped(search->baseline);
     search->whole = (struct gauge){DEPTH_WHOLE, .compile = search->baseline,
-                                   .before = symptom_figure(metric, search->baseline, NULL)};
-    search->narrow =
-        (struct gauge){narrows ? recipe_narrow_depth(&subject->recipe) : DEPTH_WHOLE, subject->arch,
-                       search->baseline, .before = symptom_figure(metric, search->baseline, subject->arch)};
+                                   .before = symptom_measure(&search->symptom, search->baseline, NULL)};
+    search->narrow = (struct gauge){narrows ? recipe_narrow_depth(&subject->recipe) : DEPTH_WHOLE, subject->arch,
+                                    search->baseline,
+                                    .before = symptom_measure(&search->symptom, search->baseline, subject->arch)};
     if (narrows && symptom_is_cost(&search->symptom))
         search->narrow.before = narrow_cost(search);
 }
@@ -104,9 +104,19 @@ static const struct measurement *empty_compile(struct search *search, enum depth
     return &prober_wait(search->subject.prober, subject_ask_empty(&search->subject, depth))->measured;
 }
 
+/* Of a kernel that has got worse, only the growth is to be explained. */
+static bool has_accepted_figure(const struct search *search)
+{
+    return search->symptom.kernel && search->subject.question->accepted &&
+           search->symptom.metric >= METRIC_SPILLS && search->symptom.metric <= METRIC_CODE;
+}
+
 static void measure_floor(struct search *search, struct gauge *gauge)
 {
     gauge->empty = search->symptom.metric == METRIC_REGISTERS ? FEWEST_REGISTERS : 0;
+    double accepted = symptom_figure_of_line(search->symptom.metric, search->subject.question->accepted);
+    if (has_accepted_figure(search) && accepted < gauge->before)
+        gauge->empty = accepted;
     if (has_floor(search))
         gauge->empty = fmax(0, symptom_cost(&search->symptom, empty_compile(search, gauge->depth), NULL));
     gauge->least = gauge->empty;
@@ -181,6 +191,8 @@ void baseline_measure(struct search *search)
     const struct job *job = search->subject.job;
     bool has_job = job->id && !job->was_retried;
 
+    search->symptom.kernel = search->subject.question->kernel;
+    search->symptom.arch = search->subject.question->arch;
     if (has_job && job->measured.result == RESULT_OVER_TIME && search->symptom.metric == METRIC_NONE)
         search->symptom.metric = METRIC_TIME;
     if (has_job)
@@ -267,7 +279,8 @@ void baseline_start_profile(struct search *search)
         evidence->compiled = NULL;
     }
     ask_for_longer(search);
-    sample_start(search);
+    if (!search->symptom.kernel) /* A sample of the kernels may lack it. */
+        sample_start(search);
 }
 
 void baseline_profile(struct search *search)
@@ -335,5 +348,7 @@ bool baseline_is_ill(const struct search *search)
 
     if (metric == METRIC_ERROR)
         return search->symptom.failure.kind != FAILURE_NONE;
+    if (has_accepted_figure(search))
+        return search->whole.before > search->whole.empty;
     return metric != METRIC_NONE && search->whole.before - search->whole.empty >= least_excess[metric];
 }

@@ -29,6 +29,7 @@ struct search {
     const char *stage;
     double stage_peak_bytes;
     struct probe *longer; /* than a baseline that was stopped too soon to tell the stage; or NULL */
+    json_t *trigger;      /* where that was looked for before the causes; or NULL */
     const char *kernel;   /* the symbol of the one that the symptom names, or NULL */
 
     bool stopped;     /* the figures before are lower bounds */

@@ -1,5 +1,6 @@
 #include "search/symptom.h"
 
+#include "nvcc/demangle.h"
 #include "search/thresholds.h"
 
 #include <errno.h>
@@ -148,6 +149,58 @@ const struct kernel *symptom_worst_kernel(enum metric metric, const struct measu
     return worst;
 }
 
+double symptom_figure_of_line(enum metric metric, const json_t *line)
+{
+    return kernel_figure(metric, &(struct kernel){.registers = json_get_integer(line, "registers"),
+                                                  .spill_count = json_get_integer(line, "spill_count"),
+                                                  .stack_bytes = json_get_integer(line, "stack_bytes"),
+                                                  .code_bytes = json_get_integer(line, "code_bytes")});
+}
+
+/* An edit may change the kernel's signature, so where none has its name, those of its template stand for it. The
+ * caller frees the list's `at`, but its kernels are borrowed. */
+static kernel_list own_kernels(const struct symptom *symptom, const struct measurement *compile)
+{
+    AUTO_FREE char *wanted = demangle_unversioned(symptom->kernel), *template = demangle_template(symptom->kernel);
+    kernel_list named = {0}, related = {0};
+
+    VEC_EACH (kernel, &compile->kernels) {
+        AUTO_FREE char *whole = demangle(kernel->symbol), *name = demangle_unversioned(whole);
+        AUTO_FREE char *own_template = demangle_template(whole);
+        kernel_list *list = equals(name, wanted) ? &named : &related;
+
+        if (measurement_is_for(kernel, symptom->arch) && equals(own_template, template))
+            VEC_PUSH(list, *kernel);
+    }
+    free(named.count ? related.at : named.at);
+    return named.count ? named : related;
+}
+
+double symptom_measure(const struct symptom *symptom, const struct measurement *compile, const char *arch)
+{
+    struct measurement part = *compile;
+
+    if (!symptom->kernel)
+        return symptom_figure(symptom->metric, compile, arch);
+    part.kernels = own_kernels(symptom, compile);
+    double figure = symptom_figure(symptom->metric, &part, arch);
+    free(part.kernels.at);
+    return figure;
+}
+
+const struct kernel *symptom_kernel(const struct symptom *symptom, const struct measurement *compile)
+{
+    if (!symptom->kernel)
+        return symptom_worst_kernel(symptom->metric, compile);
+    struct measurement part = {.kernels = own_kernels(symptom, compile)};
+    const struct kernel *worst = symptom_worst_kernel(symptom->metric, &part), *found = NULL;
+
+    VEC_EACH (kernel, &compile->kernels)
+        found = worst && kernel->symbol == worst->symbol ? kernel : found;
+    free(part.kernels.at);
+    return found;
+}
+
 double symptom_cost(const struct symptom *symptom, const struct measurement *compile, const char *arch)
 {
     enum metric metric = symptom->metric;
@@ -159,7 +212,7 @@ double symptom_cost(const struct symptom *symptom, const struct measurement *com
         return INFINITY;
     if (compile->result != RESULT_OK)
         return NAN;
-    return metric == METRIC_ERROR ? 0 : symptom_figure(metric, compile, arch);
+    return metric == METRIC_ERROR ? 0 : symptom_measure(symptom, compile, arch);
 }
 
 void symptom_fini(struct symptom *symptom)

@@ -10,7 +10,8 @@
 /* Owns its failure and its pattern. */
 struct symptom {
     enum metric metric;
-    struct failure failure; /* for METRIC_ERROR */
+    struct failure failure;    /* for METRIC_ERROR */
+    const char *kernel, *arch; /* borrowed: the only kernel that counts, by its name or its template's; or NULL */
     bool has_pattern;
     regex_t pattern;
 };
@@ -29,6 +30,11 @@ bool symptom_is_cost(const struct symptom *symptom);
 double symptom_figure(enum metric metric, const struct measurement *compile, const char *arch);
 /* The kernel that has most of the figure, or NULL. */
 const struct kernel *symptom_worst_kernel(enum metric metric, const struct measurement *compile);
+/* These two are the same for the symptom's own metric, and of its own kernel if it has one. */
+double symptom_measure(const struct symptom *symptom, const struct measurement *compile, const char *arch);
+const struct kernel *symptom_kernel(const struct symptom *symptom, const struct measurement *compile);
+/* The metric's figure of a kernel as a baseline's line gives it. */
+double symptom_figure_of_line(enum metric metric, const json_t *line);
 /* The figure of a probe: infinite if it was stopped for having too much, and NAN if it tells nothing. */
 double symptom_cost(const struct symptom *symptom, const struct measurement *compile, const char *arch);
 void symptom_fini(struct symptom *symptom);

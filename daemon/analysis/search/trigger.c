@@ -1,10 +1,16 @@
 #include "search/trigger.h"
 
+#include "base/checkout.h"
+#include "base/process.h"
 #include "base/units.h"
 #include "search/answer.h"
 #include "search/bisect.h"
 #include "search/scheduler.h"
 #include "source/hunks.h"
+
+#include <string.h>
+
+enum { MOST_GIT_S = 10 };
 
 static void undo_hunk(const struct program *program, const struct site *site, edit_list *edits)
 {
@@ -20,7 +26,7 @@ static bool is_cheap(const struct search *search, const struct job *job)
 
     if (metric == METRIC_ERROR)
         return !job->has_olimit && !search->symptom.has_pattern;
-    return search_saving(&search->whole, symptom_figure(metric, &job->measured, NULL)) >= RIVAL_SHARE &&
+    return search_saving(&search->whole, symptom_measure(&search->symptom, &job->measured, NULL)) >= RIVAL_SHARE &&
            job->measured.stages.count;
 }
 
@@ -64,6 +70,49 @@ static void blame_edits(struct search *search, const struct job *job, const stru
     }
     scheduler_complete(search, bisect_hunks, &blame);
     hunks_fini(&blame.hunks);
+}
+
+/* The same against the files of a commit, for a history that began with this build, as in CI. */
+static void blame_edits_since(struct search *search, const char *commit, json_t *places)
+{
+    struct blame blame = {.places = places};
+    AUTO_TEXT struct text changed = {0};
+    struct checkout checkout;
+
+    checkout_find(&checkout, search->subject.main_source->path);
+    if (checkout.root)
+        capture_run(
+            (char *[]){"git", "-C", checkout.root, "diff-index", "--name-only", "-z", (char *)commit, "--", NULL},
+            MOST_GIT_S, &changed);
+    for (const char *name = text_string(&changed); name < text_string(&changed) + changed.length;
+         name += strlen(name) + 1) {
+        VEC_EACH (source, &search->subject.program.sources) {
+            AUTO_FREE char *object =
+                equals(checkout_name(&checkout, (*source)->path), name) ? xformat("%s:%s", commit, name) : NULL;
+            AUTO_TEXT struct text old = {0};
+
+            if (object && capture_run((char *[]){"git", "-C", checkout.root, "cat-file", "blob", object, NULL},
+                                      MOST_GIT_S, &old))
+                hunks_compare(&old, *source, &blame.hunks);
+        }
+    }
+    scheduler_complete(search, bisect_hunks, &blame);
+    hunks_fini(&blame.hunks);
+    checkout_fini(&checkout);
+}
+
+static json_t *compare_with_commit(struct search *search, const char *commit)
+{
+    json_auto_t *places = json_array();
+
+    if (commit && commit[0] && !commit[strspn(commit, "0123456789abcdef")] && search->subject.main_source)
+        blame_edits_since(search, commit, places);
+    if (!json_array_size(places))
+        return json_null();
+    return json_pack("{s:n,s:s,s:O,s:[],s:o}", "job_id", "kind", "edit", "places", places, "flags", "explanation",
+                     json_sprintf("The cost came with %s since commit %.10s; undoing %s takes it away.",
+                                  json_array_size(places) == 1 ? "this edit" : "these edits", commit,
+                                  json_array_size(places) == 1 ? "it" : "them"));
 }
 
 /* The options that change the code, each with its value. */
@@ -146,6 +195,8 @@ json_t *trigger_find(struct search *search)
     job_list jobs = {0};
     struct error err;
 
+    if (search->trigger)
+        return json_incref(search->trigger);
     search->subject.prober->activity = "comparing with the last cheap build";
     if (subject->main_source && !subject->is_relinked)
         question->earlier_jobs(subject->main_source->path, subject->job->id, &jobs);
@@ -153,8 +204,16 @@ json_t *trigger_find(struct search *search)
         cheap = !cheap && job->snapshot && job->source && is_cheap(search, job) ? job : cheap;
     json_t *trigger = cheap && snapshot_load(&old, question->home->snapshots, cheap->snapshot, &err) == 0
                           ? compare_with(search, cheap, &old)
-                          : json_null();
+                          : compare_with_commit(search, question->commit);
     snapshot_fini(&old);
     job_free_list(&jobs);
     return trigger;
+}
+
+void trigger_find_first(struct search *search)
+{
+    const struct question *question = search->subject.question;
+    json_t *trigger = question->kernel || question->commit ? trigger_find(search) : NULL;
+
+    search->trigger = json_is_object(trigger) ? trigger : NULL;
 }

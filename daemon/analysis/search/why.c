@@ -99,7 +99,7 @@ static void prove_fixes(struct search *search)
 static char *describe_symptom(const struct search *search)
 {
     const struct measurement *compile = search->baseline;
-    const struct kernel *kernel = symptom_worst_kernel(search->symptom.metric, compile);
+    const struct kernel *kernel = symptom_kernel(&search->symptom, compile);
     const char *bound = search->stopped ? "more than " : "";
 
     switch (search->symptom.metric) {
@@ -128,6 +128,8 @@ static json_t *answer_with(struct search *search, const char *verdict, char *sum
     json_t *answer = answer_json(search, verdict, summary);
 
     free(summary);
+    if (search->trigger)
+        json_object_set(answer, "trigger", search->trigger);
     return answer;
 }
 
@@ -203,6 +205,7 @@ static json_t *investigate(struct search *search, fix_runner *run_fixes)
         return answer_healthy(search);
     if (!measurement_is_of_compiler(&search->subject.job->measured))
         preview_compile(&search->subject, search->baseline);
+    trigger_find_first(search);
     find_causes(search);
     baseline_settle_stage(search);
     prove_fixes(search);
@@ -239,6 +242,7 @@ static json_t *investigate(struct search *search, fix_runner *run_fixes)
 
 static void search_fini(struct search *search)
 {
+    json_decref(search->trigger);
     findings_fini(&search->causes);
     findings_fini(&search->advice);
     surroundings_fini(&search->surroundings);

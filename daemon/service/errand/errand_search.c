@@ -243,6 +243,10 @@ json_t *errand_search_ask(const json_t *task, json_t *(*answer)(const struct que
     struct question question = {
         .job = &job,
         .metric = json_get_string(params, "metric"),
+        .kernel = json_get_string(params, "kernel"),
+        .arch = json_get_string(params, "arch"),
+        .accepted = json_get_present(params, "accepted"),
+        .commit = json_get_string(params, "commit"),
         .match = match,
         .repro = repro,
         .launch = json_get_present(params, json_get_present(params, "verify") ? "verify" : "launch"),

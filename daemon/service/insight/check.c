@@ -72,7 +72,7 @@ static void add_finding(struct check *check, enum rule rule, const json_t *kerne
         json_pack("{s:s,s:n,s:n,s:i,s:O?,s:O?,s:o}", "rule", rules[rule].name, "kernel", "arch", "line", 1,
                   "before", before, "after", after, "message", json_vsprintf(format, args));
     va_end(args);
-    json_copy_keys(finding, kernel, "kernel short_kernel template arch");
+    json_copy_keys(finding, kernel, "kernel short_kernel template arch accepted");
     json_copy_keys(finding, check->compile, "file flags job_id measured_in");
     json_array_append_new(check->findings, finding);
 }
@@ -108,13 +108,15 @@ static void check_local_memory(struct check *check, const json_t *old, const jso
                                       : "in a changed kernel whose baseline is too old to say how much it had");
 }
 
-static void check_kernel(struct check *check, const json_t *old, const json_t *new)
+static void check_kernel(struct check *check, const json_t *old, json_t *new)
 {
-    json_auto_t *none = json_integer(0);
+    json_auto_t *accepted = json_object(), *none = json_integer(0);
     const json_t *before = json_is_null(old) ? none : json_object_get(old, "spill_count"),
                  *after = json_object_get(new, "spill_count");
     const char *arch = json_get_string(new, "arch");
 
+    json_copy_keys(accepted, old, "registers spill_count stack_bytes code_bytes");
+    json_object_set(new, "accepted", json_is_null(old) ? json_null() : accepted);
     if (json_equal(json_object_get(old, "spill_count"), none) && json_is_null(after))
         add_finding(check, SPILLS, new, before, after,
                     "it now uses local memory, which this toolkit doesn't tell from spills");

@@ -322,7 +322,7 @@ static struct errand *enqueue(struct server *server, const struct errand_kind *k
         count++;
     if (count >= lanes[lane].most)
         return NULL;
-    json_copy_keys(options, params, "metric match verify");
+    json_copy_keys(options, params, "metric match verify kernel arch accepted commit");
     AUTO_FREE char *question = json_dumps(options, JSON_COMPACT | JSON_SORT_KEYS);
     struct errand *errand = xcalloc(1, sizeof(*errand));
     *errand = (struct errand){.server = server,

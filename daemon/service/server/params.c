@@ -9,14 +9,15 @@ static const char *expected_of(const char *key, const json_t *value)
 {
     if (among(key, "folder file dump repro") && !starts_with(json_string_value(value), "/"))
         return "an absolute path";
-    if (among(key, "key source kernel outcome host since until sort metric match previous baseline name project") &&
+    if (among(key, "key source kernel outcome host since until sort metric match previous baseline name project"
+                   " arch commit") &&
         !json_is_string(value))
         return "a string";
     if (among(key, "limit offset newest most_kernels") && !json_is_integer(value))
         return "a whole number";
     if (among(key, "max_cpu_s max_code_bytes") && json_number_value(value) <= 0)
         return "a number above zero";
-    if (among(key, "env limits options tolerances launch verify profile") && !json_is_object(value))
+    if (among(key, "env limits options tolerances launch verify profile accepted") && !json_is_object(value))
         return "an object";
     return among(key, "brief builds known exhaustive progress") && !json_is_boolean(value) ? "true or false" : NULL;
 }
