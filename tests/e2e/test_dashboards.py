@@ -25,6 +25,8 @@ def history(tmp_path_factory):
             space.env["PTXWATCH_BUILD_ID"] = f"<i>{n}"
             assert space.ptxwatch("nvcc", "-arch=sm_90", "-cubin", NAME, "-o", "a.cubin").returncode == 0
         assert space.ask("why")["verdict"] == "found"
+        # The cure of the spills is only a suggestion, whose patch the report leaves out.
+        assert space.ask("why", "--metric", "code")["causes"][0]["fix"]["patch"]
         space.ask("tune", "--budget", "6s", "last")
         space.write("other.cu", source)
         assert space.ptxwatch("--mem", "30M", "nvcc", "-c", "other.cu").returncode == 137
