@@ -105,6 +105,10 @@ $(BUILD)/tests/replay: $(BUILD)/obj/tests/bench/replay.o $(BUILD)/libinternals.a
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(DAEMON_LINK)
 
+# It starts its keepers from the ptxwatchd beside it.
+$(BUILD)/judge: $(BUILD)/obj/tests/bench/judge.o $(BUILD)/libinternals.a
+	$(LINK) -o $@ $^ $(DAEMON_LINK)
+
 $(BUILD)/tests/faults.so: tests/faults/faults.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) -O1 -shared -fPIC -o $@ $< -ldl
@@ -112,7 +116,7 @@ $(BUILD)/tests/faults.so: tests/faults/faults.c
 $(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(BUILD)/libinternals.a
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(DAEMON_LINK)
 
-test-programs: all $(UNIT_TESTS) $(BUILD)/tests/faults.so $(BUILD)/tests/replay
+test-programs: all $(UNIT_TESTS) $(BUILD)/tests/faults.so $(BUILD)/tests/replay $(BUILD)/judge
 
 # The tools that Debian doesn't have.
 $(TOOLS)/ruff: tests/requirements.txt

@@ -68,8 +68,9 @@ const struct cli_command cmd_why = {
         "COMMAND ARG...]",
     .summary = "find the lines that make a compile slow, large or fail, and a fix; or what to change in a build",
     .help =
-        "  JOB              an id, `last` (the default), or a source: its newest job, or else its entry in\n"
-        "                   compile_commands.json\n" BUILD_HELP
+        "  JOB              an id, `last`, or a source: its newest job, or else its entry in\n"
+        "                   compile_commands.json (default: the newest job, or the worst one of its "
+        "build)\n" BUILD_HELP
         "  --metric M       time, memory, spills, registers, code or error (default: what is wrong with the job)\n"
         "  --match REGEX    explain the compiler's message that matches\n"
         "  --budget DUR     give what is known after this long (default: 10m); so does Ctrl-C\n"

@@ -38,7 +38,7 @@ def test_the_price_of_an_architecture_is_advised_stored_and_reported(space):
     assert "ptxwatch why --build 1" in space.ptxwatch("builds", "1").stdout
     answer = space.ask("why", "--build", "1")
     advice = advice_of(answer, "architecture")
-    assert advice["fix"]["remove_flags"] == ["-gencode arch=compute_80,code=sm_80"]
+    assert advice["fix"] is None and advice["suggestion"]["remove_flags"] == ["-gencode arch=compute_80,code=sm_80"]
     prices = {row["arch"]: row["cpu_s"] for row in answer["architectures"]}
     assert set(prices) == {"sm_80", "sm_90"} and advice["alone_cpu_s"] == pytest.approx(prices["sm_80"], rel=0.01)
     assert ("architecture", advice["saves_cpu_s"]) in space.sql("SELECT kind, saves_cpu_s FROM advice")

@@ -126,11 +126,14 @@ def test_the_trigger_is_the_edit_that_matters(space):
     assert [(place["file"], place["first"], place["last"]) for place in trigger["places"]] == [("wave.cuh", 2, 2)]
 
 
-def test_a_patch_warns_of_blocks_that_no_longer_launch_and_of_lines_that_have_changed(space):
+def test_bounds_that_refuse_blocks_are_a_suggestion_and_changed_lines_are_noticed(space):
     space.write("heavy.cu", HEAVY.format(n=80, threads=1024))
     space.ptxwatch(*NVCC, "heavy.cu")
-    assert 81 <= space.ask("why")["causes"][0]["fix"]["after"]["registers"] <= 96
+    cause = space.ask("why")["causes"][0]
+    assert cause["fix"] is None and 81 <= cause["suggestion"]["after"]["registers"] <= 96
     result = space.ptxwatch("why", "--patch")
+    assert result.stdout == "" and "--unproven" in result.stderr
+    result = space.ptxwatch("why", "--patch", "--unproven")
     assert ("more than 640 threads" in result.stderr, "has changed" in result.stderr) == (True, False)
     space.apply(result.stdout)
     assert "heavy.cu has changed since that compile" in space.ptxwatch("why").stderr

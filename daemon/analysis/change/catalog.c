@@ -36,7 +36,18 @@ static char *identity_of(const struct compile *compile)
                    compile->job.output ? compile->job.output : "");
 }
 
-/* A job without a snapshot is left to be found among the project's files, as any other source is. */
+/* A link has no sources, so it has no snapshot that would hold its command. */
+static void read_link_command(struct catalog *catalog, struct compile *compile)
+{
+    struct job job;
+
+    catalog->prober->question->read_job(compile->job.id, &job);
+    if (job.argv.count)
+        job_parse(&job, job.argv.at, &compile->command);
+    job_fini(&job);
+}
+
+/* A compile without a snapshot is left to be found among the project's files, as any other source is. */
 static void add_job(struct catalog *catalog, struct compile *compile)
 {
     const char *snapshots = catalog->prober->question->home->snapshots;
@@ -46,6 +57,8 @@ static void add_job(struct catalog *catalog, struct compile *compile)
     if (compile->job.snapshot &&
         snapshot_load_one(&snapshot, snapshots, compile->job.snapshot, NULL, &(struct error){0}) == 0)
         job_parse(&compile->job, snapshot.words.at, &compile->command);
+    else if (is_good && !compile->job.source)
+        read_link_command(catalog, compile);
     if (is_good && compile->command.objects.count)
         links_add_command(&catalog->links, &compile->command);
     if (is_good && compile->can_replay && compile->command.sources.count)

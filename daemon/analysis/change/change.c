@@ -190,6 +190,18 @@ bool change_keeps_code(const struct change *change)
     return true;
 }
 
+bool change_edits_statements(const struct change *change)
+{
+    VEC_EACH (edit, &change->edits) {
+        const char *text = edit->source->text;
+        uint32_t start = edit->source->lines.at[source_line_at(edit->source, edit->offset) - 1];
+
+        if (edit->offset > start && text[start + strspn(text + start, " \t")] != '#')
+            return true;
+    }
+    return false;
+}
+
 bool change_is_empty(const struct change *change)
 {
     return !change->edits.count && !change->unities.count && !change->flags.count && !change->remove_flags.count;

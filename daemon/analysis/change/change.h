@@ -65,6 +65,8 @@ bool change_flags_compile(const struct change *change, const struct compile *com
 void change_list_moves(const struct change *change, line_move_list *moves);
 /* Whether it is a matter of flags, or each edit only turns one #pragma into another. */
 bool change_keeps_code(const struct change *change);
+/* Whether an edit lies within a line that is no directive. */
+bool change_edits_statements(const struct change *change);
 bool change_is_empty(const struct change *change);
 bool change_is_proven(const struct change *change);
 /* All but "before" and "after". A patch applies in `cwd`, or in the nearest folder above it that holds its files.

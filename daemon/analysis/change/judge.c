@@ -37,9 +37,9 @@ static char *doubt_flags(const struct change *change)
 
 enum form judge_form(const struct change *change)
 {
-    return change->claim == LEVEL_SAME_PROGRAM                         ? FORM_COMPARABLE
-           : change->claim == LEVEL_HINT && !change_keeps_code(change) ? FORM_COMPARABLE_HOST
-                                                                       : FORM_USUAL;
+    if (change->claim == LEVEL_SAME_PROGRAM)
+        return change_edits_statements(change) && !change->moves_code ? FORM_COMPARABLE_PRUNED : FORM_COMPARABLE;
+    return change->claim == LEVEL_HINT && !change_keeps_code(change) ? FORM_COMPARABLE_HOST : FORM_USUAL;
 }
 
 double judge_cost_s(const struct change *change, const compile_list *compiles, double share_left)
@@ -49,7 +49,7 @@ double judge_cost_s(const struct change *change, const compile_list *compiles, d
 
     VEC_EACH (compile, compiles) {
         double cpu_s = compile_cpu_s(*compile);
-        double comparable_s = form == FORM_COMPARABLE        ? cpu_s - (*compile)->phase_s[PHASE_PTXAS]
+        double comparable_s = form >= FORM_COMPARABLE        ? cpu_s - (*compile)->phase_s[PHASE_PTXAS]
                               : form == FORM_COMPARABLE_HOST ? compile_front_s(*compile)
                                                              : 0;
 

@@ -51,7 +51,7 @@ double recompile_cpu_cap_s(const struct measurement *before)
 bool recompile_compares(const struct subject *subject, enum form form)
 {
     return form != FORM_USUAL && comparable_is_possible(&subject->recipe, form) &&
-           (form == FORM_COMPARABLE || recipe_has_host_code(&subject->recipe));
+           (form >= FORM_COMPARABLE || recipe_has_host_code(&subject->recipe));
 }
 
 /* The original may have been stopped at its job's limit, and nothing could be proven if that held here too. */
@@ -178,7 +178,7 @@ static void open_group(struct run *run, struct group *group)
             doubt(run, group, xformat("%s can't be compiled again: %s", name_of(opened), opened->trouble.message));
         else
             group->is_compared &= recompile_compares(opened->subject, run->plan->form);
-        if (!group->is_compared && run->plan->form == FORM_COMPARABLE)
+        if (!group->is_compared && run->plan->form >= FORM_COMPARABLE)
             doubt(run, group, xformat("the output of the command for %s can't be compared", name_of(opened)));
         if (is_unity || !group->unity)
             VEC_PUSH(&group->products, (struct product){opened, group->first_result + group->products.count,

@@ -3,11 +3,11 @@
 #include <string.h>
 
 /*
- * Without optimising, no inlining hides or invents a difference. A section for each function and variable, and the
+ * No inlining may hide or invent a difference. A section for each function and variable, and the
  * assembler's local labels, show where each begins and ends.
  */
-static const char *const host_flags[] = {"-O0",         "-g0", "-fno-lto", "-ffunction-sections", "-fdata-sections",
-                                         "-Xassembler", "-L"};
+static const char *const host_flags[] = {"-fno-inline",     "-g0",         "-fno-lto", "-ffunction-sections",
+                                         "-fdata-sections", "-Xassembler", "-L"};
 
 /* libstdc++ up to 12 puts an object with an initialiser into each file that includes <iostream>. This makes it a
  * pointer with none. */
@@ -25,7 +25,7 @@ bool comparable_is_possible(const struct recipe *recipe, enum form form)
     if (recipe->command.compiler == COMPILER_HOST)
         return true;
     /* Older toolkits can't leave the back end out. */
-    return form == FORM_COMPARABLE ? is_nvcc || command->compiler == COMPILER_NVRTC : is_nvcc && recipe->can_trace;
+    return form >= FORM_COMPARABLE ? is_nvcc || command->compiler == COMPILER_NVRTC : is_nvcc && recipe->can_trace;
 }
 
 bool comparable_leaves_out(const struct recipe *recipe, const struct argument *argument)
@@ -69,6 +69,7 @@ void comparable_add_flags(const struct recipe *recipe, enum form form, const cha
     }
     for (size_t i = 0; i < COUNT(host_flags); i++)
         add_host_flag(recipe, host_flags[i], argv);
+    add_host_flag(recipe, form == FORM_COMPARABLE_PRUNED ? "-Og" : "-O0", argv);
     add_host_flag(recipe, plain_paths, argv);
     strings_add_all(argv, (char *[]){"-w", WITHOUT_STREAM_INITIALISER, is_relocatable ? "-dc" : "-c", NULL});
     if (form == FORM_COMPARABLE_HOST)

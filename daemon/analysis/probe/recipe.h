@@ -12,11 +12,13 @@
 /* How far a probe goes. All but the last are for one architecture, with no host compile. */
 enum depth { DEPTH_PREPROCESS, DEPTH_PTX, DEPTH_CUBIN, DEPTH_WHOLE };
 
-/* What a probe of DEPTH_WHOLE makes: see comparable.h for the last two. */
+/* What a probe of DEPTH_WHOLE makes: see comparable.h for all but the first. */
 enum form {
-    FORM_USUAL,           /* what the command makes */
-    FORM_COMPARABLE,      /* an object with unoptimised host code and PTX */
-    FORM_COMPARABLE_HOST, /* the same without the device's back end, which may never finish */
+    FORM_USUAL,             /* what the command makes */
+    FORM_COMPARABLE_HOST,   /* an object with unoptimised host code. The device's back end may never finish. */
+    FORM_COMPARABLE,        /* the same with PTX */
+    FORM_COMPARABLE_PRUNED, /* the same without the host's dead code, whose variables would take room on the stack
+                             */
 };
 
 /* What one probe compiles. Borrows its strings. */

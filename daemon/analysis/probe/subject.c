@@ -193,9 +193,12 @@ struct probe *subject_ask_empty(struct subject *subject, enum depth depth)
 
 const char *subject_name(const struct subject *subject)
 {
-    const char *recorded = subject->job->source;
+    const struct command *command = subject->command;
 
-    return recorded ? recorded : subject->main_source ? subject->main_source->path : NULL;
+    if (subject->job->source)
+        return subject->job->source;
+    bool is_link = subject->is_relinked || !subject->main_source;
+    return !is_link ? subject->main_source->path : command->outputs.count ? command->outputs.at[0] : NULL;
 }
 
 double subject_budget_left_s(const struct subject *subject)
