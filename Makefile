@@ -5,7 +5,7 @@
 # make lint       formatters and linters;  make format rewrites the C
 # make bench      speed and memory against their targets; BENCH=why picks one part
 # make install    and uninstall, with PREFIX and DESTDIR;  make deb and make tarball write packages to build/
-# docs/development.md has the slower ones: fuzz, soak, test-guest, test-slurm, test-toolkits, test-triton, test-advice, pictures.
+# docs/development.md has the slower ones: fuzz, soak, test-guest, test-slurm, test-toolkits, test-triton, pictures.
 
 PREFIX ?= /usr/local
 # Every job starts both programs, and loading eight shared libraries would double what that costs.
@@ -48,7 +48,7 @@ TOOLS := build/tools/bin
 PYTHON := PYTHONPATH=tests PTXWATCH_BUILD=$(abspath $(BUILD)) /usr/bin/python3
 
 .PHONY: all demo test unit bench lint format clean test-programs install uninstall deb tarball
-.PHONY: fuzz soak test-guest test-slurm test-toolkits test-triton test-advice pictures FORCE
+.PHONY: fuzz soak test-guest test-slurm test-toolkits test-triton pictures FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -142,10 +142,6 @@ unit:
 test-guest test-slurm test-toolkits test-triton: test-%:
 	@+$(call prepare,$*)
 	@$(PYTHON) -m pytest -q -ra -o time_limit_s=3600 $(TEST_OPTIONS) tests/systems/test_$*.py
-
-test-advice:
-	@+$(call prepare)
-	@$(PYTEST) tests/systems/test_advice.py
 
 bench:
 	@+$(call prepare)

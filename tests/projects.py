@@ -24,12 +24,12 @@ def heavy_header(count, declarations=""):
     }
 
 
-def build(space, files=None, flags=FLAGS, mode="-c", extra=None):
-    """Compiles each source of the folder in one build. `extra` has more flags, by source. Gives its CPU time."""
+def build(space, files=None, flags=FLAGS, mode="-c"):
+    """Compiles each source of the folder in one build.  Gives its CPU time."""
     for name, text in (files or {}).items():
         space.write(name, text)
     sources = sorted(space.work.glob("*.cu"))
-    lines = [f"nvcc {flags} {(extra or {}).get(path.name, '')} {mode} {shlex.quote(path.name)}" for path in sources]
+    lines = [f"nvcc {flags} {mode} {shlex.quote(path.name)}" for path in sources]
     result = space.ptxwatch("exec", "--", "sh", "-ec", "\n".join(lines))
     assert result.returncode == 0, result.stderr
     return space.ask("builds", "last")["cpu_s"]

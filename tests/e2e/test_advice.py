@@ -1,12 +1,12 @@
-"""`profile --build` and `why --build`, with the real compiler. tests/systems/test_advice.py has the costlier kinds."""
+"""`profile --build` and `why --build`, with the real compiler. test_changes.py applies each kind of advice."""
 
 import html
 
 import pytest
-from projects import advice_of, build, heavy_header, lines_of, plain_files
+from projects import advice_of, build, heavy_header, plain_files
 
 
-def test_a_header_is_summed_over_the_build_and_moved_to_the_file_that_uses_it(space):
+def test_a_header_is_summed_over_the_build(space):
     cpu_s = build(space, heavy_header(2), mode="-cubin")
     with space.connect() as connection:
         known = connection.call("profile_build", known=True)["result"]
@@ -23,14 +23,6 @@ def test_a_header_is_summed_over_the_build_and_moved_to_the_file_that_uses_it(sp
     assert stored["complete"] and stored["headers"][0]["cpu_s"] == pytest.approx(profile["headers"][0]["cpu_s"])
     assert "common.h:2" in space.ptxwatch("profile", "--build", "1").stdout
 
-    answer = space.ask("why", "--build", "last")
-    # A busy machine may take the saving away, and nothing else.
-    for advice in (each for each in answer["advice"] if each["kind"] == "include"):
-        assert (lines_of(advice), advice["fix"]["same_code"]) == ([("common.h", 2)], True)
-        assert "+#include <regex>" in advice["fix"]["patch"].partition("b/match.cu")[2]
-        assert "part0.cu" not in advice["fix"]["patch"]
-    assert answer["complete"] and space.ask("why", "--build", "1") == answer
-
 
 def test_the_price_of_an_architecture_is_advised_stored_and_reported(space):
     flags = "-gencode arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90"
@@ -41,6 +33,7 @@ def test_the_price_of_an_architecture_is_advised_stored_and_reported(space):
     assert advice["fix"] is None and advice["suggestion"]["remove_flags"] == ["-gencode arch=compute_80,code=sm_80"]
     prices = {row["arch"]: row["cpu_s"] for row in answer["architectures"]}
     assert set(prices) == {"sm_80", "sm_90"} and advice["alone_cpu_s"] == pytest.approx(prices["sm_80"], rel=0.01)
+    assert answer["complete"] and space.ask("why", "--build", "1") == answer
     assert ("architecture", advice["saves_cpu_s"]) in space.sql("SELECT kind, saves_cpu_s FROM advice")
     assert "there is no patch" in space.ptxwatch("why", "--build", "1", "--patch").stderr
 

@@ -55,7 +55,7 @@ static const struct reply *find_reply(char *const *argv)
 
     for (; *argv; argv++) {
         text_printf(&asked, "%s ", *argv);
-        if (ends_with(*argv, "/a.cu"))
+        if (ends_with(*argv, ".cu"))
             files_read(*argv, MIB, &asked, &err);
     }
     for (const struct reply *reply = playing->replies; reply < playing->replies + playing->count; reply++) {
@@ -74,7 +74,7 @@ static int start_recorded(struct executor *executor, int slot, const struct orde
                           const char *cwd, struct error *err)
 {
     const struct reply *reply = find_reply(argv);
-    bool is_stopped = reply->cpu_s > order->limits.cpu_s;
+    bool is_stopped = order->limits.cpu_s > 0 && reply->cpu_s > order->limits.cpu_s;
     AUTO_FREE char *notes = xformat("%s/" RECIPE_MESSAGES, cwd);
     AUTO_FREE char *trace = xformat("%s/" RECIPE_TRACE ".json", cwd);
 
@@ -170,39 +170,46 @@ static void keep_own_variables(const json_t *variables)
     (void)variables;
 }
 
-/* The answer of `why` on this many slots, with a cold cache. It works in the current folder. */
-static json_t *play(const struct recording *recording, int slots)
+/* Starts a recording in the current folder. The question has no job and no history. */
+static struct question begin_playing(const struct recording *recording, int slots)
 {
-    AUTO_FREE char *folder = path_current();
-    json_auto_t *json = json_loads(recording->job, 0, NULL);
-    struct home home = {.cache = "cache"};
-    struct error err;
-    struct job job;
+    static const struct home home = {.cache = "cache", .snapshots = "snapshots"};
 
     playing = recording;
     clocked_s = 0;
     text_fini(&previews);
-    write_with_folder("a.cu", recording->source);
+    files_remove_tree("cache");
     write_with_folder("nvcc", "");
     chmod("nvcc", 0700);
+    return (struct question){.metric = recording->metric,
+                             .home = &home,
+                             .folder = "probes",
+                             .open_executor = open_recorded,
+                             .adopt_variables = keep_own_variables,
+                             .budget_s = 600,
+                             .slots = slots,
+                             .cancel_fd = -1,
+                             .progress = ignore_progress,
+                             .preview = note_preview,
+                             .earlier_jobs = no_earlier_jobs};
+}
+
+/* The answer of `why` on this many slots. */
+static inline json_t *play(const struct recording *recording, int slots)
+{
+    AUTO_FREE char *folder = path_current();
+    json_auto_t *json = json_loads(recording->job, 0, NULL);
+    struct question question = begin_playing(recording, slots);
+    struct error err;
+    struct job job;
+
+    write_with_folder("a.cu", recording->source);
     json_object_update_new(json, json_pack("{s:i,s:s,s:s,s:[s,s,s,s]}", "id", 1, "cwd", folder, "toolkit",
                                            "12.4.131", "argv", "./nvcc", "-arch=sm_90", "-cubin", "a.cu"));
     assert_int_equal(job_read(&job, json, &err), 0);
-    struct question question = {.job = &job,
-                                .metric = playing->metric,
-                                .home = &home,
-                                .folder = "probes",
-                                .open_executor = open_recorded,
-                                .adopt_variables = keep_own_variables,
-                                .budget_s = 600,
-                                .slots = slots,
-                                .cancel_fd = -1,
-                                .progress = ignore_progress,
-                                .preview = note_preview,
-                                .earlier_jobs = no_earlier_jobs};
+    question.job = &job;
     json_t *answer = why_answer(&question, NULL, &err);
     assert_non_null(answer);
-    files_remove_tree("cache");
     job_fini(&job);
     return answer;
 }

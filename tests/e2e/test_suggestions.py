@@ -1,4 +1,4 @@
-"""A patch of `why` keeps the program's results, and fits the file as it was saved."""
+"""What `why` can't prove is a suggestion, and a patch fits the file as it was saved."""
 
 import contextlib
 import json
@@ -9,22 +9,22 @@ import sqlite3
 import subprocess
 
 from harness import HEAVY, wait_until
-from samples import NVCC
+from samples import HEADER, MAIN, NVCC
 
-BLUR = """struct Grid {{ float v[256]; }};
+BLUR = """struct Grid { float v[256]; };
 __device__ __noinline__ float blur(Grid in, Grid &out)
-{{
+{
     float sum = 0;
 #pragma unroll 1
     for (int i = 1; i < 255; ++i)
-        {store} = sum + in.v[i - 1] + in.v[i + 1];
+        out.v[i] = sum + in.v[i - 1] + in.v[i + 1];
     return sum;
-}}
+}
 __global__ void smooth(Grid *grids, float *sums)
-{{
+{
     Grid &g = grids[threadIdx.x];
     sums[threadIdx.x] = blur(g, g);
-}}
+}
 """
 
 
@@ -32,44 +32,46 @@ def first_cause(space, *argv):
     return space.ask("why", "--metric", "spills", *argv)["causes"][0]
 
 
-def test_a_copy_becomes_a_reference_only_where_the_original_stays_as_it_is(space):
-    space.write("reads.cu", BLUR.format(store="sum"))
-    assert "blur(const Grid &in," in first_cause(space, "--", *NVCC, "reads.cu")["fix"]["patch"]
-    space.write("writes.cu", BLUR.format(store="out.v[i]"))
-    cause = first_cause(space, "--", *NVCC, "writes.cu")
+def test_a_copy_made_a_reference_is_only_a_suggestion(space):
+    space.write("blur.cu", BLUR)
+    space.ptxwatch(*NVCC, "blur.cu")
+    cause = first_cause(space)
+    suggestion = cause["suggestion"]
     assert (cause["kind"], cause["places"][0]["first"], cause["fix"]) == ("by_value", 2, None)
-    assert "Check that nothing writes to it" in cause["explanation"]
+    assert (suggestion["proof"]["level"], suggestion["same_code"]) == ("unproven", False)
+    assert suggestion["after"]["stack_bytes"] < suggestion["before"]["stack_bytes"]
+    assert " ".join(space.ptxwatch("why", "--metric", "spills").stdout.split()).count(suggestion["check_first"]) == 1
+    assert space.ptxwatch("why", "--metric", "spills", "--patch").stdout == ""
+    result = space.ptxwatch("why", "--metric", "spills", "--patch", "--unproven")
+    assert "blur(const Grid &in," in result.stdout and suggestion["check_first"] in result.stderr
 
 
 def store_as_older_release(space, answer):
-    answer = {key: value for key, value in answer.items() if key != "fix_rules"}
+    fix = answer["causes"][0]["fix"]
+    fix.pop("proof", None)
+    fix["patch"] = "unjudged"
     space.ptxwatch("stop")
     with contextlib.closing(sqlite3.connect(space.home / "history.db")) as database, database:
         database.execute("UPDATE searches SET answer = ?", [json.dumps(answer)])
 
 
-def test_an_older_answer_with_an_unchecked_patch_is_searched_again(space):
-    space.write("reads.cu", BLUR.format(store="sum"))
-    space.ptxwatch(*NVCC, "reads.cu")
-    answer = space.ask("why", "--metric", "spills")
-    answer["causes"][0]["fix"]["patch"] = "unchecked"
+def test_an_older_answers_patch_is_offered_only_once_it_is_judged(space):
+    space.write("wave.cuh", HEADER)
+    space.write("main.cu", MAIN)
+    space.ptxwatch(*NVCC, "main.cu")
+    answer = space.ask("why", "--metric", "code")
     store_as_older_release(space, answer)
-    assert "const Grid &in" in first_cause(space)["fix"]["patch"]
+    assert "+#pragma unroll" in space.ptxwatch("why", "--metric", "code", "--patch").stdout
 
     store_as_older_release(space, answer)
     shutil.rmtree(space.home / "snapshots")
-    (space.work / "reads.cu").unlink()
-    cause = first_cause(space)
-    assert (cause["kind"], cause["fix"]) == ("by_value", None)
-    assert "withheld" in cause["explanation"]
-    for command in ("report", "export"):
-        space.ask(command, "-o", command)
-        text = (space.work / command).read_text()
-        assert "withheld" in text and "unchecked" not in text
-
-    answer["causes"][0]["kind"] = "unroll"
-    store_as_older_release(space, answer)
-    assert first_cause(space)["fix"]["patch"] == "unchecked"
+    (space.work / "main.cu").unlink()
+    cause = space.ask("why", "--metric", "code")["causes"][0]
+    assert (cause["kind"], cause["fix"], cause["suggestion"]["patch"]) == ("unroll", None, "unjudged")
+    assert space.ptxwatch("why", "--metric", "code", "--patch").stdout == ""
+    space.ask("report", "-o", "report")
+    text = (space.work / "report").read_text()
+    assert "earlier release" in text and "unjudged" not in text
 
 
 def test_lines_that_end_in_a_lone_cr(space):
@@ -80,7 +82,7 @@ def test_lines_that_end_in_a_lone_cr(space):
     assert cause["kind"] == "launch_bounds"
     assert "__launch_bounds__" in HEAVY.splitlines()[cause["places"][0]["first"] - 1]
     before = (space.work / "heavy.cuh").read_bytes()
-    space.apply(cause["fix"]["patch"].encode())
+    space.apply(cause["suggestion"]["patch"].encode())
     after = (space.work / "heavy.cuh").read_bytes()
     assert after != before
     assert (after.count(b"\r"), after.count(b"\n")) == (before.count(b"\r"), 0)
