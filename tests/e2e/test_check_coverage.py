@@ -177,3 +177,34 @@ def test_a_merge_is_held_to_the_sum_of_its_parts(space):
     compile_to_cubin(space, "a.cu")
     (worse,) = [finding for finding in findings(space) if finding["rule"] == "spills"]
     assert worse["template"] == "b" and 0 < worse["before"] < worse["after"]
+
+
+def test_a_kernel_that_moves_to_another_file_is_held_to_its_own_figures(space):
+    def build(name, text):
+        compile_to_cubin(space, space.write(name, text))
+
+    spilling = HEAVY.format(n=100, threads=1024)
+    build("a.cu", spilling + TINY)
+    space.ask("baseline", "-o", "costs")
+    build("a.cu", TINY)
+    build("b.cu", spilling)
+    assert rules(space) == set()
+    build("b.cu", HEAVY.format(n=120, threads=1024))
+    (worse,) = [finding for finding in findings(space) if finding["rule"] == "spills"]
+    assert worse["file"] == "b.cu" and 0 < worse["before"] < worse["after"]
+
+    # A copy is new debt.
+    build("a.cu", spilling + TINY)
+    build("b.cu", spilling)
+    assert rules(space) == {("b.cu", "spills")}
+
+
+def test_a_compile_without_machine_code_measures_no_change(space):
+    compile_to_cubin(space, space.write("a.cu", TINY))
+    space.ask("baseline", "-o", "costs")
+    space.ptxwatch("nvcc", "-ptx", "a.cu")
+    assert rules(space) == set()
+    space.ptxwatch("nvcc", "-ptx", space.write("a.cu", TINY + "\n"))
+    assert rules(space) == {("a.cu", "unmeasured")}
+    compile_to_cubin(space, "a.cu")
+    assert rules(space) == set()

@@ -5,6 +5,7 @@
 #include "insight/baseline.h"
 #include "insight/definitions.h"
 #include "insight/merges.h"
+#include "insight/moves.h"
 #include "insight/renames.h"
 #include "nvcc/cubin.h"
 #include "nvcc/registers.h"
@@ -58,7 +59,8 @@ struct check {
     bool time_is_chosen;
     struct totals accepted, current; /* of the whole build */
     json_t *findings;
-    const json_t *compile; /* the one that new findings are about */
+    const json_t *departed; /* see moves.h */
+    const json_t *compile;  /* the one that new findings are about */
 };
 
 PRINTF_LIKE(6)
@@ -169,9 +171,10 @@ static const json_t *most_grown(const json_t *pairs, long long *added)
 }
 
 /* A new kernel has no figure in the baseline, so only its file's total can show that it is too large. */
-static void check_file_code(struct check *check, const json_t *old, const json_t *new, const json_t *pairs)
+static void check_file_code(struct check *check, const json_t *old, const json_t *new, const json_t *pairs,
+                            double moved_in_bytes)
 {
-    json_auto_t *before = json_integer(llround(compiles_code_bytes(old))),
+    json_auto_t *before = json_integer(llround(compiles_code_bytes(old) + moved_in_bytes)),
                 *after = json_integer(llround(compiles_code_bytes(new)));
     json_auto_t *grown = json_object();
     AUTO_TEXT struct text remark = {0};
@@ -237,6 +240,7 @@ static void check_compile(struct check *check, const json_t *old, const json_t *
 
     check->compile = new;
     check_outcome(check, json_get_string(old, "outcome"), new);
+    double moved_in_bytes = moves_pair_kernels(check->departed, new, pairs);
     renames_pair_kernels(pairs);
     /* Code that was made with other flags, or not at all, says nothing about the kernels. */
     const json_t *was = json_object_get(old, "outcome"), *is = json_object_get(new, "outcome");
@@ -245,7 +249,7 @@ static void check_compile(struct check *check, const json_t *old, const json_t *
         if (!json_is_null(json_array_get(pair, 1)))
             check_kernel(check, json_array_get(pair, 0), json_array_get(pair, 1));
     if (old && is_comparable)
-        check_file_code(check, old, new, pairs);
+        check_file_code(check, old, new, pairs, moved_in_bytes);
     if (is_in_build)
         add_to_build(check, old, new, is_comparable);
 
@@ -352,6 +356,14 @@ static char *doubt_about(const json_t *compile)
     return error ? xformat("its output can't be read%s", reason ? reason : "") : NULL;
 }
 
+/* As with -ptx or a virtual architecture. Under the same flags, it would be the source that lost its kernels. */
+static bool flags_hide_kernels(const json_t *old, const json_t *new)
+{
+    return json_array_size(json_object_get(old, "kernels")) && !json_array_size(json_object_get(new, "kernels")) &&
+           !json_get_present(new, "outcome") &&
+           !equals(json_get_string(old, "flags"), json_get_string(new, "flags"));
+}
+
 /* A file whose figures are unknown passes only if neither it nor its headers have changed. */
 static void check_all_is_measured(struct check *check, const struct baseline *baseline, const json_t *pairs)
 {
@@ -361,8 +373,11 @@ static void check_all_is_measured(struct check *check, const struct baseline *ba
         json_t *old = json_array_get(pair, 0), *new = json_array_get(pair, 1);
         AUTO_FREE char *doubt = doubt_about(new);
 
-        if (doubt) {
-            json_set_string(old, "doubt", doubt);
+        if (doubt || (json_get_string(old, "source") && flags_hide_kernels(old, new))) {
+            json_set_string(
+                old, "doubt",
+                doubt ? doubt
+                      : "was compiled only with flags that gave no machine code; build it with the baseline's");
             continue;
         }
         json_object_set_new(old, "measured", json_true());
@@ -415,6 +430,19 @@ static json_t *pair_compiles(const json_t *accepted, const json_t *compiles)
     return pairs;
 }
 
+/* A new object for moves.h, with the kernels that are no longer where the baseline has them. */
+static json_t *find_departed(const json_t *pairs, const json_t *unpaired)
+{
+    json_t *departed = json_object();
+
+    JSON_EACH (pair, pairs)
+        moves_note_departed(departed, json_array_get(pair, 0), json_array_get(pair, 1));
+    JSON_EACH (old, unpaired)
+        if (!json_get_string(old, "source"))
+            moves_note_departed(departed, old, NULL);
+    return departed;
+}
+
 json_t *check_baseline(struct store *store, const char *snapshots, const json_t *input, struct error *err)
 {
     json_auto_t *findings = json_array(), *unpaired = json_array();
@@ -434,6 +462,8 @@ json_t *check_baseline(struct store *store, const char *snapshots, const json_t 
     JSON_EACH (old, baseline.compiles)
         if (!json_get_bool(old, "checked"))
             json_array_append(unpaired, old);
+    json_auto_t *departed = find_departed(pairs, unpaired);
+    check.departed = departed;
     JSON_EACH (pair, pairs) {
         const json_t *own = json_is_null(json_array_get(pair, 0)) ? NULL : json_array_get(pair, 0),
                      *compile = json_array_get(pair, 1);

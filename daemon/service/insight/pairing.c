@@ -178,7 +178,7 @@ const char *pairing_kernel_name(const json_t *kernel)
     return name ? name : "";
 }
 
-static char *kernel_key(const json_t *kernel)
+char *pairing_kernel_key(const json_t *kernel)
 {
     const char *arch = json_get_string(kernel, "arch");
 
@@ -192,12 +192,12 @@ json_t *pairing_kernels(const json_t *old_kernels, const json_t *new_kernels)
     const char *name;
 
     JSON_EACH (kernel, old_kernels) {
-        AUTO_FREE char *key = kernel_key(kernel);
+        AUTO_FREE char *key = pairing_kernel_key(kernel);
 
         pairing_index_under(unpaired, key, kernel);
     }
     JSON_EACH (kernel, new_kernels) {
-        AUTO_FREE char *key = kernel_key(kernel);
+        AUTO_FREE char *key = pairing_kernel_key(kernel);
 
         namesakes = json_object_get(unpaired, key);
         json_array_append_new(pairs, json_pack("[O?,O]", json_array_get(namesakes, 0), kernel));

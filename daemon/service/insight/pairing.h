@@ -21,6 +21,8 @@ json_t *pairing_find_compile(struct pairing_index *index, const json_t *compile)
 
 /* Of a job's kernel or a baseline's. Points into the kernel. */
 const char *pairing_kernel_name(const json_t *kernel);
+/* What a kernel is paired by. The caller frees it. */
+char *pairing_kernel_key(const json_t *kernel);
 /* A new array of [old, new], with null for a kernel that only one side has. */
 json_t *pairing_kernels(const json_t *old_kernels, const json_t *new_kernels);
 
