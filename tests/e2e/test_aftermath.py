@@ -57,12 +57,22 @@ def test_the_program_that_nvcc_runs_keeps_its_temp_files(space):
 
 
 def test_a_server_that_a_compiler_starts_keeps_its_stderr_and_its_temp_folder(space):
-    space.script("nvcc", f"#!/bin/sh\necho early >&2\n({AFTER_GO}; mktemp >/dev/null && echo late >&2) &\n")
+    space.script("nvcc", f"#!/bin/sh\necho early >&2\n({AFTER_GO}; touch $TMPDIR/log && echo late >&2) &\n")
     with space.start("./nvcc", "-c", "a.cu", stderr=subprocess.PIPE) as launcher:
         assert launcher.wait() == 0
         space.write("go", "")
         assert launcher.stderr.read() == b"early\nlate\n"
+    wait_until((space.temp / "log").exists)
+    (space.temp / "log").unlink()
     space.assert_nothing_left()
+
+
+def test_a_script_named_nvcc_keeps_its_temp_files_and_replaces_none(space):
+    space.script("nvcc", '#!/bin/sh\necho "$2" >>"$TMPDIR/log"\n')
+    for source in ("a.cu", "b.cu"):
+        assert space.ptxwatch("./nvcc", "-c", source).returncode == 0
+    assert [path.read_text() for path in sorted(space.temp.iterdir())] == ["a.cu\n", "b.cu\n"]
+    assert (space.temp / "log").read_text() == "a.cu\n"
 
 
 def test_a_job_from_the_socket_is_answered_while_its_background_work_goes_on(space):

@@ -123,13 +123,16 @@ void attempt_run(struct keeper *keeper, char *const *argv)
         watch->usage.wait_status = W_EXITCODE(EXIT_OWN_FAILURE, 0);
     }
     jobserver_close(&jobserver);
-    if (watch->usage.ending != ENDED_ITSELF || WIFSIGNALED(watch->usage.wait_status))
+    bool was_cut_short = watch->usage.ending != ENDED_ITSELF || WIFSIGNALED(watch->usage.wait_status);
+    enum temp_contents contents =
+        keeper->order.kind == ORDER_LAUNCH && !was_cut_short ? TEMP_KEEP_CONTENTS : TEMP_DROP_CONTENTS;
+    if (was_cut_short)
         temp_remove_outputs(&keeper->command, started_s);
     VEC_EACH (nvcc, &watch->usage.stopped_nvccs)
         leftovers_remove_temp_files(&keeper->command, *nvcc, started_s);
     bool is_temp_in_use = watch->usage.has_survivors && keeper->has_private_temp;
     if (!is_temp_in_use)
-        temp_remove(keeper->temp_folder, temp_fd);
+        temp_remove(keeper->temp_folder, temp_fd, contents);
     if (cgroup)
         (watch->usage.has_survivors ? cgroup_abandon : cgroup_remove)(cgroup);
     watch->cgroup = watch->mark = NULL;
@@ -137,5 +140,5 @@ void attempt_run(struct keeper *keeper, char *const *argv)
     finish_relays(keeper, &out, &errors);
     context_finish(&context, watch->usage.compiler, keeper->record);
     if (is_temp_in_use)
-        temp_remove_when_unused(keeper->temp_folder, temp_fd);
+        temp_remove_when_unused(keeper->temp_folder, temp_fd, contents);
 }

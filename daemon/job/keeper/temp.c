@@ -11,6 +11,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -59,10 +60,29 @@ int temp_make(const char *folder)
     return temp_make(folder);
 }
 
-void temp_remove(const char *folder, int fd)
+/* The job couldn't see what its real TMPDIR holds, so nothing there is replaced. */
+static void move_contents_up(const char *folder)
+{
+    DIR *listing = opendir(folder);
+
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        AUTO_FREE char *own = xformat("../%s", entry->d_name),
+                       *beside = xformat("../%s.%s", entry->d_name, path_base(folder) + strlen(PREFIX));
+        bool is_taken = faccessat(dirfd(listing), own, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+
+        if (!equals(entry->d_name, ".") && !equals(entry->d_name, ".."))
+            renameat(dirfd(listing), entry->d_name, dirfd(listing), is_taken ? beside : own);
+    }
+    if (listing)
+        closedir(listing);
+}
+
+void temp_remove(const char *folder, int fd, enum temp_contents contents)
 {
     if (fd < 0)
         return;
+    if (contents == TEMP_KEEP_CONTENTS)
+        move_contents_up(folder);
     files_remove_tree(folder);
     close(fd);
 }
@@ -118,12 +138,12 @@ static pid_t signal_marked(const char *folder, int number)
     return found;
 }
 
-void temp_remove_when_unused(const char *folder, int fd)
+void temp_remove_when_unused(const char *folder, int fd, enum temp_contents contents)
 {
     pid_t waiter = fd >= 0 && signal_marked(folder, 0) ? fork() : -1;
 
     if (waiter < 0) {
-        temp_remove(folder, fd);
+        temp_remove(folder, fd, contents);
         return;
     }
     if (waiter > 0) {
@@ -143,7 +163,7 @@ void temp_remove_when_unused(const char *folder, int fd)
         do
             usleep(USER_POLL_US);
         while (read_mark(user, private_mark, private_mark) == MARKED);
-    files_remove_tree(folder);
+    temp_remove(folder, STDIN_FILENO, contents);
     _exit(0);
 }
 

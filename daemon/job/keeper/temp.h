@@ -22,10 +22,12 @@ char *temp_private_mark(const char *folder);
 char *temp_shared_mark(const char *folder);
 /* Makes the folder, and gives a descriptor that says "in use" until it is closed; -1 on failure. */
 int temp_make(const char *folder);
+/* A compiler may be a script that leaves its work in TMPDIR. What is kept moves to the folder above. */
+enum temp_contents { TEMP_DROP_CONTENTS, TEMP_KEEP_CONTENTS };
 /* Both close `fd`. The second is for a private folder whose job has left processes running, such as sccache's
  * server: a process of ours waits until they have ended. It forks, so no other thread may be running. */
-void temp_remove(const char *folder, int fd);
-void temp_remove_when_unused(const char *folder, int fd);
+void temp_remove(const char *folder, int fd, enum temp_contents contents);
+void temp_remove_when_unused(const char *folder, int fd, enum temp_contents contents);
 /* A build tool would trust whatever a killed compiler leaves, be it half of the new file or all of the old. */
 void temp_remove_outputs(const struct command *command, double started_s);
 /* Unless the folder is gone or in use: kills the job's processes, and removes it and the job's outputs. */
