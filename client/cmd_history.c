@@ -8,7 +8,7 @@ enum { USUAL_LIMIT = 50, PAGE_JOBS = 2000, PAGE_KERNELS = 2000 };
 
 #define CSV_COLUMNS \
     "id,started_at,outcome,exit_code,source,file,flags,wall_s,cpu_s,queued_s,peak_bytes,registers,spill_count," \
-    "code_bytes,git_commit,git_dirty,toolkit,host,build,cwd,argv,retry_flags"
+    "code_bytes,git_commit,git_dirty,toolkit,host,build,cwd,argv,retry_flags,output"
 
 static void render_table(const json_t *jobs)
 {

@@ -84,6 +84,7 @@ def test_csv_keeps_text_as_text(space):
         "ok",
         "",
     )
+    assert row["output"] == str(space.work / "elf.o")
     assert int(row["peak_bytes"]) == space.ask("show")["peak_bytes"]
 
 
