@@ -72,6 +72,23 @@ def test_a_report_quotes_only_its_own_project(space, is_stored_by_last_word):
         assert f"{name}_in_job" in page and f"{name}_in_command" in page
 
 
+def test_a_build_that_goes_through_two_projects_shows_only_one(space):
+    mine, yours = (checkout(space, name, f"https://example.invalid/{name}") for name in ("mine", "yours"))
+    space.write("mine/vendored/library.ptx", TINY_PTX)
+    space.git("init", "-q", cwd=mine / "vendored")
+    space.git("remote", "add", "origin", "https://example.invalid/vendored", cwd=mine / "vendored")
+    space.env["PTXWATCH_BUILD_ID"] = "nightly"
+    for folder in (mine, yours):
+        assemble(space, folder)
+    for source in (space.write("generated.ptx", TINY_PTX), "mine/vendored/library.ptx"):
+        assert space.ptxwatch("ptxas", "-arch=sm_90", space.work / source, cwd=mine).returncode == 0
+    for options in ([], ["--build", "nightly", "--project", "mine"]):
+        trace = space.ptxwatch("report", "--trace", "-", *options, cwd=mine).stdout
+        for shown in (report(space, mine, *options), trace):
+            assert "yours" not in shown and all(f"{name}.ptx" in shown for name in ("mine", "generated", "library"))
+    assert space.ask("builds", "nightly")["jobs"] == 4
+
+
 def test_a_reproducer_holds_no_secret_and_still_compiles(space):
     secrets = ["from-flag-4f9a", "from_variable", "from options", "in-the-source", "0xDEADBEEF42"]
     lines = 'const char *flag = API_KEY, *again = "from-flag-4f9a", *password = "in-the-source";\n'

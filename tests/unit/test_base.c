@@ -113,6 +113,9 @@ TEST(secrets_in_source_are_masked_and_code_stays)
         {"get(\"https://me:x@example.invalid/?api_key=y&n=1\");",
          "get(\"https://me:***@example.invalid/?api_key=***&n=1\");"},
         {"uint8_t secret[] = {0x12, 0x34};", "uint8_t secret[] = {***};"},
+        {"password = \"ab\" \"cd\"\n    \"ef\", user = \"me\";", "password = \"***\", user = \"me\";"},
+        {"#define API_KEY \\\n    L\"abc\"", "#define API_KEY \\\n    L\"***\""},
+        {"auto token =\n    R\"x(a)\"b\nc)x\"; f(\"d\");", "auto token =\n    R\"x(***)x\"; f(\"d\");"},
         {"float v[N]; // password: hunter2", "float v[N]; // password: ***"},
     };
     static const char plain[] = "key = keys[i]; EMPTY_KEY = 0xffffffff; secret = load(p); // key: the row\n"
@@ -140,8 +143,10 @@ TEST(a_placeholder_has_the_form_of_its_secret)
                     "nvcc -DAPI_KEY=xxxxxxxxxxxxx -DKEY=80 -DSORT_KEY=float -DPASSWORD=111111");
     assert_and_free(secrets_replace_in_source(source, command),
                     "secret[] = {0x11, 0X11u}; token = \"x\\nxx\"; int xxxxxxxxxxxxx;");
+    assert_and_free(secrets_replace_in_source("token = R\"(a\nb)\"; secret = \"c\"\n\t\"d\";", ""),
+                    "token = R\"(x\nx)\"; secret = \"x\"\n\t\"x\";");
     for (int round = 0; round < 2000; round++) {
-        AUTO_FREE char *line = mangle(source, "\"\\[]=:/*\n"), *flags = mangle(command, "'\"\\ ,=");
+        AUTO_FREE char *line = mangle(source, "\"\\[]=:/*\nR()"), *flags = mangle(command, "'\"\\ ,=");
         AUTO_FREE char *replaced = secrets_replace_in_source(line, flags);
 
         assert_int_equal(strlen(replaced), strlen(line));
@@ -158,6 +163,7 @@ TEST(secrets_are_masked_and_other_flags_stay)
         {"-DA=1,MY_SECRET=a,b,B=2", "'-DA=1,MY_SECRET=***,B=2'"},
         {"'-Xcompiler=-DTOKEN=YWJj== -O2'", "'-Xcompiler=-DTOKEN=*** -O2'"},
         {"--license-key abc -Xcompiler=--password,abc,-g", "--license-key '***' '-Xcompiler=--password,***,-g'"},
+        {"-H 'Authorization: Bearer abc' -v", "-H 'Authorization: Bearer ***' -v"},
         {"-DURL=ftp://me:a/b@host/a", "'-DURL=ftp://me:***@host/a'"},
         {"-DURL=https://me:p@ss@host/a@b", "'-DURL=https://me:***@host/a@b'"},
         {"'-DURL=https://abc@host/?access_token=abc&n=1'", "'-DURL=https://***@host/?access_token=***&n=1'"},

@@ -144,7 +144,7 @@ static void add_placeholder(struct text *text, const char *secret, size_t length
     bool is_number = isdigit((unsigned char)secret[0]) && strspn(secret, NUMBER_CHARACTERS) >= length;
 
     for (size_t i = 0; i < length; i++) {
-        bool is_kept = is_setting(secret, length) || strchr("\"'\\, ", secret[i]) ||
+        bool is_kept = is_setting(secret, length) || strchr("\"'\\," SPACES, secret[i]) ||
                        (is_number && (strchr("xXuUlL", secret[i]) ||
                                       (secret[i] == '0' && tolower((unsigned char)secret[i + 1]) == 'x')));
         bool is_escaped = i && secret[i - 1] == '\\';
@@ -181,7 +181,8 @@ static char *mask_text(const char *text, enum setting setting, struct masker *ma
             secret = find_password(after + 3, bytes_among(text, name, "http https"), &length);
         } else if (name && *after &&
                    (*after == '=' ? names_secret(text, name, after + 1)
-                                  : strchr(" ,", *after) && takes_secret(text, name, after + 1))) {
+                                  : strchr(" ,", *after) && (takes_secret(text, name, after + 1) ||
+                                                             bytes_among(text, name, "Bearer")))) {
             secret = after + 1;
             length = value_length(secret, is_in_query ? "&, " : ", ", setting);
         }
@@ -273,6 +274,29 @@ static size_t string_length(const char *inside)
     return length;
 }
 
+/* The text of the string literal that begins here, or NULL for none. Strings that follow one another are one. */
+static const char *read_literal(const char *at, size_t *length)
+{
+    size_t prefix = strspn(at, "LuU8R");
+    const char *inside = at + prefix + 1;
+
+    if (at[prefix] != '"')
+        return NULL;
+    size_t delimiter = strcspn(inside, "(\"" SPACES);
+    if (prefix && at[prefix - 1] == 'R' && inside[delimiter] == '(') {
+        AUTO_FREE char *closing = xformat(")%.*s\"", (int)delimiter, inside);
+        const char *text = inside + delimiter + 1, *end = strstr(text, closing);
+
+        *length = end ? (size_t)(end - text) : strcspn(text, "\r\n");
+        return text;
+    }
+    const char *end = inside + string_length(inside);
+    for (const char *next; *end == '"' && *(next = end + 1 + strspn(end + 1, "\\" SPACES)) == '"';)
+        end = next + 1 + string_length(next + 1);
+    *length = (size_t)(end - inside);
+    return inside;
+}
+
 enum surroundings { IN_CODE, IN_STRING, IN_COMMENT };
 
 /* The value that a name like a secret's is given in source, or NULL. */
@@ -288,10 +312,12 @@ static const char *find_literal(const char *name, size_t name_length, enum surro
     const char *value = after + strspn(after, "] \t=:({");
     if (!names_secret(name, name_length, value))
         return NULL;
-    if (*value == '"' && where != IN_STRING) {
-        *length = string_length(value + 1);
-        return value + 1;
-    }
+    bool may_go_on_below = *value == '\\' || memchr(after, '=', (size_t)(value - after));
+    const char *literal = where == IN_STRING
+                              ? NULL
+                              : read_literal(value + (may_go_on_below ? strspn(value, "\\" SPACES) : 0), length);
+    if (literal)
+        return literal;
     if (!names_credential(name, name_length) || *value == '%')
         return NULL;
     if (where != IN_CODE && strcspn(after, "=:") < (size_t)(value - after)) {

@@ -278,11 +278,12 @@ json_t *report_html(struct store *store, const json_t *input, struct error *err)
     if (read_contents(&contents, store, input, err) < 0)
         return NULL;
     const json_t *project = json_array_get(contents.projects, 0);
-    int rc = timeline_load(&timeline, store, json_get_present(input, "build") ? input : project, err);
+    json_auto_t *choice = timeline_choice(project, input);
+    int rc = timeline_load(&timeline, store, choice, err);
     html_begin_page(&page, "ptxwatch report");
     secrets_mask_record(timeline.jobs);
     report_project(&page, project);
-    rc = rc < 0 ? rc : report_advice(&page, store, timeline.build, err);
+    rc = rc < 0 || timeline.is_partial ? rc : report_advice(&page, store, timeline.build, err);
     add_timeline(&page, &timeline);
     timeline_fini(&timeline);
     if (json_array_size(contents.files))

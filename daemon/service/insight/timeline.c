@@ -57,6 +57,24 @@ static void add_memory(struct timeline *timeline, const json_t *job)
     timeline->peak_bytes = fmax(timeline->peak_bytes, peak);
 }
 
+/* One make, or one PTXWATCH_BUILD_ID, may go through several projects. */
+static int leave_out_foreign_jobs(struct timeline *timeline, struct store *store, const json_t *input,
+                                  struct error *err)
+{
+    json_auto_t *values = json_pack("{s:O}", "build", json_object_get(timeline->build, "id"));
+
+    json_copy_keys(values, input, "project repository");
+    json_auto_t *foreign = summaries_foreign_jobs(store, values, err);
+    JSON_EACH (other, foreign)
+        JSON_EACH (job, timeline->jobs)
+            if (json_get_integer(job, "id") == json_get_integer(other, "id")) {
+                json_array_remove(timeline->jobs, job_index);
+                break;
+            }
+    timeline->is_partial = json_array_size(foreign);
+    return foreign ? 0 : err->code;
+}
+
 int timeline_load(struct timeline *timeline, struct store *store, const json_t *input, struct error *err)
 {
     json_auto_t *newest =
@@ -68,13 +86,22 @@ int timeline_load(struct timeline *timeline, struct store *store, const json_t *
         return err->code;
     timeline->jobs = timeline->build ? summaries_build_jobs(store, timeline->build, err)
                                      : summaries_recent_jobs(store, input, err);
-    if (!timeline->jobs)
+    if (!timeline->jobs || (timeline->build && leave_out_foreign_jobs(timeline, store, input, err) < 0))
         return err->code;
     if (json_array_size(timeline->jobs))
         place_jobs(timeline);
     JSON_EACH (job, timeline->jobs)
         add_memory(timeline, job);
     return 0;
+}
+
+json_t *timeline_choice(const json_t *project, const json_t *input)
+{
+    json_t *choice = json_copy((json_t *)(project ? project : input));
+
+    if (json_get_present(input, "build"))
+        json_copy_keys(choice, input, "build");
+    return choice;
 }
 
 void timeline_fini(struct timeline *timeline)
@@ -152,14 +179,11 @@ json_t *timeline_trace(struct store *store, const json_t *input, struct error *e
 {
     json_auto_t *events =
         json_pack("[{s:s,s:s,s:i,s:{s:s}}]", "name", "process_name", "ph", "M", "pid", 1, "args", "name", "build");
-    json_auto_t *projects = json_get_present(input, "build") || !json_get_present(input, "folder")
-                                ? json_array()
-                                : projects_rank(store, input, err);
+    json_auto_t *projects = json_get_present(input, "folder") ? projects_rank(store, input, err) : json_array();
+    json_auto_t *choice = timeline_choice(json_array_get(projects, 0), input);
     struct timeline timeline = {0};
 
-    int rc = projects ? timeline_load(&timeline, store,
-                                      json_array_size(projects) ? json_array_get(projects, 0) : input, err)
-                      : err->code;
+    int rc = projects ? timeline_load(&timeline, store, choice, err) : err->code;
     json_auto_t *jobs = rc < 0 ? NULL : lookup_complete(store, json_incref(timeline.jobs), LOOKUP_WITH_STAGES, err);
     JSON_EACH (job, jobs)
         add_job(events, job, json_object_get(job, "stages"));

@@ -44,6 +44,17 @@ json_t *summaries_build_jobs(struct store *store, const json_t *input, struct er
                        input, err);
 }
 
+json_t *summaries_foreign_jobs(struct store *store, const json_t *input, struct error *err)
+{
+    return store_query(store,
+                       "SELECT id FROM jobs j WHERE build = :build AND :project IS NOT NULL"
+                       " AND lies_in(:project, :repository, cwd || '/file') IS NOT 1"
+                       " AND (lies_in(:project, :repository, " JOB_PATH ") IS 0"
+                       "  OR coalesce(j.repository, git_commit) IS NOT NULL AND EXISTS ("
+                       "   SELECT 1 FROM job_projects p WHERE p.job_id = j.id AND p.project <> :project))",
+                       input, err);
+}
+
 json_t *summaries_recent_jobs(struct store *store, const json_t *input, struct error *err)
 {
     return store_query(

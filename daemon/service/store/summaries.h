@@ -22,3 +22,6 @@ store_task summaries_trend;
 store_task summaries_blowups, summaries_unexplained, summaries_tunings;
 /* Of all time, by host and outcome. */
 store_task summaries_totals;
+/* The "id" of each job of the "build" that is of another checkout than that of the "project" and its "repository",
+ * and wasn't started from within the project, as a submodule's are. Generated files are of no checkout. */
+store_task summaries_foreign_jobs;
