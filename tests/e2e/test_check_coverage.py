@@ -208,3 +208,30 @@ def test_a_compile_without_machine_code_measures_no_change(space):
     assert rules(space) == {("a.cu", "unmeasured")}
     compile_to_cubin(space, "a.cu")
     assert rules(space) == set()
+
+
+def test_a_hit_in_a_build_folder_outside_the_sources_is_measured(space):
+    def build():
+        shutil.rmtree(space.work / "out", ignore_errors=True)
+        space.write("out/CMakeCache.txt", f"# cache\nCMAKE_HOME_DIRECTORY:INTERNAL={sources}\n")
+        for source in sources.glob("*.cu"):
+            command = ["ccache", "nvcc", "-arch=sm_90", "-c", source, "-o", f"{source.name}.o"]
+            assert space.run(*command, cwd=space.work / "out").returncode == 0
+
+    def check():
+        result = space.ptxwatch("check", "--json", "costs", *NOISY, cwd=sources)
+        assert result.returncode == 1, result.stderr
+        return {(finding["file"], finding["rule"]) for finding in json.loads(result.stdout)["regressions"]}
+
+    sources = space.work / "project"
+    space.env.update(CCACHE_DIR=str(space.work / ".ccache"), CCACHE_PREFIX="ptxwatch")
+    space.write("project/a.cu", TINY)
+    build()
+    space.ask("baseline", "-o", "costs", cwd=sources)
+    space.write("project/new.cu", HEAVY.format(n=100, threads=1024))
+    build()
+    forget_history(space)
+    space.write("project/a.cu", TINY + "int edited;\n")
+    assert check() == {("a.cu", "unmeasured")}
+    build()
+    assert (len(space.ask("history")), check()) == (1, {("new.cu", "spills")})

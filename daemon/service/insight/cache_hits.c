@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/path.h"
+#include "base/units.h"
 #include "insight/compiles.h"
 #include "insight/inputs.h"
 #include "nvcc/demangle.h"
@@ -47,13 +48,50 @@ static void walk(struct survey *survey, const char *folder)
         if (among(path_suffix(path), OBJECT_SUFFIXES))
             json_array_append_new(survey->objects,
                                   json_pack("{s:O,s:f}", "path", name, "written_s", files_times(path).written_s));
-        else if (ends_with(path, ".cu"))
+        else if (ends_with(path, ".cu") && path_holds(survey->folder, path))
             add_source(survey, name);
         else if (entry->d_type != DT_REG)
             walk(survey, path);
     }
     if (listing)
         closedir(listing);
+}
+
+/* Whether CMake made `build_folder` for sources in the folder that is surveyed. */
+static bool is_configured_from(const struct survey *survey, const char *build_folder)
+{
+    static const char key[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
+    AUTO_FREE char *path = path_absolute(build_folder, "CMakeCache.txt");
+    AUTO_TEXT struct text cache = {0};
+
+    files_read(path, 64 * MIB, &cache, &(struct error){0});
+    const char *entry = strstr(text_string(&cache), key);
+    if (!entry)
+        return false;
+    AUTO_FREE char *given = xstrndup(entry + strlen(key), strcspn(entry + strlen(key), "\r\n"));
+    AUTO_FREE char *sources = path_resolve_folder("/", given);
+    return path_holds(survey->folder, sources);
+}
+
+/* A build folder that lies elsewhere is known by the jobs that wrote into it. Any other folder that they wrote
+ * into, such as /tmp, may hold another project's objects of the same names. */
+static void walk_build_folders(struct survey *survey, const json_t *compiles)
+{
+    json_auto_t *seen = json_object();
+
+    JSON_EACH (compile, compiles) {
+        AUTO_FREE char *above = json_get_bytes(compile, "output");
+
+        for (char *slash; above && (slash = strrchr(above, '/')) && slash > above;) {
+            *slash = '\0';
+            if (path_holds(survey->folder, above) || path_holds(above, survey->folder) ||
+                json_object_get(seen, above))
+                break;
+            json_object_set_new_nocheck(seen, above, json_true());
+            if (is_configured_from(survey, above))
+                walk(survey, above);
+        }
+    }
 }
 
 /* Each folder above the source counts for it if the object's path names that too, as in build/x.dir/src/a.cu.o,
@@ -234,6 +272,7 @@ void cache_hits_measure(json_t *compiles, struct store *store, const json_t *inp
     double since_s = json_get_string(input, "since") ? clock_parse(json_get_string(input, "since")) : 0;
 
     walk(&survey, folder);
+    walk_build_folders(&survey, compiles);
     JSON_EACH (old, accepted) {
         if (!json_get_string(old, "source") || compiles_is_run_time(old))
             continue;

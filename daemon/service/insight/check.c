@@ -455,7 +455,9 @@ json_t *check_baseline(struct store *store, const char *snapshots, const json_t 
         return NULL;
     set_tolerances(&check, json_object_get(input, "tolerances"));
     json_auto_t *compiles = compiles_gather(store, snapshots, input, baseline.compiles, err);
-    if (!compiles)
+    /* A cache may have served the whole build. A file that changed is then a finding all the same. */
+    bool has_none = !compiles && err->code == -ENOENT;
+    if (!compiles && !has_none)
         return NULL;
     AUTO_FREE char *given = json_get_bytes(input, "folder"), *folder = path_absolute("/", given);
     json_auto_t *newest = newest_by_product(compiles), *pairs = pair_compiles(baseline.compiles, compiles);
@@ -482,6 +484,10 @@ json_t *check_baseline(struct store *store, const char *snapshots, const json_t 
     json_auto_t *budget = baseline_header_after(baseline.header, input);
     check.findings = findings;
     check_all_is_measured(&check, &baseline, pairs);
+    if (has_none && !json_array_size(findings)) {
+        json_decref(unchecked);
+        return NULL;
+    }
     check_build(&check, budget, json_get_string(input, "name"));
     return json_pack("{s:b,s:I,s:I,s:o,s:o,s:I,s:O}", "passed", !json_array_size(findings), "compiles",
                      (json_int_t)json_array_size(compiles), "added", added, "unchecked", unchecked, "cpu_s",
