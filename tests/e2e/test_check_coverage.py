@@ -194,9 +194,9 @@ def test_a_kernel_that_moves_to_another_file_is_held_to_its_own_figures(space):
     assert worse["file"] == "b.cu" and 0 < worse["before"] < worse["after"]
 
     # A copy is new debt.
-    build("a.cu", spilling + TINY)
     build("b.cu", spilling)
-    assert rules(space) == {("b.cu", "spills")}
+    build("c.cu", spilling)
+    assert rules(space) == {("c.cu", "spills")}
 
 
 def test_a_compile_without_machine_code_measures_no_change(space):

@@ -59,8 +59,8 @@ struct check {
     bool time_is_chosen;
     struct totals accepted, current; /* of the whole build */
     json_t *findings;
-    const json_t *departed; /* see moves.h */
-    const json_t *compile;  /* the one that new findings are about */
+    json_t *departed;      /* see moves.h */
+    const json_t *compile; /* the one that new findings are about */
 };
 
 PRINTF_LIKE(6)

@@ -8,4 +8,4 @@
 void moves_note_departed(json_t *departed, const json_t *old, const json_t *now);
 /* Among the pairs of pairing_kernels, pairs each new kernel of `compile` with its namesake that left another file.
  * Gives the bytes of code that those had. */
-double moves_pair_kernels(const json_t *departed, const json_t *compile, json_t *pairs);
+double moves_pair_kernels(json_t *departed, const json_t *compile, json_t *pairs);
