@@ -125,7 +125,9 @@ void attempt_run(struct keeper *keeper, char *const *argv)
     jobserver_close(&jobserver);
     bool was_cut_short = watch->usage.ending != ENDED_ITSELF || WIFSIGNALED(watch->usage.wait_status);
     enum temp_contents contents =
-        keeper->order.kind == ORDER_LAUNCH && !was_cut_short ? TEMP_KEEP_CONTENTS : TEMP_DROP_CONTENTS;
+        keeper->order.kind == ORDER_LAUNCH && keeper->command.compiler == COMPILER_NVCC && !was_cut_short
+            ? TEMP_KEEP_CONTENTS
+            : TEMP_DROP_CONTENTS;
     if (was_cut_short)
         temp_remove_outputs(&keeper->command, started_s);
     VEC_EACH (nvcc, &watch->usage.stopped_nvccs)

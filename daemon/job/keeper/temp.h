@@ -22,7 +22,8 @@ char *temp_private_mark(const char *folder);
 char *temp_shared_mark(const char *folder);
 /* Makes the folder, and gives a descriptor that says "in use" until it is closed; -1 on failure. */
 int temp_make(const char *folder);
-/* A compiler may be a script that leaves its work in TMPDIR. What is kept moves to the folder above. */
+/* nvcc, or its host compiler, may be a script that leaves its work in TMPDIR. What is kept moves to the folder
+ * above. */
 enum temp_contents { TEMP_DROP_CONTENTS, TEMP_KEEP_CONTENTS };
 /* Both close `fd`. The second is for a private folder whose job has left processes running, such as sccache's
  * server: a process of ours waits until they have ended. It forks, so no other thread may be running. */
