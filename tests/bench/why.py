@@ -168,3 +168,21 @@ def steady(*names):
                 question = record(space, cases.load(space.work))[1]
                 causes[first_cause(search(space, **question, options={"slots": str(2 ** (run % 5))}).answer)] += 1
         report(f"searches of {name} with the same first cause, of 20", max(causes.values()), at_least=19)
+
+
+def many_headers(count=6000):
+    """Chains of small headers, each of which ends in a heavy one that nothing uses."""
+    with fresh_space() as space:
+        firsts = range(0, int(count), 20)
+        for i in range(int(count)):
+            following = f'"h{i + 1}.h"' if (i + 1) % 20 else "<regex>"
+            space.write(f"h{i}.h", f"#pragma once\n#include {following}\ninline int f{i}() {{ return {i}; }}\n")
+        uses = "".join(f'#include "h{i}.h"\nint use{i}() {{ return f{i}(); }}\n' for i in firsts)
+        space.write("main.cu", uses)
+        blown = timed(space.ptxwatch, "nvcc", "-c", "main.cu")[0]
+        report(
+            f"why over one compile, with {count} headers",
+            search(space, metric="time").seconds / blown,
+            at_most=3,
+            unit="x",
+        )

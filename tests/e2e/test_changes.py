@@ -1,6 +1,7 @@
 """Each kind of change is given and applied, and the program then links and prints what it did before."""
 
 import shlex
+import shutil
 from pathlib import Path
 
 from projects import FLAGS, advice_of, heavy_header, kernel, lines_of, plain_files
@@ -81,7 +82,9 @@ def test_a_header_moves_to_the_files_that_use_it(space):
     patch = advice["fix"]["patch"]
     assert lines_of(advice) == [("common.h", 2)] and advice["fix"]["proof"]["compiles"] == 4
     assert "+#include <regex>" in patch.partition("b/match.cu")[2] and "part0.cu" not in patch
-    assert space.ptxwatch("why", "--build", "last", "--patch").stdout == patch
+    shutil.rmtree(space.home / "cache")
+    for budget in ([], ["--budget", "1ms"]):
+        assert space.ptxwatch("why", "--build", "last", "--patch", *budget).stdout == patch
     project.assert_holds(advice["fix"], "same_program")
 
 

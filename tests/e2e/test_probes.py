@@ -1,5 +1,7 @@
 """A probe is the user's compile, however its options are given, and it writes only to scratch."""
 
+import shutil
+
 import pytest
 from samples import HEADER, MAIN
 
@@ -80,3 +82,31 @@ def test_a_cost_that_no_architecture_has_alone(space):
     assert first_line(answer) == 6
     fix = answer["causes"][0]["fix"]
     assert fix["after"]["code_bytes"] < fix["before"]["code_bytes"] / 4
+
+
+def test_a_folder_that_gave_no_header_is_still_there(space):
+    space.write("wave.cuh", HEADER)
+    space.write("main.cu", MAIN)
+    (space.work / "empty").mkdir()
+    strict = "-Xcompiler=-Wmissing-include-dirs,-Werror"
+    assert first_line(explain(space, "nvcc", "-c", "-Iempty", strict, "main.cu")) == 5
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ("kill -KILL $$", "killed from outside"),
+        ("echo 'cc1plus: No space left on device' >&2; exit 1", "disk was full"),
+    ],
+)
+def test_a_probe_that_the_machine_hindered_is_not_believed(space, fault, reason):
+    marker = space.work / "hindered"
+    space.script("bin/nvcc", f'#!/bin/sh\nif [ -e {marker} ]; then {fault}; fi\nexec {shutil.which("nvcc")} "$@"\n')
+    space.write("wave.cuh", HEADER)
+    space.write("main.cu", MAIN)
+    assert space.ptxwatch("bin/nvcc", "-cubin", "main.cu").returncode == 0
+    marker.touch()
+    answer = space.ask("why", "--metric", "code")
+    assert (answer["verdict"], answer["complete"]) == ("inconclusive", False) and reason in answer["summary"]
+    marker.unlink()
+    assert first_line(space.ask("why", "--metric", "code")) == 5

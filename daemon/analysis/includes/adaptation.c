@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MOST_NAMED_LINES = 24 };
+
 /* An adaptation in the making. */
 struct adapter {
     struct adaptation *adaptation;
@@ -344,9 +346,14 @@ bool adaptation_learn(const struct adaptation *failed, struct study *study, cons
            keep_lighter_lines(failed, study);
 }
 
+static char *name_lines(const struct strings *spellings)
+{
+    return spellings->count > MOST_NAMED_LINES ? sentences_list(spellings) : sentences_join(spellings, ", ");
+}
+
 char *adaptation_describe(const struct strings *gone, const struct strings *added)
 {
-    AUTO_FREE char *out = sentences_join(gone, ", "), *in = sentences_join(added, ", ");
+    AUTO_FREE char *out = name_lines(gone), *in = name_lines(added);
 
     return added->count ? xformat("The change takes out %s, and includes %s where needed.", out, in)
                         : xformat("The change takes out %s.", out);

@@ -10,13 +10,16 @@
 #include "probe/cache.h"
 #include "probe/hindrance.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define MOST_OUTPUT_BYTES (512 * MIB)
 #define LEAST_PACING_S 2.0 /* less CPU time says little of how busy the machine is */
-enum { PROGRESS_INTERVAL_MS = 250, MOST_LOGGED_EDITS = 6, MOST_LOGGED_BYTES = 20 };
+enum { PROGRESS_INTERVAL_MS = 250, MOST_REMOVING_MS = 2000, MOST_LOGGED_EDITS = 6, MOST_LOGGED_BYTES = 20 };
 
 struct slot {
     struct mirror mirror;
@@ -521,6 +524,28 @@ void prober_forget(struct prober *prober, const struct probe_basis *basis)
             prober->slots[i].mirrored = NULL;
 }
 
+/* A disk that discards each freed block takes many seconds for thousands of headers. The answer waits for only two.
+ */
+static void remove_folder(const struct prober *prober)
+{
+    int done[2];
+    pid_t remover = pipe2(done, O_CLOEXEC) < 0 ? -1 : fork();
+
+    if (remover == 0) {
+        close(prober->question->cancel_fd);
+        files_remove_tree(prober->folder);
+        _exit(0);
+    }
+    if (remover < 0) {
+        files_remove_tree(prober->folder);
+        return;
+    }
+    close(done[1]);
+    if (poll(&(struct pollfd){done[0], POLLIN, 0}, 1, MOST_REMOVING_MS) > 0)
+        waitpid(remover, NULL, 0);
+    close(done[0]);
+}
+
 void prober_fini(struct prober *prober)
 {
     halt(prober);
@@ -533,7 +558,7 @@ void prober_fini(struct prober *prober)
     VEC_EACH (probe, &prober->probes)
         free_probe(*probe);
     if (prober->folder)
-        files_remove_tree(prober->folder);
+        remove_folder(prober);
     free(prober->folder);
     free(prober->slots);
     free(prober->probes.at);

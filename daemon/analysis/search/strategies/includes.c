@@ -99,7 +99,7 @@ static void add_spellings(const include_list *lines, struct strings *spellings)
 
 static void explain_cure(const struct round *round, struct finding *finding)
 {
-    AUTO_STRINGS struct strings declarations = {0}, gone = {0};
+    AUTO_STRINGS struct strings declarations = {0}, gone = {0}, dropped = {0};
 
     VEC_EACH (entry, &round->slimming.guarded) {
         const struct node *node = *entry;
@@ -108,12 +108,13 @@ static void explain_cure(const struct round *round, struct finding *finding)
         strings_add_owned(&declarations, tokens_text(node->source, token, token));
     }
     add_spellings(&round->adaptation.gone, &gone);
-    AUTO_FREE char *guarded = sentences_list(&declarations),
+    add_spellings(&round->slimming.dropped, &dropped);
+    AUTO_FREE char *guarded = sentences_list(&declarations), *through = sentences_list(&dropped),
                    *edits = adaptation_describe(&gone, &round->adaptation.added);
     finding_say(finding, round->adaptation.added.count ? "This compile names only a little of that."
                                                        : "This compile names none of that.");
-    VEC_EACH (line, &round->slimming.dropped)
-        finding_say(finding, "It comes in through %s, of which the source names nothing.", (*line)->spelling);
+    if (dropped.count)
+        finding_say(finding, "It comes in through %s, of which the source names nothing.", through);
     finding_say(finding, "%s", edits);
     if (declarations.count)
         finding_say(finding,
