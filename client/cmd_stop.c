@@ -10,7 +10,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { STOP_TIMEOUT_MS = 30000, REACH_TIMEOUT_S = 10 };
+enum { STOP_TIMEOUT_MS = 30000, CONNECT_TIMEOUT_S = 10 };
 
 /*
  * The socket closes a moment before the exit. It is all we have on an old kernel, across pid namespaces, or when
@@ -32,11 +32,11 @@ static int stop_daemon(struct channel *daemon, struct error *err)
 }
 
 /* A daemon that holds its lock but has no socket is starting, stopping, or about to make the socket again. */
-static int reach_daemon(const struct home *home, struct channel *daemon, struct error *err)
+static int connect_to_daemon(const struct home *home, struct channel *daemon, struct error *err)
 {
     AUTO_FREE char *path = xformat("%s/daemon.lock", home->runtime);
     int rc = connect_existing(home, daemon, err), lock = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    double deadline = clock_steady_s() + REACH_TIMEOUT_S;
+    double deadline = clock_steady_s() + CONNECT_TIMEOUT_S;
 
     if (lock < 0)
         return rc;
@@ -60,7 +60,7 @@ static int run(const struct invocation *invocation)
     struct home home;
 
     home_init(&home);
-    int rc = reach_daemon(&home, &daemon, &err);
+    int rc = connect_to_daemon(&home, &daemon, &err);
     bool was_running = rc == 0;
     if (was_running)
         rc = stop_daemon(&daemon, &err);

@@ -16,7 +16,7 @@
 
 #include <errno.h>
 
-static const char usage[] =
+static const char help[] =
     "usage: ptxwatchd [--jobs N] [--pool-mem SIZE] [--cgroup]\n"
     "\n"
     "Runs the ptxwatch daemon in the foreground. `ptxwatch` starts one by itself when none answers.\n"
@@ -71,7 +71,7 @@ int main(int argc, char **argv)
         return 2;
     }
     if (json_object_get(options, "help") || json_object_get(options, "version")) {
-        fputs(json_object_get(options, "help") ? usage : "ptxwatchd " PTXWATCH_VERSION "\n", stdout);
+        fputs(json_object_get(options, "help") ? help : "ptxwatchd " PTXWATCH_VERSION "\n", stdout);
         return 0;
     }
     const char *ready = json_get_string(options, "ready-fd");

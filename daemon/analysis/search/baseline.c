@@ -168,7 +168,7 @@ static bool job_says_enough(const struct search *search)
     return metric == METRIC_TIME && measurement_was_stopped(compile) && compile->cpu_s >= TELLING_CPU_S;
 }
 
-static bool reached_ptx(const struct search *search)
+static bool got_as_far_as_ptx(const struct search *search)
 {
     return !search->stopped || measurement_of_tool(search->baseline, "ptxas", NULL).cpu_s > 0;
 }
@@ -181,7 +181,7 @@ static void measure_floors(struct search *search)
         subject_ask_empty(&search->subject, DEPTH_WHOLE);
     if (search->subject.main_source)
         evidence_ask(&search->evidence, &search->subject,
-                     reached_ptx(search) ? evidence_cap_s(search->baseline) : 0);
+                     got_as_far_as_ptx(search) ? evidence_cap_s(search->baseline) : 0);
     measure_floor(search, &search->narrow);
     measure_floor(search, &search->whole);
 }
@@ -210,7 +210,7 @@ void baseline_measure(struct search *search)
     measure_floors(search);
 }
 
-static void build_profile(struct search *search)
+static void make_profile(struct search *search)
 {
     enum metric metric = search->symptom.metric;
 
@@ -274,7 +274,7 @@ void baseline_start_profile(struct search *search)
     struct evidence *evidence = &search->evidence;
 
     /* PTX that is slow to come is no faster way to the answer than the estimate from the source. */
-    if (!reached_ptx(search) && evidence->compiled && !evidence->compiled->has_ended) {
+    if (!got_as_far_as_ptx(search) && evidence->compiled && !evidence->compiled->has_ended) {
         prober_unwant(evidence->compiled);
         evidence->compiled = NULL;
     }
@@ -290,10 +290,10 @@ void baseline_profile(struct search *search)
     if (!search->subject.main_source)
         return;
     evidence_collect(evidence, &search->subject, search->baseline,
-                     reached_ptx(search) ? evidence_cap_s(search->baseline) : 0);
+                     got_as_far_as_ptx(search) ? evidence_cap_s(search->baseline) : 0);
     if (search->kernel)
         code_map_focus(&evidence->code_map, search->kernel);
-    build_profile(search);
+    make_profile(search);
     sample_adopt(search);
 }
 
@@ -302,7 +302,7 @@ void baseline_profile_front_end(struct search *search)
     if (!search->profile.compile || search->profile.is_traced)
         return;
     evidence_collect_front_end(&search->evidence, &search->subject, search->baseline->cpu_s);
-    build_profile(search);
+    make_profile(search);
 }
 
 bool baseline_extend(struct search *search)

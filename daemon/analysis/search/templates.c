@@ -1,6 +1,6 @@
 #include "search/templates.h"
 
-enum { MOST_REACHED = 200, LEAST_SIBLINGS = 3, MOST_NAMED = 4 };
+enum { MOST_MENTIONED = 200, LEAST_SIBLINGS = 3, MOST_NAMED = 4 };
 
 static bool is_constexpr(const struct node *node)
 {
@@ -30,7 +30,7 @@ static bool holds(const node_list *list, const struct node *node)
 
 static void add_once(node_list *list, struct node *node)
 {
-    if (list->count < MOST_REACHED && !holds(list, node))
+    if (list->count < MOST_MENTIONED && !holds(list, node))
         VEC_PUSH(list, node);
 }
 
@@ -90,33 +90,33 @@ bool templates_is_recursive(const struct node *definition)
     return false;
 }
 
-static void add_reached(const struct program *program, const struct node *node, node_list *reached)
+static void add_mentioned(const struct program *program, const struct node *node, node_list *mentioned)
 {
-    size_t next = reached->count;
+    size_t next = mentioned->count;
 
-    add_named(program, node, reached);
-    while (next < reached->count)
-        add_named(program, reached->at[next++], reached);
+    add_named(program, node, mentioned);
+    while (next < mentioned->count)
+        add_named(program, mentioned->at[next++], mentioned);
 }
 
 void templates_find_engines(const struct program *program, const struct node *node, node_list *engines)
 {
-    node_list reached = {0}, under_recursion = {0};
+    node_list mentioned = {0}, under_recursion = {0};
 
-    add_reached(program, node, &reached);
-    VEC_EACH (definition, &reached) {
+    add_mentioned(program, node, &mentioned);
+    VEC_EACH (definition, &mentioned) {
         if (templates_is_recursive(*definition)) {
             VEC_PUSH(engines, *definition);
-            add_reached(program, *definition, &under_recursion);
+            add_mentioned(program, *definition, &under_recursion);
         }
     }
     /* Recursion outgrows any loop that it calls. */
-    VEC_EACH (definition, &reached)
+    VEC_EACH (definition, &mentioned)
         if (is_constexpr(*definition) && !holds(&under_recursion, *definition) &&
             tokens_find_deep((*definition)->source, (*definition)->body, (*definition)->last, "for while") !=
                 NO_TOKEN)
             add_once(engines, *definition);
-    free(reached.at);
+    free(mentioned.at);
     free(under_recursion.at);
 }
 
