@@ -67,7 +67,7 @@ static void restore(struct adapter *adapter, const struct unit_include *line)
     AUTO_FREE char *spelling = is_beside ? xformat("\"%s\"", relative) : xstrdup(line->spelling);
 
     /* This source gets the header only under an #if, so the line can't move to its top. */
-    if (!adapter->study->is_portable[line->from])
+    if (!adapter->study->is_portable[line->from] || study_is_conditional(unit, line))
         return;
     add_new(&adapter->top, spelling);
     mark_left(adapter, line->to);
@@ -84,7 +84,7 @@ static int line_for_addition(const struct adapter *adapter, int file)
 
         if (include->line > token_at(source, 0)->line && source->code_count)
             break;
-        if (adapter->is_gone[*index])
+        if (adapter->is_gone[*index] && !conditionals_around(source, include->line))
             return include->line;
         line = conditionals_around(source, include->line) ? line : include->line + 1;
     }

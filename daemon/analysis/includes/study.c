@@ -14,7 +14,7 @@ bool *study_new_marks(const struct study *study)
     return xcalloc(study->unit->files.count, sizeof(bool));
 }
 
-static bool is_conditional(const struct unit *unit, const struct unit_include *line)
+bool study_is_conditional(const struct unit *unit, const struct unit_include *line)
 {
     const struct unit_file *file = &unit->files.at[line->from];
 
@@ -36,7 +36,7 @@ static void mark_portable(struct study *study)
             continue;
         study->is_portable[file] = true;
         VEC_EACH (index, &unit->files.at[file].includes)
-            if (!is_conditional(unit, &unit->includes.at[*index]))
+            if (!study_is_conditional(unit, &unit->includes.at[*index]))
                 VEC_PUSH(&open, unit->includes.at[*index].to);
     }
     free(open.at);
@@ -194,7 +194,7 @@ bool study_may_edit(const struct study *study, const struct unit_include *line)
     const struct unit *unit = study->unit;
 
     return unit->files.at[line->from].is_own && study->is_portable[line->from] && line->to != NO_FILE &&
-           unit_place(unit, line).source && !is_conditional(unit, line);
+           unit_place(unit, line).source && !(unit->files.at[line->to].is_own && study_is_conditional(unit, line));
 }
 
 bool includes_hold(const include_list *lines, const struct unit_include *line)

@@ -41,6 +41,9 @@ double study_share_of(const struct study *study, int file, const bool *known);
 int study_header_for(const struct study *study, const struct need *need);
 /* How a user may include the file, or NULL when it is private to its library. */
 const char *study_spelling(const struct study *study, int file);
-/* Whether the line is the user's, and is compiled in every configuration. No other line is touched. */
+/* Whether an #if of the user's decides if the line is compiled. */
+bool study_is_conditional(const struct unit *unit, const struct unit_include *line);
+/* Whether the line may go: it is in a file of the user's that every configuration reads. Under an #if, only a
+ * library's line may, and only headers that every configuration has take its place. */
 bool study_may_edit(const struct study *study, const struct unit_include *line);
 bool includes_hold(const include_list *lines, const struct unit_include *line);
