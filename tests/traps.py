@@ -25,6 +25,12 @@ INCLUDE_TRAPS = {
     ),
     "destructor": ('static struct ${x}_t { ~${x}_t() { printf("$n\\n"); } } $x;', "", "", "0"),
     "inline variable": ('inline int $x = printf("$n\\n");', "", "", "0"),
+    "registry in a function": (
+        "static bool ${x}_added = ($x().push_back($n), true);",
+        "#include <vector>\ninline std::vector<int> &$x() { static std::vector<int> all; return all; }",
+        "",
+        "(int)$x().size()",
+    ),
     "tested macro": ("#define ${x}_ON", "", "#ifdef ${x}_ON\nint $x = $n;\n#else\nint $x = 1;\n#endif", "$x"),
     "overload": ("inline int $x(double) { return $n; }", "", "inline int $x(int) { return 1; }", "$x(0.5)"),
     "specialisation": (

@@ -184,14 +184,17 @@ def test_a_function_of_host_and_device_stays_portable_when_it_is_no_longer_inlin
 
 
 DISPATCH = """#include "mixer.cuh"
-template <int N> static int pick(float *p)
+template <int N> int pick(float *p)
 {
-    if (N == 8) {
-        mix<N + 16><<<1, 32>>>(p);
-        return 1;
-    }
+    int taken = N;
+    [&] {
+        if (N == 8) {
+            mix<N + 16><<<1, 32>>>(p);
+            taken = 1;
+        }
+    }();
     mix<N / 4><<<1, 32>>>(p);
-    return N;
+    return taken;
 }
 int launch(int n)
 {
@@ -210,7 +213,7 @@ def test_kernels_that_are_never_launched_go(space):
     files = {"mixer.cuh": MIXER.replace("ROUNDS", "2"), "pick.cu": DISPATCH}
     project = Project(space, files, "int launch(int);", "launch(8); launch(9); launch(12)")
     cause = space.ask("why", "--metric", "code", "pick.cu")["causes"][0]
-    assert cause["kind"] == "dispatch" and "+    if constexpr (N == 8)" in cause["fix"]["patch"]
+    assert cause["kind"] == "dispatch" and "+        if constexpr (N == 8)" in cause["fix"]["patch"]
     project.assert_holds(cause["fix"], "same_program")
     before, after = project.code_bytes()
     assert after < before / 3

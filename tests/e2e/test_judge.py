@@ -99,6 +99,26 @@ def test_a_random_edit_that_is_proven_leaves_the_output_alone(space):
     assert {(True, True), (False, False)} <= verdicts
 
 
+REGISTRY = "#include <string>\ninline std::string names;\n"
+INITIALISERS = {
+    'static const std::string name = "a";': True,
+    'inline const std::string name = "a";': True,
+    "#include <memory>\nstatic const auto shared = std::make_shared<int>(1);": True,
+    REGISTRY + 'static bool added = (names += "a", true);': False,
+    REGISTRY + 'inline bool added = (names += "a", true);': False,
+    "inline int count; __attribute__((constructor)) static void add() { count++; }": False,
+    'inline std::string &all() { static std::string s; return s; } namespace { auto &s = all() += "a"; }': False,
+    '#include <cstdlib>\nstatic int done = setenv("A", "1", 1);': False,
+}
+
+
+def test_an_initialiser_may_go_only_if_no_other_file_could_notice(space):
+    paths = [space.write(f"a{i}.cpp", f"#include <string>\n{text}\n") for i, text in enumerate(INITIALISERS)]
+    assert space.ptxwatch("exec", "--", "sh", "-ec", "for f in *.cpp; do nvcc -std=c++17 -c $f; done").returncode == 0
+    judged = judge(space, [replacing(path, text) for path, text in zip(paths, INITIALISERS, strict=True)])
+    assert [each["same_code"] for each in judged] == list(INITIALISERS.values())
+
+
 DEVICE = """#include <cassert>
 #define SPARE 1
 __constant__ float weights[2] = {0.25f, 0.5f};

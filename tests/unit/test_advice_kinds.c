@@ -11,7 +11,7 @@
 #define HOST STAGE("cc1plus", "", 2)
 #define USUAL_STAGES "[" FRONT DEVICE("sm_90", 3) HOST "]"
 /* The judge's compile, and what it makes: variables that other files can use. */
-#define COMPARABLE "-Xcompiler=-fno-inline"
+#define COMPARABLE "-Xcompiler=-fno-lto"
 #define PTX(variables) ".version 8.4\n.target sm_90\n" variables
 #define VARIABLE(name, value) ".visible .global .u32 " #name " = " #value ";\n"
 #define NO_PREPROCESSING \

@@ -16,7 +16,7 @@
         {" -ptx "}, .error = "no" \
     }
 /* The judge's compile, and what it makes. */
-#define COMPARABLE "-Xcompiler=-fno-inline"
+#define COMPARABLE "-Xcompiler=-fno-lto"
 #define PTX(instruction) ".version 8.4\n.target sm_90\n.entry _Z1kPf()\n{\n" instruction ";\n}\n"
 #define STOPPED_AT_END \
     "a.cu(99): error: static assertion failed with \"ptxwatch_front_end_only\"\n\n1 error detected"

@@ -1,5 +1,6 @@
 #include "compare/compare.h"
 
+#include "compare/initialisers.h"
 #include "nvcc/demangle.h"
 
 #include <string.h>
@@ -14,9 +15,10 @@ struct comparison {
     const line_move_list *moves;
     struct differences *differences;
     VEC(struct pair) open;
-    struct table seen;                         /* the pairs */
-    struct table reached;                      /* the pieces of `before` among them */
-    struct table later_copies, earlier_copies; /* each variable's counterpart on the other side */
+    VEC(const struct piece *) lost_initialisers; /* of `before`, where `after` has none at all */
+    struct table seen;                           /* the pairs */
+    struct table reached;                        /* the pieces of `before` among them */
+    struct table later_copies, earlier_copies;   /* each variable's counterpart on the other side */
 };
 
 static bool stands_for_kernel(const struct piece *piece)
@@ -213,6 +215,8 @@ static void compare_section(struct comparison *comparison, const char *section)
             return;
         if (old && new)
             expect_equal(comparison, old, new, named_element(old));
+        else if (old && equals(section, ".init_array") && !next_element(comparison->after, section, &(size_t){0}))
+            VEC_PUSH(&comparison->lost_initialisers, named_element(old));
         else if (old)
             note_earlier(comparison, named_element(old), "is no longer the same");
         else
@@ -294,6 +298,10 @@ void compare_programs(const struct pieces *before, const struct pieces *after, c
     if (access == KERNELS_BY_NAME)
         compare_by_name(&comparison);
     compare_open_pairs(&comparison);
+    VEC_EACH (function, &comparison.lost_initialisers)
+        if (!initialisers_is_unobserved(*function, &comparison.reached))
+            note_earlier(&comparison, *function, "is no longer the same");
+    free(comparison.lost_initialisers.at);
     free(comparison.open.at);
     table_fini(&comparison.seen);
     table_fini(&comparison.reached);

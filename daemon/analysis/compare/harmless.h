@@ -7,6 +7,7 @@
  * - A launch stub keeps its kernel's handle in variables of its own. Two stubs of one kernel may share them.
  * - <iostream>'s initialiser may go. It only makes sure that the streams exist before the file's own initialisers
  *   use them, and a file that does so includes <iostream>. probe/comparable.c keeps it out of the objects.
+ * - A file's initialisers may go if they only fill strings and containers that nothing reads; see initialisers.c.
  * - The hash of the file that nvcc puts into the names of unnamed namespaces may differ; pieces.c leaves it out.
  */
 #pragma once

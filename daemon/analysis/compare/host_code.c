@@ -244,6 +244,26 @@ static bool read_relocations(struct reader *reader, Elf_Scn *table, const struct
     return true;
 }
 
+/* The compiler makes all variants of a destructor as one group of sections, whichever of them is called. */
+static void refer_to_group(struct reader *reader, const Elf_Data *group)
+{
+    const Elf32_Word *words = group ? group->d_buf : NULL;
+    VEC(struct piece *) functions = {0};
+    bool is_referenced = false;
+
+    for (size_t i = 1; words && i < group->d_size / sizeof(*words); i++) {
+        const struct section *member = words[i] < reader->sections.count ? &reader->sections.at[words[i]] : NULL;
+
+        if (member && is_code(member) && member->cuts.count) {
+            VEC_PUSH(&functions, member->cuts.at->piece);
+            is_referenced |= member->cuts.at->piece->is_referenced;
+        }
+    }
+    VEC_EACH (function, &functions)
+        (*function)->is_referenced = is_referenced;
+    free(functions.at);
+}
+
 static bool read_sections(struct reader *reader)
 {
     size_t names, count;
@@ -329,6 +349,9 @@ static bool read_object(struct reader *reader)
             !read_relocations(reader, elf_getscn(reader->elf, i), from))
             return false;
     }
+    for (size_t i = 0; i < reader->sections.count; i++)
+        if (reader->sections.at[i].header.sh_type == SHT_GROUP)
+            refer_to_group(reader, elf_getdata(elf_getscn(reader->elf, i), NULL));
     return true;
 }
 

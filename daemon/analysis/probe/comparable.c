@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-/*
- * No inlining may hide or invent a difference. A section for each function and variable, and the
- * assembler's local labels, show where each begins and ends.
- */
-static const char *const host_flags[] = {"-fno-inline",     "-g0",         "-fno-lto", "-ffunction-sections",
-                                         "-fdata-sections", "-Xassembler", "-L"};
+/* A section for each function and variable, and the assembler's local labels, show where each begins and ends. */
+#define HOST_FLAGS "-g0 -fno-lto -ffunction-sections -fdata-sections -Xassembler -L"
+/* No inlining may hide or invent a difference. */
+#define UNOPTIMISED HOST_FLAGS " -O0"
+/* But a branch that never runs still takes room on the stack, and makes its lambda capture more. */
+#define PRUNED HOST_FLAGS " -O1 -finline-functions -finline-limit=2000"
 
 /* libstdc++ up to 12 puts an object with an initialiser into each file that includes <iostream>. This makes it a
  * pointer with none. */
@@ -67,9 +67,10 @@ void comparable_add_flags(const struct recipe *recipe, enum form form, const cha
         strings_add(argv, "-ptx");
         return;
     }
-    for (size_t i = 0; i < COUNT(host_flags); i++)
-        add_host_flag(recipe, host_flags[i], argv);
-    add_host_flag(recipe, form == FORM_COMPARABLE_PRUNED ? "-Og" : "-O0", argv);
+    AUTO_STRINGS struct strings flags = {0};
+    strings_add_split(&flags, form == FORM_COMPARABLE_PRUNED ? PRUNED : UNOPTIMISED, ' ');
+    VEC_EACH (flag, &flags)
+        add_host_flag(recipe, *flag, argv);
     add_host_flag(recipe, plain_paths, argv);
     strings_add_all(argv, (char *[]){"-w", WITHOUT_STREAM_INITIALISER, is_relocatable ? "-dc" : "-c", NULL});
     if (form == FORM_COMPARABLE_HOST)
