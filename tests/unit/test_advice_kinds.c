@@ -94,7 +94,7 @@ static json_t *advise(const struct project *project, const struct recording *rec
     for (int i = 0; i < (int)COUNT(project->sources) && project->sources[i]; i++)
         json_array_append_new(json_object_get(json, "compiles"), record_compile(project, i));
     build_read(&build, json);
-    json_t *answer = advice_answer(&question, &build, &(struct error){0});
+    json_t *answer = advice_answer(&question, &build, NULL, &(struct error){0});
     build_fini(&build);
     return answer;
 }

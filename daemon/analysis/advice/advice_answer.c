@@ -12,14 +12,23 @@ static const struct advice_kind *const kinds[] = {
     &advise_host_only,     &advise_repeated_kernels, &advise_debug_flags, &advise_critical_path,
 };
 
+static double best_proven_s(const struct advisor *advisor)
+{
+    double most_s = 0;
+
+    VEC_EACH (advice, &advisor->advice)
+        most_s = change_is_proven(&advice->change) ? fmax(most_s, advice_alone_s(advice)) : most_s;
+    return most_s;
+}
+
 /* Each kind may take half of the time that is left, or its share by promise, so that none starves the later ones.
  */
-static void run_kinds(struct advisor *advisor)
+static void run_kinds(struct advisor *advisor, const struct strings *first_of)
 {
     double promises[COUNT(kinds)], ends_at = advisor->prober->ends_at;
 
     for (size_t i = 0; i < COUNT(kinds); i++) {
-        promises[i] = kinds[i]->promise(advisor);
+        promises[i] = !first_of || strings_contain(first_of, kinds[i]->name) ? kinds[i]->promise(advisor) : 0;
         promises[i] = promises[i] >= advisor_least_s(advisor) ? promises[i] : 0;
     }
     for (;;) {
@@ -30,7 +39,7 @@ static void run_kinds(struct advisor *advisor)
             total += promises[i];
             next = promises[i] > promises[next] ? i : next;
         }
-        if (total <= 0)
+        if (total <= 0 || (first_of && best_proven_s(advisor) >= RIVAL_SHARE * promises[next]))
             break;
         prober_end_at(advisor->prober, now + (ends_at - now) * fmax(0.5, promises[next] / total));
         promises[next] = 0;
@@ -93,14 +102,14 @@ static void note_left_out(struct advisor *advisor)
         advisor_note(advisor, "Not every trial could end, because %s.", advisor->prober->hindrance);
 }
 
-static json_t *advise(struct prober *prober, struct build *build)
+static json_t *advise(struct prober *prober, struct build *build, const struct strings *first_of)
 {
     json_t *answer = overview_json(build), *list = json_array();
     struct advisor advisor;
     double saves_s = 0;
 
     advisor_init(&advisor, prober, build);
-    run_kinds(&advisor);
+    run_kinds(&advisor, first_of);
     note_left_out(&advisor);
     overlap_rank(&advisor.advice, build);
     VEC_EACH (advice, &advisor.advice) {
@@ -117,10 +126,11 @@ static json_t *advise(struct prober *prober, struct build *build)
     return answer;
 }
 
-json_t *advice_answer(const struct question *question, struct build *build, struct error *err)
+json_t *advice_answer(const struct question *question, struct build *build, const struct strings *first_of,
+                      struct error *err)
 {
     struct prober prober;
-    json_auto_t *answer = prober_init(&prober, question, err) < 0 ? NULL : advise(&prober, build);
+    json_auto_t *answer = prober_init(&prober, question, err) < 0 ? NULL : advise(&prober, build, first_of);
 
     if (prober.fault.code)
         *err = prober.fault;

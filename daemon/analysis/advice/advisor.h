@@ -25,6 +25,7 @@ struct advisor {
 
 /* One entry of the table in advice_answer.c, and one file in kinds/. */
 struct advice_kind {
+    const char *name;
     /* The seconds that it may save, judged by the history alone. The kinds run in that order. */
     double (*promise)(struct advisor *advisor);
     void (*advise)(struct advisor *advisor);

@@ -1,8 +1,8 @@
 #include "advice/merge_units.h"
 
+#include "advice/merge_blockers.h"
 #include "base/files.h"
 #include "base/path.h"
-#include "includes/uses.h"
 
 #include <string.h>
 
@@ -44,39 +44,12 @@ static char *key_of(const struct catalog *catalog, const struct compile *compile
     return text_take(&key);
 }
 
-/* The name that an outermost node defines for this file, or NO_TOKEN. What is qualified was declared elsewhere. */
-static int defined_name(const struct node *node)
-{
-    const struct source *source = node->source;
-    int name = node->name != NO_TOKEN ? node->name : uses_first_name(node);
-    bool only_declares =
-        node->kind == NODE_DECLARATION &&
-        (token_is(source, node->first, "extern template") || token_is(source, node->first + 1, "namespace") ||
-         (node->name != NO_TOKEN && !token_is(source, node->first, "static")));
-
-    return node->parent || node->kind == NODE_MACRO || only_declares || token_is(source, name - 1, "::") ? NO_TOKEN
-                                                                                                         : name;
-}
-
-/* Two of one name would most likely waste a trial. */
+/* Two of one name would most likely waste a trial, unless the later one can be renamed. */
 static bool clashes(const struct draft *draft, const struct program *program)
 {
-    VEC_EACH (node, &program->nodes)
-        if (defined_name(*node) != NO_TOKEN && token_lookup(&draft->names, (*node)->source, defined_name(*node)))
-            return true;
-    return false;
-}
+    AUTO_STRINGS struct strings names = {0};
 
-static void join(struct draft *draft, const struct compile *compile, const struct program *program)
-{
-    VEC_PUSH(&draft->members, compile);
-    VEC_EACH (node, &program->nodes) {
-        int name = defined_name(*node);
-
-        if (name != NO_TOKEN)
-            table_set(&draft->names, token_text((*node)->source, name), token_at((*node)->source, name)->length,
-                      *node);
-    }
+    return !merge_blockers_list_clashes(&draft->names, program, &names) || names.count > MOST_RENAMES;
 }
 
 static int by_path(const void *first, const void *second)
@@ -105,7 +78,8 @@ void merge_units_plan(struct catalog *catalog, const compile_list *compiles, mer
             i++;
         if (i == drafts.count)
             VEC_PUSH(&drafts, (struct draft){.key = xstrdup(key)});
-        join(&drafts.at[i], *compile, program);
+        VEC_PUSH(&drafts.at[i].members, *compile);
+        merge_blockers_enter_names(program, &drafts.at[i].names);
     }
     VEC_EACH (draft, &drafts) {
         if (draft->members.count > 1)
@@ -166,6 +140,7 @@ struct unity merge_units_write(struct catalog *catalog, const compile_list *memb
     struct unity unity = {.file = name_file(first)};
 
     compiles_join(&unity.members, members);
+    catalog_list_products(catalog, members->at[0], &unity.products);
     for (size_t i = 0; i < members->count; i++) {
         AUTO_FREE char *name = path_relative(folder, members->at[i]->job.source);
 

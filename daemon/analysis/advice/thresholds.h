@@ -22,7 +22,8 @@
 /* Merging. */
 #define MERGED_PARSING_SHARE 0.4 /* of a compile; with less, merging saves little and costs parallelism */
 #define MOST_MERGED 16      /* files in a unit; by then 94% of the gain is in, and an edit recompiles them all */
-#define MOST_MERGE_ROUNDS 4 /* of leaving out the files that fail or differ */
+#define MOST_RENAMES 3      /* in one file; a maintainer would sooner move more to a shared header */
+#define MOST_MERGE_ROUNDS 5 /* of leaving out the files that fail or differ */
 
 /* Causes. */
 #define CAUSE_CODE_SHARE 0.4 /* of a compile, in optimising and assembling... */

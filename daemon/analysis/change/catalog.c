@@ -195,18 +195,28 @@ bool catalog_compiles_source(const struct catalog *catalog, const char *path)
     return false;
 }
 
+void catalog_list_products(const struct catalog *catalog, const struct compile *compile, struct strings *products)
+{
+    AUTO_FREE char *object = link_name_file("/", compile->job.output ? compile->job.output : "");
+
+    VEC_EACH (link, &catalog->links)
+        if (strings_contain(&link->inputs, object))
+            strings_add(products, link->output);
+}
+
 /* With the launcher alone, no link of CMake's is seen, but each of its targets has a folder for its objects. */
 char *catalog_destination(const struct catalog *catalog, const struct compile *compile)
 {
-    AUTO_FREE char *object = link_name_file("/", compile->job.output ? compile->job.output : "");
+    const char *object = compile->job.output ? compile->job.output : "";
     const char *target_end = strstr(object, "/CMakeFiles/") ? strstr(object, ".dir/") : NULL;
+    AUTO_STRINGS struct strings products = {0};
     struct text key = {0};
 
     if (target_end)
         text_add(&key, object, (size_t)(target_end - object));
-    VEC_EACH (link, &catalog->links)
-        if (strings_contain(&link->inputs, object))
-            text_printf(&key, "\n%s", link->output);
+    catalog_list_products(catalog, compile, &products);
+    VEC_EACH (product, &products)
+        text_printf(&key, "\n%s", *product);
     return key.data;
 }
 

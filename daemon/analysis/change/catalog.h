@@ -34,6 +34,8 @@ const struct compile *catalog_add_other(struct catalog *catalog, struct job job,
 const compile_list *catalog_readers(const struct catalog *catalog, const char *path);
 /* Whether one of those has it as its source. */
 bool catalog_compiles_source(const struct catalog *catalog, const char *path);
+/* Appends the outputs of the links that read its object. */
+void catalog_list_products(const struct catalog *catalog, const struct compile *compile, struct strings *products);
 /* Equal for compiles whose objects go into the same programs and libraries, and NULL if that isn't known. The
  * caller frees it. */
 char *catalog_destination(const struct catalog *catalog, const struct compile *compile);

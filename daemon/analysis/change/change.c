@@ -228,10 +228,10 @@ static json_t *unities_json(const struct change *change)
     json_t *list = json_array();
 
     VEC_EACH (unity, &change->unities)
-        json_array_append_new(list,
-                              json_pack("{s:o,s:o,s:o,s:o}", "sources", compiles_sources_json(&unity->members),
-                                        "file", json_of_string(unity->file), "text", json_of_string(unity->text),
-                                        "append", json_of_string(unity->append)));
+        json_array_append_new(
+            list, json_pack("{s:o,s:o,s:o,s:o,s:o}", "products", json_of_strings(unity->products.at), "sources",
+                            compiles_sources_json(&unity->members), "file", json_of_string(unity->file), "text",
+                            json_of_string(unity->text), "append", json_of_string(unity->append)));
     return list;
 }
 
@@ -263,8 +263,10 @@ json_t *change_json(const struct change *change, const char *cwd)
 
     if (change->flagged.count)
         json_object_set_new(json, "sources", compiles_sources_json(&change->flagged));
+    /* Without the lines for the build these edits save nothing, so they don't pass for the change's patch. */
     if (change->unities.count)
-        json_object_set_new(json, "units", unities_json(change));
+        json_object_update_new(json, json_pack("{s:o,s:o,s:n}", "units", unities_json(change), "preparation",
+                                               json_of_string(patch), "patch"));
     return json;
 }
 
@@ -281,6 +283,7 @@ void unity_fini(struct unity *unity)
     free(unity->file);
     free(unity->text);
     free(unity->append);
+    strings_fini(&unity->products);
 }
 
 void change_fini(struct change *change)

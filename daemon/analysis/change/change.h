@@ -25,7 +25,8 @@ struct proof {
 struct unity {
     compile_list members; /* it takes the first one's command, and its place in the link */
     char *file, *text;
-    char *append; /* lines for the end of the first member that do the same */
+    char *append;            /* lines for the end of the first member that do the same */
+    struct strings products; /* the programs and libraries that it is known to go into */
 };
 
 /* Empty when zeroed. Owns everything but the compiles. */

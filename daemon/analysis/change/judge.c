@@ -38,7 +38,9 @@ static char *doubt_flags(const struct change *change)
 enum form judge_form(const struct change *change)
 {
     if (change->claim == LEVEL_SAME_PROGRAM)
-        return change_edits_statements(change) && !change->moves_code ? FORM_COMPARABLE_PRUNED : FORM_COMPARABLE;
+        return change_edits_statements(change) && !change->moves_code && !change->unities.count
+                   ? FORM_COMPARABLE_PRUNED
+                   : FORM_COMPARABLE;
     return change->claim == LEVEL_HINT && !change_keeps_code(change) ? FORM_COMPARABLE_HOST : FORM_USUAL;
 }
 

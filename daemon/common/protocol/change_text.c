@@ -104,6 +104,9 @@ void change_text_init(struct change_text *text, const json_t *change, const char
     char *flags = describe_flags(change, folder);
     if (text->is_proven) {
         text->patch = json_get_bytes(change, "patch");
+        if (json_get_string(change, "preparation"))
+            VEC_PUSH(&text->steps, (struct change_step){xstrdup("Apply this patch first."),
+                                                        json_get_bytes(change, "preparation")});
         add_units(text, json_object_get(change, "units"), folder);
     } else if (json_get_string(change, "patch")) {
         VEC_PUSH(&text->steps, (struct change_step){xstrdup("Its patch is printed by --patch --unproven."), NULL});

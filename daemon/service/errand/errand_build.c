@@ -28,9 +28,13 @@ static json_t *answer_profile(const struct question *question, struct error *err
 
 static json_t *answer_why(const struct question *question, struct error *err)
 {
+    const json_t *named = json_get_present(params, "kinds");
+    AUTO_STRINGS struct strings kinds = {0};
     struct build build;
-    json_t *answer = read_build(&build, err) < 0 ? NULL : advice_answer(question, &build, err);
 
+    json_to_strings(named, &kinds);
+    json_t *answer =
+        read_build(&build, err) < 0 ? NULL : advice_answer(question, &build, named ? &kinds : NULL, err);
     build_fini(&build);
     return answer;
 }

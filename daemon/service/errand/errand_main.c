@@ -76,6 +76,7 @@ static const struct errand_kind kinds[] = {
      .recall = answers_recall_profile},
     {"why_build", BUILD_KEYS " known", .answer = errand_build_why, .save = builds_save_advice,
      .recall = builds_recall_advice},
+    {"next_change", BUILD_KEYS " kinds", .answer = errand_build_why},
     {"profile_build", BUILD_KEYS " known", .answer = errand_build_profile},
     {"flame", "profile", .answer = draw_flame},
     {"tune", SUBJECT_KEYS " launch exhaustive", .answer = errand_search_tune, .save = answers_save_tuning},

@@ -143,4 +143,4 @@ static double promise(struct advisor *advisor)
     return all.count > 1 ? advisor_least_s(advisor) : 0;
 }
 
-const struct advice_kind advise_architectures = {promise, advise};
+const struct advice_kind advise_architectures = {"architecture", promise, advise};

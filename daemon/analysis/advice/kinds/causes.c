@@ -209,4 +209,4 @@ static void advise(struct advisor *advisor)
     }
 }
 
-const struct advice_kind advise_causes = {promise, advise};
+const struct advice_kind advise_causes = {"cause", promise, advise};

@@ -148,4 +148,4 @@ static double promise(struct advisor *advisor)
     return gain_of(&bound, 0) > 0 ? advisor_least_s(advisor) : 0;
 }
 
-const struct advice_kind advise_critical_path = {promise, advise};
+const struct advice_kind advise_critical_path = {"critical_path", promise, advise};

@@ -104,4 +104,4 @@ static double promise(struct advisor *advisor)
     return total_s > 0 ? fmax(total_s, advisor_least_s(advisor)) : 0;
 }
 
-const struct advice_kind advise_debug_flags = {promise, advise};
+const struct advice_kind advise_debug_flags = {"flag", promise, advise};

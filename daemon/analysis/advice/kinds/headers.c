@@ -335,4 +335,4 @@ static void advise(struct advisor *advisor)
     survey_fini(&survey);
 }
 
-const struct advice_kind advise_headers = {promise, advise};
+const struct advice_kind advise_headers = {"include", promise, advise};

@@ -118,4 +118,4 @@ static void advise(struct advisor *advisor)
     advisor_offer(advisor, &advice);
 }
 
-const struct advice_kind advise_host_only = {promise, advise};
+const struct advice_kind advise_host_only = {"host_only", promise, advise};

@@ -1,4 +1,5 @@
 /* Files that each pay for the same headers, or the same empty compile, and could be compiled as one. */
+#include "advice/merge_blockers.h"
 #include "advice/merge_units.h"
 #include "advice/pace.h"
 #include "base/path.h"
@@ -9,9 +10,10 @@
 
 struct merging {
     struct advisor *advisor;
-    merge_plan open;      /* yet to be tried */
-    struct change change; /* the units that have passed */
-    char *first_doubt;    /* or NULL */
+    merge_plan open;          /* yet to be tried */
+    struct change change;     /* the units that have passed */
+    char *first_doubt;        /* or NULL */
+    struct strings unguarded; /* headers that a unit read twice */
 };
 
 static double expected_saving_s(const compile_list *members)
@@ -37,11 +39,15 @@ static double promise(struct advisor *advisor)
     return total_s;
 }
 
-/* The members that the errors lie in; and for a header, such as one with no guard, all its readers but the first.
+/*
+ * The members that the errors lie in; and for a header, all its readers but the first. Returns whether a guard for
+ * a header may help instead.
  */
-static void find_failing(const struct catalog *catalog, const compile_list *members, const char *messages,
+static bool find_failing(struct merging *merging, const compile_list *members, const char *messages,
                          compile_list *failing)
 {
+    struct catalog *catalog = &merging->advisor->catalog;
+    size_t known = merging->unguarded.count;
     AUTO_FAILURES failure_list errors = {0};
 
     diagnostics_list(messages, &errors);
@@ -49,23 +55,28 @@ static void find_failing(const struct catalog *catalog, const compile_list *memb
         AUTO_FREE char *path = error->file ? path_absolute("/", error->file) : NULL;
         AUTO_COMPILES compile_list readers = {0};
 
-        for (size_t i = 0; path && i < members->count; i++)
-            if (compiles_hold(catalog_readers(catalog, path), members->at[i]))
-                VEC_PUSH(&readers, members->at[i]);
+        if (path)
+            merge_blockers_list_readers(catalog, members, path, &readers);
         size_t spared = readers.count > 1;
+        if (spared && !strings_contain(&merging->unguarded, path) && merge_blockers_lacks_guard(catalog, path))
+            strings_add(&merging->unguarded, path);
         compiles_join(failing, &(compile_list){readers.at + spared, readers.count - spared, 0});
     }
+    return merging->unguarded.count > known;
 }
 
-/* Without the members at fault; or where all seem to be, or none, as two halves. */
+/* With new guards; or without the members at fault; or where all seem to be, or none, as two halves. */
 static void plan_again(struct merging *merging, const compile_list *members, const struct recompile *refused)
 {
     AUTO_COMPILES compile_list culprits = {0}, rest = {0};
     struct catalog *catalog = &merging->advisor->catalog;
 
     compiles_join(&culprits, &refused->culprits);
-    if (refused->after.result == RESULT_FAILED)
-        find_failing(catalog, members, refused->after.messages, &culprits);
+    if (refused->after.result == RESULT_FAILED &&
+        find_failing(merging, members, refused->after.messages, &culprits)) {
+        merge_units_plan(catalog, members, &merging->open);
+        return;
+    }
     if (!culprits.count)
         compiles_join(&culprits, &(compile_list){members->at + members->count / 2, (members->count + 1) / 2, 0});
     VEC_EACH (member, members)
@@ -90,6 +101,7 @@ static void try_round(struct merging *merging)
         VEC_PUSH(&leaders, members->at[0]);
     }
     merge_units_fini(&merging->open);
+    free(merge_blockers_remove(&advisor->catalog, &merging->unguarded, &tried));
     recompiles_run(advisor->prober,
                    &(struct recompile_plan){"compiling files as one", &tried, &leaders, judge_form(&tried),
                                             .differences = &tried.proof.differences},
@@ -195,9 +207,11 @@ static void conclude(struct merging *merging)
     double longest_s = 0;
 
     advice.change = merging->change;
+    AUTO_FREE char *unblocking = merge_blockers_remove(&advisor->catalog, &merging->unguarded, &advice.change);
     advisor_take_all_time(advisor);
     judge_change(&advisor->catalog, &advice.change, &recompiles);
-    for (size_t i = 0; i < recompiles.count; i++) {
+    /* The units come first, and then the other files that read an edited header. */
+    for (size_t i = 0; i < recompiles.count && i < advice.change.unities.count; i++) {
         if (!recompile_compiled(&recompiles.at[i]))
             continue;
         add_savings(&advice, &advice.change.unities.at[i].members, &recompiles.at[i].after,
@@ -206,6 +220,8 @@ static void conclude(struct merging *merging)
     }
     advice.is_measured = true;
     describe(advisor, &advice, longest_s);
+    if (unblocking)
+        advice_say(&advice, "%s", unblocking);
     advisor_offer(advisor, &advice);
 }
 
@@ -225,6 +241,7 @@ static void advise(struct advisor *advisor)
         conclude(&merging);
     merge_units_fini(&merging.open);
     free(merging.first_doubt);
+    strings_fini(&merging.unguarded);
 }
 
-const struct advice_kind advise_merging = {promise, advise};
+const struct advice_kind advise_merging = {"merge", promise, advise};

@@ -276,4 +276,4 @@ static void advise(struct advisor *advisor)
     free_repeats(&repeats);
 }
 
-const struct advice_kind advise_repeated_kernels = {promise, advise};
+const struct advice_kind advise_repeated_kernels = {"repeated_kernel", promise, advise};
