@@ -53,6 +53,18 @@ INCLUDE_TRAPS = {
         'static int ${x}_own __attribute__((section("$x"), used)) = 1; extern int __start_$x[], __stop_$x[];',
         "(int)(__stop_$x - __start_$x)",
     ),
+    "weak variable": (
+        "int $x __attribute__((weak)) = $n;",
+        "extern int $x __attribute__((weak));",
+        "",
+        "(&$x ? $x : 0)",
+    ),
+    "asking the optimiser": (
+        "#ifdef __OPTIMIZE__\n#define ${x}_N $n\n#endif",
+        "",
+        "#ifndef ${x}_N\n#define ${x}_N 1\n#endif",
+        "${x}_N",
+    ),
     "counter": ("enum { $x = __COUNTER__ };", "", "", "__COUNTER__"),
     "text in a table": (
         '#define ${x}_NAME "b$n"',
@@ -90,6 +102,27 @@ MERGE_TRAPS = {
         "$x(0)",
     ),
     "packing": ("", "#pragma pack(1)", "struct $x { char c; double d[$n]; };", "0", "(int)sizeof($x)"),
+    "address as a key": (
+        "static const char $x = 0;",
+        "const void *${x}_of_a() { return &$x; }",
+        "const void *${x}_of_a();",
+        "0",
+        "(${x}_of_a() == &$x)",
+    ),
+    "function as a key": (
+        "static void $x() {}",
+        "void (*${x}_of_a())() { return $x; }",
+        "void (*${x}_of_a())();",
+        "0",
+        "(${x}_of_a() == $x)",
+    ),
+    "exception of one file": (
+        "namespace { struct $x {}; }",
+        "void ${x}_throw() { throw $x(); }",
+        "void ${x}_throw(); int ${x}_c() { try { ${x}_throw(); } catch ($x) { return 1; } catch (...) {} return $n; }",
+        "0",
+        "${x}_c()",
+    ),
     "header read once": (
         "#ifndef ${x}_K\n#define ${x}_K 1\n#endif\nstatic int $x() { return ${x}_K; }",
         "",
@@ -117,6 +150,8 @@ USED = [
     ("struct $x { virtual int get() { return $n; } };", "$x().get()"),
     ('int $x() { try { throw "$x"; } catch (const char *text) { return text[0] + $n; } }', "$x()"),
     ("namespace { int $x(int v) { switch (v) { case 1: return $n; case 2: return 7; } return 0; } }", "$x(1)"),
+    ("#include <vector>\nint $x() { return (int)std::vector<int>{1, $n}.size(); }", "$x()"),
+    ("#include <vector>\nint $x() { return (int)std::vector<int>($n).size(); }", "$x()"),
     ("auto *const $x = +[](int v) { return v * $n; };", "$x(2)"),
 ]
 KERNEL = ("__global__ void ${x}_k(int *p) { assert(p); *p = $n; } void $x() { ${x}_k<<<1, 1>>>(nullptr); }", "0")

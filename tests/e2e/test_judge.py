@@ -119,6 +119,25 @@ def test_an_initialiser_may_go_only_if_no_other_file_could_notice(space):
     assert [each["same_code"] for each in judged] == list(INITIALISERS.values())
 
 
+def test_iostream_stays_where_another_initialiser_may_need_it(space):
+    texts = ["int f() { return 1; }", "int announce(); static int announced = announce();"]
+    paths = [space.write(f"a{i}.cpp", f"#include <iostream>\n{text}\n") for i, text in enumerate(texts)]
+    assert space.ptxwatch("exec", "--", "sh", "-ec", "for f in *.cpp; do nvcc -c $f; done").returncode == 0
+    has_initialiser = "__ioinit" in space.run("nm", "a0.o").stdout  # From GCC 13 on, the library has it.
+    judged = judge(space, [replacing(path, "#include <iostream>\n") for path in paths])
+    assert [each["same_code"] for each in judged] == [True, not has_initialiser]
+
+
+def test_members_of_a_library_merge_only_if_each_program_takes_them_together(space):
+    space.write("main.cpp", "int a(), b(); int main() { return a() + b(); }\n")
+    paths = {name: str(space.write(f"{name}.cu", f"int {name}() {{ return 0; }}\n")) for name in "abc"}
+    script = "for f in *.cu; do nvcc -x c++ -c $f; done; ar rcs libx.a ?.o; g++ main.cpp -L. -lx -o program"
+    assert space.ptxwatch("exec", "--", "sh", "-ec", script).returncode == 0
+    together, apart = judge(space, [{"merge": [paths[name] for name in pair]} for pair in ("ab", "ac")])
+    assert (together["same_code"], together["proof"]["links"], apart["same_code"]) == (True, 2, False)
+    assert "program then takes c.o from a library too" in apart["check_first"]
+
+
 DEVICE = """#include <cassert>
 #define SPARE 1
 __constant__ float weights[2] = {0.25f, 0.5f};

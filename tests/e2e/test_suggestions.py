@@ -8,6 +8,7 @@ import signal
 import sqlite3
 import subprocess
 
+import pytest
 from harness import HEAVY, wait_until
 from samples import HEADER, MAIN, NVCC
 
@@ -44,6 +45,13 @@ def test_a_copy_made_a_reference_is_only_a_suggestion(space):
     assert space.ptxwatch("why", "--metric", "spills", "--patch").stdout == ""
     result = space.ptxwatch("why", "--metric", "spills", "--patch", "--unproven")
     assert "blur(const Grid &in," in result.stdout and suggestion["check_first"] in result.stderr
+
+
+@pytest.mark.parametrize(("block", "key"), [("128", "fix"), ("dim3(32, 32)", "suggestion"), ("wide", "suggestion")])
+def test_more_registers_are_a_suggestion_where_a_launch_would_then_fail(space, block, key):
+    kernel = HEAVY.format(n=80, threads=0).replace("__launch_bounds__(0) ", "")
+    space.write("heavy.cu", f"{kernel}void f() {{ dim3 wide(1 << 10); heavy<<<1, {block}>>>(0, 1); }}\n")
+    assert first_cause(space, "--", *NVCC, "-maxrregcount=32", "heavy.cu")[key]["flags"] == ["-maxrregcount=255"]
 
 
 def store_as_older_release(space, answer):

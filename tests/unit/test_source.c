@@ -3,6 +3,7 @@
 #include "check.h"
 #include "profile/code_map.h"
 #include "search/regions.h"
+#include "source/conditionals.h"
 #include "source/constants.h"
 #include "source/hunks.h"
 #include "source/patch.h"
@@ -134,6 +135,71 @@ TEST(edits_see_through_macros)
     forget(&scanned);
 }
 
+static bool holds_for(const char *text, bool (*question)(const struct scanned *))
+{
+    struct scanned scanned;
+
+    scan(&scanned, text);
+    bool holds = question(&scanned);
+    forget(&scanned);
+    return holds;
+}
+
+/* As the preprocessor would, it leaves out the lines between #ifdef and #endif. */
+static bool skips_variable(const char *before, const char *skipped, const char *after)
+{
+    AUTO_FREE char *text = xformat("%s\n#ifdef OTHER\n%s\n#endif\n%s\n", before, skipped, after);
+    AUTO_FREE char *unit =
+        xformat("# 1 \"/a.h\"\n%s\n\n\n\n%s%s\n", before, strchr(skipped, '\n') ? "\n" : "", after);
+    struct snapshot_file file = {.path = xstrdup("/a.h")};
+    struct snapshot snapshot = {0};
+    struct program program;
+
+    text_puts(&file.content, text);
+    VEC_PUSH(&snapshot.files, file);
+    program_init(&program, &snapshot);
+    program_parse(&program, unit);
+    bool skips = conditionals_skip_variable(program.sources.at[0]);
+    program_fini(&program);
+    snapshot_fini(&snapshot);
+    return skips;
+}
+
+static bool has_conditional_static(const struct scanned *scanned)
+{
+    return conditionals_hold_static_variable(&scanned->program);
+}
+
+static bool chooses_most(const struct scanned *scanned)
+{
+    int last = scanned->source->code_count - 2;
+
+    return conditionals_choose_value(&scanned->program, &(struct strings){0}, scanned->source, last, last);
+}
+
+TEST(what_only_another_configuration_compiles_is_noticed)
+{
+    assert_true(skips_variable("int f();", "static int checked = f();", "int g();"));
+    assert_true(skips_variable("int f();", "#include \"checks.h\"", "int g();"));
+    assert_false(skips_variable("int f() {", "log();", "}"));
+    assert_false(skips_variable("int f();", "#define A \\\n1", "int g();"));
+    assert_true(holds_for("#ifdef STATS\nstatic int calls;\n#endif\n", has_conditional_static));
+    assert_false(holds_for("static int a;\n#ifdef B\nstatic const int b = 1;\nstatic int f();\n#endif\n",
+                           has_conditional_static));
+    assert_false(holds_for("struct A { static constexpr int most = 2; };\nint n = most;", chooses_most));
+    assert_true(holds_for("struct A { static inline int most = 2; };\nint n = most;", chooses_most));
+    assert_true(holds_for("#ifdef B\nconst int most = 1;\n#endif\nint n = most;", chooses_most));
+}
+
+TEST(bounds_may_be_any_expression)
+{
+    struct scanned scanned;
+
+    scan(&scanned, "__global__ void __launch_bounds__(pick<1, 2>() << 8, 8) k(float *p) { *p = sinf(*p); }\n");
+    assert_true(some_edit_gives(&scanned, "__launch_bounds__(pick<1, 2>() << 8, 1) k("));
+    forget(&scanned);
+}
+
 static void assert_patch_applies(const struct scanned *scanned, const edit_list *edits)
 {
     AUTO_FREE char *patch = patch_text(edits, "/src", NAMES_AS_GIVEN);
@@ -237,6 +303,8 @@ int main(void)
         cmocka_unit_test(functions_loops_and_sizes_are_found),
         cmocka_unit_test(a_lambdas_parameter_is_sized_through_aliases_and_bases),
         cmocka_unit_test(edits_see_through_macros),
+        cmocka_unit_test(what_only_another_configuration_compiles_is_noticed),
+        cmocka_unit_test(bounds_may_be_any_expression),
         cmocka_unit_test(patches_apply_to_files_as_people_save_them),
         cmocka_unit_test(any_text_gives_nested_nodes_and_edits_within_the_file),
         cmocka_unit_test(deep_nesting_is_cut_short),

@@ -3,6 +3,7 @@
 #include "advice/merge_blockers.h"
 #include "base/files.h"
 #include "base/path.h"
+#include "source/conditionals.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ struct draft {
     compile_list members;
     char *key;
     struct table names;
+    struct strings stateful; /* its headers that may give each file a variable */
 };
 
 static const struct program *mergeable_program(struct catalog *catalog, const struct compile *compile)
@@ -52,6 +54,29 @@ static bool clashes(const struct draft *draft, const struct program *program)
     return !merge_blockers_list_clashes(&draft->names, program, &names) || names.count > MOST_RENAMES;
 }
 
+/* The judge sees only the variables of this configuration. `verdicts` keeps what is known of each header. */
+static void list_stateful_headers(struct catalog *catalog, const struct compile *compile, struct table *verdicts,
+                                  struct strings *headers)
+{
+    VEC_EACH (path, catalog_files_of(catalog, compile)) {
+        if (table_get_index(verdicts, *path, strlen(*path)) < 0) {
+            const struct program *program = catalog_program(catalog, *path);
+
+            table_set_index(verdicts, *path, strlen(*path), program && conditionals_hold_static_variable(program));
+        }
+        if (table_get_index(verdicts, *path, strlen(*path)))
+            strings_add(headers, *path);
+    }
+}
+
+static bool shares_state(const struct draft *draft, const struct strings *headers)
+{
+    VEC_EACH (header, headers)
+        if (strings_contain(&draft->stateful, *header))
+            return true;
+    return false;
+}
+
 static int by_path(const void *first, const void *second)
 {
     return strcmp((*(const struct compile *const *)first)->job.source,
@@ -62,6 +87,7 @@ void merge_units_plan(struct catalog *catalog, const compile_list *compiles, mer
 {
     AUTO_COMPILES compile_list sorted = {0};
     VEC(struct draft) drafts = {0};
+    struct table verdicts = {0};
 
     VEC_EACH (compile, compiles)
         VEC_PUSH(&sorted, *compile);
@@ -70,15 +96,18 @@ void merge_units_plan(struct catalog *catalog, const compile_list *compiles, mer
         const struct program *program = mergeable_program(catalog, *compile);
         AUTO_FREE char *key = program ? key_of(catalog, *compile) : NULL;
         size_t i = drafts.count > MOST_MERGED ? drafts.count - MOST_MERGED : 0;
+        AUTO_STRINGS struct strings stateful = {0};
 
         if (!key)
             continue;
+        list_stateful_headers(catalog, *compile, &verdicts, &stateful);
         while (i < drafts.count && (drafts.at[i].members.count == MOST_MERGED || !equals(drafts.at[i].key, key) ||
-                                    clashes(&drafts.at[i], program)))
+                                    clashes(&drafts.at[i], program) || shares_state(&drafts.at[i], &stateful)))
             i++;
         if (i == drafts.count)
             VEC_PUSH(&drafts, (struct draft){.key = xstrdup(key)});
         VEC_PUSH(&drafts.at[i].members, *compile);
+        strings_add_all(&drafts.at[i].stateful, stateful.at);
         merge_blockers_enter_names(program, &drafts.at[i].names);
     }
     VEC_EACH (draft, &drafts) {
@@ -87,9 +116,11 @@ void merge_units_plan(struct catalog *catalog, const compile_list *compiles, mer
         else
             compiles_fini(&draft->members);
         free(draft->key);
+        strings_fini(&draft->stateful);
         table_fini(&draft->names);
     }
     free(drafts.at);
+    table_fini(&verdicts);
 }
 
 void merge_units_fini(merge_plan *plan)

@@ -1,11 +1,13 @@
 #include "change/catalog.h"
 
 #include "base/path.h"
+#include "source/libraries.h"
 #include "source/program.h"
 
 #include <string.h>
 
 struct catalog_file {
+    char *path;
     compile_list readers;
     struct snapshot alone; /* empty until it is wanted */
     struct program program;
@@ -18,16 +20,23 @@ static struct catalog_file *file_at(const struct catalog *catalog, const char *p
 
 static void add_reader(struct catalog *catalog, const struct snapshot *snapshot, const struct compile *compile)
 {
+    path_list own = {0};
+
     VEC_EACH (read, &snapshot->files) {
         struct catalog_file *file = file_at(catalog, read->path);
 
         if (!file) {
             file = xcalloc(1, sizeof(*file));
+            file->path = xstrdup(read->path);
             VEC_PUSH(&catalog->files, file);
             table_set(&catalog->by_path, read->path, strlen(read->path), file);
         }
         VEC_PUSH(&file->readers, compile);
+        if (compile->command.sources.count && !libraries_hold(&compile->command, file->path))
+            VEC_PUSH(&own, file->path);
     }
+    table_set_index(&catalog->by_compile, &compile, sizeof(compile), (int)catalog->own_files.count);
+    VEC_PUSH(&catalog->own_files, own);
 }
 
 static char *identity_of(const struct compile *compile)
@@ -145,6 +154,7 @@ void catalog_init(struct catalog *catalog, struct prober *prober, struct build *
 void catalog_fini(struct catalog *catalog)
 {
     VEC_EACH (file, &catalog->files) {
+        free((*file)->path);
         compiles_fini(&(*file)->readers);
         program_fini(&(*file)->program);
         snapshot_fini(&(*file)->alone);
@@ -156,6 +166,10 @@ void catalog_fini(struct catalog *catalog)
     }
     VEC_EACH (job, &catalog->listed)
         job_fini(job);
+    VEC_EACH (paths, &catalog->own_files)
+        free(paths->at);
+    free(catalog->own_files.at);
+    table_fini(&catalog->by_compile);
     free(catalog->listed.at);
     free(catalog->others.at);
     free(catalog->files.at);
@@ -185,6 +199,11 @@ const compile_list *catalog_readers(const struct catalog *catalog, const char *p
     const struct catalog_file *file = file_at(catalog, path);
 
     return file ? &file->readers : &none;
+}
+
+const path_list *catalog_files_of(const struct catalog *catalog, const struct compile *compile)
+{
+    return &catalog->own_files.at[table_get_index(&catalog->by_compile, &compile, sizeof(compile))];
 }
 
 bool catalog_compiles_source(const struct catalog *catalog, const char *path)

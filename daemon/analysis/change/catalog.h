@@ -5,6 +5,8 @@
 #include "change/includers.h"
 #include "change/link.h"
 
+typedef VEC(const char *) path_list;
+
 /* Owns everything but the prober, the build and `own`. */
 struct catalog {
     struct prober *prober;
@@ -20,6 +22,8 @@ struct catalog {
     bool has_read_compile_commands;
     struct table by_path;
     VEC(struct catalog_file *) files;
+    struct table by_compile; /* indexes into the next */
+    VEC(path_list) own_files;
 };
 
 /* Fills in the commands of the build's compiles. `own` may be NULL, and takes the place of its like in the build.
@@ -32,6 +36,8 @@ void catalog_list_command(struct catalog *catalog, const json_t *entry);
 const struct compile *catalog_add_other(struct catalog *catalog, struct job job, enum command_origin origin);
 /* The compiles so far that may include the file, or have it as their source; the build's come costliest first. */
 const compile_list *catalog_readers(const struct catalog *catalog, const char *path);
+/* The user's files that the compile may read, in any configuration. */
+const path_list *catalog_files_of(const struct catalog *catalog, const struct compile *compile);
 /* Whether one of those has it as its source. */
 bool catalog_compiles_source(const struct catalog *catalog, const char *path);
 /* Appends the outputs of the links that read its object. */

@@ -187,7 +187,8 @@ bool change_keeps_code(const struct change *change)
             !starts_with(edit->text, "#pragma ") || strchr(edit->text, '\n'))
             return false;
     }
-    return true;
+    return !strings_contain(&change->remove_flags, "-G") &&
+           !strings_contain(&change->remove_flags, "--device-debug");
 }
 
 bool change_edits_statements(const struct change *change)

@@ -64,7 +64,7 @@ bool change_edits_for(const struct change *change, const struct program *program
 bool change_flags_compile(const struct change *change, const struct compile *compile);
 /* Appends where the edits move lines to. The entries borrow from the change. */
 void change_list_moves(const struct change *change, line_move_list *moves);
-/* Whether it is a matter of flags, or each edit only turns one #pragma into another. */
+/* Whether each edit only turns one #pragma into another, and no flag changes a macro, as -G does. */
 bool change_keeps_code(const struct change *change);
 /* Whether an edit lies within a line that is no directive. */
 bool change_edits_statements(const struct change *change);

@@ -10,7 +10,10 @@
 #include <string.h>
 
 #define SOURCE_SUFFIXES ".cu .cpp .cc .cxx .c"
-#define HEADER_SUFFIXES ".cuh .h .hpp .hh .hxx .inl .inc .ipp .tpp .tcc .def"
+#define FOREIGN_SUFFIXES ".in .C .CC .CPP .c++ .cp .cppm .ixx .hip .m .mm"
+#define BUILD_FILES "Makefile makefile GNUmakefile CMakeLists.txt meson.build setup.py BUILD"
+#define BUILD_SUFFIXES ".mk .make .cmake .am .bazel .bzl"
+#define HEADER_SUFFIXES ".H .h++ .txx .cuh .h .hpp .hh .hxx .inl .inc .ipp .tpp .tcc .def"
 #define MOST_FILE_BYTES (64 * MIB)
 
 /* Outside a checkout, the folder may be a home or /tmp, with nothing of the project's in most of it. */
@@ -44,9 +47,13 @@ void includers_add_file(struct includers *includers, const char *path)
     VEC_PUSH(&includers->namesakes, exchange_index(&includers->files_by_name, path, file));
     for (const char *at = text_string(&content); (at = strchr(at, '#'));) {
         at += 1 + strspn(at + 1, " \t");
-        if (!starts_with(at, "include"))
+        /* A macro that holds a file's name may be what a later #include reads. */
+        if (starts_with(at, "include"))
+            at += strlen("include");
+        else if (starts_with(at, "define"))
+            at += strcspn(at, "\"<\n");
+        else
             continue;
-        at += strlen("include");
         at += strspn(at, " \t");
         size_t length = headers_spelling_length(at);
         char *name = length ? xstrndup(at + 1, length - 2) : NULL;
@@ -56,6 +63,29 @@ void includers_add_file(struct includers *includers, const char *path)
                          file, exchange_index(&includers->lines_by_name, name, (int)includers->lines.count), name,
                          *at == '"'});
     }
+}
+
+static void add_build_file(struct includers *includers, const char *path)
+{
+    AUTO_STRINGS struct strings lines = {0};
+    AUTO_TEXT struct text content = {0};
+
+    files_read(path, MOST_FILE_BYTES, &content, &(struct error){0});
+    strings_add_split(&lines, text_string(&content), '\n');
+    VEC_EACH (line, &lines)
+        if (strstr(*line, "-include") || strstr(*line, "-D") || strcasestr(*line, "precompile") ||
+            strcasestr(*line, "definitions"))
+            text_printf(&includers->forcing, "%s\n", *line);
+}
+
+bool includers_may_force(const struct includers *includers, const char *path)
+{
+    return strstr(text_string(&includers->forcing), path_base(path));
+}
+
+bool includers_is_foreign_source(const char *path)
+{
+    return among(path_suffix(path), FOREIGN_SUFFIXES);
 }
 
 /* Hidden folders hold tools' own files, and another checkout or a Python environment is another project. */
@@ -82,8 +112,10 @@ void includers_add_project(struct includers *includers, const char *path, const 
     for (FTSENT *entry; walk && entries_left-- && (entry = fts_read(walk));) {
         if (entry->fts_info == FTS_D && entry->fts_level > 0 && is_foreign(entry))
             fts_set(walk, entry, FTS_SKIP);
-        else if (among(path_suffix(entry->fts_name), SOURCE_SUFFIXES " " HEADER_SUFFIXES))
+        else if (among(path_suffix(entry->fts_name), SOURCE_SUFFIXES " " FOREIGN_SUFFIXES " " HEADER_SUFFIXES))
             includers_add_file(includers, entry->fts_path);
+        else if (among(entry->fts_name, BUILD_FILES) || among(path_suffix(entry->fts_name), BUILD_SUFFIXES))
+            add_build_file(includers, entry->fts_path);
     }
     if (walk)
         fts_close(walk);
@@ -107,7 +139,7 @@ void includers_list_sources(const struct includers *includers, const char *path,
     for (size_t i = 0; i < found.count; i++) {
         const char *name = path_base(found.at[i]);
 
-        if (among(path_suffix(name), SOURCE_SUFFIXES))
+        if (among(path_suffix(name), SOURCE_SUFFIXES " " FOREIGN_SUFFIXES))
             strings_add(sources, found.at[i]);
         for (int at = table_get_index(&includers->lines_by_name, name, strlen(name)); at >= 0;
              at = includers->lines.at[at].next) {
@@ -138,6 +170,7 @@ void includers_fini(struct includers *includers)
     VEC_EACH (line, &includers->lines)
         free(line->name);
     free(includers->lines.at);
+    text_fini(&includers->forcing);
     free(includers->namesakes.at);
     strings_fini(&includers->files);
     strings_fini(&includers->roots);

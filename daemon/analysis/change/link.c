@@ -144,6 +144,30 @@ void links_fini(link_list *links)
     *links = (link_list){0};
 }
 
+bool link_reads_archive(const struct link *link)
+{
+    bool does = false;
+
+    VEC_EACH (input, &link->inputs)
+        does |= ends_with(*input, ".a");
+    return does && !link->is_archive && !among(path_suffix(link->output), ".o .a .cubin .fatbin");
+}
+
+/* GNU ld prints (libx.a)member.o, and gold and lld libx.a(member.o). */
+void link_list_members(const struct link *link, const char *messages, struct strings *members)
+{
+    VEC_EACH (input, &link->inputs) {
+        const char *archive = path_base(*input);
+
+        for (const char *at = messages; ends_with(archive, ".a") && (at = strstr(at, archive));) {
+            at += strlen(archive);
+            AUTO_FREE char *member = *at == '(' || *at == ')' ? xstrndup(at + 1, strcspn(at + 1, ")\n")) : NULL;
+            if (member && !strings_contain(members, member))
+                strings_add(members, member);
+        }
+    }
+}
+
 /* What is read in an input's place, or "". The caller frees it. */
 static char *replace(const struct link *link, const struct table *replacements, const char *path)
 {
@@ -219,6 +243,8 @@ void link_replay(const struct link *link, const struct table *replacements, cons
         replay_words(link, replacements, &confinement, &replay->argv);
         strings_add_all(&replay->argv, (char *[]){"-o", replay->output, NULL});
     }
+    if (link_reads_archive(link))
+        strings_add_all(&replay->argv, (char *[]){"-Xlinker", "-t", "-Xlinker", "-t", NULL});
     replay->folders = confinement.folders;
     strings_add(&replay->folders, replay->cwd);
 }

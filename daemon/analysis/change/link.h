@@ -21,6 +21,11 @@ void links_add_archiver(link_list *links, char *const *argv, const char *cwd);
 bool links_is_archiver(const char *program);
 void links_fini(link_list *links);
 
+/* Whether it takes members from a library of the project's. Its replay then lists them. */
+bool link_reads_archive(const struct link *link);
+/* Appends the names of the members that a replay's messages list, each once. */
+void link_list_members(const struct link *link, const char *messages, struct strings *members);
+
 /* The one name that a link's inputs and outputs go by. The caller frees it. */
 char *link_name_file(const char *cwd, const char *path);
 /*

@@ -139,10 +139,14 @@ static void find_other_readers(struct catalog *catalog, const char *path, struct
     read_project(catalog, path, lender);
     includers_list_sources(&catalog->includers, path, &sources);
     add_sources_with_pre_includes(catalog, &sources);
+    reach->may_be_wider |=
+        !catalog_compiles_source(catalog, path) && includers_may_force(&catalog->includers, path);
     VEC_EACH (source, &sources) {
-        if (!add_listed(catalog, *source) && !catalog_compiles_source(catalog, *source) &&
-            files_is_regular(*source) && !add_from_compile_commands(catalog, *source, lender) &&
-            !add_from_history(catalog, *source) && !is_part_of_another(catalog, *source))
+        if (includers_is_foreign_source(*source) && !is_listed(catalog, *source))
+            reach->may_be_wider |= !catalog_compiles_source(catalog, *source);
+        else if (!add_listed(catalog, *source) && !catalog_compiles_source(catalog, *source) &&
+                 files_is_regular(*source) && !add_from_compile_commands(catalog, *source, lender) &&
+                 !add_from_history(catalog, *source) && !is_part_of_another(catalog, *source))
             add_borrowed(catalog, *source, lender);
     }
     VEC_EACH (other, &catalog->others)
@@ -179,7 +183,7 @@ bool reach_is_known(const struct reach *reach)
     VEC_EACH (compile, &reach->compiles)
         if ((*compile)->origin == ORIGIN_BORROWED || (*compile)->job.measured.result == RESULT_FAILED)
             return false;
-    return !reach->gap;
+    return !reach->gap && !reach->may_be_wider;
 }
 
 void reach_fini(struct reach *reach)

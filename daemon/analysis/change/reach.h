@@ -7,7 +7,8 @@
 /* Empty when zeroed. Owns its list and its clause. */
 struct reach {
     compile_list compiles;
-    char *gap; /* a clause on a file that it touches and that has no command to try it with; or NULL */
+    bool may_be_wider; /* it may touch files that can't be found or tried */
+    char *gap;         /* a clause on a file that it touches and that has no command to try it with; or NULL */
 };
 
 /* Both add to `reach`. The first is for edits of these files. */

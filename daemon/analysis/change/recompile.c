@@ -300,8 +300,12 @@ static void keep_result(struct run *run, const struct group *group, const struct
     if (!run->plan->folder || !among(product->opened->subject->command->mode, "-c -dc -dw"))
         return;
     struct error err;
-    result->object = xformat("%s/%zu.o", run->plan->folder, product->result);
-    if (files_write(result->object, probe->output.data, probe->output.length, &err) < 0) {
+    AUTO_FREE char *folder = xformat("%s/%zu", run->plan->folder, product->result);
+    /* Under its old name, by which the linker lists it when it is in a library. */
+    result->object =
+        xformat("%s/%s", folder, path_base(result->compile->job.output ? result->compile->job.output : "a.o"));
+    if (files_make_folders(folder, 0700, &err) < 0 ||
+        files_write(result->object, probe->output.data, probe->output.length, &err) < 0) {
         run->prober->hindrance = "the disk was full";
         doubt(run, group, xstrdup(err.message));
     }

@@ -8,6 +8,7 @@ enum { MOST_ERROR_BYTES = 200 };
 
 struct relinking {
     struct catalog *catalog;
+    const struct change *change;
     const char *folder;
     struct table replacements;
     struct strings outputs; /* those of the links, which the table borrows */
@@ -64,6 +65,36 @@ static const struct measurement *run(struct relinking *relinking, const struct l
     return &prober_wait(prober, prober_run(prober, replay, limits))->measured;
 }
 
+static const char *find_missing(const struct strings *wanted, const struct strings *found)
+{
+    VEC_EACH (name, wanted)
+        if (!strings_contain(found, *name))
+            return *name;
+    return NULL;
+}
+
+/*
+ * A member that comes out of a library brings its initialisers, and may override a weak symbol, so the same ones
+ * must. The caller frees the clause.
+ */
+static char *compare_members(const struct relinking *relinking, const struct link *link,
+                             const struct measurement *before, const struct measurement *after)
+{
+    AUTO_STRINGS struct strings old = {0}, new = {0};
+
+    link_list_members(link, before->messages, &old);
+    link_list_members(link, after->messages, &new);
+    VEC_EACH (unity, &relinking->change->unities)
+        VEC_EACH (member, &unity->members)
+            if (strings_contain(&new, path_base(unity->members.at[0]->job.output)))
+                strings_add(&new, path_base((*member)->job.output));
+    if (find_missing(&new, &old))
+        return xformat("%s then takes %s from a library too", path_base(link->output), find_missing(&new, &old));
+    return find_missing(&old, &new) ? xformat("%s then no longer takes %s from its library",
+                                              path_base(link->output), find_missing(&old, &new))
+                                    : NULL;
+}
+
 /* First the links that make its inputs. */
 static char *try_link(struct relinking *relinking, size_t index, size_t *passed)
 {
@@ -79,14 +110,17 @@ static char *try_link(struct relinking *relinking, size_t index, size_t *passed)
     if (doubt || !is_reached(relinking, link))
         return doubt;
     const struct measurement *after = run(relinking, link, &relinking->replacements, &changed);
+    bool needs_before = after->result == RESULT_FAILED || (after->result == RESULT_OK && link_reads_archive(link));
+    const struct measurement *before = needs_before ? run(relinking, link, &(struct table){0}, &unchanged) : NULL;
+    if (after->result != RESULT_OK && !(before && before->result == RESULT_FAILED))
+        doubt = describe_failure(link, after);
+    else if (before && before->result == RESULT_OK)
+        doubt = compare_members(relinking, link, before, after);
     if (after->result == RESULT_OK) {
         strings_add(&relinking->outputs, changed.output);
         table_set(&relinking->replacements, link->output, strlen(link->output),
                   relinking->outputs.at[relinking->outputs.count - 1]);
-        ++*passed;
-    } else if (after->result != RESULT_FAILED ||
-               run(relinking, link, &(struct table){0}, &unchanged)->result != RESULT_FAILED) {
-        doubt = describe_failure(link, after);
+        *passed += !doubt;
     }
     replay_fini(&changed);
     replay_fini(&unchanged);
@@ -97,7 +131,7 @@ char *relinking_try(struct catalog *catalog, const struct change *change, const 
                     const char *folder, size_t *passed)
 {
     AUTO_FREE bool *is_done = xcalloc(catalog->links.count + 1, sizeof(bool));
-    struct relinking relinking = {catalog, folder, .is_done = is_done};
+    struct relinking relinking = {catalog, change, folder, .is_done = is_done};
     char *doubt = NULL;
 
     VEC_EACH (unity, &change->unities)

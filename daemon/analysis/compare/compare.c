@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define STREAM_INITIALISER "_ZStL8__ioinit"
+
 /* Two pieces that must be equal. `blamed` is the function, variable or kernel to name if they aren't. */
 struct pair {
     const struct piece *before, *after, *blamed;
@@ -14,6 +16,7 @@ struct comparison {
     const struct pieces *before, *after;
     const line_move_list *moves;
     struct differences *differences;
+    bool sets_kernel_attributes; /* which are kept for each copy of a kernel */
     VEC(struct pair) open;
     VEC(const struct piece *) lost_initialisers; /* of `before`, where `after` has none at all */
     struct table seen;                           /* the pairs */
@@ -94,23 +97,45 @@ static const struct piece *other_copy(struct table *copies, const struct piece *
     return known == copy ? NULL : known;
 }
 
+static bool is_of_library(const struct piece *piece)
+{
+    AUTO_FREE char *name = demangle_comparable(piece->name), *plain = demangle_without_signature(name);
+
+    return starts_with(plain, "cub::") || starts_with(plain, "thrust::") || starts_with(plain, "cuda::") ||
+           starts_with(plain, "std::");
+}
+
+/* Whether a program could tell two copies of it apart, if only by their addresses. */
+static bool has_identity(const struct comparison *comparison, const struct piece *piece)
+{
+    if (piece->kind == PIECE_VARIABLE || piece->arch[0] || !piece->name || piece->linkage != LINKAGE_LOCAL)
+        return piece->kind == PIECE_VARIABLE;
+    if (stands_for_kernel(piece))
+        return comparison->sets_kernel_attributes;
+    if (piece->kind == PIECE_CODE)
+        return piece->is_pointed_to && !is_of_library(piece);
+    bool is_tag = piece->kind == PIECE_CONSTANT && !piece->bytes.length && !piece->references.count;
+    return starts_with(piece->name, "_ZTI") || (is_tag && !is_of_library(piece));
+}
+
 /* The linker makes one variable of all that have a global name. The others must correspond one to one. */
 static void check_copies(struct comparison *comparison, const struct piece *before, const struct piece *after)
 {
     if (harmless_to_share(before))
         return;
     if (before->linkage != LINKAGE_LOCAL || after->linkage != LINKAGE_LOCAL) {
-        if ((before->linkage == LINKAGE_LOCAL) != (after->linkage == LINKAGE_LOCAL) ||
-            !have_one_name(before, after))
+        if (before->kind == PIECE_VARIABLE &&
+            ((before->linkage == LINKAGE_LOCAL) != (after->linkage == LINKAGE_LOCAL) ||
+             !have_one_name(before, after)))
             note_earlier(comparison, before, "is another variable");
     } else {
         const struct piece *twin = other_copy(&comparison->earlier_copies, after, before);
 
         if (twin)
             note_earlier(comparison, twin->object > before->object ? twin : before,
-                         "is one variable where there were several");
+                         "is one where there were several");
         if (other_copy(&comparison->later_copies, before, after))
-            note_earlier(comparison, before, "is several variables where there was one");
+            note_earlier(comparison, before, "is several where there was one");
     }
 }
 
@@ -147,7 +172,7 @@ static void compare_pair(struct comparison *comparison, struct pair pair)
                                                                             : "is no longer the same");
         return;
     }
-    if (before->kind == PIECE_VARIABLE)
+    if (has_identity(comparison, before))
         check_copies(comparison, before, after);
     for (size_t i = 0; i < before->references.count; i++)
         expect_equal(comparison, follow(comparison->before, before->references.at[i]).target,
@@ -162,13 +187,16 @@ static void compare_open_pairs(struct comparison *comparison)
 }
 
 /*
- * A weak symbol is an inline function or an instantiation, which a file that uses it makes for itself. But a weak
- * function that nothing in its object uses was instantiated explicitly, for other files.
+ * A file that uses an inline function or an instantiation makes it for itself. But one that nothing in its object
+ * uses was asked for explicitly, for other files. That doesn't hold for the device's variables, which nvcc emits
+ * unasked, or for what only the unwinding tables refer to.
  */
 static bool is_for_others(const struct exported *export)
 {
-    return export->linkage == LINKAGE_STRONG ||
-           (export->piece->kind == PIECE_CODE && !export->piece->is_referenced);
+    const struct piece *piece = export->piece;
+    bool is_unasked = (piece->arch[0] && piece->kind != PIECE_CODE) || starts_with(piece->name, "DW.ref.");
+
+    return export->linkage == LINKAGE_STRONG || !piece->is_inline || (!piece->is_used_here && !is_unasked);
 }
 
 static void compare_exports(struct comparison *comparison)
@@ -244,8 +272,7 @@ static bool can_be_looked_up(const struct piece *piece)
         (piece->kind == PIECE_CODE && !piece->is_kernel) || starts_with(piece->name, "__") ||
         strstr(piece->name, "_INTERNAL_"))
         return false;
-    AUTO_FREE char *name = demangle_comparable(piece->name), *plain = demangle_without_signature(name);
-    return !starts_with(plain, "cub::") && !starts_with(plain, "thrust::") && !starts_with(plain, "cuda::");
+    return !is_of_library(piece);
 }
 
 static char *template_of(const struct piece *kernel)
@@ -287,11 +314,32 @@ static void compare_by_name(struct comparison *comparison)
     table_fini(&launched);
 }
 
+static size_t count_named(const struct pieces *pieces, const char *prefix)
+{
+    size_t count = 0;
+
+    VEC_EACH (piece, &pieces->all)
+        count += starts_with((*piece)->name, prefix);
+    return count;
+}
+
+/* Another initialiser of the file may write to a stream through a function of some other file. */
+static void compare_streams(struct comparison *comparison)
+{
+    const struct piece *initialiser = next_element(comparison->after, ".init_array", &(size_t){0});
+
+    if (initialiser &&
+        count_named(comparison->after, STREAM_INITIALISER) < count_named(comparison->before, STREAM_INITIALISER))
+        note(comparison, named_element(initialiser), "may need the streams that <iostream> sets up");
+}
+
 void compare_programs(const struct pieces *before, const struct pieces *after, const line_move_list *moves,
                       enum kernel_access access, struct differences *differences)
 {
-    struct comparison comparison = {before, after, moves, .differences = differences};
+    struct comparison comparison = {before, after, moves, .differences = differences,
+                                    .sets_kernel_attributes = count_named(before, "cudaFuncSet")};
 
+    compare_streams(&comparison);
     compare_elements(&comparison);
     compare_exports(&comparison);
     compare_open_pairs(&comparison);

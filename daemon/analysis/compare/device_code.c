@@ -72,6 +72,7 @@ static void declare(struct reader *reader, const struct ptx_item *item)
                   : has_directive(item, ".shared") && !is_dynamic_shared ? PIECE_VARIABLE
                                                                          : PIECE_CONSTANT;
     piece->is_kernel = has_directive(item, ".entry");
+    piece->is_inline = has_directive(item, ".weak");
     /* Every kernel is visible, to the driver. Other files launch it through the host's symbols. */
     pieces_export(reader->pieces, name,
                   (struct exported){.piece = piece,

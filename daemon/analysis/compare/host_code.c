@@ -4,7 +4,7 @@
 #include <gelf.h>
 #include <string.h>
 
-enum { X86_MOV = 0x8b, X86_LEA = 0x8d, X86_DISPLACEMENT_BYTES = 4 };
+enum { X86_CALL = 0xe8, X86_JUMP = 0xe9, X86_MOV = 0x8b, X86_LEA = 0x8d, X86_DISPLACEMENT_BYTES = 4 };
 
 /* A piece, and where it begins in its section. */
 struct cut {
@@ -54,7 +54,7 @@ static bool is_list_of_functions(const struct section *section)
 static bool is_left_out(const struct section *section)
 {
     return !(section->header.sh_flags & SHF_ALLOC) || is_named(section, ".eh_frame .sframe .note") ||
-           starts_with(section->name, ".nv") || among(section->name, "__nv_module_id __nv_relfatbin");
+           among(section->name, ".nv_fatbin .nvFatBinSegment __nv_module_id __nv_relfatbin");
 }
 
 /* A program can walk through a section of its own naming, so all of that counts, whether or not it is referred to.
@@ -130,8 +130,9 @@ static void fill_pieces(struct reader *reader, const struct section *section)
         else
             piece_set_data(piece, section->bytes ? section->bytes + cut->start : NULL, length);
         /* A section that several share has the alignment of the neediest. */
-        if (piece->name && strstr(section->name, piece->name))
+        if (!is_code(section) && piece->name && strstr(section->name, piece->name))
             piece->layout = section->header.sh_addralign << 1;
+        piece->is_inline = section->header.sh_flags & SHF_GROUP;
         piece->layout |= (section->header.sh_flags & SHF_TLS) != 0;
         if (is_walked(section))
             VEC_PUSH(&reader->pieces->elements, (struct table_element){xstrdup(section->name), piece});
@@ -220,6 +221,15 @@ static void attach_handlers(struct piece **function, const struct section *targe
         piece_refer(*function, (struct reference){reference.target, reference.addend, 0, REFERENCE_TO_HANDLERS});
 }
 
+static bool is_call(const struct reader *reader, const struct piece *from, struct reference reference)
+{
+    if (!reader->is_x86)
+        return reference.type == R_AARCH64_CALL26 || reference.type == R_AARCH64_JUMP26;
+    bool has_opcode = from->kind == PIECE_CODE && reference.offset > 0 && reference.offset <= from->bytes.length;
+    unsigned char opcode = has_opcode ? (unsigned char)from->bytes.data[reference.offset - 1] : 0;
+    return opcode == X86_CALL || opcode == X86_JUMP;
+}
+
 static bool read_relocations(struct reader *reader, Elf_Scn *table, const struct section *from)
 {
     Elf_Data *data = elf_getdata(table, NULL);
@@ -239,29 +249,30 @@ static bool read_relocations(struct reader *reader, Elf_Scn *table, const struct
         reference.offset = relocation.r_offset - cut->start;
         if (reader->is_x86)
             reference.type = plain_x86_type(reference.type, cut->piece, reference.offset);
+        /* A switch's table points into its function, past the start. */
+        reference.target->is_pointed_to |= reference.target->kind == PIECE_CODE && reference.addend <= 0 &&
+                                           !is_call(reader, cut->piece, reference);
         piece_refer(cut->piece, reference);
     }
     return true;
 }
 
 /* The compiler makes all variants of a destructor as one group of sections, whichever of them is called. */
-static void refer_to_group(struct reader *reader, const Elf_Data *group)
+static void read_group(struct reader *reader, const Elf_Data *group)
 {
     const Elf32_Word *words = group ? group->d_buf : NULL;
-    VEC(struct piece *) functions = {0};
-    bool is_referenced = false;
+    struct piece *first = NULL;
 
     for (size_t i = 1; words && i < group->d_size / sizeof(*words); i++) {
         const struct section *member = words[i] < reader->sections.count ? &reader->sections.at[words[i]] : NULL;
+        struct piece *piece = member && member->cuts.count ? member->cuts.at->piece : NULL;
 
-        if (member && is_code(member) && member->cuts.count) {
-            VEC_PUSH(&functions, member->cuts.at->piece);
-            is_referenced |= member->cuts.at->piece->is_referenced;
+        if (piece) {
+            first = first ? first : piece;
+            piece->twin = first->twin ? first->twin : first;
+            first->twin = piece;
         }
     }
-    VEC_EACH (function, &functions)
-        (*function)->is_referenced = is_referenced;
-    free(functions.at);
 }
 
 static bool read_sections(struct reader *reader)
@@ -351,7 +362,7 @@ static bool read_object(struct reader *reader)
     }
     for (size_t i = 0; i < reader->sections.count; i++)
         if (reader->sections.at[i].header.sh_type == SHT_GROUP)
-            refer_to_group(reader, elf_getdata(elf_getscn(reader->elf, i), NULL));
+            read_group(reader, elf_getdata(elf_getscn(reader->elf, i), NULL));
     return true;
 }
 

@@ -97,6 +97,28 @@ static void join_sides(struct pieces *pieces, size_t first_piece, const module_l
     table_fini(&stand_ins);
 }
 
+/* From the strong symbols, and from the file-local pieces that stand for their own sake. */
+static void mark_used_here(const struct pieces *pieces, size_t first_piece)
+{
+    VEC(struct piece *) open = {0};
+
+    for (size_t i = first_piece; i < pieces->all.count; i++)
+        if (!pieces->all.at[i]->is_inline &&
+            (pieces->all.at[i]->linkage != LINKAGE_LOCAL || !pieces->all.at[i]->is_referenced))
+            VEC_PUSH(&open, pieces->all.at[i]);
+    while (open.count) {
+        struct piece *piece = open.at[--open.count];
+
+        if (!piece || piece->is_used_here)
+            continue;
+        piece->is_used_here = true;
+        VEC_PUSH(&open, piece->twin);
+        VEC_EACH (reference, &piece->references)
+            VEC_PUSH(&open, reference->target);
+    }
+    free(open.at);
+}
+
 int object_read(struct pieces *pieces, const struct text *output, struct error *err)
 {
     size_t first_piece = pieces->all.count;
@@ -108,6 +130,7 @@ int object_read(struct pieces *pieces, const struct text *output, struct error *
     if (rc == 0 && !starts_with(output->data, ELFMAG) && !modules.count)
         rc = error_set(err, -EINVAL, "its output is neither an object nor PTX");
     join_sides(pieces, first_piece, &modules);
+    mark_used_here(pieces, first_piece);
     pieces->objects++;
     VEC_EACH (module, &modules)
         table_fini(module);

@@ -35,6 +35,10 @@ struct piece {
     VEC(struct reference) references;
     bool is_kernel;
     bool is_referenced; /* by another piece */
+    bool is_pointed_to; /* a function of the host whose address is taken */
+    bool is_inline;     /* any object may define it, as it may a template's instantiation */
+    bool is_used_here;  /* what its own object must define leads to it */
+    struct piece *twin; /* the next of a ring of functions that the compiler makes together, or NULL */
     size_t object;      /* which of the objects it came from, counted from 0 */
 };
 

@@ -89,8 +89,9 @@ static bool is_needless(const struct planner *planner, const struct unit_include
         const struct unit_file *file = &planner->unit->files.at[*index];
 
         share += study->share[*index];
-        is_needed |=
-            study->uses.has_used[*index] || (file->is_own && shares_a_condition(&study->uses, file->source));
+        is_needed |= study->uses.has_used[*index] ||
+                     (file->is_own &&
+                      (shares_a_condition(&study->uses, file->source) || conditionals_skip_variable(file->source)));
     }
     is_needed = is_needed || share < LEAST_HEADER_SHARE || is_needed_by_includer(planner, line, &behind);
     free(behind.at);

@@ -4,14 +4,14 @@
 
 /* A section for each function and variable, and the assembler's local labels, show where each begins and ends. */
 #define HOST_FLAGS "-g0 -fno-lto -ffunction-sections -fdata-sections -Xassembler -L"
-/* No inlining may hide or invent a difference. */
-#define UNOPTIMISED HOST_FLAGS " -O0"
+/* No inlining may hide or invent a difference; nor may GCC's noticing that a function further up never throws. */
+#define UNOPTIMISED HOST_FLAGS " -O0 -fnon-call-exceptions"
 /* But a branch that never runs still takes room on the stack, and makes its lambda capture more. */
 #define PRUNED HOST_FLAGS " -O1 -finline-functions -finline-limit=2000"
 
 /* libstdc++ up to 12 puts an object with an initialiser into each file that includes <iostream>. This makes it a
  * pointer with none. */
-#define WITHOUT_STREAM_INITIALISER "-D__ioinit=*__ioinit"
+#define WITHOUT_STREAM_INITIALISER "-D__ioinit=*__ioinit __attribute__((used))"
 /* The host compiler inlines a forced function even without optimising, and a hint may take the force away. */
 #define WITHOUT_FORCED_INLINING "-Dalways_inline=noinline"
 
@@ -35,7 +35,8 @@ bool comparable_leaves_out(const struct recipe *recipe, const struct argument *a
     return argument->role == ROLE_MODE || argument->role == ROLE_OBJECT ||
            (argument->role == ROLE_ARCH && recipe->virtual_archs.count) ||
            among(argument->name, "-dlto -dlink -Werror") || among(word, "-g --debug -shared --shared") ||
-           (starts_with(word, "-O") && !starts_with(word, "-Ofc")) || starts_with(word, "--optimize");
+           (!recipe->sees_optimiser &&
+            ((starts_with(word, "-O") && !starts_with(word, "-Ofc")) || starts_with(word, "--optimize")));
 }
 
 /* nvcc splits its -Xcompiler at commas, and hands the parts to a shell. */
@@ -68,7 +69,11 @@ void comparable_add_flags(const struct recipe *recipe, enum form form, const cha
         return;
     }
     AUTO_STRINGS struct strings flags = {0};
-    strings_add_split(&flags, form == FORM_COMPARABLE_PRUNED ? PRUNED : UNOPTIMISED, ' ');
+    strings_add_split(&flags,
+                      recipe->sees_optimiser           ? HOST_FLAGS
+                      : form == FORM_COMPARABLE_PRUNED ? PRUNED
+                                                       : UNOPTIMISED,
+                      ' ');
     VEC_EACH (flag, &flags)
         add_host_flag(recipe, *flag, argv);
     add_host_flag(recipe, plain_paths, argv);
@@ -87,4 +92,15 @@ void comparable_choose_architectures(struct recipe *recipe, const struct measure
     VEC_EACH (stage, &job->stages)
         if (equals(stage->tool, "cicc") && stage->arch[0] && !strings_contain(&recipe->virtual_archs, stage->arch))
             strings_add(&recipe->virtual_archs, stage->arch);
+}
+
+bool comparable_sees_optimiser(const struct program *program)
+{
+    static const char *const signs[] = {"__OPTIMIZE__", "__builtin_constant_p", "GCC optimize", "clang optimize"};
+
+    VEC_EACH (source, &program->sources)
+        for (size_t i = 0; !(*source)->is_library && i < COUNT(signs); i++)
+            if (strstr((*source)->text, signs[i]))
+                return true;
+    return false;
 }

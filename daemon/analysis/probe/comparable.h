@@ -12,3 +12,6 @@ bool comparable_leaves_out(const struct recipe *recipe, const struct argument *a
 void comparable_add_flags(const struct recipe *recipe, enum form form, const char *tree, struct strings *argv);
 /* Sets the recipe's `virtual_archs`: the command's, or for -arch=native or all, those that the job compiled. */
 void comparable_choose_architectures(struct recipe *recipe, const struct measurement *job);
+
+/* Whether the user's own code may mean something else at another level of optimisation. */
+bool comparable_sees_optimiser(const struct program *program);

@@ -36,8 +36,8 @@ struct variant {
 /* Owns its command. */
 struct recipe {
     struct command command; /* with the flags of options files and of nvcc's variables */
-
     bool can_trace;
+    bool sees_optimiser; /* the source asks how it is optimised, so comparable probes keep the command's level */
     struct strings virtual_archs; /* of comparable probes */
     struct target target;         /* of narrow probes; the caller may set it at any time */
 };

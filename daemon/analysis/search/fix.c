@@ -153,16 +153,18 @@ static void say_harm(const struct search *search, const struct fix *fix, struct 
 /* A kernel that had bounds was launched with blocks up to that size, so they are no mere hint to drop. */
 static void warn_of_blocks(const struct search *search, const struct finding *finding, struct fix *fix)
 {
-    int threads = blocks_new_limit(&search->baseline->kernels, fix->probe);
+    struct block_limit limit = blocks_new_limit(&search->subject.program, &search->baseline->kernels, fix->probe);
 
-    if (!threads)
+    if (!limit.threads)
         return;
     change_warn(&fix->change,
                 "With its new registers a kernel no longer launches with more than %d threads in a block.",
-                threads);
+                limit.threads);
     VEC_EACH (site, &finding->sites)
-        if (site->kind == &kind_bounds)
-            change_ask_to_check(&fix->change, "Check that no launch has more than %d threads in a block.", threads);
+        limit.refuses_a_launch |= site->kind == &kind_bounds;
+    if (limit.refuses_a_launch)
+        change_ask_to_check(&fix->change, "Check that no launch has more than %d threads in a block.",
+                            limit.threads);
 }
 
 void fix_weigh(const struct search *search, const struct finding *finding, struct fix *fix, double saving)

@@ -27,6 +27,75 @@ bool conditionals_divide(const struct source *source, int first_line, int last_l
     return false;
 }
 
+static bool is_in_directive(const struct source *source, int line)
+{
+    for (size_t length;; line--) {
+        const char *text = source_line(source, line, &length);
+
+        if (text[strspn(text, " \t")] == '#')
+            return true;
+        text = line > 1 ? source_line(source, line - 1, &length) : NULL;
+        if (!text || !length || text[length - 1] != '\\')
+            return false;
+    }
+}
+
+static bool is_inside_node(const struct source *source, uint32_t offset)
+{
+    int next = 0;
+
+    for (int high = source->code_count; next < high;) {
+        int middle = (next + high) / 2;
+
+        if (token_at(source, middle)->offset < offset)
+            next = middle + 1;
+        else
+            high = middle;
+    }
+    const struct node *owner = next < source->code_count ? token_at(source, next)->owner : NULL;
+    return owner && node_outermost(owner)->first < next;
+}
+
+static bool skips_own_include(const struct source *source)
+{
+    VEC_EACH (branch, &source->branches) {
+        for (int line = branch->first_line + 1; source->line_order && line < branch->last_line; line++) {
+            size_t length;
+            const char *text = source_line(source, line, &length);
+
+            if (!source->line_order[line] && memmem(text, length, "include \"", strlen("include \"")))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Skipped code isn't parsed, so all counts that lies outside functions and classes. */
+bool conditionals_skip_variable(const struct source *source)
+{
+    VEC_EACH (token, &source->left_out)
+        if (token->kind != TOKEN_END && !is_in_directive(source, token->line) &&
+            !is_inside_node(source, token->offset))
+            return true;
+    return skips_own_include(source);
+}
+
+bool conditionals_hold_static_variable(const struct program *program)
+{
+    VEC_EACH (entry, &program->nodes) {
+        const struct node *node = *entry;
+        const struct source *source = node->source;
+        int end = tokens_find(source, node->first, node->last, "( = ; [ {");
+
+        if (node->kind == NODE_DECLARATION && !node->parent && end != NO_TOKEN && !token_is(source, end, "(") &&
+            conditionals_around(source, token_at(source, node->first)->line) &&
+            tokens_find(source, node->first, end, "static") != NO_TOKEN &&
+            tokens_find(source, node->first, end, "const constexpr") == NO_TOKEN)
+            return true;
+    }
+    return false;
+}
+
 /* The names that a value depends on, found by their spelling alone. */
 struct dependence {
     struct table names;
@@ -71,6 +140,19 @@ static bool is_conditional(const struct source *source, int first, int last)
     return conditionals_around(source, line) || conditionals_divide(source, line, token_last_line(source, last));
 }
 
+/* Then the name is a constant only for some of the classes that a template may be given. */
+static bool is_variable_member(const struct source *source, int name)
+{
+    const struct node *owner = token_at(source, name)->owner;
+    int first = name;
+
+    while (first > 0 && !token_is(source, first - 1, "; { } :"))
+        first--;
+    return owner && !node_enclosing(owner, NODE_FUNCTION) && node_enclosing(owner, NODE_CLASS) &&
+           tokens_find(source, first, name, "static") != NO_TOKEN &&
+           tokens_find(source, first, name, "const constexpr") == NO_TOKEN;
+}
+
 /* Adds what the file's definitions of the names depend on. Returns whether an #if chooses one of those. */
 static bool follow_definitions(struct dependence *dependence, const struct source *source)
 {
@@ -91,7 +173,7 @@ static bool follow_definitions(struct dependence *dependence, const struct sourc
                        : NO_TOKEN;
         const struct node *owner = token_at(source, at)->owner;
 
-        if (last != NO_TOKEN && is_conditional(source, at, last))
+        if (last != NO_TOKEN && (is_conditional(source, at, last) || is_variable_member(source, at)))
             return true;
         /* Of a class, only the members that are named count. */
         if (last != NO_TOKEN && !(owner && owner->kind == NODE_CLASS && owner->name == at))

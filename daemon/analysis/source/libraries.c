@@ -1,5 +1,6 @@
 #include "source/libraries.h"
 
+#include "base/files.h"
 #include "base/path.h"
 
 #include <string.h>
@@ -45,9 +46,41 @@ bool libraries_hold(const struct command *command, const char *path)
     return is_vendored(path, source);
 }
 
+/* Appends the nearest folder from this one up that CMake or Meson builds in, unless that holds the source. */
+static void add_build_folder(const char *start, const char *source, struct strings *folders)
+{
+    AUTO_FREE char *folder = xstrdup(start);
+
+    while (!path_holds(folder, source) && strchr(folder + 1, '/')) {
+        AUTO_FREE char *cache = xformat("%s/CMakeCache.txt", folder), *ninja = xformat("%s/build.ninja", folder);
+
+        if (files_is_regular(cache) || files_is_regular(ninja)) {
+            strings_add(folders, folder);
+            return;
+        }
+        *strrchr(folder, '/') = '\0';
+    }
+}
+
+/* An edit of it would be lost in the next build. */
+static bool is_generated(const char *path, const struct strings *build_folders)
+{
+    AUTO_FREE char *template = xformat("%s.in", path);
+
+    VEC_EACH (folder, build_folders)
+        if (is_below(*folder, path))
+            return true;
+    return files_is_regular(template);
+}
+
 void libraries_mark(struct program *program, const struct command *command)
 {
+    AUTO_STRINGS struct strings build_folders = {0};
+
+    VEC_EACH (folder, &command->include_folders)
+        add_build_folder(*folder, command->sources.at[0], &build_folders);
     VEC_EACH (source, &program->sources)
         (*source)->is_library =
-            !strings_contain(&command->sources, (*source)->path) && libraries_hold(command, (*source)->path);
+            !strings_contain(&command->sources, (*source)->path) &&
+            (libraries_hold(command, (*source)->path) || is_generated((*source)->path, &build_folders));
 }

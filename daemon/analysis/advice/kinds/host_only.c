@@ -17,16 +17,27 @@ static bool has_no_kernel(const struct compile *compile)
            compile->code_bytes <= EMPTY_KERNEL_BYTES * traits_architectures(&compile->command);
 }
 
+/* Another configuration may compile kernels that this one skips, unless the file asks whether nvcc reads it. */
+static bool may_have_kernels(struct catalog *catalog, const struct compile *compile)
+{
+
+    bool may = false;
+
+    VEC_EACH (path, catalog_files_of(catalog, compile)) {
+        const struct source *source = catalog_source(catalog, *path);
+
+        may |= !source || ((strstr(source->text, "<<<") || strstr(source->text, "_global__")) &&
+                           (equals(*path, compile->job.source) || !strstr(source->text, "__CUDACC__")));
+    }
+
+    return may;
+}
+
 static void list_candidates(struct advisor *advisor, compile_list *candidates)
 {
-    VEC_EACH (compile, &advisor->catalog.compiles) {
-        const struct source *source = advisor_is_plain(*compile) && has_no_kernel(*compile)
-                                          ? catalog_source(&advisor->catalog, (*compile)->job.source)
-                                          : NULL;
-
-        if (source && !strstr(source->text, "<<<") && !strstr(source->text, "_global__"))
+    VEC_EACH (compile, &advisor->catalog.compiles)
+        if (advisor_is_plain(*compile) && has_no_kernel(*compile) && !may_have_kernels(&advisor->catalog, *compile))
             VEC_PUSH(candidates, *compile);
-    }
 }
 
 static double device_side_s(const compile_list *compiles)

@@ -3,6 +3,7 @@
 #include "search/site.h"
 #include "source/macros.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -23,9 +24,13 @@ static const char *end_of_attribute(const char *start, const char **comma)
     const char *at = start + strcspn(start, "(");
 
     *comma = NULL;
-    for (int depth = 0; *at; at++) {
-        depth += (*at == '(' || *at == '<') - (*at == ')' || *at == '>');
-        if (depth == 1 && *at == ',' && !*comma)
+
+    for (int depth = 0, angles = 0; *at; at++) {
+        bool opens_arguments = *at == '<' && at[1] != '<' && (isalnum((unsigned char)at[-1]) || at[-1] == '_');
+
+        depth += (*at == '(') - (*at == ')');
+        angles += opens_arguments - (*at == '>' && angles > 0);
+        if (depth == 1 && !angles && *at == ',' && !*comma)
             *comma = at;
         if (depth == 0)
             return at + 1;

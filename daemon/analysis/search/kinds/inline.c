@@ -72,6 +72,15 @@ static void add_for_device_only(const struct source *source, int token, edit_lis
               xformat("%s#ifdef __CUDA_ARCH__%s__noinline__%s#endif%s", starts_line ? "" : end, end, end, end));
 }
 
+/* Then the code is meant for other compilers too, and those lack __noinline__. */
+static bool imitates_keywords(const struct program *program)
+{
+    VEC_EACH (source, &program->sources)
+        if (!(*source)->is_library && strstr((*source)->text, "define __device__"))
+            return true;
+    return false;
+}
+
 /* A macro may mean something else to another compiler, so it stays. __noinline__ wins over what it forces. */
 static void edit(const struct program *program, const struct site *site, edit_list *edits)
 {
@@ -79,7 +88,9 @@ static void edit(const struct program *program, const struct site *site, edit_li
     const struct source *source = function->source;
     int forcing = find_mention(program, function, FORCING);
 
-    if (token_is(source, forcing, FORCING_KEYWORDS))
+    if (imitates_keywords(program) && !node_enclosing(function, NODE_MACRO))
+        add_for_device_only(source, site->detail, edits);
+    else if (token_is(source, forcing, FORCING_KEYWORDS))
         edits_replace(edits, source, forcing, forcing,
                       keeps_its_linkage(program, function) ? "__noinline__" : "__noinline__ inline");
     else if (node_enclosing(function, NODE_MACRO) ||

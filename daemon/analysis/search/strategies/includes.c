@@ -36,7 +36,7 @@ static bool is_shared(struct search *search, const struct cut *cut)
     if (paths.count && search->proves)
         reach_of_files(surroundings_catalog(&search->surroundings, &search->subject, search->baseline), &paths,
                        &reach);
-    return reach.compiles.count > 1 || reach.gap;
+    return reach.compiles.count > 1 || reach.gap || reach.may_be_wider;
 }
 
 static void plan_round(struct search *search, struct plan *plan)
