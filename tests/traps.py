@@ -138,8 +138,7 @@ UNUSED = [
     "template <class T> struct $x { T v[$n]; virtual ~$x() {} };",
     'constexpr int $x = $n; static const char ${x}_name[] = "$x";',
     "static int $x[$n];",
-    "#include <iostream>",
-    "#include <map>",
+    "#include <cmath>",
     "#define $x $n",
 ]
 # What a source may have and use, and the term that uses it.
@@ -150,8 +149,6 @@ USED = [
     ("struct $x { virtual int get() { return $n; } };", "$x().get()"),
     ('int $x() { try { throw "$x"; } catch (const char *text) { return text[0] + $n; } }', "$x()"),
     ("namespace { int $x(int v) { switch (v) { case 1: return $n; case 2: return 7; } return 0; } }", "$x(1)"),
-    ("#include <vector>\nint $x() { return (int)std::vector<int>{1, $n}.size(); }", "$x()"),
-    ("#include <vector>\nint $x() { return (int)std::vector<int>($n).size(); }", "$x()"),
     ("auto *const $x = +[](int v) { return v * $n; };", "$x(2)"),
 ]
 KERNEL = ("__global__ void ${x}_k(int *p) { assert(p); *p = $n; } void $x() { ${x}_k<<<1, 1>>>(nullptr); }", "0")

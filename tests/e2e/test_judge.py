@@ -128,6 +128,16 @@ def test_iostream_stays_where_another_initialiser_may_need_it(space):
     assert [each["same_code"] for each in judged] == [True, not has_initialiser]
 
 
+def test_files_that_share_the_standard_librarys_templates_merge(space):
+    made = {"a": "std::vector<int>{1}", "b": "std::vector<int>(2)"}
+    paths = [
+        space.write(f"{name}.cu", f"#include <vector>\nint {name}() {{ return {made[name]}.size(); }}\n")
+        for name in made
+    ]
+    assert space.ptxwatch("exec", "--", "sh", "-ec", "for f in *.cu; do nvcc -x c++ -c $f; done").returncode == 0
+    assert judge(space, [{"merge": list(map(str, paths))}])[0]["same_code"]
+
+
 def test_members_of_a_library_merge_only_if_each_program_takes_them_together(space):
     space.write("main.cpp", "int a(), b(); int main() { return a() + b(); }\n")
     paths = {name: str(space.write(f"{name}.cu", f"int {name}() {{ return 0; }}\n")) for name in "abc"}

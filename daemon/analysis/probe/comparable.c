@@ -1,5 +1,8 @@
 #include "probe/comparable.h"
 
+#include "base/checkout.h"
+#include "base/path.h"
+
 #include <string.h>
 
 /* A section for each function and variable, and the assembler's local labels, show where each begins and ends. */
@@ -94,13 +97,20 @@ void comparable_choose_architectures(struct recipe *recipe, const struct measure
             strings_add(&recipe->virtual_archs, stage->arch);
 }
 
-bool comparable_sees_optimiser(const struct program *program)
+/* Libraries ask too, as fmt does, but only to be quicker. */
+bool comparable_sees_optimiser(const struct program *program, const struct command *command)
 {
     static const char *const signs[] = {"__OPTIMIZE__", "__builtin_constant_p", "GCC optimize", "clang optimize"};
+    struct checkout checkout;
+    bool sees = false;
 
-    VEC_EACH (source, &program->sources)
-        for (size_t i = 0; !(*source)->is_library && i < COUNT(signs); i++)
-            if (strstr((*source)->text, signs[i]))
-                return true;
-    return false;
+    checkout_find(&checkout, command->sources.at[0]);
+    VEC_EACH (source, &program->sources) {
+        bool is_own = !(*source)->is_library && (!checkout.root || path_holds(checkout.root, (*source)->path));
+
+        for (size_t i = 0; is_own && i < COUNT(signs); i++)
+            sees |= strstr((*source)->text, signs[i]) != NULL;
+    }
+    checkout_fini(&checkout);
+    return sees;
 }

@@ -14,4 +14,4 @@ void comparable_add_flags(const struct recipe *recipe, enum form form, const cha
 void comparable_choose_architectures(struct recipe *recipe, const struct measurement *job);
 
 /* Whether the user's own code may mean something else at another level of optimisation. */
-bool comparable_sees_optimiser(const struct program *program);
+bool comparable_sees_optimiser(const struct program *program, const struct command *command);

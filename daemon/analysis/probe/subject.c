@@ -129,7 +129,8 @@ int subject_init_with(struct subject *subject, struct prober *prober, const stru
         subject->command->sources.count ? program_find(&subject->program, subject->command->sources.at[0]) : NULL;
     if (subject->main_source)
         libraries_mark(&subject->program, subject->command);
-    subject->recipe.sees_optimiser = comparable_sees_optimiser(&subject->program);
+    subject->recipe.sees_optimiser =
+        subject->main_source && comparable_sees_optimiser(&subject->program, subject->command);
     subject->memory_cap = choose_memory_cap(question, job);
     subject->basis = (struct probe_basis){&subject->program, &subject->recipe, job->variables, identity_of(subject),
                                           subject->memory_cap};
