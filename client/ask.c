@@ -23,6 +23,17 @@ static void on_interrupt(int number)
     interrupted = true;
 }
 
+void ask_catch_interrupt(void)
+{
+    if (!interrupted)
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
+}
+
+bool ask_was_interrupted(void)
+{
+    return interrupted;
+}
+
 static void show_progress(const char *line)
 {
     struct winsize size = {0};
@@ -37,14 +48,14 @@ static void show_progress(const char *line)
 
 static json_t *await_answer(struct channel *daemon, struct error *err)
 {
-    bool progressed = false;
+    bool progressed = false, has_cancelled = false;
 
     for (;;) {
         json_auto_t *message = channel_receive(daemon, 250, err);
         const char *line = json_get_string(json_object_get(message, "params"), "text");
 
-        if (interrupted) {
-            interrupted = false;
+        if (interrupted && !has_cancelled) {
+            has_cancelled = true;
             channel_send(daemon, rpc_notification("cancel", NULL), err);
         }
         if (line) {
@@ -72,7 +83,7 @@ json_t *ask_quietly(const char *method, json_t *params, struct error *err)
     if (connect_or_start(&home, &daemon, err) == 0 && channel_send(&daemon, json_incref(request), err) == 0) {
         /* Only a search or a run has something to wind up. */
         if (json_object_get(params, "progress"))
-            sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
+            ask_catch_interrupt();
         result = await_answer(&daemon, err);
     }
     channel_close(&daemon);

@@ -14,6 +14,11 @@ int ask_and_print(const struct invocation *invocation, const char *method, json_
 json_t *ask_daemon(const char *method, json_t *params, int *status);
 json_t *ask_quietly(const char *method, json_t *params, struct error *err);
 
+/* From now on the first Ctrl-C is only noted, and winds up a question that is open. A second one ends the process.
+ */
+void ask_catch_interrupt(void);
+bool ask_was_interrupted(void);
+
 /* Says on stderr which job of a build the daemon chose for this answer, if it had to choose. */
 void tell_choice(const json_t *answer);
 void print_json(const json_t *value);

@@ -25,8 +25,8 @@ struct cli_command {
 };
 
 extern const struct cli_command cmd_baseline, cmd_builds, cmd_cancel, cmd_capture, cmd_check, cmd_completion,
-    cmd_diff, cmd_doctor, cmd_exec, cmd_export, cmd_history, cmd_import, cmd_metrics, cmd_profile, cmd_prune,
-    cmd_report, cmd_run, cmd_show, cmd_status, cmd_stop, cmd_top, cmd_tune, cmd_why;
+    cmd_diff, cmd_doctor, cmd_exec, cmd_export, cmd_fix, cmd_history, cmd_import, cmd_metrics, cmd_profile,
+    cmd_prune, cmd_report, cmd_run, cmd_show, cmd_status, cmd_stop, cmd_top, cmd_tune, cmd_why;
 
 /* Both end in an empty one. */
 extern const struct cli_command *const cli_commands[];

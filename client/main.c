@@ -15,9 +15,10 @@
 enum { MOST_OPTIONS = 48 };
 
 const struct cli_command *const cli_commands[] = {
-    &cmd_exec,   &cmd_why,    &cmd_profile,  &cmd_capture, &cmd_run,    &cmd_tune,    &cmd_history,    &cmd_show,
-    &cmd_builds, &cmd_diff,   &cmd_baseline, &cmd_check,   &cmd_report, &cmd_metrics, &cmd_export,     &cmd_import,
-    &cmd_prune,  &cmd_status, &cmd_top,      &cmd_cancel,  &cmd_stop,   &cmd_doctor,  &cmd_completion, NULL};
+    &cmd_exec,    &cmd_why,    &cmd_fix,        &cmd_profile, &cmd_capture,  &cmd_run,   &cmd_tune,
+    &cmd_history, &cmd_show,   &cmd_builds,     &cmd_diff,    &cmd_baseline, &cmd_check, &cmd_report,
+    &cmd_metrics, &cmd_export, &cmd_import,     &cmd_prune,   &cmd_status,   &cmd_top,   &cmd_cancel,
+    &cmd_stop,    &cmd_doctor, &cmd_completion, NULL};
 
 const struct option_spec cli_launcher_options[] = {
     {"mem", OPTION_VALUE}, {"time", OPTION_VALUE}, {"cpu", OPTION_VALUE},    {"compile-on", OPTION_VALUE},

@@ -1,0 +1,88 @@
+#include "fix_summary.h"
+
+#include "protocol/change_text.h"
+#include "render.h"
+#include "render_change.h"
+
+#include <string.h>
+
+enum { MESSAGE_COLUMNS = 72, MOST_PATCH_LINES = 12 };
+
+static void add_paragraph(struct text *message, const char *paragraph)
+{
+    AUTO_STRINGS struct strings words = {0};
+    size_t column = 0;
+
+    strings_add_split(&words, paragraph ? paragraph : "", ' ');
+    VEC_EACH (word, &words) {
+        bool fits = column && column + 1 + strlen(*word) <= MESSAGE_COLUMNS;
+
+        text_printf(message, "%s%s", fits ? " " : column ? "\n" : "\n\n", *word);
+        column = (fits ? column + 1 : 0) + strlen(*word);
+    }
+}
+
+/* The caller frees it. */
+static char *compare_builds(const json_t *before, const json_t *after)
+{
+    return xformat("The build's CUDA compiles went from %s to %s of CPU time, from %s to %s of wall time, and from "
+                   "%s to %s at their peak.",
+                   render_duration(before, "cpu_s").text, render_duration(after, "cpu_s").text,
+                   render_duration(before, "wall_s").text, render_duration(after, "wall_s").text,
+                   render_size(before, "peak_bytes").text, render_size(after, "peak_bytes").text);
+}
+
+char *fix_summary_message(const json_t *advice, const json_t *before, const json_t *after, bool was_tested)
+{
+    AUTO_FREE char *summary = json_get_bytes(advice, "summary"), *reason = json_get_bytes(advice, "explanation");
+    AUTO_FREE char *figures = compare_builds(before, after);
+    AUTO_CHANGE_TEXT struct change_text text;
+    struct text message = {0};
+
+    change_text_init(&text, json_object_get(advice, "fix"), "/");
+    AUTO_FREE char *proof =
+        xformat("%s The project then built%s.", text.proof, was_tested ? " and passed its test" : "");
+    text_puts(&message, summary);
+    add_paragraph(&message, reason);
+    add_paragraph(&message, figures);
+    add_paragraph(&message, proof);
+    return text_take(&message);
+}
+
+static void print_commits(const json_t *commits)
+{
+    puts("\n| Commit | Change | CPU time saved |\n| --- | --- | ---: |");
+    JSON_EACH (commit, commits) {
+        AUTO_TEXT struct text cell = {0};
+
+        for (const char *at = render_text(commit, "summary"); *at; at++)
+            text_printf(&cell, "%s%c", strchr("|\\<*`[", *at) ? "\\" : "", *at);
+        terminal_print_unbroken(stdout, "| %.9s | %s | %s |\n", render_text(commit, "commit"), cell.data,
+                                render_duration(commit, "saves_cpu_s").text);
+    }
+    puts(
+        "\nEach change is the same program: the host code and every kernel that can be launched are as they were.");
+}
+
+void fix_summary_print(const json_t *result)
+{
+    const json_t *commits = json_object_get(result, "commits");
+    AUTO_FREE char *figures = compare_builds(json_object_get(result, "before"), json_object_get(result, "after"));
+
+    if (json_array_size(commits)) {
+        render_paragraph(0, figures);
+        print_commits(commits);
+    } else {
+        terminal_print(stdout, "Nothing was changed. The build's CUDA compiles take %s of CPU time.\n",
+                       render_duration(json_object_get(result, "before"), "cpu_s").text);
+    }
+    JSON_EACH (left, json_object_get(result, "left")) {
+        terminal_print(stdout, "\nNot done: %s. It would save %s, but %s\n", render_text(left, "summary"),
+                       render_duration(left, "saves_cpu_s").text, render_text(left, "reason"));
+        render_change_steps(json_get_present(left, "change"), MOST_PATCH_LINES);
+    }
+    JSON_EACH (note, json_object_get(result, "notes")) {
+        putchar('\n');
+        render_paragraph(0, json_string_value(note));
+    }
+}
