@@ -216,7 +216,7 @@ static void add_prerequisites(const struct makefile *makefile, const struct stri
             !strings_contain(&more, *word))
             strings_add(&more, *word);
     }
-    text_printf(lines, "\n%s:", unit);
+    text_printf(lines, "%s%s:", ends_with(makefile->text.data, "\n\n") ? "" : "\n", unit);
     add_words(lines, &more);
     if (!equals(source, folder)) {
         AUTO_FREE char *name = xstrndup(unit, (size_t)(path_base(unit) - unit));
@@ -228,6 +228,12 @@ static void add_prerequisites(const struct makefile *makefile, const struct stri
     text_puts(lines, "\n");
     if (dependencies)
         text_printf(lines, "-include %s\n", dependencies);
+    /* The usual patterns of `make clean` miss the new folder. */
+    if (strstr(makefile->text.data, "\nclean:") && !strstr(makefile->text.data, "clean-unity"))
+        text_printf(lines, ".PHONY: clean-unity\nclean%s clean-unity\n",
+                    strstr(makefile->text.data, "\nclean::") ? "::" : ":");
+    if (strstr(makefile->text.data, "\nclean:"))
+        text_printf(lines, "clean-unity::\n\trm -f %s\n", unit);
 }
 
 static int merge(struct fix_checkout *checkout, const struct makefile *makefile, const struct use *list,
@@ -236,6 +242,7 @@ static int merge(struct fix_checkout *checkout, const struct makefile *makefile,
     AUTO_FREE char *unit = in_unity_folder(objects->at[0]);
     AUTO_TEXT struct text swap = {0}, rule = {0};
 
+    text_puts(&swap, list->offset > 1 && makefile->text.data[list->offset - 2] != '\n' ? "\n" : "");
     text_printf(&swap, "# %s stands in for these objects, whose sources share their headers.\nMERGED :=", unit);
     add_words(&swap, objects);
     text_printf(
@@ -289,7 +296,7 @@ int build_edit_make(struct fix_checkout *checkout, const struct build_edit *edit
     if (makefile_init(&makefile, edit, err) < 0)
         return err->code;
     const struct use *list = find_list(&makefile, &objects);
-    if (!list)
+    if (!list || !objects.count)
         return error_set(err, -ENOENT, "no variable of %s lists their objects", path_base(makefile.path));
     return edit->unity ? merge(checkout, &makefile, list, &objects, err)
                        : add_flags(checkout, &makefile, &objects, err);

@@ -37,7 +37,8 @@ def verify():
     def verify_case(name):
         case = cases.load(cases.FOLDERS[name])
         question = ["--verify", *cases.launch_options(case), "--", *case["command"]]
-        fix = space.ask("why", *question, cwd=cases.FOLDERS[name])["causes"][0]["fix"]
+        cause = space.ask("why", *question, cwd=cases.FOLDERS[name])["causes"][0]
+        fix = cause["fix"] or cause["suggestion"]
         check = fix["verify"] if fix else {"status": "no fix", "reason": "no mechanical edit cures it"}
         price = f"x{check['time_ratio']:.2f} kernel time, " if check.get("time_ratio") else ""
         print(f"  {name:<18} {check['status']}: {price}{check['reason']}", flush=True)

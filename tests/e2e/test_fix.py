@@ -30,6 +30,8 @@ build/%.o: src/%.cu src/shared.h
 \t@mkdir -p build
 \tnvcc $(FLAGS) -c $< -o $@
 build/c.o: src/only_c.h
+clean:
+\trm -f build/*.o
 """
 CMAKE = """cmake_minimum_required(VERSION 3.18)
 project(small CXX CUDA)
@@ -82,6 +84,8 @@ def test_files_are_merged_in_the_build_and_an_edit_still_rebuilds_them(space, sy
     ]
     assert output_after(space, build, "src/b.cu", "2", "3") == "1 3 15\n"
     assert output_after(space, build, "src/only_c.h", "10", "20") == "1 3 25\n"
+    assert space.run(*build, *["--target"] * (system == "cmake"), "clean").returncode == 0
+    assert not list(space.work.glob("build/**/unity/*.o"))
 
 
 def test_a_file_without_device_code_gets_its_options_in_the_makefile(space):

@@ -92,7 +92,7 @@ bool kernel_removal_plan(struct prober *prober, const struct compile *compile, c
         evidence_ask(&removal.evidence, removal.subject, 0);
     if (removal.subject)
         empty_definitions(&removal);
-    if (depth == WITH_LIBRARY_CALLS && removal.has_library)
+    if (removal.subject && depth == WITH_LIBRARY_CALLS && removal.has_library)
         erase_calls(&removal);
     change_add_edits(change, &removal.edits);
     edits_fini(&removal.edits);

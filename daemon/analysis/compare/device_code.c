@@ -105,7 +105,7 @@ static void add_item(const struct reader *reader, struct piece *piece, const str
             continue;
         }
         if (target) {
-            piece_refer(piece, (struct reference){target, .type = REFERENCE_IN_PTX});
+            VEC_PUSH(&piece->references, (struct reference){target, .type = REFERENCE_IN_PTX});
             text_puts(&piece->bytes, "@");
         } else if (length && is_private_name(at, length)) {
             size_t number = table_get_index_or(private_names, at, length, private_names->count);

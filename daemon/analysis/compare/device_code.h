@@ -4,4 +4,4 @@
 #include "compare/pieces.h"
 
 /* Appends them, and enters each in `by_name`. `arch` tells this module from the object's others. */
-void device_code_read(struct pieces *pieces, const char *ptx, const char *arch, struct table *by_name);
+void device_code_read(struct pieces *pieces, const char *text, const char *arch, struct table *by_name);

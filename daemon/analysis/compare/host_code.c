@@ -218,7 +218,8 @@ static void attach_handlers(struct piece **function, const struct section *targe
     if (is_code(target))
         *function = reference.target;
     else if (*function && is_named(target, ".gcc_except_table"))
-        piece_refer(*function, (struct reference){reference.target, reference.addend, 0, REFERENCE_TO_HANDLERS});
+        VEC_PUSH(&(*function)->references,
+                 (struct reference){reference.target, reference.addend, 0, REFERENCE_TO_HANDLERS});
 }
 
 static bool is_call(const struct reader *reader, const struct piece *from, struct reference reference)
@@ -252,7 +253,7 @@ static bool read_relocations(struct reader *reader, Elf_Scn *table, const struct
         /* A switch's table points into its function, past the start. */
         reference.target->is_pointed_to |= reference.target->kind == PIECE_CODE && reference.addend <= 0 &&
                                            !is_call(reader, cut->piece, reference);
-        piece_refer(cut->piece, reference);
+        VEC_PUSH(&cut->piece->references, reference);
     }
     return true;
 }

@@ -60,7 +60,7 @@ static void read_registrations(const struct piece *callback, const module_list *
 
                 table_set(stand_ins, &stand_in, sizeof(stand_in), stand_in);
                 if (device)
-                    piece_refer(stand_in, (struct reference){device, .type = REFERENCE_TO_DEVICE});
+                    VEC_PUSH(&stand_in->references, (struct reference){device, .type = REFERENCE_TO_DEVICE});
             }
     }
 }
@@ -97,14 +97,13 @@ static void join_sides(struct pieces *pieces, size_t first_piece, const module_l
     table_fini(&stand_ins);
 }
 
-/* From the strong symbols, and from the file-local pieces that stand for their own sake. */
+/* Unoptimised, even a file-local function that nothing calls is compiled, with all that it uses. */
 static void mark_used_here(const struct pieces *pieces, size_t first_piece)
 {
     VEC(struct piece *) open = {0};
 
     for (size_t i = first_piece; i < pieces->all.count; i++)
-        if (!pieces->all.at[i]->is_inline &&
-            (pieces->all.at[i]->linkage != LINKAGE_LOCAL || !pieces->all.at[i]->is_referenced))
+        if (!pieces->all.at[i]->is_inline)
             VEC_PUSH(&open, pieces->all.at[i]);
     while (open.count) {
         struct piece *piece = open.at[--open.count];

@@ -96,12 +96,6 @@ void pieces_fini(struct pieces *pieces)
     *pieces = (struct pieces){0};
 }
 
-void piece_refer(struct piece *piece, struct reference reference)
-{
-    reference.target->is_referenced |= reference.target != piece;
-    VEC_PUSH(&piece->references, reference);
-}
-
 void piece_set_data(struct piece *piece, const char *bytes, size_t length)
 {
     while (bytes && length && !bytes[length - 1])

@@ -34,7 +34,7 @@ struct piece {
     uint64_t layout;   /* its alignment, and whether each thread has its own */
     VEC(struct reference) references;
     bool is_kernel;
-    bool is_referenced; /* by another piece */
+
     bool is_pointed_to; /* a function of the host whose address is taken */
     bool is_inline;     /* any object may define it, as it may a template's instantiation */
     bool is_used_here;  /* what its own object must define leads to it */
@@ -75,6 +75,5 @@ char *pieces_key(const char *symbol, const char *arch);
 const struct exported *pieces_find(const struct pieces *pieces, const char *key);
 void pieces_fini(struct pieces *pieces);
 
-void piece_refer(struct piece *piece, struct reference reference);
 /* Sets a piece of data. `bytes` is NULL for zeros. */
 void piece_set_data(struct piece *piece, const char *bytes, size_t length);

@@ -26,7 +26,7 @@ static size_t index_of(struct flow *flow, const char *word, size_t length)
 {
     size_t index = table_get_index_or(&flow->indexes, word, length, flow->values.count);
 
-    if (index == flow->values.count) {
+    if (index >= flow->values.count || !flow->values.at) {
         table_set_index(&flow->indexes, word, length, (int)index);
         VEC_PUSH(&flow->values, (struct value){.piece = table_get(flow->by_name, word, length)});
     }

@@ -69,9 +69,9 @@ static bool is_needed_by_includer(const struct planner *planner, const struct un
 
     VEC_EACH (node, &planner->unused[line->from])
         uses_enter_words(*node, &words);
-    for (size_t i = 0; words.count && !is_needed && i < behind->count; i++)
-        VEC_EACH (node, &planner->unused[behind->at[i]])
-            is_needed |= uses_declares_word(*node, &words);
+    VEC_EACH (file, behind)
+        for (size_t i = 0; words.count && !is_needed && i < planner->unused[*file].count; i++)
+            is_needed = uses_declares_word(planner->unused[*file].at[i], &words);
     table_fini(&words);
     return is_needed;
 }
@@ -235,9 +235,12 @@ static void guard_declarations(struct planner *planner)
     node_list rest = {0};
 
     for (int file = 0; file < (int)planner->unit->files.count; file++)
-        VEC_EACH (node, &planner->unused[file])
-            if ((*node)->kind != NODE_MACRO && !slimming_drops(slimming, planner->unit, file))
-                VEC_PUSH(needs_what_is_gone(planner, *node) ? &slimming->guarded : &rest, *node);
+        VEC_EACH (node, &planner->unused[file]) {
+            if ((*node)->kind == NODE_MACRO || slimming_drops(slimming, planner->unit, file))
+                continue;
+            node_list *list = needs_what_is_gone(planner, *node) ? &slimming->guarded : &rest;
+            VEC_PUSH(list, *node);
+        }
     for (size_t entered = 0; entered < slimming->guarded.count;) {
         size_t kept = 0;
 

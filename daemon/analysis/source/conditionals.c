@@ -177,7 +177,7 @@ static bool follow_definitions(struct dependence *dependence, const struct sourc
             return true;
         /* Of a class, only the members that are named count. */
         if (last != NO_TOKEN && !(owner && owner->kind == NODE_CLASS && owner->name == at))
-            add_names(dependence, source, last == at ? owner->first : at, last);
+            add_names(dependence, source, last == at && owner ? owner->first : at, last);
     }
     return false;
 }
