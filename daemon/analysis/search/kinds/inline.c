@@ -87,15 +87,14 @@ static void edit(const struct program *program, const struct site *site, edit_li
     const struct node *function = site->node;
     const struct source *source = function->source;
     int forcing = find_mention(program, function, FORCING);
+    bool is_in_macro = node_enclosing(function, NODE_MACRO),
+         is_imitated = !is_in_macro && imitates_keywords(program);
 
-    if (imitates_keywords(program) && !node_enclosing(function, NODE_MACRO))
-        add_for_device_only(source, site->detail, edits);
-    else if (token_is(source, forcing, FORCING_KEYWORDS))
+    if (!is_imitated && token_is(source, forcing, FORCING_KEYWORDS))
         edits_replace(edits, source, forcing, forcing,
                       keeps_its_linkage(program, function) ? "__noinline__" : "__noinline__ inline");
-    else if (node_enclosing(function, NODE_MACRO) ||
-             (!site_is_in_portable_code(function) &&
-              (forcing == NO_TOKEN || find_mention(program, function, "__host__") == NO_TOKEN)))
+    else if (is_in_macro || (!is_imitated && !site_is_in_portable_code(function) &&
+                             (forcing == NO_TOKEN || find_mention(program, function, "__host__") == NO_TOKEN)))
         edits_insert_after(edits, source, macros_use_end(program, source, site->detail), " __noinline__");
     else
         add_for_device_only(source, site->detail, edits);
