@@ -1,5 +1,6 @@
 #include "ask.h"
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/path.h"
 #include "launcher.h"
@@ -10,12 +11,16 @@
 #include "slurm_options.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#define LOG_INTERVAL_S 20.0
+
 static volatile sig_atomic_t interrupted;
+static double next_log_s = INFINITY; /* on the steady clock */
 
 static void on_interrupt(int number)
 {
@@ -34,12 +39,22 @@ bool ask_was_interrupted(void)
     return interrupted;
 }
 
+void ask_log_progress(void)
+{
+    next_log_s = clock_steady_s() + LOG_INTERVAL_S;
+}
+
 static void show_progress(const char *line)
 {
     struct winsize size = {0};
 
-    if (!isatty(STDERR_FILENO))
+    if (!isatty(STDERR_FILENO)) {
+        if (line[0] && clock_steady_s() >= next_log_s) {
+            terminal_complain("%s", line);
+            ask_log_progress();
+        }
         return;
+    }
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     fputs("\r\033[K", stderr);
     int columns = size.ws_col ? size.ws_col - 1 : 79;

@@ -14,6 +14,8 @@ int ask_and_print(const struct invocation *invocation, const char *method, json_
 json_t *ask_daemon(const char *method, json_t *params, int *status);
 json_t *ask_quietly(const char *method, json_t *params, struct error *err);
 
+/* From now on a stderr that is no terminal gets a line of progress now and then. */
+void ask_log_progress(void);
 /* From now on the first Ctrl-C is only noted, and winds up a question that is open. A second one ends the process.
  */
 void ask_catch_interrupt(void);

@@ -19,6 +19,7 @@ struct fixing {
     char *const *command;
     const char *test;
     double ends_at, least_s;
+    double spent_cpu_s; /* on trials, and on the builds after the first */
     struct fix_checkout checkout;
     struct fix_build build; /* of the branch's last commit */
     struct strings kinds;   /* that may still give a change */
@@ -83,6 +84,7 @@ static bool take(struct fixing *fixing, const json_t *advice)
     struct error err;
     bool is_taken = try_change(fixing, advice, &after, &err) == 0 && commit(fixing, advice, &after, &err) == 0;
 
+    fixing->spent_cpu_s += json_get_number(after.summary, "cpu_s");
     if (is_taken) {
         fix_build_fini(&fixing->build);
         fixing->build = after;
@@ -120,6 +122,7 @@ static json_t *ask_for_change(const struct fixing *fixing, const struct invocati
     add_subject(&bare, params);
     json_object_del(params, "job");
     terminal_complain("looking for a change, in build %s", render_count(fixing->build.summary, "id").text);
+    ask_log_progress();
     return ask_daemon("next_change", params, &status);
 }
 
@@ -162,6 +165,7 @@ static bool rebuild(struct fixing *fixing)
     terminal_complain("building again without that change");
     fix_build_remove_objects(&fixing->build);
     fixing->is_stale = fix_build_run(&again, fixing->command, NULL, &err) < 0;
+    fixing->spent_cpu_s += json_get_number(again.summary, "cpu_s");
     fix_build_fini(&again);
     if (fixing->is_stale)
         terminal_complain("%s", err.message);
@@ -178,6 +182,7 @@ static void improve(struct fixing *fixing, const struct invocation *invocation)
             return;
         }
         json_auto_t *answer = ask_for_change(fixing, invocation);
+        fixing->spent_cpu_s += json_get_number(answer, "spent_cpu_s");
         goes_on = take_first(fixing, answer) && (!fixing->is_stale || ask_was_interrupted() || rebuild(fixing));
     }
 }
@@ -202,6 +207,7 @@ static int fix(struct fixing *fixing, const struct invocation *invocation)
     json_auto_t *result = json_pack("{s:o,s:O,s:o,s:O,s:O,s:O}", "branch", json_of_string(fixing->checkout.branch),
                                     "before", before, "after", fix_build_figures(&fixing->build), "commits",
                                     fixing->commits, "left", fixing->left, "notes", fixing->notes);
+    json_object_set_new(result, "spent_cpu_s", json_of_seconds(fixing->spent_cpu_s));
     (invocation->json ? print_json : fix_summary_print)(result);
     fflush(stdout);
     terminal_complain("%s is checked out; to return: %s", fixing->checkout.branch, way_back);

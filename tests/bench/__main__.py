@@ -11,7 +11,7 @@ ON_CPU = {"launcher": launcher.overhead, "limits": launcher.limits, "why": why.a
 ON_CPU |= {"pool": pool.real_builds, "replay": pool.replay, "scale": load.scale, "soak": load.soak}
 ON_CPU |= {"history": history.million, "check": history.false_alarms, "slots": spread.slots, "slurm": spread.slurm}
 ON_CPU |= {"real": why.real_files, "steady": why.steady, "wide": why.wide_model, "headers": why.many_headers}
-ON_CPU |= {"advice": advice.small, "large-build": advice.large, "jit": jit.overhead}
+ON_CPU |= {"advice": advice.small, "large-build": advice.large, "fix": advice.fix, "jit": jit.overhead}
 ON_GPU = {
     "timing": gpu.timing,
     "verify": gpu.verify,

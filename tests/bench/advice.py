@@ -1,6 +1,7 @@
 """A whole build: how soon its first screen comes, what its advice costs, and how true that is."""
 
 import contextlib
+import json
 import sqlite3
 import subprocess
 import time
@@ -31,6 +32,12 @@ UPDATE job_records SET outcome = 'ok' WHERE id > 1;
 # A trial is held to its job's kernels, so for the advice all get those of the source that they share.
 REAL_KERNELS = """UPDATE kernel_records AS copy
 SET name_id = (SELECT name_id FROM kernel_records WHERE job_id = 1 AND position = copy.position);"""
+MAKEFILE = """OBJECTS = $(patsubst %.cu,%.o,$(wildcard *.cu))
+program: main.cpp $(OBJECTS)
+\tnvcc -arch=sm_90 $^ -o $@
+%.o: %.cu
+\tnvcc -std=c++17 -arch=sm_90 -c $< -o $@
+"""
 
 
 def rewrite_history(space, script):
@@ -73,3 +80,20 @@ def small(files=8):
         saved_s = before_s - build(space)
         error = 100 * abs(best["saves_cpu_s"] / saved_s - 1)
         report(f"its first saving ({best['kind']}), off the measured one by", error, at_most=30, unit="%")
+
+
+def fix(files=8):
+    with fresh_space() as space:
+        for name, text in heavy_header(int(files)).items():
+            space.write(name, text)
+        space.write("main.cpp", "int main() {}\n")
+        space.write("Makefile", MAKEFILE)
+        for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+            space.git(*words)
+        result = json.loads(space.ptxwatch("fix", "--json", "--", "make", "-j2").stdout)
+        before_s, after_s = (result[key]["cpu_s"] for key in ("before", "after"))
+        report("all of `fix`, over the build's CPU time", 1 + result["spent_cpu_s"] / before_s, at_most=4, unit="x")
+        said_s = sum(commit["saves_cpu_s"] for commit in result["commits"])
+        report(
+            "its saving, off the measured one by", 100 * abs(said_s / (before_s - after_s) - 1), at_most=20, unit="%"
+        )

@@ -152,7 +152,8 @@ static json_t *answer_healthy(struct search *search)
                                    "one with -cubin and -arch=sm_NN."));
     return answer_with(
         search, "healthy",
-        xformat("Nothing to explain: it compiles in %s of CPU and %s of memory.%s",
+        xformat("Nothing to explain: it %s in %s of CPU and %s of memory.%s",
+                search->subject.main_source && !search->subject.is_relinked ? "compiles" : "links",
                 units_duration(compile->cpu_s).text, units_size((int64_t)compile->peak_bytes).text,
                 hit_limit ? " The job's limit is too low for it, or the machine was busy: raise the limit." : ""));
 }
