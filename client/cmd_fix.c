@@ -198,9 +198,11 @@ static int fix(struct fixing *fixing, const struct invocation *invocation)
     }
     if (fix_checkout_begin_branch(&fixing->checkout, &err) < 0)
         return refuse(&err);
-    AUTO_FREE char *way_back = fix_checkout_way_back(&fixing->checkout);
+    AUTO_FREE char *start = fix_checkout_quote_start(&fixing->checkout);
     json_auto_t *before = fix_build_figures(&fixing->build);
-    terminal_complain("working on the new branch %s; to return at any time: %s", fixing->checkout.branch, way_back);
+    /* A change is in the index from the moment that it is made, so the stash takes its new files along. */
+    terminal_complain("working on the new branch %s; to return at any time: git stash -q && git checkout %s",
+                      fixing->checkout.branch, start);
     fixing->least_s = LEAST_SHARE * json_get_number(before, "cpu_s");
     ask_catch_interrupt();
     improve(fixing, invocation);
@@ -210,7 +212,7 @@ static int fix(struct fixing *fixing, const struct invocation *invocation)
     json_object_set_new(result, "spent_cpu_s", json_of_seconds(fixing->spent_cpu_s));
     (invocation->json ? print_json : fix_summary_print)(result);
     fflush(stdout);
-    terminal_complain("%s is checked out; to return: %s", fixing->checkout.branch, way_back);
+    terminal_complain("%s is checked out; to return: git checkout %s", fixing->checkout.branch, start);
     return ask_was_interrupted() ? 128 + SIGINT : 0;
 }
 

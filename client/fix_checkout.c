@@ -95,14 +95,12 @@ int fix_checkout_begin_branch(const struct fix_checkout *checkout, struct error 
     return run_git(checkout, GIT("checkout", "--quiet", "-b", checkout->branch), NULL, err);
 }
 
-/* A change is in the index from the moment that it is made, so this takes its new files away too. */
-char *fix_checkout_way_back(const struct fix_checkout *checkout)
+char *fix_checkout_quote_start(const struct fix_checkout *checkout)
 {
-    struct text command = {0};
+    struct text word = {0};
 
-    text_puts(&command, "git checkout --force ");
-    text_add_shell_word(&command, checkout->start);
-    return text_take(&command);
+    text_add_shell_word(&word, checkout->start);
+    return text_take(&word);
 }
 
 bool fix_checkout_tracks(const struct fix_checkout *checkout, const char *path)

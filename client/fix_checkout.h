@@ -16,8 +16,8 @@ struct fix_checkout {
 int fix_checkout_init(struct fix_checkout *checkout, const char *branch, struct error *err);
 void fix_checkout_fini(struct fix_checkout *checkout);
 int fix_checkout_begin_branch(const struct fix_checkout *checkout, struct error *err);
-/* The command that leads back to where the user was. The caller frees it. */
-char *fix_checkout_way_back(const struct fix_checkout *checkout);
+/* Where the user was, as a word for a shell. The caller frees it. */
+char *fix_checkout_quote_start(const struct fix_checkout *checkout);
 bool fix_checkout_tracks(const struct fix_checkout *checkout, const char *path);
 
 /* These add to the change at hand. The patch is for `patch -p1` in `folder`. */

@@ -36,19 +36,24 @@ static int merge(struct fix_checkout *checkout, const json_t *unit, const struct
     const json_t *sources = json_object_get(unit, "sources");
     AUTO_FREE char *unity = place_unity(unit), *beside = json_get_bytes(unit, "text"),
                    *first = json_bytes(json_array_get(sources, 0));
-    AUTO_STRINGS struct strings products = {0};
     AUTO_TEXT struct text text = {0};
 
     text_add_replacing(&text, beside, "#include \"", "#include \"../");
-    if (fix_checkout_create(checkout, unity, text.data, first, err) < 0 ||
-        edit_build(checkout, (struct build_edit){.unity = unity, .build = build}, sources, before, err) < 0)
+    if (fix_checkout_create(checkout, unity, text.data, first, err) < 0)
         return err->code;
-    /* `ar` would keep the old members beside the new one. */
-    json_to_strings(json_object_get(unit, "products"), &products);
+    return edit_build(checkout, (struct build_edit){.unity = unity, .build = build}, sources, before, err);
+}
+
+/* `ar` would keep the old members beside the new one. */
+static void remove_archives(const struct fix_checkout *checkout, const json_t *units)
+{
+    AUTO_STRINGS struct strings products = {0};
+
+    JSON_EACH (unit, units)
+        json_to_strings(json_object_get(unit, "products"), &products);
     VEC_EACH (product, &products)
         if (ends_with(*product, ".a") && !fix_checkout_tracks(checkout, *product))
             unlink(*product);
-    return 0;
 }
 
 int fix_edit_make(struct fix_checkout *checkout, const json_t *change, const struct fix_build *before,
@@ -65,6 +70,7 @@ int fix_edit_make(struct fix_checkout *checkout, const json_t *change, const str
     JSON_EACH (unit, json_object_get(change, "units"))
         if (merge(checkout, unit, before, build, err) < 0)
             return err->code;
+    remove_archives(checkout, json_object_get(change, "units"));
     json_to_strings(json_object_get(change, "flags"), &flags);
     return flags.count ? edit_build(checkout, (struct build_edit){.flags = &flags, .build = build},
                                     json_object_get(change, "sources"), before, err)

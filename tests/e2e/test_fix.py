@@ -53,7 +53,7 @@ def check_in(space, files):
 def fix(space, *argv):
     result = space.ptxwatch("fix", "--json", *argv)
     assert result.returncode == 0, result.stderr
-    assert "git checkout --force work" in result.stderr and space.git("status", "--porcelain") == ""
+    assert "to return: git checkout work" in result.stderr and space.git("status", "--porcelain") == ""
     return json.loads(result.stdout)
 
 
