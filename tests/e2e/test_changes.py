@@ -59,8 +59,8 @@ class Project:
 
     def assert_holds(self, fix, level):
         assert (fix["proof"]["level"], fix["proof"]["links"]) == (level, 1)
-        if fix["patch"]:
-            self.space.apply(fix["patch"].encode(), fix["patch_dir"])
+        if patch := fix["patch"] or fix.get("preparation"):
+            self.space.apply(patch.encode(), fix["patch_dir"])
         for name in [Path(source).name for source in fix.get("sources", self.flags)]:
             self.flags[name] = [flag for flag in self.flags[name] if flag not in fix["remove_flags"]] + fix["flags"]
         for unit in fix.get("units", []):
@@ -109,7 +109,7 @@ def test_a_file_that_a_patch_cannot_be_tried_on_keeps_its_headers(space):
     assert "+#ifndef COMMON_LEAN\n #include <regex>" in patch and "broken.cu" not in patch
 
 
-def test_small_files_are_merged_but_for_those_that_would_share_a_variable_or_clash(space):
+def test_small_files_are_merged_but_for_one_that_would_share_a_variable(space):
     files = plain_files(3)
     files["part0.cu"] += "#define SCALE 2\nstatic int helper(int) { return SCALE; }\nint two() { return helper(0); }\n"
     files["part1.cu"] += "#define SCALE 3\nint three() { return SCALE; }\n"
@@ -121,8 +121,9 @@ def test_small_files_are_merged_but_for_those_that_would_share_a_variable_or_cla
     project = Project(space, files, f"int {calls.replace(';', ',')};", calls)
     fix = advice_of(project.advise(), "merge")["fix"]
     unit = fix["units"][0]
-    assert [Path(source).name for source in unit["sources"]] == ["part0.cu", "part1.cu", "part2.cu"]
-    assert (unit["append"], fix["patch"]) == ('#undef SCALE\n#include "part1.cu"\n#include "part2.cu"', None)
+    assert [Path(source).name for source in unit["sources"]] == ["part0.cu", "part1.cu", "part2.cu", "rival.cu"]
+    assert unit["append"].startswith('#undef SCALE\n#include "part1.cu"\n') and fix["patch"] is None
+    assert "+static int helper_rival(float)" in fix["preparation"]
     project.assert_holds(fix, "same_program")
     assert project.output.split() == ["1", "2", "3", "1", "1"]
 

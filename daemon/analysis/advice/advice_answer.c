@@ -73,7 +73,13 @@ static json_t *advice_json(struct advisor *advisor, const struct advice *advice)
                              advice->is_measured, "compiles", (json_int_t)advice->savings.count, "tried",
                              (json_int_t)advice->tried, "fix", "suggestion");
 
-    if (!change_is_empty(&advice->change) || advice->arch)
+    /* A patch that only lacked the time for its proof comes with the next answer, and isn't shown half done. */
+    const struct change *change = &advice->change;
+    bool is_pending = change->edits.count && change->claim != LEVEL_UNPROVEN && !change_is_proven(change) &&
+                      !change->proof.is_refuted;
+    if (is_pending)
+        advisor_postpone(advisor, "the proof of the %s change", advice->kind);
+    else if (!change_is_empty(change) || advice->arch)
         json_object_set_new(json, change_is_proven(&advice->change) ? "fix" : "suggestion",
                             change_with_figures(advisor, advice));
     return json;

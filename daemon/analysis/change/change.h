@@ -14,8 +14,8 @@ enum level {
 
 /* Only judge.c writes it. Empty when zeroed, and owns everything in it. */
 struct proof {
-
     enum level level;
+    bool is_refuted;        /* the judge has finished, and it didn't pass */
     size_t compiles, links; /* that it has passed */
     struct differences differences;
     char *doubt; /* for one that is unproven, a clause such as "b.cu then fails with …"; or NULL */

@@ -120,7 +120,6 @@ void judge_change(struct catalog *catalog, struct change *change, recompile_list
     struct proof *proof = &change->proof;
 
     proof_fini(proof);
-
     if (change->claim == LEVEL_UNPROVEN)
         return;
     if (change->claim == LEVEL_HINT && (proof->doubt = doubt_flags(change)))
@@ -133,4 +132,5 @@ void judge_change(struct catalog *catalog, struct change *change, recompile_list
     else
         proof->doubt = try_reach(catalog, change, &reach, recompiles ? recompiles : &own, !recompiles);
     proof->level = proof->doubt ? LEVEL_UNPROVEN : change->claim;
+    proof->is_refuted = proof->doubt && !catalog->prober->halted;
 }

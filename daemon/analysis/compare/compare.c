@@ -3,6 +3,7 @@
 #include "compare/initialisers.h"
 #include "nvcc/demangle.h"
 
+#include <elf.h>
 #include <string.h>
 
 #define STREAM_INITIALISER "_ZStL8__ioinit"
@@ -188,15 +189,18 @@ static void compare_open_pairs(struct comparison *comparison)
 
 /*
  * A file that uses an inline function or an instantiation makes it for itself. But one that nothing in its object
- * uses was asked for explicitly, for other files. That doesn't hold for the device's variables, which nvcc emits
- * unasked, or for what only the unwinding tables refer to.
+ * uses was asked for explicitly, for other files; only the device's variables come unasked. A symbol that is
+ * declared weak is for others too, unless it is hidden: that is how a C header, such as NVTX's, spells inline.
  */
 static bool is_for_others(const struct exported *export)
 {
     const struct piece *piece = export->piece;
-    bool is_unasked = (piece->arch[0] && piece->kind != PIECE_CODE) || starts_with(piece->name, "DW.ref.");
 
-    return export->linkage == LINKAGE_STRONG || !piece->is_inline || (!piece->is_used_here && !is_unasked);
+    if (export->linkage == LINKAGE_STRONG)
+        return true;
+    if (!piece->is_inline || piece->kind != PIECE_CODE)
+        return export->visibility != STV_HIDDEN && !piece->arch[0] && (!piece->is_inline || !piece->is_used_here);
+    return !piece->is_used_here;
 }
 
 static void compare_exports(struct comparison *comparison)
