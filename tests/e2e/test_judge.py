@@ -129,11 +129,10 @@ def test_iostream_stays_where_another_initialiser_may_need_it(space):
 
 
 def test_files_that_share_the_standard_librarys_templates_merge(space):
-    made = {"a": "std::vector<int>{1}", "b": "std::vector<int>(2)"}
-    paths = [
-        space.write(f"{name}.cu", f"#include <vector>\nint {name}() {{ return {made[name]}.size(); }}\n")
-        for name in made
-    ]
+    text = (
+        "#include <stdexcept>\n#include <vector>\nint {}() {{ throw std::range_error(std::vector<char>{}.data()); }}\n"
+    )
+    paths = [space.write(f"{name}.cu", text.format(name, made)) for name, made in (("a", "{0}"), ("b", "(2)"))]
     assert space.ptxwatch("exec", "--", "sh", "-ec", "for f in *.cu; do nvcc -x c++ -c $f; done").returncode == 0
     assert judge(space, [{"merge": list(map(str, paths))}])[0]["same_code"]
 

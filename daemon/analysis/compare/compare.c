@@ -109,7 +109,8 @@ static bool is_of_library(const struct piece *piece)
 /* Whether a program could tell two copies of it apart, if only by their addresses. */
 static bool has_identity(const struct comparison *comparison, const struct piece *piece)
 {
-    if (piece->kind == PIECE_VARIABLE || piece->arch[0] || !piece->name || piece->linkage != LINKAGE_LOCAL)
+    if (piece->kind == PIECE_VARIABLE || piece->kind == PIECE_EXTERNAL || piece->arch[0] || !piece->name ||
+        piece->linkage != LINKAGE_LOCAL)
         return piece->kind == PIECE_VARIABLE;
     if (stands_for_kernel(piece))
         return comparison->sets_kernel_attributes;

@@ -116,6 +116,8 @@ static void try_round(struct merging *merging)
             plan_again(merging, &tried.unities.at[i].members, recompile);
         } else if (!advisor->prober->halted) {
             advisor_note(advisor, "Some files weren't compiled as one, because %s.", recompile->doubt);
+        } else {
+            advisor_postpone(advisor, "compiling several files as one");
         }
     }
 }
@@ -208,7 +210,6 @@ static void conclude(struct merging *merging)
 
     advice.change = merging->change;
     AUTO_FREE char *unblocking = merge_blockers_remove(&advisor->catalog, &merging->unguarded, &advice.change);
-    advisor_take_all_time(advisor);
     judge_change(&advisor->catalog, &advice.change, &recompiles);
     /* The units come first, and then the other files that read an edited header. */
     for (size_t i = 0; i < recompiles.count && i < advice.change.unities.count; i++) {
@@ -231,6 +232,7 @@ static void advise(struct advisor *advisor)
 
     merge_units_plan(&advisor->catalog, &advisor->catalog.compiles, &merging.open);
     if (advisor_may_spend(advisor, keep_what_fits(&merging), "compiling several files as one")) {
+        advisor_take_all_time(advisor);
         pace_of_machine(advisor);
         for (int round = 0; round < MOST_MERGE_ROUNDS && merging.open.count; round++)
             try_round(&merging);
