@@ -54,8 +54,7 @@ void advisor_note(struct advisor *advisor, const char *format, ...)
     va_start(arguments, format);
     sentences_add(&note, format, arguments);
     va_end(arguments);
-    if (!strings_contain(&advisor->notes, note))
-        strings_add(&advisor->notes, note);
+    strings_add_new(&advisor->notes, note);
 }
 
 void advisor_postpone(struct advisor *advisor, const char *format, ...)

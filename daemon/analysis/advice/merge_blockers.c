@@ -48,8 +48,7 @@ bool merge_blockers_list_clashes(const struct table *names, const struct program
         if (!is_file_local(*node))
             return false;
         AUTO_FREE char *name = tokens_text((*node)->source, token, token);
-        if (!strings_contain(clashes, name))
-            strings_add(clashes, name);
+        strings_add_new(clashes, name);
     }
     return true;
 }
@@ -119,8 +118,7 @@ static void rename_clashes(struct catalog *catalog, const struct unity *unity, e
         merge_blockers_list_clashes(&names, program, &clashes);
         VEC_EACH (name, &clashes) {
             rename_in(program->sources.at[0], *name, edits);
-            if (!strings_contain(all, *name))
-                strings_add(all, *name);
+            strings_add_new(all, *name);
         }
         merge_blockers_enter_names(program, &names);
     }

@@ -15,19 +15,11 @@ static const char *const hint_flags[] = {
     "-Xptxas=--split-compile="};
 #define DEBUG_FLAGS "-G --device-debug -lineinfo --generate-line-info -g --debug"
 
-static bool is_hint(const char *flag)
-{
-    for (size_t i = 0; i < COUNT(hint_flags); i++)
-        if (starts_with(flag, hint_flags[i]))
-            return true;
-    return false;
-}
-
 /* The caller frees the clause. */
 static char *doubt_flags(const struct change *change)
 {
     VEC_EACH (flag, &change->flags)
-        if (!is_hint(*flag))
+        if (!starts_with_any(*flag, hint_flags, COUNT(hint_flags)))
             return xformat("%s does more than guide the optimiser", *flag);
     VEC_EACH (flag, &change->remove_flags)
         if (!among(*flag, DEBUG_FLAGS))

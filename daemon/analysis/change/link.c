@@ -83,8 +83,7 @@ static void add_link(link_list *links, struct link link)
         if (!equals(known->output, link.output))
             continue;
         for (size_t i = 0; known->is_archive && i < link.inputs.count; i++)
-            if (!strings_contain(&known->inputs, link.inputs.at[i]))
-                strings_add(&known->inputs, link.inputs.at[i]);
+            strings_add_new(&known->inputs, link.inputs.at[i]);
         link_fini(known->is_archive ? &link : known);
         *known = known->is_archive ? *known : link;
         return;

@@ -103,7 +103,7 @@ static const struct compile *find_lender(const struct catalog *catalog, const ch
 static void read_project(struct catalog *catalog, const char *path, const struct compile *lender)
 {
     AUTO_FREE char *folder = path_folder(path), *own_folder = path_folder(lender->command.sources.at[0]);
-    bool is_below_job = path_below(lender->job.cwd, path) != path && !equals(lender->job.cwd, "/");
+    bool is_below_job = path_holds(lender->job.cwd, path) && !equals(lender->job.cwd, "/");
 
     includers_add_project(&catalog->includers, path, is_below_job ? lender->job.cwd : folder);
     includers_add_project(&catalog->includers, lender->command.sources.at[0], own_folder);

@@ -264,8 +264,7 @@ static void compare_elements(struct comparison *comparison)
 
     for (size_t i = 0; i < COUNT(sides); i++)
         VEC_EACH (element, &sides[i]->elements)
-            if (!strings_contain(&sections, element->section))
-                strings_add(&sections, element->section);
+            strings_add_new(&sections, element->section);
     VEC_EACH (section, &sections)
         compare_section(comparison, *section);
 }

@@ -40,14 +40,6 @@ static const char *const quiet_prefixes[] = {"_Znw",
 /* The standard library's own inline variables, which are tables and caches. */
 static const char *const library_prefixes[] = {"_ZZNSt", "_ZZNKSt", "_ZGVZNSt", "_ZGVZNKSt", "DW.ref."};
 
-static bool starts_with_any(const char *name, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (starts_with(name, prefixes[i]))
-            return true;
-    return false;
-}
-
 static bool is_quiet(const char *symbol)
 {
     return among(symbol, QUIET_SYMBOLS) || starts_with_any(symbol, quiet_prefixes, COUNT(quiet_prefixes)) ||

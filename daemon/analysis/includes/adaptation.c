@@ -48,12 +48,6 @@ static bool is_in_cut(const struct adapter *adapter, const struct unit_include *
     return line->from != 0 && cut_holds(adapter->cut, adapter->unit->files.at[line->from].path, line->line);
 }
 
-static void add_new(struct strings *spellings, const char *spelling)
-{
-    if (!strings_contain(spellings, spelling))
-        strings_add(spellings, spelling);
-}
-
 /* As the source must spell it, since a quoted name is first looked for beside the file that has it. */
 static void restore(struct adapter *adapter, const struct unit_include *line)
 {
@@ -69,7 +63,7 @@ static void restore(struct adapter *adapter, const struct unit_include *line)
     /* This source gets the header only under an #if, so the line can't move to its top. */
     if (!adapter->study->is_portable[line->from] || study_is_conditional(unit, line))
         return;
-    add_new(&adapter->top, spelling);
+    strings_add_new(&adapter->top, spelling);
     mark_left(adapter, line->to);
 }
 
@@ -104,9 +98,9 @@ static void add_header(struct adapter *adapter, const struct need *need, int fil
     if (line) {
         edits_add_line(file ? &adaptation->header_edits : &adaptation->source_edits,
                        adapter->unit->files.at[file].source, line, directive);
-        add_new(&adaptation->added, spelling);
+        strings_add_new(&adaptation->added, spelling);
     } else {
-        add_new(&adapter->top, spelling);
+        strings_add_new(&adapter->top, spelling);
     }
     mark_left(adapter, header);
 }
@@ -219,7 +213,7 @@ static void edit_source(struct adapter *adapter)
         AUTO_FREE char *directive = xformat("#include %s", *spelling);
 
         edits_add_line(&adaptation->source_edits, source, first, directive);
-        add_new(&adaptation->added, *spelling);
+        strings_add_new(&adaptation->added, *spelling);
     }
     VEC_EACH (line, &adaptation->gone)
         if ((*line)->from == 0)

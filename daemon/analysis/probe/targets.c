@@ -78,7 +78,6 @@ void targets_list_virtual(const struct command *command, struct strings *archs)
 
     list_targets(command, &targets);
     VEC_EACH (target, &targets)
-        if (!strings_contain(archs, target->virtual))
-            strings_add(archs, target->virtual);
+        strings_add_new(archs, target->virtual);
     free(targets.at);
 }

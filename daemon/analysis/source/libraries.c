@@ -11,11 +11,6 @@
 /* Libraries of templates, as an #include begins. */
 #define LIBRARY_FOLDERS "cutlass cute thrust cub nv Eigen unsupported boost glm ATen c10 torch pybind11"
 
-static bool is_below(const char *folder, const char *path)
-{
-    return path_below(folder, path) != path;
-}
-
 /* Whether one of the folders that `path` doesn't share with `source` is for other people's code. */
 static bool is_vendored(const char *path, const char *source)
 {
@@ -31,13 +26,13 @@ bool libraries_hold(const struct command *command, const char *path)
     const char *source = command->sources.at[0];
 
     VEC_EACH (folder, &command->system_folders)
-        if (is_below(*folder, path) && !is_below(*folder, source))
+        if (path_holds(*folder, path) && !path_holds(*folder, source))
             return true;
     VEC_EACH (folder, &command->include_folders) {
         const char *name = path_below(*folder, path);
         size_t top = strcspn(name, "/");
 
-        if (name != path && starts_with(path_base(*folder), "python3.") && !is_below(*folder, source))
+        if (name != path && starts_with(path_base(*folder), "python3.") && !path_holds(*folder, source))
             return true;
         if (name != path && bytes_among(name, top, LIBRARY_FOLDERS) &&
             strncmp(path, source, (size_t)(name - path) + top + 1) != 0)
@@ -68,7 +63,7 @@ static bool is_generated(const char *path, const struct strings *build_folders)
     AUTO_FREE char *template = xformat("%s.in", path);
 
     VEC_EACH (folder, build_folders)
-        if (is_below(*folder, path))
+        if (path_holds(*folder, path))
             return true;
     return files_is_regular(template);
 }

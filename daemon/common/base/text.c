@@ -148,6 +148,12 @@ bool strings_add_shell_words(struct strings *list, const char *line)
     return true;
 }
 
+void strings_add_new(struct strings *list, const char *string)
+{
+    if (!strings_contain(list, string))
+        strings_add(list, string);
+}
+
 bool strings_contain(const struct strings *list, const char *string)
 {
     VEC_EACH (item, list)
@@ -172,6 +178,14 @@ bool equals(const char *a, const char *b)
 bool starts_with(const char *string, const char *prefix)
 {
     return string && strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool starts_with_any(const char *string, const char *const *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (starts_with(string, prefixes[i]))
+            return true;
+    return false;
 }
 
 bool ends_with(const char *string, const char *suffix)

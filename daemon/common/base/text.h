@@ -32,6 +32,8 @@ struct strings {
 };
 
 void strings_add(struct strings *list, const char *string);
+/* Unless the list has it already. */
+void strings_add_new(struct strings *list, const char *string);
 void strings_add_owned(struct strings *list, char *string);
 void strings_add_all(struct strings *list, char *const *strings);
 void strings_add_split(struct strings *list, const char *string, char separator);
@@ -44,6 +46,7 @@ void strings_fini(struct strings *list);
 /* NULL equals nothing, and starts and ends with nothing. */
 bool equals(const char *a, const char *b);
 bool starts_with(const char *string, const char *prefix);
+bool starts_with_any(const char *string, const char *const *prefixes, size_t count);
 bool ends_with(const char *string, const char *suffix);
 /* Whether the bytes are one of the space-separated `words`. */
 bool bytes_among(const char *bytes, size_t length, const char *words);

@@ -59,8 +59,7 @@ static void add_options(const struct command *command, const char *arch, struct 
         if (!equals(argument->name, "-gencode") || !is_only_for(argument->value, arch))
             continue;
         AUTO_FREE char *option = recipe_spelling(command, argument);
-        if (!strings_contain(options, option))
-            strings_add(options, option);
+        strings_add_new(options, option);
     }
 }
 

@@ -217,12 +217,6 @@ static int by_cost(const void *first, const void *second)
     return (ahead > 0) - (ahead < 0);
 }
 
-static void add_new_name(struct strings *names, const char *name)
-{
-    if (!strings_contain(names, name))
-        strings_add(names, name);
-}
-
 /* The lines that go, by what they cost all compiles together. They borrow from the survey. */
 typedef VEC(struct costly_line) costly_line_list;
 
@@ -241,10 +235,10 @@ static costly_line_list sum_lines(const struct survey *survey, struct strings *g
                 VEC_PUSH(&lines, *line);
             else
                 lines.at[i].cpu_s += line->cpu_s;
-            add_new_name(gone, line->spelling);
+            strings_add_new(gone, line->spelling);
         }
         for (size_t k = 0; surveyed->is_settled && k < surveyed->added.count; k++)
-            add_new_name(added, surveyed->added.at[k]);
+            strings_add_new(added, surveyed->added.at[k]);
     }
     VEC_SORT(&lines, by_cost);
     return lines;
@@ -266,8 +260,8 @@ static void describe(const struct survey *survey, struct advice *advice)
         if (line >= lines.at + MOST_LINES || line->cpu_s < LEAST_FILE_SHARE * lines.at->cpu_s)
             continue;
         advice_add_place_json(advice, line->place);
-        add_new_name(&heavy, line->spelling);
-        add_new_name(&holders, path_base(path));
+        strings_add_new(&heavy, line->spelling);
+        strings_add_new(&holders, path_base(path));
     }
     AUTO_FREE char *names = sentences_list(&heavy), *files = sentences_list(&holders),
                    *sources = compiles_name(&gaining), *edits = adaptation_describe(&gone, &added);

@@ -245,8 +245,7 @@ static void advise_one(struct advisor *advisor, const struct repeat *repeat)
     VEC_EACH (name, &repeat->names) {
         AUTO_FREE char *template = demangle_template(*name);
 
-        if (!strings_contain(&templates, template))
-            strings_add(&templates, template);
+        strings_add_new(&templates, template);
     }
     AUTO_FREE char *kernels = sentences_list(&templates), *sources = compiles_name(&repeat->compiles);
     advice.summary = xformat("Compile %s%s once, and not %zu times", templates.at[0],

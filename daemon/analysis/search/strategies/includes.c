@@ -93,8 +93,7 @@ static void free_plan(void *data)
 static void add_spellings(const include_list *lines, struct strings *spellings)
 {
     VEC_EACH (line, lines)
-        if (!strings_contain(spellings, (*line)->spelling))
-            strings_add(spellings, (*line)->spelling);
+        strings_add_new(spellings, (*line)->spelling);
 }
 
 static void explain_cure(const struct round *round, struct finding *finding)
