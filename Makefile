@@ -34,7 +34,7 @@ libraries = $(if $(filter 1,$(STATIC)),$(patsubst %,-l:lib%.a,$(patsubst uv,$(UV
 DAEMON_LINK = $(call libraries,$(DAEMON_LIBRARIES)) -l:libsupc++.a -lm -ldl -lutil
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
-SHARED := $(call objects,daemon/common/base/*.c daemon/common/protocol/*.c)
+SHARED := $(call objects,daemon/common/base/*.c daemon/common/buildfiles/*.c daemon/common/protocol/*.c)
 EMBEDDED := $(BUILD)/obj/migrations.o $(BUILD)/obj/report_styles.o
 INTERNALS := $(call objects,daemon/*/*/*.c daemon/*/*/*/*.c) $(EMBEDDED)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))

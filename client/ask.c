@@ -44,7 +44,7 @@ void ask_log_progress(void)
     next_log_s = clock_steady_s() + LOG_INTERVAL_S;
 }
 
-static void show_progress(const char *line)
+void ask_show_progress(const char *line)
 {
     struct winsize size = {0};
 
@@ -74,12 +74,12 @@ static json_t *await_answer(struct channel *daemon, struct error *err)
             channel_send(daemon, rpc_notification("cancel", NULL), err);
         }
         if (line) {
-            show_progress(line);
+            ask_show_progress(line);
             render_preview(json_object_get(json_object_get(message, "params"), "preview"));
             progressed = true;
         } else if (message || (err->code != -EINTR && err->code != -ETIMEDOUT)) {
             if (progressed)
-                show_progress("");
+                ask_show_progress("");
             if (!message)
                 error_wrap(err, "the daemon went away");
             return message ? rpc_open_answer(message, err) : NULL;
@@ -203,9 +203,9 @@ void add_subject(const struct invocation *invocation, json_t *params)
 
     launcher_check_settings(NULL, &(struct error){0}); /* For its warnings; the errand reports an error. */
     json_copy_keys(options, invocation->options, SLURM_KEYS);
-    json_object_update_new(params,
-                           json_pack("{s:o,s:o,s:o,s:b}", "env", rpc_environment(), "cwd", absolute_path("."),
-                                     "options", options, "progress", isatty(STDERR_FILENO)));
+    json_object_update_new(params, json_pack("{s:o,s:o,s:o,s:b}", "env", rpc_environment(), "cwd",
+                                             absolute_path("."), "options", options, "progress",
+                                             isatty(STDERR_FILENO) || next_log_s < INFINITY));
     if (invocation->command)
         json_object_set_new(params, "argv", json_of_strings(invocation->command));
     else

@@ -16,6 +16,8 @@ json_t *ask_quietly(const char *method, json_t *params, struct error *err);
 
 /* From now on a stderr that is no terminal gets a line of progress now and then. */
 void ask_log_progress(void);
+/* For work of the client's own. An empty line ends it. */
+void ask_show_progress(const char *line);
 /* From now on the first Ctrl-C is only noted, and winds up a question that is open. A second one ends the process.
  */
 void ask_catch_interrupt(void);

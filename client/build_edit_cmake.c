@@ -1,48 +1,60 @@
-/* Lines for the end of the CMakeLists.txt that defines a target. */
+/* Edits of the CMakeLists.txt that defines a target. */
 #include "base/files.h"
 #include "base/path.h"
 #include "base/units.h"
 #include "build_edit.h"
+#include "buildfiles/cmake_list.h"
 
-#include <errno.h>
 #include <string.h>
 
 #define OBJECT_FOLDER "/CMakeFiles/"
 #define HOME_KEY "\nCMAKE_HOME_DIRECTORY:INTERNAL="
 
-static const char merging_function[] =
-    "\n"
-    "# Builds the unity file in place of the sources that it includes, in each configuration that has them all.\n"
-    "function(compile_as_one target unity)\n"
-    "  if(NOT TARGET ${target})\n"
-    "    return()\n"
-    "  endif()\n"
-    "  get_target_property(sources ${target} SOURCES)\n"
-    "  foreach(member IN LISTS ARGN)\n"
-    "    get_filename_component(path \"${member}\" ABSOLUTE)\n"
-    "    set(before \"${sources}\")\n"
-    "    list(REMOVE_ITEM sources \"${member}\" \"./${member}\" \"${path}\")\n"
-    "    if(sources STREQUAL before)\n"
-    "      return()\n"
-    "    endif()\n"
-    "  endforeach()\n"
-    "  set_property(TARGET ${target} PROPERTY SOURCES ${sources} \"${unity}\")\n"
-    "endfunction()\n";
+static const char merging_function[] = "\n"
+                                       "# Builds the unity file in the place of the sources that it includes, in "
+                                       "each configuration that has them all.\n"
+                                       "function(compile_as_one target unity)\n"
+                                       "  if(NOT TARGET ${target})\n"
+                                       "    return()\n"
+                                       "  endif()\n"
+                                       "  get_target_property(sources ${target} SOURCES)\n"
+                                       "  foreach(member IN LISTS ARGN)\n"
+                                       "    list(FIND sources \"${member}\" index)\n"
+                                       "    if(index LESS 0)\n"
+                                       "      get_filename_component(path \"${member}\" ABSOLUTE)\n"
+                                       "      list(FIND sources \"${path}\" index)\n"
+                                       "    endif()\n"
+                                       "    if(index LESS 0)\n"
+                                       "      return()\n"
+                                       "    elseif(NOT unity IN_LIST sources)\n"
+                                       "      list(INSERT sources ${index} \"${unity}\")\n"
+                                       "      math(EXPR index \"${index} + 1\")\n"
+                                       "    endif()\n"
+                                       "    list(REMOVE_AT sources ${index})\n"
+                                       "  endforeach()\n"
+                                       "  set_property(TARGET ${target} PROPERTY SOURCES ${sources})\n"
+                                       "endfunction()\n";
 
-bool build_edit_is_for_cmake(const struct build_edit *edit)
+/* CMake keeps a target's objects in CMakeFiles/TARGET.dir. The caller frees the name; NULL for another object. */
+static char *name_target(const json_t *job)
 {
-    const char *object = json_get_string(json_array_get(edit->jobs, 0), "output");
+    AUTO_FREE char *object = json_get_bytes(job, "output");
     const char *objects = object ? strstr(object, OBJECT_FOLDER) : NULL;
+    const char *name = objects ? objects + strlen(OBJECT_FOLDER) : "", *end = strstr(name, ".dir/");
 
-    return objects && strstr(objects + strlen(OBJECT_FOLDER), ".dir/");
+    return end ? xstrndup(name, (size_t)(end - name)) : NULL;
 }
 
-/* A build's folders mirror those of its sources, whose top its cache names. Gives the mirror, or NULL. */
-static char *find_source_folder(const char *build_folder)
+/* A build's folders mirror those of its sources, whose top its cache names. */
+char *build_edit_find_cmake_list(const json_t *job)
 {
-    AUTO_FREE char *top = xstrdup(build_folder);
+    AUTO_FREE char *target = name_target(job), *build_folder = json_get_bytes(job, "output");
 
-    for (; top[0]; *strrchr(top, '/') = '\0') {
+    if (!target)
+        return NULL;
+    *strstr(build_folder, OBJECT_FOLDER) = '\0';
+    AUTO_FREE char *top = xstrdup(build_folder);
+    for (; top[0] == '/'; *strrchr(top, '/') = '\0') {
         AUTO_FREE char *path = xformat("%s/CMakeCache.txt", top);
         AUTO_TEXT struct text cache = {0};
 
@@ -50,9 +62,9 @@ static char *find_source_folder(const char *build_folder)
         const char *home = strstr(text_string(&cache), HOME_KEY);
         if (home) {
             home += strlen(HOME_KEY);
-            AUTO_FREE char *folder =
-                xformat("%.*s%s", (int)strcspn(home, "\r\n"), home, build_folder + strlen(top));
-            return path_behind_links(folder);
+            AUTO_FREE char *list =
+                xformat("%.*s%s/CMakeLists.txt", (int)strcspn(home, "\r\n"), home, build_folder + strlen(top));
+            return path_resolve("/", list);
         }
     }
     return NULL;
@@ -77,42 +89,77 @@ static void add_sources(struct text *lines, const struct build_edit *edit, const
     }
 }
 
-static void add_merge(struct text *lines, const struct build_edit *edit, const char *folder, const char *target,
-                      const struct text *list)
+/* A list that is written out is edited where it stands. Any other is changed at the file's end, once it is known.
+ */
+static int merge(struct fix_checkout *checkout, const char *path, struct text *list, const struct build_edit *edit,
+                 struct error *err)
 {
-    AUTO_FREE char *unity = path_relative(folder, edit->unity);
+    AUTO_FREE char *folder = path_folder(path), *unity = path_relative(folder, edit->unity),
+                   *target = name_target(json_array_get(edit->jobs, 0));
+    AUTO_STRINGS struct strings sources = {0};
+    AUTO_TEXT struct text lines = {0}, word = {0};
 
-    text_puts(lines, strstr(text_string(list), "function(compile_as_one ") ? "" : merging_function);
-    text_printf(lines, "\ncompile_as_one(%s", target);
-    add_argument(lines, " ", unity);
-    add_sources(lines, edit, folder);
-    text_puts(lines, ")\n");
+    JSON_EACH (job, edit->jobs)
+        strings_add_owned(&sources, json_get_bytes(job, "source"));
+    add_argument(&word, "", unity);
+    if (cmake_list_swap(list, folder, &sources, word.data))
+        return fix_checkout_write(checkout, path, list, err);
+    text_puts(&lines, strstr(text_string(list), "function(compile_as_one ") ? "" : merging_function);
+    text_printf(&lines, "\ncompile_as_one(%s", target);
+    add_argument(&lines, " ", unity);
+    add_sources(&lines, edit, folder);
+    text_puts(&lines, ")\n");
+    return fix_checkout_insert(checkout, path, SIZE_MAX, lines.data, err);
 }
 
+/* CMake gives nvcc its own -x cu, so only the language can make a source C++. */
+static void add_language(struct text *lines, const struct build_edit *edit, const char *folder)
+{
+    text_puts(lines,
+              "\n# These files have no device code, so the host compiler takes them alone.\nset(host_only_sources");
+    add_sources(lines, edit, folder);
+    text_puts(lines, ")\n"
+                     "if(CMAKE_CUDA_COMPILER_ID STREQUAL \"NVIDIA\" AND CMAKE_CXX_COMPILER_ID MATCHES "
+                     "\"GNU|Clang\" AND NOT MSVC)\n"
+                     "  set_source_files_properties(${host_only_sources} PROPERTIES LANGUAGE CXX)\n"
+                     "  set_property(SOURCE ${host_only_sources}\n"
+                     "    APPEND PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})\n"
+                     "  set_property(SOURCE ${host_only_sources}\n"
+                     "    APPEND PROPERTY COMPILE_OPTIONS");
+    VEC_EACH (flag, edit->flags)
+        add_argument(lines, " ", *flag);
+    text_puts(lines, ")\nendif()\n");
+}
+
+/* Any compiler takes a definition, but only nvcc is known to take the other options. */
 static void add_flags(struct text *lines, const struct build_edit *edit, const char *folder)
 {
-    text_puts(lines, "\n# These files compile sooner with these options.\nset_property(SOURCE");
-    add_sources(lines, edit, folder);
-    text_puts(lines, "\n  APPEND PROPERTY COMPILE_OPTIONS");
+    bool are_definitions = true;
+
     VEC_EACH (flag, edit->flags)
-        text_printf(lines, " \"$<$<CUDA_COMPILER_ID:NVIDIA>:%s>\"", *flag);
+        are_definitions &= starts_with(*flag, "-D");
+    text_printf(lines, "\n# These files compile sooner with these %s.\nset_property(SOURCE",
+                are_definitions ? "definitions" : "options");
+    add_sources(lines, edit, folder);
+    text_printf(lines, "\n  APPEND PROPERTY COMPILE_%s", are_definitions ? "DEFINITIONS" : "OPTIONS");
+    VEC_EACH (flag, edit->flags)
+        if (are_definitions)
+            add_argument(lines, " ", *flag + strlen("-D"));
+        else
+            text_printf(lines, " \"$<$<CUDA_COMPILER_ID:NVIDIA>:%s>\"", *flag);
     text_puts(lines, ")\n");
 }
 
-int build_edit_cmake(struct fix_checkout *checkout, const struct build_edit *edit, struct error *err)
+int build_edit_cmake(struct fix_checkout *checkout, const char *path, const struct build_edit *edit,
+                     struct error *err)
 {
-    AUTO_FREE char *object = json_get_bytes(json_array_get(edit->jobs, 0), "output");
-    char *objects = strstr(object, OBJECT_FOLDER), *target = objects + strlen(OBJECT_FOLDER);
+    AUTO_FREE char *folder = path_folder(path);
     AUTO_TEXT struct text list = {0}, lines = {0};
 
-    *strstr(target, ".dir/") = '\0';
-    *objects = '\0';
-    AUTO_FREE char *folder = find_source_folder(object), *path = xformat("%s/CMakeLists.txt", folder ? folder : "");
-    if (!folder || files_read(path, 64 * MIB, &list, err) < 0)
-        return error_set(err, -ENOENT, "the CMakeLists.txt of the target %s wasn't found", target);
+    if (files_read(path, 64 * MIB, &list, err) < 0)
+        return err->code;
     if (edit->unity)
-        add_merge(&lines, edit, folder, target, &list);
-    else
-        add_flags(&lines, edit, folder);
-    return fix_checkout_insert(checkout, path, list.length, lines.data, err);
+        return merge(checkout, path, &list, edit, err);
+    (strings_contain(edit->flags, "-x") ? add_language : add_flags)(&lines, edit, folder);
+    return fix_checkout_insert(checkout, path, SIZE_MAX, lines.data, err);
 }

@@ -1,63 +1,112 @@
 #include "ask.h"
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/units.h"
 #include "fix_edit.h"
+#include "fix_left.h"
 #include "fix_summary.h"
-#include "protocol/change_text.h"
+#include "launch_options.h"
 #include "render.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
+#include <unistd.h>
 
-/* The kinds of advice whose changes can be the same program. */
-#define KINDS "include merge host_only repeated_kernel"
+/* Proposers of advice: those that only give something up, and those whose changes need lines in the build. */
+#define NEVER_MADE "flag critical_path"
+#define EDITING_THE_BUILD "merge host_only library_switch"
+/* These make all that they can in one change. */
+#define THOROUGH "include merge host_only"
+
 #define USUAL_BUDGET_S 3600.0
-#define LEAST_SHARE 0.03 /* of the first build's CPU time; less isn't worth a commit */
+#define USUAL_SLOWER_PERCENT 1.0
+#define LEAST_SHARE 0.03   /* of the first build's CPU time; less isn't worth a commit... */
+#define AMPLE_SHARE 0.1    /* ...and less than this isn't worth passing the allowance */
+#define ALLOWED_BUILDS 4.0 /* of CPU time after the first, unless the user names a budget or a launch */
+#define STEP_BUILDS 3.0    /* about what it takes to prove a change to every file, and to build with it */
 
-/* Owns everything but the command and the test. */
+/* Owns everything but the invocation and the test. */
 struct fixing {
-    char *const *command;
+    const struct invocation *invocation;
     const char *test;
-    double ends_at, least_s;
+    json_t *asked; /* what every question has: the launch and its tolerance */
+    double ends_at, first_cpu_s, allowed_cpu_s;
     double spent_cpu_s; /* on trials, and on the builds after the first */
     struct fix_checkout checkout;
-    struct fix_build build; /* of the branch's last commit */
-    struct strings kinds;   /* that may still give a change */
-    struct strings refused; /* kinds that the build or the test refused */
-    bool is_stale;          /* the objects on disk are of a change that was backed out */
+    struct fix_build build;   /* of the branch's last commit */
+    struct strings products;  /* of its links */
+    struct strings exhausted; /* proposers that aren't to be asked again */
+    char *resting;            /* the one that has just had its turn, or NULL */
+    bool spares_build_files;  /* they can't be edited, so what needs that is only looked for at the end */
+    bool is_stale;            /* the objects on disk are of a change that was backed out */
     json_t *commits, *left, *notes;
 };
 
-static void leave(struct fixing *fixing, const json_t *advice, const char *reason)
+static void add_note(struct fixing *fixing, const char *note)
 {
-    json_t *left = json_pack("{s:o,s:O?,s:O}", "reason", json_of_string(reason), "change",
-                             change_text_choose(advice), "saves_cpu_s", json_object_get(advice, "alone_cpu_s"));
-    size_t kept = 0;
+    JSON_EACH (known, fixing->notes)
+        if (equals(json_string_value(known), note))
+            return;
+    json_array_append_new(fixing->notes, json_string(note));
+}
 
-    /* The same advice may have been left for an earlier commit. */
-    while (kept < json_array_size(fixing->left))
-        if (equals(json_get_string(json_array_get(fixing->left, kept), "summary"),
-                   json_get_string(advice, "summary")))
-            json_array_remove(fixing->left, kept);
-        else
-            kept++;
-    json_copy_keys(left, advice, "kind summary places");
-    json_array_append_new(fixing->left, left);
+/* Takes the reference to `params`. */
+static json_t *ask_about(struct fixing *fixing, const char *method, const struct fix_build *build, json_t *params,
+                         struct error *err)
+{
+    add_subject(&(struct invocation){.options = fixing->invocation->options}, params);
+    json_object_set(params, "build", json_object_get(build->summary, "id"));
+    json_t *answer = ask_quietly(method, params, err);
+    fixing->spent_cpu_s += json_get_number(answer, "spent_cpu_s");
+    return answer;
+}
+
+/* `ar` would keep old members beside new ones, and setuptools builds nothing while its library is newer than the
+ * sources that it lists. */
+static int build_afresh(struct fixing *fixing, struct fix_build *build, const char *test, struct error *err)
+{
+    fix_build_remove_objects(&fixing->build);
+    VEC_EACH (product, &fixing->products)
+        if (files_is_regular(*product) && !fix_checkout_tracks(&fixing->checkout, *product))
+            unlink(*product);
+    build->host_cpu_s = fixing->build.host_cpu_s;
+    int rc = fix_build_run(build, fixing->invocation->command, test, err);
+    fixing->spent_cpu_s += json_get_number(build->summary, "cpu_s");
+    return rc;
+}
+
+static int check_handover(struct fixing *fixing, const json_t *change, struct fix_build *after, struct error *err)
+{
+    json_t *params = json_pack("{s:[]}", "jobs");
+
+    json_copy_keys(params, change, "flags remove_flags");
+    JSON_EACH (source, json_object_get(change, "sources")) {
+        AUTO_FREE char *path = json_bytes(source);
+
+        json_array_append(json_object_get(params, "jobs"),
+                          json_object_get(fix_build_find(&fixing->build, path), "id"));
+    }
+    json_auto_t *answer = ask_about(fixing, "check_handover", after, params, err);
+    after->host_cpu_s += json_get_number(answer, "cpu_s");
+    return !answer                            ? err->code
+           : json_get_string(answer, "doubt") ? error_set(err, -EINVAL, "%s", json_get_string(answer, "doubt"))
+                                              : 0;
 }
 
 static int try_change(struct fixing *fixing, const json_t *advice, struct fix_build *after, struct error *err)
 {
-    const json_t *change = json_object_get(advice, "fix");
+    json_t *change = json_object_get(advice, "fix");
 
-    if (fix_edit_make(&fixing->checkout, change, &fixing->build, fixing->command, err) < 0)
+    if (fix_edit_make(&fixing->checkout, change, &fixing->build, fixing->invocation->command, err) < 0)
         return err->code;
     terminal_complain("building%s with the change: %s", fixing->test ? " and testing" : "",
                       render_text(advice, "summary"));
-    fix_build_remove_objects(&fixing->build);
     fixing->is_stale = true;
-    if (fix_build_run(after, fixing->command, fixing->test, err) < 0)
+    if (build_afresh(fixing, after, fixing->test, err) < 0 ||
+        fix_edit_check(change, &fixing->build, after, err) < 0)
         return err->code;
-    return fix_edit_check(change, &fixing->build, after, err);
+    return fix_edit_hands_over(change, &fixing->build) ? check_handover(fixing, change, after, err) : 0;
 }
 
 static int commit(struct fixing *fixing, const json_t *advice, const struct fix_build *after, struct error *err)
@@ -77,83 +126,77 @@ static int commit(struct fixing *fixing, const json_t *advice, const struct fix_
     return 0;
 }
 
-/* Returns whether the change is now a commit. */
-static bool take(struct fixing *fixing, const json_t *advice)
+static void take(struct fixing *fixing, const json_t *advice)
 {
+    const char *proposer = json_get_string(advice, "proposer");
     struct fix_build after = {0};
     struct error err;
-    bool is_taken = try_change(fixing, advice, &after, &err) == 0 && commit(fixing, advice, &after, &err) == 0;
 
-    fixing->spent_cpu_s += json_get_number(after.summary, "cpu_s");
-    if (is_taken) {
+    free(fixing->resting);
+    fixing->resting = among(proposer, THOROUGH) ? xstrdup(proposer) : NULL;
+    if (try_change(fixing, advice, &after, &err) == 0 && commit(fixing, advice, &after, &err) == 0) {
         fix_build_fini(&fixing->build);
         fixing->build = after;
         fixing->is_stale = false;
-        return true;
+        fix_left_forget_headers(fixing->left);
+        return;
     }
     fix_checkout_back_out(&fixing->checkout);
     fix_build_remove_objects(&after);
     fix_build_fini(&after);
-    leave(fixing, advice, ask_was_interrupted() ? "the work was interrupted" : err.message);
-    strings_add(&fixing->refused, json_get_string(advice, "kind"));
-    terminal_complain("backed out: %s", render_text(advice, "summary"));
-    return false;
+    fix_left_add(fixing->left, advice, ask_was_interrupted() ? "the work was interrupted" : err.message);
+    strings_add(&fixing->exhausted, proposer);
+    terminal_complain("%s: %s", fixing->is_stale ? "backed out" : "left for a person",
+                      render_text(advice, "summary"));
 }
 
-/* Without those that were refused, and without `done`, which has just had its turn. */
-static void choose_kinds(struct fixing *fixing, const char *done)
+static json_t *ask_for_change(struct fixing *fixing, struct error *err)
 {
-    AUTO_STRINGS struct strings all = {0};
+    double build_s = json_get_number(fixing->build.summary, "cpu_s"),
+           left_s = fixing->allowed_cpu_s - fixing->spent_cpu_s;
+    bool is_thrifty = left_s < STEP_BUILDS * build_s;
+    json_t *params = json_copy(fixing->asked);
+    AUTO_STRINGS struct strings without = {0};
 
-    strings_add_split(&all, KINDS, ' ');
-    strings_fini(&fixing->kinds);
-    VEC_EACH (kind, &all)
-        if (!equals(*kind, done) && !strings_contain(&fixing->refused, *kind))
-            strings_add(&fixing->kinds, *kind);
-}
-
-static json_t *ask_for_change(const struct fixing *fixing, const struct invocation *invocation)
-{
-    struct invocation bare = {.options = invocation->options};
-    json_t *params = json_pack("{s:O,s:o,s:f}", "build", json_object_get(fixing->build.summary, "id"), "kinds",
-                               json_of_strings(fixing->kinds.at), "budget_s", fixing->ends_at - clock_steady_s());
-    int status;
-
-    add_subject(&bare, params);
-    json_object_del(params, "job");
+    strings_add_all(&without, fixing->exhausted.at);
+    strings_add_split(&without, fixing->spares_build_files ? NEVER_MADE " " EDITING_THE_BUILD : NEVER_MADE, ' ');
+    strings_add_all(&without, (char *[]){fixing->resting, NULL});
+    json_object_update_new(params, json_pack("{s:o,s:f,s:f,s:o}", "without", json_of_strings(without.at),
+                                             "budget_s", fixing->ends_at - clock_steady_s(), "least_cpu_s",
+                                             (is_thrifty ? AMPLE_SHARE : LEAST_SHARE) * fixing->first_cpu_s,
+                                             "allowed_cpu_s", isinf(left_s) ? json_null() : json_real(left_s)));
+    if (is_thrifty)
+        add_note(fixing, "To keep its own cost near four builds, `fix` passed over savings below a tenth at the "
+                         "end. With --budget it goes on.");
     terminal_complain("looking for a change, in build %s", render_count(fixing->build.summary, "id").text);
-    ask_log_progress();
-    return ask_daemon("next_change", params, &status);
+    return ask_about(fixing, "next_change", &fixing->build, params, err);
 }
 
 /* Returns whether it is worth asking again. */
 static bool take_first(struct fixing *fixing, const json_t *answer)
 {
-    JSON_EACH (note, json_object_get(answer, "notes")) {
-        bool is_new = true;
+    const json_t *first = NULL;
 
-        JSON_EACH (known, fixing->notes)
-            is_new &= !json_equal(known, note);
-        if (is_new)
-            json_array_append(fixing->notes, note);
-    }
+    strings_fini(&fixing->products);
+    json_to_strings(json_object_get(answer, "products"), &fixing->products);
+    JSON_EACH (note, json_object_get(answer, "notes"))
+        add_note(fixing, json_string_value(note));
+    fix_left_add_listed(fixing->left, answer);
     JSON_EACH (advice, json_object_get(answer, "advice")) {
-        const json_t *suggestion = json_get_present(advice, "suggestion");
-
-        if (json_get_number(advice, "alone_cpu_s") < fixing->least_s || ask_was_interrupted())
-            continue;
-        if (!json_get_bool(json_object_get(advice, "fix"), "same_code")) {
-            AUTO_FREE char *reason =
-                xformat("it is for a person to make. %s",
-                        render_text(suggestion ? suggestion : advice, suggestion ? "check_first" : "explanation"));
-
-            leave(fixing, advice, reason);
-            continue;
-        }
-        choose_kinds(fixing, take(fixing, advice) ? json_get_string(advice, "kind") : NULL);
-        return true;
+        if (fix_left_unless_proven(fixing->left, advice))
+            first = first ? first : advice;
+        else if (!among(json_get_string(advice, "proposer"), THOROUGH))
+            strings_add_new(&fixing->exhausted, json_get_string(advice, "proposer"));
     }
-    return false;
+    if (first && ask_was_interrupted())
+        fix_left_add(fixing->left, first, "the work was interrupted");
+    else if (first)
+        take(fixing, first);
+    if (first || !fixing->spares_build_files)
+        return first;
+    fixing->spares_build_files = false;
+    strings_add_split(&fixing->exhausted, "include cause library_calls repeated_kernel", ' ');
+    return true;
 }
 
 /* The judge replays the links with the objects on disk, and the user is left with a build that works. */
@@ -163,36 +206,49 @@ static bool rebuild(struct fixing *fixing)
     struct error err;
 
     terminal_complain("building again without that change");
-    fix_build_remove_objects(&fixing->build);
-    fixing->is_stale = fix_build_run(&again, fixing->command, NULL, &err) < 0;
-    fixing->spent_cpu_s += json_get_number(again.summary, "cpu_s");
+    fixing->is_stale = build_afresh(fixing, &again, NULL, &err) < 0;
     fix_build_fini(&again);
     if (fixing->is_stale)
         terminal_complain("%s", err.message);
     return !fixing->is_stale;
 }
 
-static void improve(struct fixing *fixing, const struct invocation *invocation)
+/* Fails only if a question does. */
+static int improve(struct fixing *fixing, struct error *err)
 {
-    choose_kinds(fixing, NULL);
-    for (bool goes_on = true; goes_on && fixing->kinds.count && !ask_was_interrupted();) {
+    fixing->spares_build_files = !fix_edit_knows_build(&fixing->checkout, &fixing->build);
+    for (bool goes_on = true; goes_on && !ask_was_interrupted();) {
         if (clock_steady_s() >= fixing->ends_at) {
-            json_array_append_new(fixing->notes,
-                                  json_string("The budget ended. Run `fix` again to go on from here."));
-            return;
+            add_note(fixing, "The budget ended. Run `fix` again to go on from here.");
+            return 0;
         }
-        json_auto_t *answer = ask_for_change(fixing, invocation);
-        fixing->spent_cpu_s += json_get_number(answer, "spent_cpu_s");
+        json_auto_t *answer = ask_for_change(fixing, err);
+        if (!answer)
+            return err->code;
         goes_on = take_first(fixing, answer) && (!fixing->is_stale || ask_was_interrupted() || rebuild(fixing));
     }
+    return 0;
 }
 
-static int fix(struct fixing *fixing, const struct invocation *invocation)
+static void print_result(const struct fixing *fixing, json_t *before)
 {
+    json_auto_t *result =
+        json_pack("{s:o,s:O,s:o,s:O,s:O,s:O,s:o}", "branch", json_of_string(fixing->checkout.branch), "before",
+                  before, "after", fix_build_figures(&fixing->build), "commits", fixing->commits, "left",
+                  fixing->left, "notes", fixing->notes, "spent_cpu_s", json_of_seconds(fixing->spent_cpu_s));
+
+    (fixing->invocation->json ? print_json : fix_summary_print)(result);
+    fflush(stdout);
+}
+
+static int fix(struct fixing *fixing)
+{
+    const json_t *options = fixing->invocation->options;
     struct error err;
 
+    ask_log_progress();
     terminal_complain("building%s the project as it is", fixing->test ? " and testing" : "");
-    if (fix_build_run(&fixing->build, fixing->command, fixing->test, &err) < 0) {
+    if (fix_build_run(&fixing->build, fixing->invocation->command, fixing->test, &err) < 0) {
         terminal_complain("nothing was changed, because %s", err.message);
         return err.code == -ECHILD ? EXIT_FAILED : EXIT_USAGE;
     }
@@ -203,51 +259,73 @@ static int fix(struct fixing *fixing, const struct invocation *invocation)
     /* A change is in the index from the moment that it is made, so the stash takes its new files along. */
     terminal_complain("working on the new branch %s; to return at any time: git stash -q && git checkout %s",
                       fixing->checkout.branch, start);
-    fixing->least_s = LEAST_SHARE * json_get_number(before, "cpu_s");
+    fixing->first_cpu_s = json_get_number(before, "cpu_s");
+    fixing->allowed_cpu_s = json_object_get(options, "budget") || json_object_get(options, "launch")
+                                ? INFINITY
+                                : ALLOWED_BUILDS * fixing->first_cpu_s;
     ask_catch_interrupt();
-    improve(fixing, invocation);
-    json_auto_t *result = json_pack("{s:o,s:O,s:o,s:O,s:O,s:O}", "branch", json_of_string(fixing->checkout.branch),
-                                    "before", before, "after", fix_build_figures(&fixing->build), "commits",
-                                    fixing->commits, "left", fixing->left, "notes", fixing->notes);
-    json_object_set_new(result, "spent_cpu_s", json_of_seconds(fixing->spent_cpu_s));
-    (invocation->json ? print_json : fix_summary_print)(result);
-    fflush(stdout);
+    int status = improve(fixing, &err) < 0 && !ask_was_interrupted() ? refuse(&err) : 0;
+    print_result(fixing, before);
     terminal_complain("%s is checked out; to return: git checkout %s", fixing->checkout.branch, start);
-    return ask_was_interrupted() ? 128 + SIGINT : 0;
+    return ask_was_interrupted() ? 128 + SIGINT : status;
+}
+
+static int read_launch(const struct invocation *invocation, json_t *asked, struct error *err)
+{
+    AUTO_FREE char *file = json_get_bytes(invocation->options, "launch");
+    const char *slower = json_get_string(invocation->options, "slower");
+    char *end = "";
+    double percent = slower ? strtod(slower, &end) : USUAL_SLOWER_PERCENT;
+
+    if (!file)
+        return slower ? error_set(err, -EINVAL, "--slower goes with --launch, since only a launch can be timed")
+                      : 0;
+    if (end == slower || !(percent >= 0 && percent < INFINITY) || (end[0] && !equals(end, "%")))
+        return error_set(err, -EINVAL, "--slower takes a percentage, such as 2.5");
+    if (!files_is_regular(file))
+        return error_set(err, -ENOENT, "there is no file %s; `ptxwatch capture` writes one for --launch", file);
+    return json_object_update_new(
+        asked, json_pack("{s:o,s:f}", "launch", launch_options_json(invocation), "slower_percent", percent));
 }
 
 static int run(const struct invocation *invocation)
 {
     AUTO_FREE char *test = json_get_bytes(invocation->options, "test"),
                    *branch = json_get_bytes(invocation->options, "branch");
-    json_auto_t *limits = json_pack("{s:f}", "budget_s", USUAL_BUDGET_S), *commits = json_array(),
+    json_auto_t *asked = json_pack("{s:f}", "budget_s", USUAL_BUDGET_S), *commits = json_array(),
                 *left = json_array(), *notes = json_array();
-    struct fixing fixing = {invocation->command, test, .commits = commits, .left = left, .notes = notes};
+    struct fixing fixing = {invocation, test, asked, .commits = commits, .left = left, .notes = notes};
     struct error err;
 
     if (!invocation->command || !invocation->command[0])
         return misuse("fix", "name the build's command, as in `ptxwatch fix -- make -j`");
-    if (add_duration(invocation, "budget", limits, "budget_s", &err) < 0)
+    if (add_duration(invocation, "budget", asked, "budget_s", &err) < 0 || read_launch(invocation, asked, &err) < 0)
         return refuse(&err);
-    fixing.ends_at = clock_steady_s() + json_get_number(limits, "budget_s");
-    int status = fix_checkout_init(&fixing.checkout, branch, &err) < 0 ? refuse(&err) : fix(&fixing, invocation);
+    fixing.ends_at = clock_steady_s() + json_get_number(asked, "budget_s");
+    int status = fix_checkout_init(&fixing.checkout, branch, &err) < 0 ? refuse(&err) : fix(&fixing);
     fix_checkout_fini(&fixing.checkout);
     fix_build_fini(&fixing.build);
-    strings_fini(&fixing.kinds);
-    strings_fini(&fixing.refused);
+    strings_fini(&fixing.products);
+    strings_fini(&fixing.exhausted);
+    free(fixing.resting);
     return status;
 }
 
 const struct cli_command cmd_fix = {
     .name = "fix",
-    .synopsis = "[--test CMD] [--branch NAME] [--budget DUR] -- BUILD ARG...",
-    .summary = "make a build cheaper, in commits that are proven to be the same program",
+    .synopsis = "[--test CMD] [--launch FILE] [--slower PERCENT] [--branch NAME] [--budget DUR] -- BUILD ARG...",
+    .summary = "make a build cheaper, in commits that are proven",
     .help = "  --test CMD       a shell command that must pass after each change\n"
+            "  --launch FILE    what `capture` wrote; with it, changes to how kernels are optimised are made too\n"
+            "  --slower PERCENT  how much longer such a kernel may take (default: 1)\n"
             "  --branch NAME    of the new branch (default: ptxwatch/fix)\n"
-            "  --budget DUR     look for no further change after this long (default: 1h)\n",
-    .options =
-        (const struct option_spec[]){
-            {"test", OPTION_VALUE}, {"branch", OPTION_VALUE}, {"budget", OPTION_VALUE}, {0}},
+            "  --budget DUR     look for changes this long (default: 1h, and about four builds' CPU time)\n",
+    .options = (const struct option_spec[]){{"test", OPTION_VALUE},
+                                            {"launch", OPTION_VALUE},
+                                            {"slower", OPTION_VALUE},
+                                            {"branch", OPTION_VALUE},
+                                            {"budget", OPTION_VALUE},
+                                            {0}},
     .takes_command = COMMAND_ALWAYS,
     .run = run,
 };

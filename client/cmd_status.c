@@ -1,6 +1,8 @@
 #include "ask.h"
 #include "render.h"
 
+#include <string.h>
+
 static void render_jobs(const json_t *jobs)
 {
     struct grid grid = {0};
@@ -23,6 +25,18 @@ static void render_jobs(const json_t *jobs)
     grid_print(&grid, "llrrrl", 2);
 }
 
+static void render_question(const json_t *question)
+{
+    const char *method = json_get_string(question, "method"),
+               *key = json_get_present(question, "build") ? "build" : "job";
+    const char *command = among(method, "next_change check_handover") ? "fix" : method;
+    AUTO_FREE char *subject =
+        json_get_integer(question, key) ? xformat("%s %s, ", key, render_count(question, key).text) : NULL;
+
+    terminal_print(stdout, "  %-8.*s %sfor %s: %s\n", (int)strcspn(command, "_"), command, subject ? subject : "",
+                   render_duration(question, "for_s").text, render_text(question, "progress"));
+}
+
 static void render(const json_t *status)
 {
     const json_t *jobs = json_object_get(status, "jobs");
@@ -37,6 +51,8 @@ static void render(const json_t *status)
            render_size(status, "pool_bytes").text);
     if (json_get_bool(status, "searching"))
         puts("  why      searching in the background");
+    JSON_EACH (question, json_object_get(status, "questions"))
+        render_question(question);
     terminal_print(stdout, "  limits   enforced by %s: %s\n  socket   %s\n  history  %s\n",
                    render_text(status, "enforcement"), render_text(status, "enforcement_reason"),
                    render_text(status, "socket"), render_text(status, "database"));

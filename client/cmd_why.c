@@ -71,7 +71,8 @@ const struct cli_command cmd_why = {
         "  JOB              an id, `last`, or a source: its newest job, or else its entry in\n"
         "                   compile_commands.json (default: the newest job, or the worst one of its "
         "build)\n" BUILD_HELP
-        "  --metric M       time, memory, spills, registers, code or error (default: what is wrong with the job)\n"
+        "  --metric M       time, memory, spills, registers, code or error (default: what is wrong with the job);\n"
+        "                   for a build, time or memory\n"
         "  --match REGEX    explain the compiler's message that matches\n"
         "  --budget DUR     give what is known after this long (default: 10m); so does Ctrl-C\n"
         "  --patch          print only the best proven patch, for `patch -p1` in the job's folder\n"

@@ -1,21 +1,45 @@
 #include "fix_build.h"
 
 #include "ask.h"
+#include "base/clock.h"
 #include "base/key.h"
 #include "base/path.h"
 #include "base/process.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_JOBS_A_PAGE = 10000, MOST_QUOTED_BYTES = 700 };
+enum { MOST_JOBS_A_PAGE = 10000, MOST_QUOTED_BYTES = 700, PROGRESS_MS = 100 };
+
+static bool is_running(pid_t pid)
+{
+    siginfo_t ended = {0};
+
+    return pid && waitid(P_PID, (id_t)pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && !ended.si_pid;
+}
+
+/* Returns whether it succeeded. */
+static bool run_with_progress(const char *what, char *const *argv, struct text *output)
+{
+    struct capture capture = capture_start(argv, 0);
+
+    for (double started_s = clock_steady_s(); is_running(capture.pid); poll(NULL, 0, PROGRESS_MS)) {
+        AUTO_FREE char *line = xformat("%s has run for %.0f s", what, clock_steady_s() - started_s);
+
+        ask_show_progress(line);
+    }
+    ask_show_progress("");
+    return capture_finish(&capture, output);
+}
 
 static int run(const char *what, char *const *argv, struct error *err)
 {
     AUTO_TEXT struct text output = {0};
 
-    if (capture_run(argv, 0, &output))
+    if (run_with_progress(what, argv, &output))
         return 0;
     const char *all = text_string(&output), *summary = strstr(all, "ptxwatch: build ");
     size_t end = summary ? (size_t)(summary - all) : output.length,
@@ -59,6 +83,10 @@ int fix_build_run(struct fix_build *build, char *const *argv, const char *test, 
                          "the build compiled no CUDA source; clean it first, or give a command that does");
     if (read_jobs(build, err) < 0)
         return err->code;
+    build->by_source = json_object();
+    JSON_EACH (job, build->jobs)
+        if (json_get_string(job, "source"))
+            json_object_set(build->by_source, json_get_string(job, "source"), job);
     return test ? run("the test", (char *[]){"sh", "-c", (char *)test, NULL}, err) : 0;
 }
 
@@ -66,18 +94,15 @@ void fix_build_fini(struct fix_build *build)
 {
     json_decref(build->summary);
     json_decref(build->jobs);
+    json_decref(build->by_source);
     *build = (struct fix_build){0};
 }
 
 const json_t *fix_build_find(const struct fix_build *build, const char *source)
 {
-    JSON_EACH (job, build->jobs) {
-        AUTO_FREE char *its_source = json_get_bytes(job, "source");
+    json_auto_t *key = json_of_string(source);
 
-        if (equals(its_source, source))
-            return job;
-    }
-    return NULL;
+    return json_object_get(build->by_source, json_string_value(key));
 }
 
 void fix_build_remove_objects(const struct fix_build *build)
@@ -94,6 +119,8 @@ json_t *fix_build_figures(const struct fix_build *build)
 {
     json_t *figures = json_object();
 
-    json_copy_keys(figures, build->summary, "cpu_s wall_s peak_bytes");
+    json_copy_keys(figures, build->summary, "wall_s peak_bytes");
+    json_object_set_new(figures, "cpu_s",
+                        json_of_seconds(json_get_number(build->summary, "cpu_s") + build->host_cpu_s));
     return figures;
 }

@@ -4,9 +4,11 @@
 #include "base/error.h"
 #include "base/json.h"
 
-/* Empty when zeroed. Owns both. */
+/* Empty when zeroed. Owns everything in it. */
 struct fix_build {
     json_t *summary, *jobs; /* as the methods `build` and `history` give them */
+    json_t *by_source;      /* the same jobs */
+    double host_cpu_s;      /* of the sources that `fix` has handed to the host compiler, and are no jobs */
 };
 
 /* Runs the build, and then the shell command `test` unless that is NULL. An error ends with the last of their

@@ -173,8 +173,8 @@ int fix_checkout_apply(struct fix_checkout *checkout, const char *patch, const c
     return rc;
 }
 
-static int write_file(struct fix_checkout *checkout, const char *path, const struct text *content,
-                      struct error *err)
+int fix_checkout_write(struct fix_checkout *checkout, const char *path, const struct text *content,
+                       struct error *err)
 {
     AUTO_FREE char *folder = path_folder(path);
 
@@ -200,7 +200,7 @@ int fix_checkout_create(struct fix_checkout *checkout, const char *path, const c
     if (files_read(model, MOST_FILE_BYTES, &example, err) < 0)
         return err->code;
     add_lines(&content, lines, &example);
-    return write_file(checkout, path, &content, err);
+    return fix_checkout_write(checkout, path, &content, err);
 }
 
 int fix_checkout_insert(struct fix_checkout *checkout, const char *path, size_t offset, const char *lines,
@@ -215,7 +215,7 @@ int fix_checkout_insert(struct fix_checkout *checkout, const char *path, size_t 
     add_lines(&new, offset && old.data[offset - 1] != '\n' ? "\n" : "", &old);
     add_lines(&new, lines, &old);
     text_add(&new, text_string(&old) + offset, old.length - offset);
-    return write_file(checkout, path, &new, err);
+    return fix_checkout_write(checkout, path, &new, err);
 }
 
 /* A hook might edit what was proven, so none runs. */

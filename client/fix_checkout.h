@@ -22,6 +22,8 @@ bool fix_checkout_tracks(const struct fix_checkout *checkout, const char *path);
 
 /* These add to the change at hand. The patch is for `patch -p1` in `folder`. */
 int fix_checkout_apply(struct fix_checkout *checkout, const char *patch, const char *folder, struct error *err);
+int fix_checkout_write(struct fix_checkout *checkout, const char *path, const struct text *content,
+                       struct error *err);
 /* Makes a new file, with the line ends of the file `model`. */
 int fix_checkout_create(struct fix_checkout *checkout, const char *path, const char *lines, const char *model,
                         struct error *err);

@@ -2,11 +2,11 @@
 
 #include "protocol/change_text.h"
 #include "render.h"
-#include "render_change.h"
+#include "render_advice.h"
 
 #include <string.h>
 
-enum { MESSAGE_COLUMNS = 72, MOST_PATCH_LINES = 12 };
+enum { MESSAGE_COLUMNS = 72 };
 
 static void add_paragraph(struct text *message, const char *paragraph)
 {
@@ -40,28 +40,39 @@ char *fix_summary_message(const json_t *advice, const json_t *before, const json
     struct text message = {0};
 
     change_text_init(&text, json_object_get(advice, "fix"), "/");
+    const char *on_gpu = json_get_string(json_object_get(json_object_get(advice, "fix"), "verify"), "summary");
     AUTO_FREE char *proof =
-        xformat("%s The project then built%s.", text.proof, was_tested ? " and passed its test" : "");
+        xformat("%s The project then built%s%s%s.", text.proof, was_tested ? " and passed its test" : "",
+                on_gpu ? ", and " : "", on_gpu ? on_gpu : "");
     text_puts(&message, summary);
     add_paragraph(&message, reason);
     add_paragraph(&message, figures);
     add_paragraph(&message, proof);
+    add_paragraph(&message, text.warning);
     return text_take(&message);
 }
 
 static void print_commits(const json_t *commits)
 {
-    puts("\n| Commit | Change | CPU time saved |\n| --- | --- | ---: |");
+    bool has_hint = false;
+
+    puts("\n| Commit | Change | CPU time saved | Proof |\n| --- | --- | ---: | --- |");
     JSON_EACH (commit, commits) {
+        bool is_hint = equals(json_get_string(json_object_get(commit, "proof"), "level"), "hint");
         AUTO_TEXT struct text cell = {0};
 
         for (const char *at = render_text(commit, "summary"); *at; at++)
             text_printf(&cell, "%s%c", strchr("|\\<*`[", *at) ? "\\" : "", *at);
-        terminal_print_unbroken(stdout, "| %.9s | %s | %s |\n", render_text(commit, "commit"), cell.data,
-                                render_duration(commit, "saves_cpu_s").text);
+        terminal_print_unbroken(stdout, "| %.9s | %s | %s | %s |\n", render_text(commit, "commit"), cell.data,
+                                render_duration(commit, "saves_cpu_s").text, is_hint ? "hint" : "same program");
+        has_hint |= is_hint;
     }
-    puts(
-        "\nEach change is the same program: the host code and every kernel that can be launched are as they were.");
+    putchar('\n');
+    render_paragraph(0,
+                     "In the same program, the host code and every kernel that can be launched are as they were.");
+    if (has_hint)
+        render_paragraph(0, "A hint changes how kernels are optimised. Each of those was run on the GPU, and its "
+                            "commit has the figures.");
 }
 
 void fix_summary_print(const json_t *result)
@@ -76,11 +87,8 @@ void fix_summary_print(const json_t *result)
         terminal_print(stdout, "Nothing was changed. The build's CUDA compiles take %s of CPU time.\n",
                        render_duration(json_object_get(result, "before"), "cpu_s").text);
     }
-    JSON_EACH (left, json_object_get(result, "left")) {
-        terminal_print(stdout, "\nNot done: %s. It would save %s, but %s\n", render_text(left, "summary"),
-                       render_duration(left, "saves_cpu_s").text, render_text(left, "reason"));
-        render_change_steps(json_get_present(left, "change"), MOST_PATCH_LINES);
-    }
+    JSON_EACH (left, json_object_get(result, "left"))
+        render_advice_left(left);
     JSON_EACH (note, json_object_get(result, "notes")) {
         putchar('\n');
         render_paragraph(0, json_string_value(note));

@@ -17,6 +17,18 @@ static const json_t *first_with_patch(const json_t *answer, const char *key)
     return NULL;
 }
 
+static bool is_about_memory(const json_t *answer)
+{
+    return equals(json_get_string(answer, "metric"), "memory");
+}
+
+static void add_kind_and_change(struct grid *grid, const json_t *advice)
+{
+    grid_add(grid, "%s", render_text(advice, "kind"));
+    grid_add(grid, "%s%s", render_text(advice, "summary"),
+             json_get_present(advice, "suggestion") ? " (not proven)" : "");
+}
+
 static void print_table(const json_t *answer)
 {
     struct grid grid = {0};
@@ -31,14 +43,27 @@ static void print_table(const json_t *answer)
         grid_add(&grid, is_wall ? "wall" : "%.0f%%",
                  100 * json_get_number(advice, "saves_cpu_s") / json_get_number(answer, "cpu_s"));
         grid_add(&grid, "%s%s", is_wall ? "" : mark, is_wall ? "-" : render_duration(advice, "alone_cpu_s").text);
-        grid_add(&grid, "%s", render_text(advice, "kind"));
-        grid_add(&grid, "%s%s", render_text(advice, "summary"),
-                 json_get_present(advice, "suggestion") ? " (not proven)" : "");
+        add_kind_and_change(&grid, advice);
     }
     putchar('\n');
     grid_print(&grid, "rrrrll", 2);
     if (json_array_size(json_object_get(answer, "advice")) > 1)
         render_paragraph(2, "Each saves that much after those above it, so the column adds up.");
+}
+
+static void print_memory_table(const json_t *answer)
+{
+    struct grid grid = {0};
+
+    strings_add_split(&grid.cells, " ,LOWERS PEAK BY,KIND,CHANGE", ',');
+    JSON_EACH (advice, json_object_get(answer, "advice")) {
+        grid_add(&grid, "%zu", advice_index + 1);
+        grid_add(&grid, "%s%s", json_get_bool(advice, "measured") ? "" : "~",
+                 render_size(advice, "saves_peak_bytes").text);
+        add_kind_and_change(&grid, advice);
+    }
+    putchar('\n');
+    grid_print(&grid, "rrll", 2);
 }
 
 static void print_places(const json_t *places)
@@ -66,12 +91,26 @@ static void print_one(const json_t *advice, size_t index)
     terminal_print(stdout, "\n%zu. %s\n", index + 1, render_text(advice, "summary"));
     print_places(json_object_get(advice, "places"));
     render_paragraph(2, explanation);
+    if (json_get_string(advice, "effect"))
+        render_paragraph(2, json_get_string(advice, "effect"));
     if (!json_get_bool(advice, "measured"))
         render_paragraph(2, "The saving is an estimate.");
     else if (tried < compiles)
         printf("  Measured on %lld of %lld compiles.\n", tried, compiles);
     render_change_steps(fix, MOST_PATCH_LINES);
     render_change_proof(fix);
+}
+
+void render_advice_left(const json_t *left)
+{
+    AUTO_FREE char *line = xformat("Not done: %s. It would save %s, but %s%s", render_text(left, "summary"),
+                                   render_duration(left, "saves_cpu_s").text, render_text(left, "reason"),
+                                   ends_with(render_text(left, "reason"), ".") ? "" : ".");
+
+    putchar('\n');
+    render_paragraph(0, line);
+    print_places(json_object_get(left, "places"));
+    render_change_steps(json_get_present(left, "change"), MOST_PATCH_LINES);
 }
 
 static size_t number_of(const json_t *answer, const json_t *advice)
@@ -92,8 +131,9 @@ static void print_how_to_apply(const json_t *answer, const json_t *advice)
         text_puts(&line, " -d ");
         text_add_shell_word(&line, folder);
     }
-    terminal_print(stdout, "To apply %zu: ptxwatch why --build %s --patch | patch -p1%s\n",
-                   number_of(answer, advice), render_count(answer, "build_id").text, text_string(&line));
+    terminal_print(stdout, "To apply %zu: ptxwatch why --build %s%s --patch | patch -p1%s\n",
+                   number_of(answer, advice), render_count(answer, "build_id").text,
+                   is_about_memory(answer) ? " --metric memory" : "", text_string(&line));
 }
 
 static void warn_if_stale(const json_t *answer, const json_t *advice)
@@ -108,12 +148,14 @@ void render_advice(const json_t *answer)
     const json_t *list = json_object_get(answer, "advice"), *notes = json_object_get(answer, "notes");
 
     if (json_array_size(list))
-        print_table(answer);
+        (is_about_memory(answer) ? print_memory_table : print_table)(answer);
     else
         puts(json_get_bool(answer, "complete") ? "\nNothing that was tried saves enough to be worth a change."
                                                : "\nThere is no advice so far.");
     JSON_EACH (advice, list)
         print_one(advice, advice_index);
+    JSON_EACH (left, json_object_get(answer, "left"))
+        render_advice_left(left);
     putchar('\n');
     JSON_EACH (note, notes)
         render_paragraph(0, json_string_value(note));

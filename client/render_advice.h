@@ -9,3 +9,6 @@ void render_advice_patch(const json_t *answer);
 
 /* The same for the first suggestion that has one, if there is any. */
 void render_advice_suggestion(const json_t *answer);
+
+/* One saving that was seen and not taken. */
+void render_advice_left(const json_t *left);

@@ -20,14 +20,17 @@ static json_t *read_params(const struct invocation *invocation, const char *comm
         return NULL;
     }
     json_object_foreach (invocation->options, key, value) {
-        if (!among(key, "build budget patch unproven output json " SLURM_KEYS)) {
+        if (!among(key, "build budget metric patch unproven output json " SLURM_KEYS)) {
             AUTO_FREE char *problem = xformat("--%s is for one compile, and not for --build", key);
 
             misuse(command, problem);
             return NULL;
         }
     }
+    if (!invocation->json)
+        ask_log_progress();
     add_subject(invocation, params);
+    json_copy_keys(params, invocation->options, "metric");
     json_object_del(params, "job");
     json_object_set_new(params, "build", build_name(name));
     return add_duration(invocation, "budget", params, "budget_s", &err) < 0 && refuse(&err) ? NULL

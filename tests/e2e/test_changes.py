@@ -128,6 +128,63 @@ def test_small_files_are_merged_but_for_one_that_would_share_a_variable(space):
     assert project.output.split() == ["1", "2", "3", "1", "1"]
 
 
+def test_files_with_many_of_the_same_names_and_an_initialiser_merge_for_a_device_link(space):
+    helpers = "namespace {{\nstruct Box {{ int size = {0}; }};\nint one() {{ return Box().size; }}\n}}\n"
+    helpers += "static int two() {{ return 2 * one(); }}\nconst int THREE = 3;\nint sum{0}() {{ return two() + THREE; }}\n"
+    files = {name: text + helpers.format(index) for index, (name, text) in enumerate(plain_files(3).items())}
+    files["part1.cu"] += '#include <cstdio>\nstatic int greeting = puts("early");\n'
+    project = Project(space, files, "int sum0(), sum1(), sum2();", "sum0(); sum1(); sum2()", FLAGS + " -rdc=true")
+    advice = advice_of(project.advise(), "merge")
+    (unit,) = advice["fix"]["units"]
+    assert [Path(source).name for source in unit["sources"]] == ["part1.cu", "part0.cu", "part2.cu"]
+    assert "#define Box Box_part2\n" in unit["text"] and advice["fix"]["preparation"] is None
+    assert advice["fix"]["after"]["peak_bytes"] > 0 and "the build's wall time would go from" in advice["effect"]
+    project.assert_holds(advice["fix"], "same_program")
+    assert project.output.split() == ["early", "3", "5", "7"]
+
+
+def test_a_librarys_own_switch_is_defined(space):
+    source = "#include <cooperative_groups.h>\n" + kernel("k", "cooperative_groups::this_thread_block().sync(); *p = 1;")
+    project = Project(space, {"a.cu": source})
+    fix = advice_of(project.advise(), "library_switch")["fix"]
+    assert fix["flags"] == ["-D_CG_LIMIT_INCLUDED_DEPENDENCIES"]
+    project.assert_holds(fix, "same_program")
+
+
+def test_the_calls_of_a_heavy_library_move_from_a_header_to_one_source(space):
+    header = """#pragma once
+#include <cuda/std/complex>
+namespace tools {
+static inline int norm(int x, int y = 4) { return (int)cuda::std::abs(cuda::std::complex<double>(x, y)); }
+struct Turn {
+    int part;
+    explicit Turn(int x) : part(x) { part += (int)cuda::std::complex<double>(1, 2).imag(); }
+};
+}
+"""
+    files = {f"part{i}.cu": f'#include "tools.h"\nint f{i}() {{ return tools::norm(3) + tools::Turn({i}).part; }}\n' for i in range(2)}
+    files |= {"tools.h": header, "tools.cu": '#include "tools.h"\n'}
+    files = {name: text.replace("\n", "\r\n") for name, text in files.items()}
+    project = Project(space, files, "int f0(), f1();", "f0(); f1()")
+    advice = advice_of(project.advise(), "library_calls")
+    assert advice["fix"] is None and advice["measured"] and "links tools.cu" in advice["suggestion"]["check_first"]
+    space.apply(advice["suggestion"]["patch"].encode(), advice["suggestion"]["patch_dir"])
+    assert project.build_and_run() == project.output == "7\n8\n"
+    assert b"\r\nint norm(int x, int y = 4);\r\n" in (space.work / "tools.h").read_bytes()
+    assert b"\r\nTurn::Turn(int x) : part(x) {" in (space.work / "tools.cu").read_bytes()
+
+
+def test_advice_on_memory_is_about_the_largest_compile_and_leaves_that_on_time_alone(space):
+    project = Project(space, {"large.cu": "#include <cuda/std/complex>\n#include <regex>\n" + kernel("large"), **plain_files(2)})
+    answer = space.ask("why", "--build", "last", "--metric", "memory")
+    advice = answer["advice"][0]
+    assert {each["kind"] for each in answer["advice"]} == {"include"} and lines_of(advice)[0][0] == "large.cu"
+    assert advice["fix"]["after"]["peak_bytes"] < 0.8 * advice["fix"]["before"]["peak_bytes"]
+    assert space.sql("SELECT count(*) FROM build_answers") == [(0,)]
+    assert "--metric memory --patch" in " ".join(space.ptxwatch("why", "--build", "last", "--metric", "memory").stdout.split())
+    project.assert_holds(advice["fix"], "same_program")
+
+
 def test_only_a_file_that_means_the_same_is_compiled_as_cpp(space):
     files = {
         "errors.cu": "int length() { return (int)strlen(cudaGetErrorName(cudaErrorInvalidValue)); }\n",

@@ -20,7 +20,8 @@ SOURCES = {
     "main.cpp": '#include <cstdio>\nint a(), b(), c();\nint main() { printf("%d %d %d\\n", a(), b(), c()); }\n',
     ".gitignore": "build\n",
 }
-MAKEFILE = """FLAGS = -arch=sm_90
+MAKEFILE = """FLAGS = -arch=sm_90 -DSTAMP=$(STAMP)
+STAMP := $(shell date +%s%N)
 OBJECTS = $(patsubst src/%.cu,build/%.o,$(wildcard src/*.cu))
 
 # The program.
@@ -40,6 +41,30 @@ add_library(parts STATIC ${parts})
 add_executable(program main.cpp)
 target_link_libraries(program parts)
 """
+WRITTEN_OUT_MAKEFILE = """build/program: main.cpp build/c.o build/a.o build/b.o
+\tnvcc main.cpp build/c.o build/a.o build/b.o -o $@
+build/a.o: src/a.cu src/shared.h
+\t@mkdir -p build
+\tnvcc -arch=sm_90 -c src/a.cu -o build/a.o
+build/b.o: src/b.cu src/shared.h
+\tnvcc -arch=sm_90 -c src/b.cu -o build/b.o
+build/c.o: src/c.cu src/shared.h src/only_c.h
+\t@mkdir -p build
+\tnvcc -arch=sm_90 -c src/c.cu -o build/c.o
+clean:
+\trm -f build/*.o
+"""
+BUILD_FILES = {
+    "make": {"Makefile": MAKEFILE},
+    "make, written out": {"Makefile": WRITTEN_OUT_MAKEFILE},
+    "cmake": {"CMakeLists.txt": CMAKE},
+    "cmake, written out": {"CMakeLists.txt": CMAKE.replace("${parts}", "src/a.cu src/b.cu src/c.cu")},
+}
+
+
+GUARD = "#ifndef HOST_CODE_ONLY\n"
+# CMake links the runtime only to a target that has a CUDA source, and no merge takes a file with options of its own.
+BESIDE = {"make": {}, "cmake": {"src/own.cu": kernel("own"), "CMakeLists.txt": CMAKE + "set_property(SOURCE src/own.cu PROPERTY COMPILE_DEFINITIONS OWN)\n"}}
 
 
 def check_in(space, files):
@@ -50,8 +75,17 @@ def check_in(space, files):
     space.git("commit", "-qm", "Start")
 
 
-def fix(space, *argv):
-    result = space.ptxwatch("fix", "--json", *argv)
+def set_up(space, files, system):
+    """Gives the build's command."""
+    check_in(space, {**BUILD_FILES[system], **files})
+    if system.startswith("make"):
+        return ["make"]
+    assert space.run("cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_CUDA_ARCHITECTURES=90").returncode == 0
+    return ["cmake", "--build", "build"]
+
+
+def fix(space, *argv, **options):
+    result = space.ptxwatch("fix", "--json", *argv, **options)
     assert result.returncode == 0, result.stderr
     assert "to return: git checkout work" in result.stderr and space.git("status", "--porcelain") == ""
     return json.loads(result.stdout)
@@ -64,12 +98,9 @@ def output_after(space, build, name, old, new):
     return space.run("build/program").stdout
 
 
-@pytest.mark.parametrize("system", ["make", "cmake"])
+@pytest.mark.parametrize("system", BUILD_FILES)
 def test_files_are_merged_in_the_build_and_an_edit_still_rebuilds_them(space, system):
-    check_in(space, {**SOURCES, **({"Makefile": MAKEFILE} if system == "make" else {"CMakeLists.txt": CMAKE})})
-    build = ["make"] if system == "make" else ["cmake", "--build", "build"]
-    if system == "cmake":
-        assert space.run("cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_CUDA_ARCHITECTURES=90").returncode == 0
+    build = set_up(space, SOURCES, system)
     result = fix(space, "--test", 'test "$(build/program)" = "1 2 15"', "--", *build)
     (commit,) = result["commits"]
     assert (commit["kind"], commit["proof"]["level"], result["left"]) == ("merge", "same_program", [])
@@ -77,14 +108,12 @@ def test_files_are_merged_in_the_build_and_an_edit_still_rebuilds_them(space, sy
     message = " ".join(space.git("log", "-1", "--format=%B").split())
     assert all(part in message for part in ("Compile 3 files as one", "of CPU time", "same program", "passed its test"))
     assert (space.work / "src/shared.h").read_text().startswith(LICENCE + "#pragma once\n")
-    assert space.git("diff", "--name-only", "work", "--", "src").split() == [
-        "src/b.cu",
-        "src/shared.h",
-        "src/unity/a.cu",
-    ]
+    unity = f"src/unity/{'program' if build == ['make'] else 'parts'}_1.cu"
+    assert space.git("diff", "--name-only", "work", "--", "src").split() == ["src/b.cu", "src/shared.h", unity]
+    assert ("compile_as_one" in space.git("diff", "work")) != system.endswith("written out")
     assert output_after(space, build, "src/b.cu", "2", "3") == "1 3 15\n"
     assert output_after(space, build, "src/only_c.h", "10", "20") == "1 3 25\n"
-    assert space.run(*build, *["--target"] * (system == "cmake"), "clean").returncode == 0
+    assert space.run(*build, *["--target"] * (build != ["make"]), "clean").returncode == 0
     assert not list(space.work.glob("build/**/unity/*.o"))
 
 
@@ -100,12 +129,55 @@ def test_a_file_without_device_code_gets_its_options_in_the_makefile(space):
     )
     result = space.ptxwatch("fix", "--branch", "quicker", "--test", "build/program", "--", "make")
     assert result.returncode == 0 and "| Compile a.cu as C++ |" in result.stdout, result
-    assert (space.work / "Makefile").read_bytes().endswith(b"build/a.o: FLAGS += -x c++ -include cuda_runtime.h\r\n")
+    assert (space.work / "Makefile").read_bytes().endswith(b"build/a.o: FLAGS += -x c++ -include cuda_runtime.h -include math.h -include string.h\r\n")
+
+
+@pytest.mark.parametrize("system", ["make", "cmake"])
+def test_a_headers_kernel_is_hidden_from_a_file_that_becomes_cpp_and_keeps_its_overloads(space, system):
+    header = LICENCE + "#pragma once\n// Clears it.\nstatic " + kernel("clear") + "struct Buffer {\n  float *p;\n"
+    files = {
+        "src/shared.h": header + "  void reset() { clear<<<1, 1>>>(p); }\n  int size() { return 4; }\n};\n",
+        "src/a.cu": '#include "shared.h"\nint a() { double x = -2.5; return 10 * abs(x) + Buffer().size(); }\n',
+        "main.cpp": '#include <cstdio>\nint a();\nint main() { printf("%d\\n", a()); }\n',
+        ".gitignore": "build\n",
+    }
+    result = fix(space, "--test", 'test "$(build/program)" = 29', "--", *set_up(space, files | BESIDE[system], system))
+    assert [commit["kind"] for commit in result["commits"]] == ["host_only"], result
+    assert (space.work / "src/shared.h").read_text() == header.replace("// C", GUARD + "// C").replace(
+        "struct", "#endif\nstruct"
+    ) + GUARD + "  void reset() { clear<<<1, 1>>>(p); }\n#endif\n  int size() { return 4; }\n};\n"
+    assert 0 < result["after"]["cpu_s"] and result["left"] == []
+
+
+def test_a_file_stays_with_nvcc_where_the_build_has_other_options_for_cpp(space):
+    files = {"src/a.cu": "int a() { return (char)200; }\n", "main.cpp": "int a(); int main() { return a(); }\n"}
+    build = set_up(space, files | BESIDE["cmake"] | {".gitignore": "build\n"}, "cmake")
+    assert space.run("cmake", "-B", "build", "-DCMAKE_CXX_FLAGS=-funsigned-char", "-DCMAKE_CUDA_FLAGS=-Xcompiler=-fsigned-char").returncode == 0
+    result = fix(space, "--", *build)
+    assert result["commits"] == [] and space.git("diff", "work") == ""
+    assert "with the build's options for C++, a is no longer the same" in result["left"][0]["reason"]
+
+
+def test_a_merge_that_another_list_of_the_makefile_would_suffer_from_is_left(space):
+    library = "PART = $(filter-out build/b.o,$(OBJECTS))\nbuild/part.a: $(PART)\n\tar rcs $@ $^\n"
+    check_in(space, {**SOURCES, "Makefile": MAKEFILE + library})
+    result = fix(space, "--", "make")
+    assert result["commits"] == [] and space.git("diff", "work") == ""
+    assert result["left"][0]["reason"] == "PART of Makefile takes only some of their objects"
+
+
+def test_a_build_that_cannot_be_edited_gets_the_lines_to_add(space):
+    script = "cd src && for f in *.cu; do nvcc -arch=sm_90 -c $f; done && nvcc ../main.cpp *.o -o ../program"
+    check_in(space, {**SOURCES, ".gitignore": "*.o\nprogram\n"})
+    result = space.ptxwatch("fix", "--", "sh", "-c", script)
+    text = " ".join(result.stdout.split())
+    assert result.returncode == 0 and space.git("diff", "work") == "" and "so its build can't be edited" in text
+    assert 'build that in place of src/a.cu, src/b.cu and src/c.cu.' in text and '#include "c.cu"' in text
 
 
 def test_a_change_that_fails_the_test_is_backed_out(space):
     check_in(space, {**SOURCES, "Makefile": MAKEFILE})
-    result = fix(space, "--test", "test ! -e src/unity/a.cu || { echo no unity here; false; }", "--", "make")
+    result = fix(space, "--test", "test ! -e src/unity/program_1.cu || { echo no unity here; false; }", "--", "make")
     (left,) = result["left"]
     assert (result["commits"], left["kind"]) == ([], "merge") and "no unity here" in left["reason"]
     assert space.git("diff", "work") == "" and space.run("build/program").stdout == "1 2 15\n"
@@ -137,6 +209,9 @@ def test_nothing_is_changed_when_it_cannot_begin(space):
     compile_it = ["--", "nvcc", "-cubin", "a.cu"]
     for argv, status, words in [
         ([], 2, "name the build's command"),
+        (["--slower", "2", *compile_it], 2, "--slower goes with --launch"),
+        (["--launch", "a.cu", "--slower", "much", *compile_it], 2, "--slower takes a percentage"),
+        (["--launch", "none.launch", *compile_it], 2, "there is no file none.launch"),
         (["--branch", "work", *compile_it], 2, "the branch work exists"),
         (["--", "true"], 2, "clean it first"),
         (["--", "sh", "-c", "echo broken; false"], 1, "the build fails, and ends with:\nbroken"),

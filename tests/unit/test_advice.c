@@ -121,7 +121,7 @@ TEST(a_sample_speaks_for_the_other_compiles)
 
     VEC_EACH (compile, &build.compiles)
         VEC_PUSH(&all, compile);
-    VEC_PUSH(&advice.savings, (struct saving){build.compiles.at, {[PHASE_CICC] = 1.5}});
+    VEC_PUSH(&advice.savings, (struct saving){build.compiles.at, .phase_s = {[PHASE_CICC] = 1.5}});
     advice_extrapolate(&advice, &all);
     assert_true(fabs(advice_alone_s(&advice) - 4.5) < 1e-9);
     advice_fini(&advice);

@@ -187,8 +187,10 @@ TEST(a_file_becomes_cpp_only_if_it_stays_the_same_program)
         UNCHANGED,
     };
 
-    ASSERT_ADVICE(project, replies, "host_only", "7 s, same_program, 0 links: -x c++ -include cuda_runtime.h a.cu",
-                  "other programs as C++: in b.cu");
+    ASSERT_ADVICE(
+        project, replies, "host_only",
+        "7 s, same_program, 0 links: -x c++ -include cuda_runtime.h -include math.h -include string.h a.cu",
+        "\"reason\":\"in b.cu, v is no longer the same");
 }
 
 TEST(a_debugging_flag_is_priced_and_its_removal_is_a_hint)

@@ -3,6 +3,8 @@
 #include "base/sentences.h"
 #include "search/answer.h"
 
+#include <math.h>
+
 enum { MOST_ADVICE_PLACES = 32 };
 
 struct advice advice_new(const char *kind, enum risk risk, enum effort effort)
@@ -44,7 +46,7 @@ void advice_add_place(struct advice *advice, struct place place)
 void advice_add_saving(struct advice *advice, const struct compile *compile, const struct measurement *after,
                        double pace)
 {
-    struct saving saving = {.compile = compile};
+    struct saving saving = {compile, .peak_bytes = compile->job.measured.peak_bytes - after->peak_bytes};
 
     compile_divide_into_phases(after, saving.phase_s);
     for (int i = 0; i < PHASE_COUNT; i++)
@@ -55,18 +57,21 @@ void advice_add_saving(struct advice *advice, const struct compile *compile, con
 
 void advice_extrapolate(struct advice *advice, const compile_list *compiles)
 {
-    double saved_s[PHASE_COUNT] = {0}, cost_s[PHASE_COUNT] = {0};
+    double saved_s[PHASE_COUNT] = {0}, cost_s[PHASE_COUNT] = {0}, saved_bytes = 0, peak_bytes = 0;
     AUTO_COMPILES compile_list known = {0};
 
     VEC_EACH (saving, &advice->savings) {
         VEC_PUSH(&known, saving->compile);
+        saved_bytes += saving->peak_bytes;
+        peak_bytes += saving->compile->job.measured.peak_bytes;
         for (int i = 0; i < PHASE_COUNT; i++) {
             saved_s[i] += saving->phase_s[i];
             cost_s[i] += saving->compile->phase_s[i];
         }
     }
     VEC_EACH (compile, compiles) {
-        struct saving saving = {.compile = *compile};
+        struct saving saving = {*compile, .peak_bytes = (*compile)->job.measured.peak_bytes * saved_bytes /
+                                                        fmax(1, peak_bytes)};
 
         for (int i = 0; i < PHASE_COUNT; i++)
             saving.phase_s[i] = cost_s[i] > 0 ? (*compile)->phase_s[i] * saved_s[i] / cost_s[i] : 0;
@@ -93,6 +98,16 @@ double advice_alone_s(const struct advice *advice)
     return total_s;
 }
 
+double advice_peak_saving(const struct advice *advice)
+{
+    const struct saving *largest = advice->savings.at;
+
+    VEC_EACH (saving, &advice->savings)
+        largest =
+            saving->compile->job.measured.peak_bytes > largest->compile->job.measured.peak_bytes ? saving : largest;
+    return advice->savings.count ? largest->peak_bytes : 0;
+}
+
 bool advice_is_suggestion(const struct advice *advice)
 {
     return !change_is_empty(&advice->change) && !change_is_proven(&advice->change);
@@ -105,6 +120,7 @@ void advice_fini(struct advice *advice)
     free(advice->explanation);
     free(advice->arch);
     json_decref(advice->places);
+    json_decref(advice->verification);
 
     change_fini(&advice->change);
     free(advice->savings.at);

@@ -7,11 +7,13 @@
 struct saving {
     const struct compile *compile;
     double phase_s[PHASE_COUNT];
+    double peak_bytes; /* by which its peak falls */
 };
 
 /* Owns everything in it. Its places and files are absolute. */
 struct advice {
     char *kind, *summary, *explanation;
+    const char *proposer; /* the name of the advice_kind; a cause has a kind of its own */
     json_t *places;
     enum risk risk;
     enum effort effort;
@@ -22,7 +24,8 @@ struct advice {
     size_t tried;     /* compiles that were measured with the change */
     bool is_measured; /* those are enough to speak for the rest */
     double saves_wall_s;
-    double saves_s; /* on top of the advice before it; set by overlap_rank */
+    json_t *verification; /* what the GPU showed of a hint, or NULL; see hint_pricing.h */
+    double saves_s;       /* on top of the advice before it; set by overlap_rank */
 };
 
 typedef VEC(struct advice) advice_list;
@@ -44,6 +47,8 @@ void advice_extrapolate(struct advice *advice, const compile_list *compiles);
 double saving_total_s(const struct saving *saving);
 /* What it saves when nothing else is changed. */
 double advice_alone_s(const struct advice *advice);
+/* By how much it lowers the peak of the largest compile that it was measured on. */
+double advice_peak_saving(const struct advice *advice);
 /* Whether it has a change that isn't proven. */
 bool advice_is_suggestion(const struct advice *advice);
 void advice_fini(struct advice *advice);

@@ -1,6 +1,7 @@
 #include "advice/advice_answer.h"
 
 #include "advice/advisor.h"
+#include "advice/outlook.h"
 #include "advice/overlap.h"
 #include "advice/overview.h"
 #include "base/clock.h"
@@ -10,54 +11,93 @@
 static const struct advice_kind *const kinds[] = {
     &advise_architectures, &advise_headers,          &advise_merging,     &advise_causes,
     &advise_host_only,     &advise_repeated_kernels, &advise_debug_flags, &advise_critical_path,
+    &advise_library_calls, &advise_library_switches,
 };
 
-static double best_proven_s(const struct advisor *advisor)
+/* Of the changes that `fix` would make. */
+static double best_saving_s(const struct advisor *advisor)
 {
     double most_s = 0;
 
     VEC_EACH (advice, &advisor->advice)
-        most_s = change_is_proven(&advice->change) ? fmax(most_s, advice_alone_s(advice)) : most_s;
+        if (advice->change.proof.level == LEVEL_SAME_PROGRAM || json_get_bool(advice->verification, "passed"))
+            most_s = fmax(most_s, advice_alone_s(advice));
     return most_s;
+}
+
+static double promise_of(struct advisor *advisor, const struct advice_kind *kind)
+{
+    bool is_wanted = (!advisor->is_about_memory || kind->lowers_peak) &&
+                     !(advisor->request && strings_contain(advisor->request->without, kind->name));
+    double promise_s = is_wanted ? kind->promise(advisor) : 0;
+
+    return promise_s >= advisor->least_s ? promise_s : 0;
+}
+
+/* Cheap and certain savings come first. `fix` makes one change at a time, though, and a merge saves most of what
+ * fewer headers would. */
+static double weight_of(const struct advisor *advisor, const struct advice_kind *kind)
+{
+    return !kind->is_certain                              ? 1
+           : kind == &advise_headers && !advisor->request ? CERTAIN_WEIGHT * HEADERS_WEIGHT
+                                                          : CERTAIN_WEIGHT;
 }
 
 /* Each kind may take half of the time that is left, or its share by promise, so that none starves the later ones.
  */
-static void run_kinds(struct advisor *advisor, const struct strings *first_of)
+static void run_kinds(struct advisor *advisor)
 {
     double promises[COUNT(kinds)], ends_at = advisor->prober->ends_at;
 
-    for (size_t i = 0; i < COUNT(kinds); i++) {
-        promises[i] = !first_of || strings_contain(first_of, kinds[i]->name) ? kinds[i]->promise(advisor) : 0;
-        promises[i] = promises[i] >= advisor_least_s(advisor) ? promises[i] : 0;
-    }
+    for (size_t i = 0; i < COUNT(kinds); i++)
+        promises[i] = promise_of(advisor, kinds[i]);
     for (;;) {
         double total = 0, now = clock_steady_s();
         size_t next = 0;
 
         for (size_t i = 0; i < COUNT(kinds); i++) {
+            promises[i] = advisor->request && best_saving_s(advisor) >= RIVAL_SHARE * promises[i] ? 0 : promises[i];
             total += promises[i];
-            next = promises[i] > promises[next] ? i : next;
+            if (promises[i] * weight_of(advisor, kinds[i]) > promises[next] * weight_of(advisor, kinds[next]))
+                next = i;
         }
-        if (total <= 0 || (first_of && best_proven_s(advisor) >= RIVAL_SHARE * promises[next]))
+        if (total <= 0)
             break;
         prober_end_at(advisor->prober, now + (ends_at - now) * fmax(0.5, promises[next] / total));
         promises[next] = 0;
+        advisor->kind = kinds[next];
         kinds[next]->advise(advisor);
     }
 }
 
-static json_t *change_with_figures(const struct advisor *advisor, const struct advice *advice)
+static json_t *figures_json(double cpu_s, struct outlook outlook)
+{
+    return json_pack("{s:o,s:o,s:I}", "cpu_s", json_of_seconds(cpu_s), "wall_s", json_of_seconds(outlook.wall_s),
+                     "peak_bytes", (json_int_t)outlook.peak_bytes);
+}
+
+static json_t *describe_effect(const struct advisor *advisor, struct outlook before, struct outlook after)
+{
+    return json_sprintf(
+        "On %d core%s the build's wall time would go from %s to %s, and its largest compile from %s to %s.",
+        advisor->cores, plural(advisor->cores), units_duration(before.wall_s).text,
+        units_duration(after.wall_s).text, units_size((int64_t)before.peak_bytes).text,
+        units_size((int64_t)after.peak_bytes).text);
+}
+
+static json_t *change_with_figures(const struct advisor *advisor, const struct advice *advice,
+                                   struct outlook before, struct outlook after)
 {
     json_t *json = change_json(&advice->change, advisor->build->cwd);
     double before_s = 0;
 
     VEC_EACH (saving, &advice->savings)
         before_s += compile_cpu_s(saving->compile);
-    json_object_update_new(
-        json, json_pack("{s:{s:o},s:{s:o}}", "before", "cpu_s",
-                        json_of_seconds(advice->savings.count ? before_s : -1), "after", "cpu_s",
-                        json_of_seconds(advice->savings.count ? before_s - advice_alone_s(advice) : -1)));
+    json_object_set_new(json, "before", figures_json(advice->savings.count ? before_s : -1, before));
+    json_object_set_new(json, "after",
+                        figures_json(advice->savings.count ? before_s - advice_alone_s(advice) : -1, after));
+    if (advice->verification)
+        json_object_set(json, "verify", advice->verification);
     if (advice->arch)
         json_set_string(json, "arch", advice->arch);
     return json;
@@ -73,15 +113,22 @@ static json_t *advice_json(struct advisor *advisor, const struct advice *advice)
                              advice->is_measured, "compiles", (json_int_t)advice->savings.count, "tried",
                              (json_int_t)advice->tried, "fix", "suggestion");
 
+    struct outlook before = outlook_of(advisor->build, NULL, advisor->cores),
+                   after = outlook_of(advisor->build, advice, advisor->cores);
+    json_object_set_new(json, "effect", describe_effect(advisor, before, after));
+    json_object_set_new(json, "saves_peak_bytes", json_integer((json_int_t)advice_peak_saving(advice)));
     /* A patch that only lacked the time for its proof comes with the next answer, and isn't shown half done. */
     const struct change *change = &advice->change;
-    bool is_pending = change->edits.count && change->claim != LEVEL_UNPROVEN && !change_is_proven(change) &&
-                      !change->proof.is_refuted;
+    bool is_pending = change->edits.count && !change_is_proven(change) && !change->proof.is_refuted &&
+                      advisor_wants_proof(advisor, change);
     if (is_pending)
         advisor_postpone(advisor, "the proof of the %s change", advice->kind);
     else if (!change_is_empty(change) || advice->arch)
         json_object_set_new(json, change_is_proven(&advice->change) ? "fix" : "suggestion",
-                            change_with_figures(advisor, advice));
+                            change_with_figures(advisor, advice, before, after));
+    if (advisor->request)
+        json_object_update_new(json, json_pack("{s:s,s:b}", "proposer", advice->proposer, "needs_launch",
+                                               change->claim == LEVEL_HINT && !advisor->request->pricer));
     return json;
 }
 
@@ -108,16 +155,39 @@ static void note_left_out(struct advisor *advisor)
         advisor_note(advisor, "Not every trial could end, because %s.", advisor->prober->hindrance);
 }
 
-static json_t *advise(struct prober *prober, struct build *build, const struct strings *first_of)
+/* What is proven and gives nothing up comes first. */
+static int by_peak_saving(const void *first, const void *second)
+{
+    const struct advice *a = first, *b = second;
+    int a_tier = a->risk == RISK_TRADE ? 2 : !change_is_proven(&a->change),
+        b_tier = b->risk == RISK_TRADE ? 2 : !change_is_proven(&b->change);
+    double ahead = a_tier != b_tier ? a_tier - b_tier : advice_peak_saving(b) - advice_peak_saving(a);
+
+    return (ahead > 0) - (ahead < 0);
+}
+
+/* The links' outputs, which `fix` removes so that the next build makes them from the new objects alone. */
+static json_t *products_json(const struct catalog *catalog)
+{
+    json_t *products = json_array();
+
+    VEC_EACH (link, &catalog->links)
+        json_array_append_new(products, json_of_string(link->output));
+    return products;
+}
+
+static json_t *advise(struct prober *prober, struct build *build, const struct fix_request *request)
 {
     json_t *answer = overview_json(build), *list = json_array();
     struct advisor advisor;
     double saves_s = 0;
 
-    advisor_init(&advisor, prober, build);
-    run_kinds(&advisor, first_of);
+    advisor_init(&advisor, prober, build, request);
+    run_kinds(&advisor);
     note_left_out(&advisor);
     overlap_rank(&advisor.advice, build);
+    if (advisor.is_about_memory)
+        VEC_SORT(&advisor.advice, by_peak_saving);
     VEC_EACH (advice, &advisor.advice) {
         json_array_append_new(list, advice_json(&advisor, advice));
         saves_s += advice->risk == RISK_TRADE || advice_is_suggestion(advice) ? 0 : advice->saves_s;
@@ -128,15 +198,18 @@ static json_t *advise(struct prober *prober, struct build *build, const struct s
                   json_of_strings(advisor.notes.at), "complete",
                   !advisor.left_something && prober_was_undisturbed(prober) && !advisor.trouble.code, "spent_cpu_s",
                   json_of_seconds(prober->spent_cpu_s), "elapsed_s", json_of_seconds(prober_elapsed_s(prober))));
+    json_object_update_new(answer, json_pack("{s:O,s:s,s:i,s:o*}", "left", advisor.left, "metric",
+                                             advisor.is_about_memory ? "memory" : "time", "cores", advisor.cores,
+                                             "products", request ? products_json(&advisor.catalog) : NULL));
     advisor_fini(&advisor);
     return answer;
 }
 
-json_t *advice_answer(const struct question *question, struct build *build, const struct strings *first_of,
+json_t *advice_answer(const struct question *question, struct build *build, const struct fix_request *request,
                       struct error *err)
 {
     struct prober prober;
-    json_auto_t *answer = prober_init(&prober, question, err) < 0 ? NULL : advise(&prober, build, first_of);
+    json_auto_t *answer = prober_init(&prober, question, err) < 0 ? NULL : advise(&prober, build, request);
 
     if (prober.fault.code)
         *err = prober.fault;

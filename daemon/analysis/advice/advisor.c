@@ -1,18 +1,45 @@
 #include "advice/advisor.h"
 
+#include "advice/outlook.h"
 #include "base/sentences.h"
 #include "change/judge.h"
+#include "nvcc/traits.h"
 
 #include <math.h>
 #include <string.h>
 
-void advisor_init(struct advisor *advisor, struct prober *prober, struct build *build)
+static int by_peak(const void *first, const void *second)
 {
-    *advisor = (struct advisor){prober, .build = build};
+    double ahead = (*(const struct compile *const *)second)->job.measured.peak_bytes -
+                   (*(const struct compile *const *)first)->job.measured.peak_bytes;
+
+    return (ahead > 0) - (ahead < 0);
+}
+
+static void keep_largest(compile_list *compiles)
+{
+    VEC_SORT(compiles, by_peak);
+    while (compiles->count && compiles->at[compiles->count - 1]->job.measured.peak_bytes <
+                                  NEAR_PEAK_SHARE * compiles->at[0]->job.measured.peak_bytes)
+        compiles->count--;
+}
+
+void advisor_init(struct advisor *advisor, struct prober *prober, struct build *build,
+                  const struct fix_request *request)
+{
+    *advisor = (struct advisor){prober,
+                                build,
+                                request,
+                                .is_about_memory = equals(prober->question->metric, "memory"),
+                                .cores = outlook_cores(build),
+                                .left = json_array()};
     catalog_init(&advisor->catalog, prober, build, NULL);
+    if (advisor->is_about_memory)
+        keep_largest(&advisor->catalog.compiles);
     advisor->cpu_s = compiles_cpu_s(&advisor->catalog.compiles);
-    advisor->allowed_s =
-        prober->question->names_budget ? INFINITY : fmax(LEAST_ALLOWED_S, ALLOWED_BUILDS * advisor->cpu_s);
+    double least_s =
+        fmax(fmin(LEAST_BUILD_SHARE * advisor->cpu_s, NOTICEABLE_S), LEAST_LARGE_BUILD_SHARE * advisor->cpu_s);
+    advisor->least_s = fmax(LEAST_SAVING_S, request ? request->least_s : least_s);
 }
 
 void advisor_fini(struct advisor *advisor)
@@ -20,25 +47,25 @@ void advisor_fini(struct advisor *advisor)
     VEC_EACH (advice, &advisor->advice)
         advice_fini(advice);
     free(advisor->advice.at);
+    json_decref(advisor->left);
     strings_fini(&advisor->notes);
     measurement_fini(&advisor->empty);
     catalog_fini(&advisor->catalog);
 }
 
-double advisor_least_s(const struct advisor *advisor)
+bool advisor_is_worthwhile(const struct advisor *advisor, const struct advice *advice)
 {
-    return fmax(LEAST_SAVING_S, LEAST_BUILD_SHARE * advisor->cpu_s);
-}
-
-static bool is_worthwhile(const struct advisor *advisor, const struct advice *advice)
-{
-    return advice_alone_s(advice) >= advisor_least_s(advisor) || advice->saves_wall_s > 0;
+    if (advisor->is_about_memory)
+        return advice_peak_saving(advice) >=
+               LEAST_PEAK_SHARE * advisor->catalog.compiles.at[0]->job.measured.peak_bytes;
+    return advice_alone_s(advice) >= advisor->least_s || advice->saves_wall_s > 0;
 }
 
 bool advisor_offer(struct advisor *advisor, struct advice *advice)
 {
-    bool is_kept = is_worthwhile(advisor, advice);
+    bool is_kept = advisor_is_worthwhile(advisor, advice);
 
+    advice->proposer = advisor->kind->name;
     if (is_kept)
         VEC_PUSH(&advisor->advice, *advice);
     else
@@ -69,12 +96,39 @@ void advisor_postpone(struct advisor *advisor, const char *format, ...)
     advisor_note(advisor, "Not tried yet: %s.", what);
 }
 
+void advisor_leave(struct advisor *advisor, struct left_saving left)
+{
+    struct advice placed = advice_new(left.kind, RISK_SAME_CODE, EFFORT_PATCH);
+
+    for (size_t i = 0; left.compiles && i < left.compiles->count; i++)
+        advice_add_place(&placed, advisor_place_of(advisor, left.compiles->at[i]));
+    JSON_EACH (place, left.places)
+        advice_add_place_json(&placed, place);
+    if (!advisor->is_about_memory && left.reason &&
+        left.cpu_s >= fmin(advisor->least_s, LEAST_BUILD_SHARE * advisor->cpu_s))
+        json_array_append_new(advisor->left,
+                              json_pack("{s:s,s:o,s:O,s:o,s:o}", "kind", left.kind, "summary",
+                                        json_of_string(left.summary), "places", placed.places, "reason",
+                                        json_of_string(left.reason), "saves_cpu_s", json_of_seconds(left.cpu_s)));
+    advice_fini(&placed);
+}
+
+/* Of CPU time, for all probes. */
+static double allowed_s(const struct advisor *advisor)
+{
+    if (advisor->request)
+        return advisor->kind->is_certain ? INFINITY : advisor->request->allowed_s;
+    /* The most promising kind is tried whatever it takes, or a build with one slow file would get no advice. */
+    return advisor->prober->question->names_budget || !advisor->advice.count
+               ? INFINITY
+               : fmax(LEAST_ALLOWED_S, ALLOWED_BUILDS * advisor->cpu_s);
+}
+
 bool advisor_may_spend(struct advisor *advisor, double cpu_s, const char *what)
 {
-    /* The most promising kind is tried whatever it takes, or a build with one slow file would get no advice. */
+
     bool may = !prober_is_over(advisor->prober) &&
-               (advisor->prober->spent_cpu_s / fmax(1, advisor->pace) + cpu_s <= advisor->allowed_s ||
-                !advisor->advice.count);
+               advisor->prober->spent_cpu_s / fmax(1, advisor->pace) + cpu_s <= allowed_s(advisor);
 
     if (!may)
         advisor_postpone(advisor, "%s", what);
@@ -112,12 +166,18 @@ void advisor_take_all_time(struct advisor *advisor)
     prober_end_at(advisor->prober, INFINITY);
 }
 
+bool advisor_wants_proof(const struct advisor *advisor, const struct change *change)
+{
+    return change->claim == LEVEL_SAME_PROGRAM ||
+           (change->claim == LEVEL_HINT && (!advisor->request || advisor->request->pricer));
+}
+
 void advisor_prove(struct advisor *advisor, struct advice *advice, recompile_list *recompiles)
 {
     AUTO_REACH struct reach reach = {0};
     AUTO_FREE char *what = xformat("the proof of the %s change", advice->kind);
 
-    if (advice->change.claim == LEVEL_UNPROVEN || !is_worthwhile(advisor, advice))
+    if (!advisor_wants_proof(advisor, &advice->change) || !advisor_is_worthwhile(advisor, advice))
         return;
     reach_of_change(&advisor->catalog, &advice->change, &reach);
     double before_s = compiles_cpu_s(&reach.compiles);
@@ -164,6 +224,14 @@ bool advisor_is_plain(const struct compile *compile)
 {
     return recipe_can_narrow(&(struct recipe){.command = compile->command}) &&
            among(compile->command.mode, "-c -dc -dw");
+}
+
+bool advisor_has_no_kernel(const struct compile *compile)
+{
+    struct recipe recipe = {.command = compile->command, .target = targets_find(&compile->command, NULL)};
+
+    return recipe_narrow_depth(&recipe) == DEPTH_CUBIN &&
+           compile->code_bytes <= EMPTY_KERNEL_BYTES * traits_architectures(&compile->command);
 }
 
 struct place advisor_place_of(struct advisor *advisor, const struct compile *compile)

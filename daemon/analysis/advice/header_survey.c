@@ -87,10 +87,39 @@ static void run_pass(struct survey *survey, const char *activity, examiner *exam
     free(pass.chosen.at);
 }
 
+static struct costly_line weigh_line(const struct surveyed *surveyed, const struct study *study,
+                                     const struct unit_include *line, const bool *known)
+{
+    return (struct costly_line){advice_place_json(unit_place(study->unit, line)), xstrdup(line->spelling),
+                                study_share_of(study, line->to, known) * compile_cpu_s(surveyed->compile)};
+}
+
+static void costly_line_fini(struct costly_line *line)
+{
+    json_decref(line->place);
+    free(line->spelling);
+}
+
+static void find_heaviest(struct surveyed *surveyed, const struct study *study)
+{
+    const struct unit *unit = study->unit;
+
+    VEC_EACH (line, &unit->includes) {
+        if (!unit->files.at[line->from].is_own || line->to == NO_FILE || unit->files.at[line->to].is_own ||
+            !unit_place(unit, line).source)
+            continue;
+        struct costly_line weighed = weigh_line(surveyed, study, line, NULL);
+        bool is_heavier = weighed.cpu_s > surveyed->heaviest.cpu_s;
+        costly_line_fini(is_heavier ? &surveyed->heaviest : &weighed);
+        surveyed->heaviest = is_heavier ? weighed : surveyed->heaviest;
+    }
+}
+
 static bool propose(struct survey *survey, struct surveyed *surveyed, struct subject *subject,
                     struct examination *examination)
 {
     (void)survey, (void)subject;
+    find_heaviest(surveyed, &examination->study);
     for (enum scope scope = ALL_CODE; scope <= USED_CODE; scope++) {
         struct slimming slimming;
 
@@ -111,10 +140,8 @@ void survey_propose(struct survey *survey)
 
 static void forget_adaptation(struct surveyed *surveyed)
 {
-    VEC_EACH (line, &surveyed->lines) {
-        json_decref(line->place);
-        free(line->spelling);
-    }
+    VEC_EACH (line, &surveyed->lines)
+        costly_line_fini(line);
     surveyed->lines.count = 0;
     surveyed->share = 0;
     strings_fini(&surveyed->added);
@@ -143,10 +170,7 @@ static void adapt(const struct survey *survey, struct surveyed *surveyed, struct
     change_add_edits(&surveyed->source_edits, &adaptation->source_edits);
     strings_add_all(&surveyed->added, adaptation->added.at);
     VEC_EACH (line, &adaptation->gone)
-        VEC_PUSH(&surveyed->lines,
-                 (struct costly_line){advice_place_json(unit_place(study->unit, *line)), xstrdup((*line)->spelling),
-                                      study_share_of(study, (*line)->to, adaptation->left) *
-                                          compile_cpu_s(surveyed->compile)});
+        VEC_PUSH(&surveyed->lines, weigh_line(surveyed, study, *line, adaptation->left));
 }
 
 static bool foresee(struct survey *survey, struct surveyed *surveyed, struct subject *subject,
@@ -235,6 +259,7 @@ struct change survey_change(const struct survey *survey)
 void surveyed_fini(struct surveyed *surveyed)
 {
     forget_adaptation(surveyed);
+    costly_line_fini(&surveyed->heaviest);
     free(surveyed->lines.at);
     for (size_t i = 0; i < COUNT(surveyed->proposed_cut); i++)
         cut_fini(&surveyed->proposed_cut[i]);

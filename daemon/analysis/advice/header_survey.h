@@ -16,6 +16,7 @@ struct surveyed {
     const struct compile *compile;
     double proposed_share[2]; /* by enum scope, as is the next */
     struct cut proposed_cut[2];
+    struct costly_line heaviest; /* of its lines to libraries, needed or not; zeroed if it has none */
 
     double share;               /* that it is expected to save */
     struct change source_edits; /* only its edits */

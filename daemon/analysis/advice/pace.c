@@ -63,3 +63,15 @@ double pace_of_machine(struct advisor *advisor)
     advisor->pace = pace_is_steady(pace) ? 1 : pace;
     return advisor->pace;
 }
+
+/*
+ * Headers often save a fifth, which is also what a change in the machine's load does. So of the saving at the
+ * present pace, the one at the build's, and the plan's, the middle one counts.
+ */
+double pace_likeliest(struct advisor *advisor, const struct recompile *recompile, double share)
+{
+    double planned = recompile->after.cpu_s / fmax(1e-3, (1 - share) * compile_cpu_s(recompile->compile));
+    double pace = pace_of_machine(advisor);
+
+    return fmax(fmin(1, pace), fmin(fmax(1, pace), planned));
+}

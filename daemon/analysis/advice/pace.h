@@ -7,3 +7,6 @@
 double pace_of_machine(struct advisor *advisor);
 /* Whether a pace is so near 1 that it isn't corrected for. */
 bool pace_is_steady(double pace);
+
+/* For a recompile that was planned to save this share of its compile. */
+double pace_likeliest(struct advisor *advisor, const struct recompile *recompile, double share);

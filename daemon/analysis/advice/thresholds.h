@@ -2,9 +2,19 @@
 #pragma once
 
 /* What is worth trying, and telling. */
-#define LEAST_BUILD_SHARE 0.03 /* less of a build's time isn't worth a change */
-#define LEAST_FILE_SHARE 0.1   /* less of one compile's is lost in the clock's noise */
+#define LEAST_BUILD_SHARE 0.03       /* less of a build's time isn't worth a change */
+#define NOTICEABLE_S 3.0             /* but this much is, in a larger build... */
+#define LEAST_LARGE_BUILD_SHARE 0.01 /* ...down to this share */
+#define LEAST_FILE_SHARE 0.1         /* less of one compile's is lost in the clock's noise */
 #define LEAST_SAVING_S 0.2
+
+/* Memory. */
+#define NEAR_PEAK_SHARE 0.7  /* of the largest compile; a smaller one would hardly set the peak after a change */
+#define LEAST_PEAK_SHARE 0.1 /* of the largest compile; less isn't worth a change */
+
+/* The order of the kinds: what one promises counts this many times over. */
+#define CERTAIN_WEIGHT 3.0 /* a search takes about as many compiles, and may find nothing */
+#define HEADERS_WEIGHT 3.0 /* on top of that, as fewer headers are the smallest change and the quickest to find */
 
 /* Spending. */
 #define ALLOWED_BUILDS 4.0    /* of CPU time, unless the question names a budget; a proof takes one and a half */
@@ -19,10 +29,16 @@
 #define LEAST_PLANNED_SHARE 0.05 /* of a compile, by the bytes that go; the seconds may be five times that */
 #define MOST_HEADER_ROUNDS 4     /* of adding to a source what the compiler misses; then it gets its old lines */
 
+/* Edits of a header's functions. With more than these, a maintainer would sooner divide the header. */
+#define MOST_HIDDEN_FUNCTIONS 12
+#define MOST_MOVED_FUNCTIONS 8
+#define MOST_GUARD_ROUNDS 3 /* of hiding from C++ what fails there, and then what calls that */
+
 /* Merging. */
-#define MERGED_PARSING_SHARE 0.4 /* of a compile; with less, merging saves little and costs parallelism */
+#define LONGEST_UNIT_RATIO 1.25   /* to what the build would take without waiting for it */
+#define MERGED_PARSING_SHARE 0.25 /* of a compile; with less, merging saves little and costs parallelism */
 #define MOST_MERGED 16      /* files in a unit; by then 94% of the gain is in, and an edit recompiles them all */
-#define MOST_RENAMES 3      /* in one file; a maintainer would sooner move more to a shared header */
+#define MOST_RENAMES 3      /* in the text of one file; macros in the unit stand in for more */
 #define MOST_MERGE_ROUNDS 5 /* of leaving out the files that fail or differ */
 
 /* Causes. */

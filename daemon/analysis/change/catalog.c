@@ -193,6 +193,21 @@ const struct compile *catalog_add_other(struct catalog *catalog, struct job job,
     return compile;
 }
 
+const struct compile *catalog_adopt_listed(struct catalog *catalog, const char *source)
+{
+    const struct compile *last = NULL;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < catalog->listed.count; i++) {
+        if (equals(catalog->listed.at[i].source, source))
+            last = catalog_add_other(catalog, catalog->listed.at[i], ORIGIN_LISTED);
+        else
+            catalog->listed.at[kept++] = catalog->listed.at[i];
+    }
+    catalog->listed.count = kept;
+    return last;
+}
+
 const compile_list *catalog_readers(const struct catalog *catalog, const char *path)
 {
     static const compile_list none;
@@ -258,4 +273,16 @@ const struct source *catalog_source(struct catalog *catalog, const char *path)
     const struct program *program = catalog_program(catalog, path);
 
     return program ? program->sources.at[0] : NULL;
+}
+
+bool catalog_has_text(struct catalog *catalog, const struct compile *compile, const char *text,
+                      const struct source *except)
+{
+    VEC_EACH (path, catalog_files_of(catalog, compile)) {
+        const struct source *source = catalog_source(catalog, *path);
+
+        if (source && source != except && strstr(source->text, text))
+            return true;
+    }
+    return false;
 }

@@ -34,6 +34,8 @@ void catalog_fini(struct catalog *catalog);
 void catalog_list_command(struct catalog *catalog, const json_t *entry);
 /* Takes the job, and enters the files that it reads today. */
 const struct compile *catalog_add_other(struct catalog *catalog, struct job job, enum command_origin origin);
+/* Makes compiles of the listed commands for this source. Gives the last, or NULL if there is none. */
+const struct compile *catalog_adopt_listed(struct catalog *catalog, const char *source);
 /* The compiles so far that may include the file, or have it as their source; the build's come costliest first. */
 const compile_list *catalog_readers(const struct catalog *catalog, const char *path);
 /* The user's files that the compile may read, in any configuration. */
@@ -48,3 +50,8 @@ char *catalog_destination(const struct catalog *catalog, const struct compile *c
 /* A program of this file alone, parsed with every branch of its #ifs; or NULL. The catalog owns it. */
 const struct program *catalog_program(struct catalog *catalog, const char *path);
 const struct source *catalog_source(struct catalog *catalog, const char *path);
+
+/* Whether one of the user's files that the compile may read has the text, leaving out `except` unless it is NULL.
+ */
+bool catalog_has_text(struct catalog *catalog, const struct compile *compile, const char *text,
+                      const struct source *except);

@@ -148,6 +148,14 @@ bool change_edits_for(const struct change *change, const struct program *program
     return true;
 }
 
+const struct unity *change_find_unity(const struct change *change, const struct compile *compile)
+{
+    VEC_EACH (unity, &change->unities)
+        if (compiles_hold(&unity->members, compile))
+            return unity;
+    return NULL;
+}
+
 bool change_flags_compile(const struct change *change, const struct compile *compile)
 {
     return change->flagged.count ? compiles_hold(&change->flagged, compile) : compile->subject != NULL;
@@ -276,6 +284,15 @@ void proof_fini(struct proof *proof)
     differences_fini(&proof->differences);
     free(proof->doubt);
     *proof = (struct proof){0};
+}
+
+/* A member of a static library runs its initialisers only in the programs that need it for something else. */
+enum initialiser_room unity_initialiser_room(const struct strings *products)
+{
+    VEC_EACH (product, products)
+        if (ends_with(*product, ".a"))
+            return ROOM_FOR_NONE;
+    return products->count ? ROOM_FOR_FIRST : ROOM_FOR_NONE;
 }
 
 void unity_fini(struct unity *unity)

@@ -25,7 +25,7 @@ struct proof {
 struct unity {
     compile_list members; /* it takes the first one's command, and its place in the link */
     char *file, *text;
-    char *append;            /* lines for the end of the first member that do the same */
+    char *append;            /* lines for the end of the first member that do the same, or NULL */
     struct strings products; /* the programs and libraries that it is known to go into */
 };
 
@@ -61,6 +61,8 @@ void change_ask_to_check(struct change *change, const char *format, ...) PRINTF_
 void change_list_files(const struct change *change, struct strings *paths);
 /* Appends the edits of the program's files, settled. False when one of those is another version. */
 bool change_edits_for(const struct change *change, const struct program *program, edit_list *edits);
+/* The unity that the compile is a member of, or NULL. */
+const struct unity *change_find_unity(const struct change *change, const struct compile *compile);
 bool change_flags_compile(const struct change *change, const struct compile *compile);
 /* Appends where the edits move lines to. The entries borrow from the change. */
 void change_list_moves(const struct change *change, line_move_list *moves);
@@ -77,4 +79,6 @@ void change_fini(struct change *change);
 #define AUTO_CHANGE __attribute__((cleanup(change_fini)))
 
 void proof_fini(struct proof *proof);
+/* Of a unity that goes into these programs and libraries. */
+enum initialiser_room unity_initialiser_room(const struct strings *products);
 void unity_fini(struct unity *unity);

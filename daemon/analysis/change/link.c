@@ -158,7 +158,9 @@ void link_list_members(const struct link *link, const char *messages, struct str
     VEC_EACH (input, &link->inputs) {
         const char *archive = path_base(*input);
 
-        for (const char *at = messages; ends_with(archive, ".a") && (at = strstr(at, archive));) {
+        /* CUDA's runtime does nothing until it is called, so a program that no longer needs it is no other. */
+        bool counts = ends_with(archive, ".a") && !among(archive, "libcudart_static.a libcudadevrt.a");
+        for (const char *at = messages; counts && (at = strstr(at, archive));) {
             at += strlen(archive);
             AUTO_FREE char *member = *at == '(' || *at == ')' ? xstrndup(at + 1, strcspn(at + 1, ")\n")) : NULL;
             if (member && !strings_contain(members, member))

@@ -6,21 +6,6 @@
 
 #include <string.h>
 
-/* Moves the listed commands of this source into the catalog. Returns whether there were any. */
-static bool add_listed(struct catalog *catalog, const char *source)
-{
-    size_t kept = 0, count = catalog->listed.count;
-
-    for (size_t i = 0; i < count; i++) {
-        if (equals(catalog->listed.at[i].source, source))
-            catalog_add_other(catalog, catalog->listed.at[i], ORIGIN_LISTED);
-        else
-            catalog->listed.at[kept++] = catalog->listed.at[i];
-    }
-    catalog->listed.count = kept;
-    return kept < count;
-}
-
 static bool is_listed(const struct catalog *catalog, const char *source)
 {
     VEC_EACH (job, &catalog->listed)
@@ -48,7 +33,7 @@ static bool add_from_compile_commands(struct catalog *catalog, const char *sourc
         else
             VEC_PUSH(&catalog->listed, job);
     }
-    return add_listed(catalog, source);
+    return catalog_adopt_listed(catalog, source);
 }
 
 /* Its newest job's command, on the files as they are now. */
@@ -144,7 +129,7 @@ static void find_other_readers(struct catalog *catalog, const char *path, struct
     VEC_EACH (source, &sources) {
         if (includers_is_foreign_source(*source) && !is_listed(catalog, *source))
             reach->may_be_wider |= !catalog_compiles_source(catalog, *source);
-        else if (!add_listed(catalog, *source) && !catalog_compiles_source(catalog, *source) &&
+        else if (!catalog_adopt_listed(catalog, *source) && !catalog_compiles_source(catalog, *source) &&
                  files_is_regular(*source) && !add_from_compile_commands(catalog, *source, lender) &&
                  !add_from_history(catalog, *source) && !is_part_of_another(catalog, *source))
             add_borrowed(catalog, *source, lender);

@@ -139,25 +139,31 @@ static struct opened *open_unity(struct prober *prober, const struct unity *unit
     return opened_new_with(prober, unity->members.at[0], all);
 }
 
-/* Gives NULL, and a doubt, for a compile that saw another version of an edited file. */
-static struct probe *ask_changed(struct run *run, struct group *group, const struct product *product,
-                                 enum form form)
+struct probe *recompile_ask_changed(const struct opened *opened, const struct change *change, enum form form,
+                                    double cpu_cap_s)
 {
-    const struct change *change = run->plan->change;
-    struct subject *subject = product->opened->subject;
-    bool is_flagged = change_flags_compile(change, product->opened->compile);
+    bool is_flagged = change_flags_compile(change, opened->compile);
     AUTO_FREE char *flags = sentences_join(&change->flags, " "),
                    *removed = sentences_join(&change->remove_flags, "\n");
     struct variant variant = {DEPTH_WHOLE, .flags = is_flagged && flags[0] ? flags : NULL,
                               .removed = is_flagged && removed[0] ? removed : NULL, .form = form,
                               .wants_output = true};
 
-    if (change_edits_for(change, &subject->program, &variant.edits))
-        return subject_ask(subject, variant, product->cpu_cap_s);
+    if (change_edits_for(change, &opened->subject->program, &variant.edits))
+        return subject_ask(opened->subject, variant, cpu_cap_s);
     edits_fini(&variant.edits);
-    doubt(run, group,
-          xformat("%s was compiled with another version of a file that it edits", name_of(product->opened)));
     return NULL;
+}
+
+static struct probe *ask_changed(struct run *run, struct group *group, const struct product *product,
+                                 enum form form)
+{
+    struct probe *probe = recompile_ask_changed(product->opened, run->plan->change, form, product->cpu_cap_s);
+
+    if (!probe)
+        doubt(run, group,
+              xformat("%s was compiled with another version of a file that it edits", name_of(product->opened)));
+    return probe;
 }
 
 static void open_group(struct run *run, struct group *group)
@@ -232,17 +238,6 @@ static void read_object(struct run *run, struct group *group, struct pieces *pie
         doubt(run, group, xformat("%s can't be compared: %s", name_of(opened), err.message));
 }
 
-/* A unity has one place in the link, where its members had several. And in a library, a member's initialisers ran
- * only if something needed that member. */
-static void refuse_initialisers(const struct pieces *before, struct differences *found)
-{
-    VEC_EACH (element, &before->elements) {
-        differences_note_object(found, element->piece->object);
-        differences_name_host(found, NULL);
-        found->first = found->first ? found->first : xstrdup("the static initialisers would run in another order");
-    }
-}
-
 static void compare_group(struct run *run, struct group *group)
 {
     struct pieces before = {0}, after = {0};
@@ -253,9 +248,9 @@ static void compare_group(struct run *run, struct group *group)
         read_object(run, group, &before, group->opened.at[i], group->originals.at[i]);
     VEC_EACH (product, &group->products)
         read_object(run, group, &after, product->opened, product->comparable);
-    if (group->unity)
-        refuse_initialisers(&before, &found);
-    if (!is_doubted(run, group))
+    if (!is_doubted(run, group) && group->unity)
+        compare_merged(&before, &after, &run->moves, unity_initialiser_room(&group->unity->products), &found);
+    else if (!is_doubted(run, group))
         compare_programs(&before, &after, &run->moves, has_host_code ? KERNELS_BY_HOST : KERNELS_BY_NAME, &found);
     VEC_EACH (object, &found.objects)
         VEC_PUSH(&run->results->at[group->first_result].culprits, group->members.at[*object]);
@@ -353,18 +348,10 @@ static bool step(void *data, size_t index)
     return true;
 }
 
-static const struct unity *unity_of(const struct change *change, const struct compile *compile)
-{
-    VEC_EACH (unity, &change->unities)
-        if (compiles_hold(&unity->members, compile))
-            return unity;
-    return NULL;
-}
-
 static void add_to_groups(struct run *run, const struct compile *compile)
 {
     const struct change *change = run->plan->change;
-    const struct unity *unity = unity_of(change, compile);
+    const struct unity *unity = change_find_unity(change, compile);
     struct recompile result = {.compile = compile};
 
     if (unity && compile != unity->members.at[0])

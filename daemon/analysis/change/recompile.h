@@ -35,6 +35,9 @@ void recompiles_run(struct prober *prober, const struct recompile_plan *plan, re
 bool recompile_compares(const struct subject *subject, enum form form);
 /* Starts the compile of the unchanged sources that a comparison will need. `before` is what they cost. */
 struct probe *recompile_ask_original(struct subject *subject, const struct measurement *before, enum form form);
+/* Starts its compile with the change. NULL if it saw another version of an edited file. */
+struct probe *recompile_ask_changed(const struct opened *opened, const struct change *change, enum form form,
+                                    double cpu_cap_s);
 /* Enough for a changed compile to finish in, given what it cost before. */
 double recompile_cpu_cap_s(const struct measurement *before);
 bool recompile_compiled(const struct recompile *recompile);

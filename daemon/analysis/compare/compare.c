@@ -21,7 +21,7 @@ struct comparison {
     VEC(struct pair) open;
     VEC(const struct piece *) lost_initialisers; /* of `before`, where `after` has none at all */
     struct table seen;                           /* the pairs */
-    struct table reached;                        /* the pieces of `before` among them */
+    struct table reached;                        /* the pieces among them */
     struct table later_copies, earlier_copies;   /* each variable's counterpart on the other side */
 };
 
@@ -76,7 +76,8 @@ static void expect_equal(struct comparison *comparison, const struct piece *befo
     if (table_get(&comparison->seen, key, sizeof(key)))
         return;
     table_set(&comparison->seen, key, sizeof(key), comparison);
-    table_set(&comparison->reached, key, sizeof(*key), comparison);
+    table_set(&comparison->reached, &before, sizeof(before), comparison);
+    table_set(&comparison->reached, &after, sizeof(after), comparison);
     VEC_PUSH(&comparison->open, (struct pair){before, after, speaks_for_itself || !user ? before : user});
 }
 
@@ -328,35 +329,107 @@ static size_t count_named(const struct pieces *pieces, const char *prefix)
 }
 
 /* Another initialiser of the file may write to a stream through a function of some other file. */
-static void compare_streams(struct comparison *comparison)
+static void compare_streams(struct comparison *comparison, size_t needed)
 {
     const struct piece *initialiser = next_element(comparison->after, ".init_array", &(size_t){0});
 
-    if (initialiser &&
-        count_named(comparison->after, STREAM_INITIALISER) < count_named(comparison->before, STREAM_INITIALISER))
+    if (initialiser && count_named(comparison->after, STREAM_INITIALISER) < needed)
         note(comparison, named_element(initialiser), "may need the streams that <iostream> sets up");
+}
+
+static struct comparison begin_comparison(const struct pieces *before, const struct pieces *after,
+                                          const line_move_list *moves, struct differences *differences)
+{
+    return (struct comparison){before, after, moves, .differences = differences,
+                               .sets_kernel_attributes = count_named(before, "cudaFuncSet")};
+}
+
+static void end_comparison(struct comparison *comparison)
+{
+    VEC_EACH (function, &comparison->lost_initialisers)
+        if (!initialisers_is_unobserved(*function, &comparison->reached))
+            note_earlier(comparison, *function, "is no longer the same");
+    free(comparison->lost_initialisers.at);
+    free(comparison->open.at);
+    table_fini(&comparison->seen);
+    table_fini(&comparison->reached);
+    table_fini(&comparison->later_copies);
+    table_fini(&comparison->earlier_copies);
 }
 
 void compare_programs(const struct pieces *before, const struct pieces *after, const line_move_list *moves,
                       enum kernel_access access, struct differences *differences)
 {
-    struct comparison comparison = {before, after, moves, .differences = differences,
-                                    .sets_kernel_attributes = count_named(before, "cudaFuncSet")};
+    struct comparison comparison = begin_comparison(before, after, moves, differences);
 
-    compare_streams(&comparison);
+    compare_streams(&comparison, count_named(before, STREAM_INITIALISER));
     compare_elements(&comparison);
     compare_exports(&comparison);
     compare_open_pairs(&comparison);
     if (access == KERNELS_BY_NAME)
         compare_by_name(&comparison);
     compare_open_pairs(&comparison);
-    VEC_EACH (function, &comparison.lost_initialisers)
-        if (!initialisers_is_unobserved(*function, &comparison.reached))
-            note_earlier(&comparison, *function, "is no longer the same");
-    free(comparison.lost_initialisers.at);
-    free(comparison.open.at);
-    table_fini(&comparison.seen);
-    table_fini(&comparison.reached);
-    table_fini(&comparison.later_copies);
-    table_fini(&comparison.earlier_copies);
+    end_comparison(&comparison);
+}
+
+static bool is_observed(const struct comparison *comparison, const struct table_element *element)
+{
+    return !equals(element->section, ".init_array") ||
+           !initialisers_is_unobserved(named_element(element->piece), &comparison->reached);
+}
+
+/* The elements of the first object must be those of the merged one. */
+static void compare_first_elements(struct comparison *comparison)
+{
+    const struct pieces *all = comparison->before;
+    struct pieces first = *all;
+
+    while (first.elements.count && first.elements.at[first.elements.count - 1].piece->object > 0)
+        first.elements.count--;
+    comparison->before = &first;
+    compare_streams(comparison, count_named(all, STREAM_INITIALISER) > 0);
+    compare_elements(comparison);
+    comparison->before = all;
+    compare_open_pairs(comparison);
+}
+
+void compare_merged(const struct pieces *before, const struct pieces *after, const line_move_list *moves,
+                    enum initialiser_room room, struct differences *differences)
+{
+    struct comparison comparison = begin_comparison(before, after, moves, differences);
+    bool keeps_first = false;
+
+    compare_exports(&comparison);
+    compare_open_pairs(&comparison);
+    VEC_EACH (element, &before->elements)
+        keeps_first |= room == ROOM_FOR_FIRST && element->piece->object == 0 && is_observed(&comparison, element);
+    if (keeps_first)
+        compare_first_elements(&comparison);
+    VEC_EACH (element, &before->elements)
+        if ((!keeps_first || element->piece->object > 0) && is_observed(&comparison, element)) {
+            note(&comparison, named_element(element->piece), "would run in another order");
+            differences_note_object(differences, element->piece->object);
+        }
+    VEC_EACH (element, &after->elements)
+        if (!keeps_first && is_observed(&comparison, element))
+            note(&comparison, named_element(element->piece), "is no longer the same");
+    end_comparison(&comparison);
+}
+
+/* Comparing an object with itself finds all that its exports reach. */
+void compare_read_state(const struct pieces *object, struct file_state *state)
+{
+    struct differences none = {0};
+    struct comparison comparison = begin_comparison(object, object, &(line_move_list){0}, &none);
+
+    compare_exports(&comparison);
+    compare_open_pairs(&comparison);
+    VEC_EACH (element, &object->elements)
+        state->has_initialisers |= is_observed(&comparison, element);
+    VEC_EACH (piece, &object->all)
+        if ((*piece)->name && (*piece)->kind == PIECE_VARIABLE && (*piece)->linkage == LINKAGE_LOCAL &&
+            !harmless_to_share(*piece) && table_get(&comparison.reached, piece, sizeof(*piece)))
+            strings_add_owned(&state->variables, demangle_comparable((*piece)->name));
+    end_comparison(&comparison);
+    differences_fini(&none);
 }

@@ -50,10 +50,12 @@ static bool is_list_of_functions(const struct section *section)
     return is_named(section, ".init_array .fini_array .preinit_array .ctors .dtors");
 }
 
-/* The device code and its bookkeeping are read apart, and unwinding tables follow from the code. */
+/* The device code and its bookkeeping are read apart. Unwinding tables follow from the code, and so do the .nvHR
+ * lists, which tell nvlink what the host refers to. */
 static bool is_left_out(const struct section *section)
 {
     return !(section->header.sh_flags & SHF_ALLOC) || is_named(section, ".eh_frame .sframe .note") ||
+           starts_with(section->name, ".nvHR") ||
            among(section->name, ".nv_fatbin .nvFatBinSegment __nv_module_id __nv_relfatbin");
 }
 

@@ -87,7 +87,9 @@ void cut_make_opt_in(struct cut *cut)
 {
     if (cut->macro || !cut->ranges.count)
         return;
-    const char *header = path_base(cut->ranges.at->path);
+    const char *header = equals(cut->ranges.at->path, cut->ranges.at[cut->ranges.count - 1].path)
+                             ? path_base(cut->ranges.at->path)
+                             : "headers";
     cut->macro =
         xformat("%s%.*s_LEAN", isdigit((unsigned char)*header) ? "H" : "", (int)strcspn(header, "."), header);
     for (char *at = cut->macro; *at; at++)

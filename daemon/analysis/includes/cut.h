@@ -23,7 +23,8 @@ void cut_add_cut(struct cut *cut, const struct cut *more);
 bool cut_holds(const struct cut *cut, const char *path, int line);
 /* Appends each of its headers, once. */
 void cut_list_files(const struct cut *cut, struct strings *paths);
-/* Names the macro after its first header, so that the headers stay as they are for every other source. */
+/* Gives it a macro, named after its header if it has only one, so that the headers stay as they are for every other
+ * source. */
 void cut_make_opt_in(struct cut *cut);
 /* Appends the edits of those of its headers that the program has. */
 void cut_edit(const struct cut *cut, const struct program *program, edit_list *edits);

@@ -279,7 +279,8 @@ int why_search(struct prober *prober, const struct job *job, void (*read)(struct
                void *data, struct error *err)
 {
     struct search search = {0};
-    bool is_ready = symptom_init(&search.symptom, "time", NULL, err) == 0 &&
+    bool is_ready = symptom_init(&search.symptom, prober->question->metric ? prober->question->metric : "time",
+                                 NULL, err) == 0 &&
                     subject_init(&search.subject, prober, job, err) == 0;
 
     if (is_ready) {

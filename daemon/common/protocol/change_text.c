@@ -90,7 +90,8 @@ static void add_units(struct change_text *text, const json_t *units, const char 
         }
         if (file)
             VEC_PUSH(&text->steps,
-                     (struct change_step){xformat("Save these lines as %s, and build that in place of %s.",
+                     (struct change_step){xformat("Save these lines as %s, and build that in place of %s. It takes "
+                                                  "the first one's place in the link, and depends on them all.",
                                                   path_below(folder, file), sources),
                                           json_get_bytes(unit, "text")});
     }

@@ -6,3 +6,6 @@
 
 json_t *errand_build_profile(const json_t *task, struct error *err);
 json_t *errand_build_why(const json_t *task, struct error *err);
+
+json_t *errand_build_next_change(const json_t *task, struct error *err);
+json_t *errand_build_check_handover(const json_t *task, struct error *err);

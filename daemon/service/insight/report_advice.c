@@ -33,8 +33,9 @@ static void add_details(struct text *page, const json_t *advice, const char *fol
     const json_t *fix = change_text_choose(advice);
 
     html_add(page, is_first ? "<details open>" : "<details>");
-    html_add(page, "<summary>%s</summary><p>%s</p><p>", json_get_string(advice, "summary"),
-             json_get_string(advice, "explanation"));
+    html_add(page, "<summary>%s</summary><p>%s %s</p><p>", json_get_string(advice, "summary"),
+             json_get_string(advice, "explanation"),
+             json_get_string(advice, "effect") ? json_get_string(advice, "effect") : "");
     JSON_EACH (place, json_object_get(advice, "places"))
         if (place_index < MOST_PLACES)
             html_add(page, "%s<code>%s:%d</code>", place_index ? ", " : "",

@@ -36,6 +36,8 @@ struct errand {
     json_t *unjudged; /* a stored answer whose fixes have no proof, for when searching again fails */
     int wait_status;
     char *folder;
+    json_t *progress; /* its last line of that, or NULL */
+    double started_s; /* on the steady clock */
     struct worker *worker;
     bool begun, cancelled;
     TAILQ_ENTRY(errand) link;
@@ -87,6 +89,7 @@ static void finish(struct errand *errand, json_t *result, const struct error *er
     json_decref(errand->result);
     json_decref(errand->chosen);
     json_decref(errand->unjudged);
+    json_decref(errand->progress);
     free(errand->folder);
     free(errand);
 }
@@ -167,8 +170,12 @@ static void on_worker_done(void *owner, json_t *answer)
 static void on_notification(void *owner, json_t *message)
 {
     struct errand *errand = owner;
-    json_t *params = json_object_get(message, "params");
+    json_t *params = json_object_get(message, "params"), *text = json_object_get(params, "text");
 
+    if (json_string_length(text)) {
+        json_decref(errand->progress);
+        errand->progress = json_incref(text);
+    }
     if (equals(json_get_string(message, "method"), "ran"))
         archive_write(&errand->server->archive, answers_save_runs, json_pack("{s:[O]}", "runs", params), NULL,
                       NULL);
@@ -191,6 +198,7 @@ static void start(struct errand *errand)
         finish(errand, NULL, &err);
         return;
     }
+    errand->started_s = clock_steady_s();
     errand->folder = xformat("%s/%s", server->work_folder, key_new().text);
     worker_send(errand->worker,
                 json_pack("{s:O,s:O?,s:b,s:I,s:o,s:o}", "params", errand->params, "job", errand->job, "background",
@@ -389,6 +397,22 @@ void errands_init(struct server *server)
     for (size_t lane = 0; lane < COUNT(lanes); lane++)
         TAILQ_INIT(&server->errands[lane]);
     server->pruned_at_s = clock_steady_s() - PRUNE_EVERY_S + FIRST_PRUNE_S;
+}
+
+json_t *errands_describe(const struct server *server)
+{
+    json_t *list = json_array();
+
+    for (const struct errand *errand = TAILQ_FIRST(&server->errands[IN_FOREGROUND]); errand;
+         errand = TAILQ_NEXT(errand, link))
+        if (errand->worker)
+            json_array_append_new(
+                list,
+                json_pack("{s:s,s:O?,s:O?,s:o,s:o}", "method", errand->kind->name, "job",
+                          json_object_get(errand->job, "id"), "build", json_object_get(errand->params, "build"),
+                          "for_s", json_of_seconds(clock_steady_s() - errand->started_s), "progress",
+                          errand->progress ? json_incref(errand->progress) : json_string("starting")));
+    return list;
 }
 
 void errands_stop_background(struct server *server)

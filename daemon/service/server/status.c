@@ -66,5 +66,6 @@ void status_report(struct request *request)
         if (changes[i])
             json_array_append_new(mended, json_string(changes[i]));
     json_object_set_new(status, "mended", mended);
+    json_object_set_new(status, "questions", errands_describe(server));
     request_answer(request, status, NULL);
 }

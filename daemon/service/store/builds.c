@@ -91,6 +91,14 @@ json_t *builds_profile_row(struct store *store, const json_t *input, struct erro
     return json_get_string(found, "row") ? json_loads(json_get_string(found, "row"), 0, NULL) : NULL;
 }
 
+/* Only the advice on time is kept. That on memory comes quickly from the cache of probes. */
+static bool is_kept(const json_t *input)
+{
+    json_auto_t *question = json_loads(json_get_string(input, "question"), 0, NULL);
+
+    return !json_get_present(question, "metric") || equals(json_get_string(question, "metric"), "time");
+}
+
 json_t *builds_save_advice(struct store *store, const json_t *input, struct error *err)
 {
     static const char add_answer[] = "INSERT INTO build_answers VALUES (:build_id, :finished_at, :jobs, :cpu_s,"
@@ -103,6 +111,8 @@ json_t *builds_save_advice(struct store *store, const json_t *input, struct erro
     json_auto_t *build = json_pack("{s:O}", "id", json_object_get(answer, "build_id"));
     json_auto_t *known = builds_known_advice(store, build, err);
 
+    if (!is_kept(input))
+        return json_object();
     if (answers_say_less(answer, json_get_present(known, "answer")))
         return json_incref(known);
     json_object_update(values, answer);
@@ -127,8 +137,7 @@ json_t *builds_known_advice(struct store *store, const json_t *input, struct err
 json_t *builds_recall_advice(struct store *store, const json_t *input, struct error *err)
 {
     json_auto_t *build = lookup_build(store, input, err);
-    json_t *found = build ? builds_known_advice(store, build, err) : NULL;
-
+    json_t *found = !build ? NULL : is_kept(input) ? builds_known_advice(store, build, err) : json_object();
     bool has_patch = false;
 
     /* The patch that is printed must be the one that was shown, even if more could still be tried. */

@@ -139,7 +139,7 @@ static double promise(struct advisor *advisor)
     architecture_list all = list_all(advisor);
 
     free(all.at);
-    return all.count > 1 ? advisor_least_s(advisor) : 0;
+    return all.count > 1 ? advisor->least_s : 0;
 }
 
-const struct advice_kind advise_architectures = {"architecture", promise, advise};
+const struct advice_kind advise_architectures = {"architecture", .promise = promise, .advise = advise};

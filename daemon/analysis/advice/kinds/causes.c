@@ -1,4 +1,5 @@
 /* What `why` finds in the costliest files. A cause in a header is counted once, for all the files that share it. */
+#include "advice/hint_pricing.h"
 #include "advice/pace.h"
 #include "base/path.h"
 #include "change/reach.h"
@@ -16,10 +17,12 @@ static bool is_in_kernels(const struct compile *compile)
     return compile_code_s(compile) >= CAUSE_CODE_SHARE * compile_cpu_s(compile);
 }
 
-static bool is_suspect(const struct compile *compile)
+/* Time says little of where memory goes, so for that every large compile is one. */
+static bool is_suspect(const struct advisor *advisor, const struct compile *compile)
 {
-    return own_s(compile) >= LEAST_SUSPECT_S &&
-           (is_in_kernels(compile) || own_s(compile) >= CAUSE_OWN_SHARE * compile_cpu_s(compile));
+    return advisor->is_about_memory ||
+           (own_s(compile) >= LEAST_SUSPECT_S &&
+            (is_in_kernels(compile) || own_s(compile) >= CAUSE_OWN_SHARE * compile_cpu_s(compile)));
 }
 
 /* What isn't in kernels is likelier to be in headers, which are cheaper to try. */
@@ -28,7 +31,7 @@ static double promise(struct advisor *advisor)
     double total_s = 0;
 
     VEC_EACH (compile, &advisor->catalog.compiles)
-        total_s += is_suspect(*compile) ? fmax(compile_code_s(*compile), own_s(*compile) / 4) : 0;
+        total_s += is_suspect(advisor, *compile) ? fmax(compile_code_s(*compile), own_s(*compile) / 4) : 0;
     return total_s;
 }
 
@@ -46,6 +49,7 @@ static const struct finding *best_finding(const struct search *search)
 
 /* What is kept of a search. */
 struct found {
+    fix_runner *rank_fixes; /* or NULL */
     bool has_finding, is_diffuse;
     struct advice advice;
     double share; /* of the compile, that the cause carries */
@@ -53,8 +57,11 @@ struct found {
 
 static void read_search(struct search *search, void *data)
 {
-    const struct finding *finding = best_finding(search);
     struct found *found = data;
+
+    if (found->rank_fixes)
+        json_decref(found->rank_fixes(search));
+    const struct finding *finding = best_finding(search);
 
     found->has_finding = finding;
     found->is_diffuse = !search->causes.count && !search->subject.prober->halted;
@@ -70,9 +77,14 @@ static void read_search(struct search *search, void *data)
         found->advice.change = change_copy(&finding->fixes.at->change);
 }
 
+static const struct hint_pricer *pricer_of(const struct advisor *advisor)
+{
+    return advisor->request ? advisor->request->pricer : NULL;
+}
+
 static struct found search_in(struct advisor *advisor, const struct compile *compile)
 {
-    struct found found = {0};
+    struct found found = {.rank_fixes = pricer_of(advisor) ? pricer_of(advisor)->rank_fixes : NULL};
     struct error err;
     struct job job;
 
@@ -90,7 +102,7 @@ static void count_savings(struct advisor *advisor, struct advice *advice, const 
     advice->savings.count = advice->tried = 0;
     VEC_EACH (recompile, recompiles) {
         bool is_touched =
-            !recompile->same_machine_code || recompile->lost_bytes > 0 || is_suspect(recompile->compile);
+            !recompile->same_machine_code || recompile->lost_bytes > 0 || is_suspect(advisor, recompile->compile);
 
         if (recompile_compiled(recompile) && is_touched &&
             compiles_hold(&advisor->catalog.compiles, recompile->compile))
@@ -111,7 +123,7 @@ static void try_fix(struct advisor *advisor, struct advice *advice, const struct
         VEC_PUSH(&advice->change.flagged, searched);
     reach_of_change(&advisor->catalog, &advice->change, &reach);
     VEC_EACH (compile, &reach.compiles)
-        if (compiles_hold(&advisor->catalog.compiles, *compile) && is_suspect(*compile))
+        if (compiles_hold(&advisor->catalog.compiles, *compile) && is_suspect(advisor, *compile))
             VEC_PUSH(&suspects, *compile);
     advisor_sample(advisor, &suspects, &sample);
     compiles_join(&sample, &(compile_list){&searched, 1, 1});
@@ -120,6 +132,8 @@ static void try_fix(struct advisor *advisor, struct advice *advice, const struct
     advisor_prove(advisor, advice, &all);
     if (change_is_proven(&advice->change))
         count_savings(advisor, advice, &all, &suspects);
+    if (advice->change.proof.level == LEVEL_HINT && pricer_of(advisor))
+        hint_pricing_run(advisor, advice, &all);
 }
 
 /* With nothing to try, the suspects that read the cause's first file are taken to pay the same share. */
@@ -127,14 +141,15 @@ static void estimate(const struct advisor *advisor, struct advice *advice, const
                      double share)
 {
     AUTO_FREE char *path = json_get_bytes(json_array_get(advice->places, 0), "file");
-    struct saving saving = {.compile = searched};
+    struct saving saving = {searched,
+                            .peak_bytes = advisor->is_about_memory ? share * searched->job.measured.peak_bytes : 0};
     AUTO_COMPILES compile_list sharers = {0};
 
     for (int i = 0; i < PHASE_COUNT; i++)
-        saving.phase_s[i] = share * searched->phase_s[i];
+        saving.phase_s[i] = advisor->is_about_memory ? 0 : share * searched->phase_s[i];
     VEC_PUSH(&advice->savings, saving);
     VEC_EACH (reader, catalog_readers(&advisor->catalog, path ? path : ""))
-        if (compiles_hold(&advisor->catalog.compiles, *reader) && is_suspect(*reader))
+        if (compiles_hold(&advisor->catalog.compiles, *reader) && is_suspect(advisor, *reader))
             VEC_PUSH(&sharers, *reader);
     advice_extrapolate(advice, &sharers);
     advice_say(advice, "The saving is what these lines carry; how much of that can go is your choice.");
@@ -154,7 +169,8 @@ static void conclude(struct advisor *advisor, const struct compile *searched, co
     else
         try_fix(advisor, &advice, searched);
     VEC_EACH (saving, &advice.savings) {
-        if (saving_total_s(saving) >= LEAST_FILE_SHARE * compile_cpu_s(saving->compile)) {
+        if (saving_total_s(saving) >= LEAST_FILE_SHARE * compile_cpu_s(saving->compile) ||
+            saving->peak_bytes >= LEAST_FILE_SHARE * saving->compile->job.measured.peak_bytes) {
             VEC_PUSH(&payers, saving->compile);
             VEC_PUSH(explained, saving->compile);
         }
@@ -163,8 +179,9 @@ static void conclude(struct advisor *advisor, const struct compile *searched, co
     if (payers.count > 1)
         advice_say(&advice, "%s all pay for it; the figures above are those of %s.", names,
                    path_base(searched->job.source));
-    advice.summary = xformat("Change %s:%lld, which slows %s", path_base(path ? path : searched->job.source),
-                             (long long)json_get_integer(first, "first"), names);
+    advice.summary = xformat("Change %s:%lld, which %s %s", path_base(path ? path : searched->job.source),
+                             (long long)json_get_integer(first, "first"),
+                             advisor->is_about_memory ? "sets the peak of" : "slows", names);
     advisor_offer(advisor, &advice);
 }
 
@@ -173,7 +190,7 @@ static double unexplained_s(const struct advisor *advisor, const compile_list *e
     double total_s = 0;
 
     VEC_EACH (compile, &advisor->catalog.compiles)
-        total_s += is_suspect(*compile) && !compiles_hold(explained, *compile) ? own_s(*compile) : 0;
+        total_s += is_suspect(advisor, *compile) && !compiles_hold(explained, *compile) ? own_s(*compile) : 0;
     return total_s;
 }
 
@@ -188,10 +205,10 @@ static void advise(struct advisor *advisor)
             if (equals(advice->kind, "include") && saving_total_s(saving) >= own_s(saving->compile) / 2)
                 VEC_PUSH(&explained, saving->compile);
     VEC_EACH (compile, &advisor->catalog.compiles) {
-        if (!is_suspect(*compile) || compiles_hold(&explained, *compile))
+        if (!is_suspect(advisor, *compile) || compiles_hold(&explained, *compile))
             continue;
         AUTO_FREE char *what = xformat("a search in %s", path_base((*compile)->job.source));
-        if (searches++ == MOST_SEARCHES || unexplained_s(advisor, &explained) < advisor_least_s(advisor) ||
+        if (searches++ == MOST_SEARCHES || unexplained_s(advisor, &explained) < advisor->least_s ||
             !advisor_may_spend(advisor, SEARCH_COMPILES * compile_cpu_s(*compile), what))
             return;
         struct found found = search_in(advisor, *compile);
@@ -204,9 +221,10 @@ static void advise(struct advisor *advisor)
         VEC_PUSH(&explained, *compile);
         /* Slow front ends of one build are alike, so after one search in vain the others are passed over. */
         VEC_EACH (other, &advisor->catalog.compiles)
-            if (!found.has_finding && !is_in_kernels(*compile) && !is_in_kernels(*other) && is_suspect(*other))
+            if (!found.has_finding && !is_in_kernels(*compile) && !is_in_kernels(*other) &&
+                is_suspect(advisor, *other))
                 VEC_PUSH(&explained, *other);
     }
 }
 
-const struct advice_kind advise_causes = {"cause", promise, advise};
+const struct advice_kind advise_causes = {"cause", promise, advise, .lowers_peak = true};

@@ -145,7 +145,7 @@ static double promise(struct advisor *advisor)
 {
     struct bound bound = bound_of(advisor);
 
-    return gain_of(&bound, 0) > 0 ? advisor_least_s(advisor) : 0;
+    return gain_of(&bound, 0) > 0 ? advisor->least_s : 0;
 }
 
-const struct advice_kind advise_critical_path = {"critical_path", promise, advise};
+const struct advice_kind advise_critical_path = {"critical_path", .promise = promise, .advise = advise};

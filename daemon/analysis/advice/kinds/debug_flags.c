@@ -85,7 +85,7 @@ static void advise(struct advisor *advisor)
         AUTO_STRINGS struct strings spellings = {0};
 
         list_users(advisor, flag, &users, &spellings);
-        if (compiles_cpu_s(&users) >= 2 * advisor_least_s(advisor))
+        if (compiles_cpu_s(&users) >= 2 * advisor->least_s)
             price(advisor, flag, &users, &spellings);
     }
 }
@@ -101,7 +101,7 @@ static double promise(struct advisor *advisor)
         list_users(advisor, flag, &users, &spellings);
         total_s += flag->usual_share * compiles_cpu_s(&users);
     }
-    return total_s > 0 ? fmax(total_s, advisor_least_s(advisor)) : 0;
+    return total_s > 0 ? fmax(total_s, advisor->least_s) : 0;
 }
 
-const struct advice_kind advise_debug_flags = {"flag", promise, advise};
+const struct advice_kind advise_debug_flags = {"flag", promise, advise, .lowers_peak = true};

@@ -181,7 +181,7 @@ static void prove(struct survey *survey, struct change *change, recompile_list *
         change_fini(change);
         recompiles_fini(recompiles);
         *change = survey_change(survey);
-        if (change_is_empty(change) || all_expected_s(survey) < advisor_least_s(survey->advisor) / 2)
+        if (change_is_empty(change) || all_expected_s(survey) < survey->advisor->least_s / 2)
             return;
         judge_change(&survey->advisor->catalog, change, recompiles);
         if (change_is_proven(change) || judging == MOST_JUDGINGS || prober_is_over(survey->advisor->prober))
@@ -196,18 +196,6 @@ static void prove(struct survey *survey, struct change *change, recompile_list *
         keep_what_fits(survey);
         judging = 0;
     }
-}
-
-/*
- * Headers often save a fifth, which is also what a change in the machine's load does. So of the saving at the
- * present pace, the one at the build's, and the plan's, the middle one counts.
- */
-static double likeliest_pace(struct advisor *advisor, const struct recompile *recompile, double share)
-{
-    double planned = recompile->after.cpu_s / fmax(1e-3, (1 - share) * compile_cpu_s(recompile->compile));
-    double pace = pace_of_machine(advisor);
-
-    return fmax(fmin(1, pace), fmin(fmax(1, pace), planned));
 }
 
 static int by_cost(const void *first, const void *second)
@@ -279,7 +267,8 @@ static void describe(const struct survey *survey, struct advice *advice)
     free(lines.at);
 }
 
-static void try_cut(struct survey *survey)
+/* Returns whether that gave advice. */
+static bool try_cut(struct survey *survey)
 {
     struct advisor *advisor = survey->advisor;
     struct advice advice = advice_new("include", RISK_SAME_CODE, EFFORT_PATCH);
@@ -288,7 +277,7 @@ static void try_cut(struct survey *survey)
     choose_cut(survey);
     choose_reach(survey);
     survey_foresee(survey);
-    if (all_expected_s(survey) >= advisor_least_s(advisor) &&
+    if (all_expected_s(survey) >= advisor->least_s &&
         advisor_may_spend(advisor, keep_what_fits(survey), "fewer headers")) {
         advisor_take_all_time(advisor);
         prove(survey, &advice.change, &recompiles);
@@ -299,11 +288,57 @@ static void try_cut(struct survey *survey)
 
         if (surveyed && surveyed->is_settled && surveyed->share > 0 && recompile_compiled(recompile))
             advice_add_saving(&advice, recompile->compile, &recompile->after,
-                              likeliest_pace(advisor, recompile, surveyed->share));
+                              pace_likeliest(advisor, recompile, surveyed->share));
     }
     advice.is_measured = true;
     describe(survey, &advice);
-    advisor_offer(advisor, &advice);
+    return advisor_offer(advisor, &advice);
+}
+
+/* What the heaviest headers cost, for when they all have to stay. */
+struct burden {
+    struct strings spellings;
+    json_t *places;
+    double cpu_s;
+};
+
+static struct burden weigh_burden(const struct survey *survey)
+{
+    struct burden burden = {.places = json_array()};
+
+    VEC_EACH (surveyed, &survey->all) {
+        if (surveyed->heaviest.cpu_s < LEAST_FILE_SHARE * compile_cpu_s(surveyed->compile))
+            continue;
+        burden.cpu_s += surveyed->heaviest.cpu_s;
+        strings_add_new(&burden.spellings, surveyed->heaviest.spelling);
+        json_array_append(burden.places, surveyed->heaviest.place);
+    }
+    return burden;
+}
+
+static void leave_burden(struct advisor *advisor, const struct burden *burden, const char *reason)
+{
+    AUTO_FREE char *names = sentences_list(&burden->spellings), *summary = xformat("Do without %s", names);
+
+    advisor_leave(advisor,
+                  (struct left_saving){"include", summary, reason, burden->cpu_s, .places = burden->places});
+}
+
+static void try_survey(struct survey *survey)
+{
+    struct advisor *advisor = survey->advisor;
+
+    survey_propose(survey);
+    struct burden burden = weigh_burden(survey);
+    double most_s = fmax(proposed_s(survey, ALL_CODE), proposed_s(survey, USED_CODE));
+    size_t known = advisor->notes.count;
+    if ((most_s < advisor->least_s || !try_cut(survey)) && !advisor->left_something)
+        leave_burden(advisor, &burden,
+                     advisor->notes.count > known
+                         ? "the files are other programs without them, as the notes say"
+                         : "the files use what those headers define, and narrower ones would save too little");
+    strings_fini(&burden.spellings);
+    json_decref(burden.places);
 }
 
 static void advise(struct advisor *advisor)
@@ -321,12 +356,9 @@ static void advise(struct advisor *advisor)
         VEC_PUSH(&survey.all, (struct surveyed){.compile = *compile});
         cpu_s += compile_cpu_s(*compile);
     }
-    if (survey.all.count && advisor_may_spend(advisor, SURVEY_SHARE * cpu_s, "fewer headers")) {
-        survey_propose(&survey);
-        if (fmax(proposed_s(&survey, ALL_CODE), proposed_s(&survey, USED_CODE)) >= advisor_least_s(advisor))
-            try_cut(&survey);
-    }
+    if (survey.all.count && advisor_may_spend(advisor, SURVEY_SHARE * cpu_s, "fewer headers"))
+        try_survey(&survey);
     survey_fini(&survey);
 }
 
-const struct advice_kind advise_headers = {"include", promise, advise};
+const struct advice_kind advise_headers = {"include", promise, advise, .is_certain = true, .lowers_peak = true};

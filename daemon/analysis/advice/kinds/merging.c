@@ -1,41 +1,52 @@
 /* Files that each pay for the same headers, or the same empty compile, and could be compiled as one. */
-#include "advice/merge_blockers.h"
+#include "advice/merge_plan.h"
 #include "advice/merge_units.h"
 #include "advice/pace.h"
 #include "base/path.h"
 #include "change/judge.h"
 #include "nvcc/diagnostics.h"
+#include "source/conditionals.h"
 
 #include <math.h>
 
 struct merging {
     struct advisor *advisor;
-    merge_plan open;          /* yet to be tried */
-    struct change change;     /* the units that have passed */
-    char *first_doubt;        /* or NULL */
+    struct merge_planner planner;
+    merge_plan open;      /* yet to be tried */
+    struct change change; /* the units that have passed */
+
     struct strings unguarded; /* headers that a unit read twice */
 };
 
-static double expected_saving_s(const compile_list *members)
+static void list_candidates(struct advisor *advisor, compile_list *candidates)
 {
-    double total_s = 0, most_s = 0;
-
-    VEC_EACH (member, members) {
-        total_s += (*member)->shared_s;
-        most_s = fmax(most_s, (*member)->shared_s);
-    }
-    return total_s - most_s;
+    VEC_EACH (compile, &advisor->catalog.compiles)
+        if (merge_plan_is_candidate(&advisor->catalog, *compile))
+            VEC_PUSH(candidates, *compile);
 }
 
-static double promise(struct advisor *advisor)
+static double plan_saving_s(const merge_plan *plan)
 {
-    merge_plan plan = {0};
     double total_s = 0;
 
-    merge_units_plan(&advisor->catalog, &advisor->catalog.compiles, &plan);
-    VEC_EACH (members, &plan)
-        total_s += expected_saving_s(members);
-    merge_units_fini(&plan);
+    VEC_EACH (members, plan)
+        total_s += merge_plan_saving_s(members);
+    return total_s;
+}
+
+/* Where nothing can be merged, it takes no time to say why. */
+static double promise(struct advisor *advisor)
+{
+    struct merge_planner planner = {.advisor = advisor};
+    AUTO_COMPILES compile_list candidates = {0};
+    merge_plan plan = {0};
+
+    list_candidates(advisor, &candidates);
+    merge_plan_add(&planner, &candidates, &plan);
+    merge_plan_fill_cores(&planner, &plan);
+    double total_s = fmax(plan_saving_s(&plan), fmin(merge_plan_saving_s(&candidates), advisor->least_s));
+    merge_plan_fini(&plan);
+    merge_planner_fini(&planner);
     return total_s;
 }
 
@@ -56,9 +67,9 @@ static bool find_failing(struct merging *merging, const compile_list *members, c
         AUTO_COMPILES compile_list readers = {0};
 
         if (path)
-            merge_blockers_list_readers(catalog, members, path, &readers);
+            merge_units_list_readers(catalog, members, path, &readers);
         size_t spared = readers.count > 1;
-        if (spared && !strings_contain(&merging->unguarded, path) && merge_blockers_lacks_guard(catalog, path))
+        if (spared && !strings_contain(&merging->unguarded, path) && merge_units_lacks_guard(catalog, path))
             strings_add(&merging->unguarded, path);
         compiles_join(failing, &(compile_list){readers.at + spared, readers.count - spared, 0});
     }
@@ -69,12 +80,11 @@ static bool find_failing(struct merging *merging, const compile_list *members, c
 static void plan_again(struct merging *merging, const compile_list *members, const struct recompile *refused)
 {
     AUTO_COMPILES compile_list culprits = {0}, rest = {0};
-    struct catalog *catalog = &merging->advisor->catalog;
 
     compiles_join(&culprits, &refused->culprits);
     if (refused->after.result == RESULT_FAILED &&
         find_failing(merging, members, refused->after.messages, &culprits)) {
-        merge_units_plan(catalog, members, &merging->open);
+        merge_plan_add(&merging->planner, members, &merging->open);
         return;
     }
     if (!culprits.count)
@@ -82,11 +92,11 @@ static void plan_again(struct merging *merging, const compile_list *members, con
     VEC_EACH (member, members)
         if (!compiles_hold(&culprits, *member))
             VEC_PUSH(&rest, *member);
-    merge_units_plan(catalog, &rest, &merging->open);
+    merge_plan_add(&merging->planner, &rest, &merging->open);
     /* Those that clashed with the rest may still suit each other. */
     if (rest.count)
-        merge_units_plan(catalog, &culprits, &merging->open);
-    merging->first_doubt = merging->first_doubt ? merging->first_doubt : xstrdup(refused->doubt);
+        merge_plan_add(&merging->planner, &culprits, &merging->open);
+    merge_plan_note_obstacle(&merging->planner, xstrdup(refused->doubt));
 }
 
 static void try_round(struct merging *merging)
@@ -100,8 +110,8 @@ static void try_round(struct merging *merging)
         VEC_PUSH(&tried.unities, merge_units_write(&advisor->catalog, members));
         VEC_PUSH(&leaders, members->at[0]);
     }
-    merge_units_fini(&merging->open);
-    free(merge_blockers_remove(&advisor->catalog, &merging->unguarded, &tried));
+    merge_plan_fini(&merging->open);
+    free(merge_units_prepare(&advisor->catalog, &merging->unguarded, &tried));
     recompiles_run(advisor->prober,
                    &(struct recompile_plan){"compiling files as one", &tried, &leaders, judge_form(&tried),
                                             .differences = &tried.proof.differences},
@@ -115,7 +125,7 @@ static void try_round(struct merging *merging)
         } else if (recompile->after.result != RESULT_UNKNOWN || recompile->culprits.count) {
             plan_again(merging, &tried.unities.at[i].members, recompile);
         } else if (!advisor->prober->halted) {
-            advisor_note(advisor, "Some files weren't compiled as one, because %s.", recompile->doubt);
+            merge_plan_note_obstacle(&merging->planner, xstrdup(recompile->doubt));
         } else {
             advisor_postpone(advisor, "compiling several files as one");
         }
@@ -124,7 +134,7 @@ static void try_round(struct merging *merging)
 
 static int by_expected_saving(const void *first, const void *second)
 {
-    double ahead = expected_saving_s(second) - expected_saving_s(first);
+    double ahead = merge_plan_saving_s(second) - merge_plan_saving_s(first);
 
     return (ahead > 0) - (ahead < 0);
 }
@@ -138,7 +148,7 @@ static double keep_what_fits(struct merging *merging)
     VEC_SORT(&merging->open, by_expected_saving);
     VEC_EACH (members, &merging->open) {
         double more_s =
-            judge_cost_s(&merging->change, members, 1 - expected_saving_s(members) / compiles_cpu_s(members));
+            judge_cost_s(&merging->change, members, 1 - merge_plan_saving_s(members) / compiles_cpu_s(members));
 
         if (!kept || prober_has_time_for(merging->advisor->prober, cpu_s + more_s, (kept + 1) * members->count)) {
             cpu_s += more_s;
@@ -164,13 +174,21 @@ static void add_savings(struct advice *advice, const compile_list *members, cons
         for (int i = 0; i < PHASE_COUNT; i++)
             before_s[i] += (*member)->phase_s[i];
     VEC_EACH (member, members) {
-        struct saving saving = {.compile = *member};
+        struct saving saving = {*member, .peak_bytes = (*member)->job.measured.peak_bytes - after->peak_bytes};
 
         for (int i = 0; i < PHASE_COUNT; i++)
             saving.phase_s[i] = before_s[i] > 0 ? (*member)->phase_s[i] * (1 - after_s[i] / pace / before_s[i]) : 0;
         VEC_PUSH(&advice->savings, saving);
         advice->tried++;
     }
+}
+
+static bool has_conditional_code(const struct source *source)
+{
+    for (int at = 0; source->branches.count && at < source->code_count; at = token_after(source, at))
+        if (conditionals_around(source, token_at(source, at)->line))
+            return true;
+    return false;
 }
 
 static void describe(struct advisor *advisor, struct advice *advice, double longest_s)
@@ -189,15 +207,18 @@ static void describe(struct advisor *advisor, struct advice *advice, double long
                                  : xformat("Compile %zu files as %zu", members.count, count);
     advice_say(
         advice,
-        "%s spend most of their %s before they reach their own code, in nvcc's start and in the same headers. "
+        "%s spend much of their %s before they reach their own code, in nvcc's start and in the same headers. "
         "Merged, they pay for that %s, and take %s.",
         names, units_duration(compiles_cpu_s(&members)).text, count == 1 ? "once" : "once in each file",
         units_duration(compiles_cpu_s(&members) - advice_alone_s(advice)).text);
     change_warn(&advice->change,
-                "An edit to one part must then recompile its whole unit, so the build has to track includes, as "
-                "with -MD. The longest of these "
-                "compiles goes from %s to %s.",
+                "An edit to one part must then recompile its whole unit, and the longest of these compiles goes "
+                "from %s to %s.",
                 units_duration(longest_before_s).text, units_duration(longest_s).text);
+    VEC_EACH (member, &members)
+        if (has_conditional_code(catalog_source(&advisor->catalog, (*member)->job.source)))
+            change_warn(&advice->change,
+                        "Some of the files have code under an #if, so build your other configurations once too.");
 }
 
 /* The compiles are in the cache by now, so what the judge adds is the links. */
@@ -209,7 +230,7 @@ static void conclude(struct merging *merging)
     double longest_s = 0;
 
     advice.change = merging->change;
-    AUTO_FREE char *unblocking = merge_blockers_remove(&advisor->catalog, &merging->unguarded, &advice.change);
+    AUTO_FREE char *unblocking = merge_units_prepare(&advisor->catalog, &merging->unguarded, &advice.change);
     judge_change(&advisor->catalog, &advice.change, &recompiles);
     /* The units come first, and then the other files that read an edited header. */
     for (size_t i = 0; i < recompiles.count && i < advice.change.unities.count; i++) {
@@ -226,24 +247,73 @@ static void conclude(struct merging *merging)
     advisor_offer(advisor, &advice);
 }
 
+/* What each file keeps to itself may rule out some of the units, so they are planned again once that is known. */
+static void try_units(struct merging *merging)
+{
+    AUTO_COMPILES compile_list chosen = {0};
+
+    VEC_EACH (members, &merging->open)
+        VEC_EACH (member, members)
+            VEC_PUSH(&chosen, *member);
+    merge_plan_fini(&merging->open);
+    merge_states_read(&merging->planner.states, merging->advisor, &chosen);
+    merge_plan_add(&merging->planner, &chosen, &merging->open);
+    merge_plan_fill_cores(&merging->planner, &merging->open);
+    if (plan_saving_s(&merging->open) < merging->advisor->least_s)
+        return;
+    for (int round = 0; round < MOST_MERGE_ROUNDS && merging->open.count; round++)
+        try_round(merging);
+}
+
+static const char *explain_strangers(const struct catalog *catalog, const compile_list *strangers)
+{
+    AUTO_FREE char *first = catalog_destination(catalog, strangers->at[0]),
+                   *second = catalog_destination(catalog, strangers->at[1]);
+
+    if (!first || !second)
+        return "no link is known that takes their objects. Build under `ptxwatch exec`, up to the link";
+    return equals(first, second) ? "their commands have different options"
+                                 : "they go into different programs or libraries";
+}
+
+static void leave_the_rest(struct merging *merging, const compile_list *candidates)
+{
+    struct advisor *advisor = merging->advisor;
+    AUTO_COMPILES compile_list rest = {0};
+    const char *obstacle = merging->planner.obstacle;
+
+    VEC_EACH (compile, candidates)
+        if (!change_find_unity(&merging->change, *compile))
+            VEC_PUSH(&rest, *compile);
+    if (!rest.count || (rest.count < 2 && !obstacle) || advisor->left_something)
+        return;
+    AUTO_FREE char *names = compiles_name(&rest),
+                   *summary = xformat(rest.count > 1 ? "Compile %s as one" : "Compile %s with other files", names);
+    advisor_leave(advisor, (struct left_saving){"merge", summary,
+                                                obstacle ? obstacle : explain_strangers(&advisor->catalog, &rest),
+                                                rest.count > 1 ? merge_plan_saving_s(&rest) : rest.at[0]->shared_s,
+                                                .compiles = &rest});
+}
+
 static void advise(struct advisor *advisor)
 {
-    struct merging merging = {advisor, .change.claim = LEVEL_SAME_PROGRAM};
+    struct merging merging = {advisor, .planner.advisor = advisor, .change.claim = LEVEL_SAME_PROGRAM};
+    AUTO_COMPILES compile_list candidates = {0};
 
-    merge_units_plan(&advisor->catalog, &advisor->catalog.compiles, &merging.open);
-    if (advisor_may_spend(advisor, keep_what_fits(&merging), "compiling several files as one")) {
+    list_candidates(advisor, &candidates);
+    merge_plan_add(&merging.planner, &candidates, &merging.open);
+    merge_plan_fill_cores(&merging.planner, &merging.open);
+    if (plan_saving_s(&merging.open) >= advisor->least_s &&
+        advisor_may_spend(advisor, keep_what_fits(&merging), "compiling several files as one")) {
         advisor_take_all_time(advisor);
-        pace_of_machine(advisor);
-        for (int round = 0; round < MOST_MERGE_ROUNDS && merging.open.count; round++)
-            try_round(&merging);
+        try_units(&merging);
     }
-    if (merging.first_doubt)
-        advisor_note(advisor, "Some files can't be compiled as one: %s.", merging.first_doubt);
+    leave_the_rest(&merging, &candidates);
     if (merging.change.unities.count)
         conclude(&merging);
-    merge_units_fini(&merging.open);
-    free(merging.first_doubt);
+    merge_plan_fini(&merging.open);
+    merge_planner_fini(&merging.planner);
     strings_fini(&merging.unguarded);
 }
 
-const struct advice_kind advise_merging = {"merge", promise, advise};
+const struct advice_kind advise_merging = {"merge", promise, advise, .is_certain = true};

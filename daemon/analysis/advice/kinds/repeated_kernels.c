@@ -268,11 +268,11 @@ static void advise(struct advisor *advisor)
     repeat_list repeats = list_repeats(advisor);
 
     for (size_t i = 0; i < repeats.count && i < MOST_REPEATS; i++)
-        if (repeats.at[i].expected_s >= advisor_least_s(advisor) &&
+        if (repeats.at[i].expected_s >= advisor->least_s &&
             advisor_may_spend(advisor, compile_cpu_s(repeats.at[i].compiles.at[0]),
                               "compiling repeated kernels once"))
             advise_one(advisor, &repeats.at[i]);
     free_repeats(&repeats);
 }
 
-const struct advice_kind advise_repeated_kernels = {"repeated_kernel", promise, advise};
+const struct advice_kind advise_repeated_kernels = {"repeated_kernel", .promise = promise, .advise = advise};

@@ -5,26 +5,9 @@
 #include "search/origin.h"
 #include "search/regions.h"
 #include "search/strategy.h"
+#include "source/library_switches.h"
 
 #include <string.h>
-
-/* The macros by which libraries let their users ask for less code. */
-static const struct library_switch {
-    const char *definition;
-    const char *headers; /* one of these has a part in the code */
-    const char *effect;
-    const char *check_first; /* NULL for one that only keeps loops rolled */
-} switches[] = {
-    {"#define CCCL_AVOID_SORT_UNROLL", "thread_sort.cuh block_merge_sort.cuh",
-     "CCCL_AVOID_SORT_UNROLL tells CUB to keep the loops of its sorts rolled.", NULL},
-    {"#define THRUST_FORCE_64_BIT_OFFSET_TYPE", "thrust/",
-     "Thrust builds each kernel for 32-bit and for 64-bit sizes; THRUST_FORCE_64_BIT_OFFSET_TYPE keeps the second "
-     "alone.",
-     "Small inputs then run other kernels, with 64-bit offsets. Check their speed, and that every file of the "
-     "program which uses Thrust gets the same definition."},
-    {"#define EIGEN_UNROLLING_LIMIT 0", "Eigen/", "EIGEN_UNROLLING_LIMIT tells Eigen to keep its loops rolled.",
-     NULL},
-};
 
 enum { MOST_TWINS = 2 };
 
@@ -41,6 +24,8 @@ static void free_plan(void *data)
 
 static bool applies(const struct library_switch *entry, const struct plan *plan)
 {
+    if (entry->effect != SWITCH_SHRINKS_CODE)
+        return false;
     if (equals(entry->headers, "thrust/"))
         return plan->row && plan->row->count > 1 && starts_with(plan->row->name, "thrust::");
     VEC_EACH (path, &plan->expansion.headers)
@@ -51,19 +36,23 @@ static bool applies(const struct library_switch *entry, const struct plan *plan)
 
 static struct variant switched(const struct search *search, const struct library_switch *entry)
 {
+    AUTO_TEXT struct text line = {0};
     struct variant variant = {0};
 
+    text_puts(&line, "#define ");
+    text_add_replacing(&line, entry->definitions, "=", " ");
     edits_add_line(&variant.edits, search->subject.main_source, unit_first_include_line(&search->evidence.unit),
-                   entry->definition);
+                   line.data);
     return variant;
 }
 
 static void ask_for_switches(struct trial *trial, const struct plan *plan, struct probe **probes)
 {
-    for (size_t i = 0; i < COUNT(switches); i++)
-        probes[i] = applies(&switches[i], plan) ? trial_try_variant(trial, switched(trial->search, &switches[i]),
-                                                                    search_helps(trial->search))
-                                                : NULL;
+    for (size_t i = 0; i < LIBRARY_SWITCH_COUNT; i++)
+        probes[i] = applies(&library_switches[i], plan)
+                        ? trial_try_variant(trial, switched(trial->search, &library_switches[i]),
+                                            search_helps(trial->search))
+                        : NULL;
 }
 
 static void propose_best_switch(struct trial *trial, struct finding *finding, struct probe *const *probes)
@@ -71,10 +60,10 @@ static void propose_best_switch(struct trial *trial, struct finding *finding, st
     double threshold = search_helps(trial->search);
     const struct library_switch *best = NULL;
 
-    for (size_t i = 0; i < COUNT(switches); i++) {
+    for (size_t i = 0; i < LIBRARY_SWITCH_COUNT; i++) {
         if (probes[i] && trial_is_cured(trial, probes[i], threshold)) {
             threshold = trial_cost(trial, probes[i]);
-            best = &switches[i];
+            best = &library_switches[i];
         }
     }
     if (best) {
@@ -83,7 +72,7 @@ static void propose_best_switch(struct trial *trial, struct finding *finding, st
         if (best->check_first)
             change_ask_to_check(&change, "%s", best->check_first);
         fix_propose(trial, finding, change);
-        finding_say(finding, "%s", best->effect);
+        finding_say(finding, "%s", best->explanation);
     }
 }
 
@@ -104,7 +93,7 @@ static void run_call(struct trial *trial, void *data)
     const struct search *search = trial->search;
     const struct expansion *expansion = &plan->expansion;
     struct site call = regions_site(expansion->call, expansion->call);
-    struct probe *without = trial_try(trial, &call, 1, search_works(search)), *probes[COUNT(switches)];
+    struct probe *without = trial_try(trial, &call, 1, search_works(search)), *probes[LIBRARY_SWITCH_COUNT];
 
     ask_for_switches(trial, plan, probes);
     /* Not every statement can be taken out; then the PTX is the evidence. */
@@ -211,7 +200,7 @@ static void run_kernels(struct trial *trial, void *data)
     const struct part *costliest = row->parts.at;
     const struct row *calls[MOST_TWINS];
     size_t count;
-    struct probe *probes[COUNT(switches)];
+    struct probe *probes[LIBRARY_SWITCH_COUNT];
 
     ask_for_switches(trial, plan, probes);
     struct finding *finding = trial_add(trial, "library", choose_calls(trial->search, calls, &count));

@@ -1,0 +1,10 @@
+/* The lists of sources that a CMakeLists.txt gives to its targets. */
+#pragma once
+
+#include "base/text.h"
+
+/*
+ * Puts `new` in the place of the sources, whose paths are absolute, if one command gives them all to a target and
+ * no other such command names the first. Returns whether it did. `folder` is the file's own.
+ */
+bool cmake_list_swap(struct text *list, const char *folder, const struct strings *sources, const char *new);
