@@ -11,6 +11,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define ID(name) CUPTI_DRIVER_TRACE_CBID_##name
 #define PARAMS(name) ((const name##_params *)data->functionParams)
@@ -33,6 +34,7 @@ static _Thread_local bool is_paused_here;
 static struct tally by_handle;
 static atomic_bool handles_are_stale;
 static uint64_t launches_to_skip;
+static bool wants_only_names;
 /* Streams that are being recorded into a graph. Waiting for the GPU meanwhile would spoil it. */
 static int open_graphs;
 
@@ -68,16 +70,34 @@ static CUresult result_of(const CUpti_CallbackData *data)
     return *(const CUresult *)data->functionReturnValue;
 }
 
+/* The caller holds `launching`. */
+static struct tally_entry *enter_kernel(CUfunction handle)
+{
+    if (handles_are_stale && atomic_exchange(&handles_are_stale, false))
+        tally_clear(&by_handle);
+    return handle ? tally_enter(&by_handle, (uintptr_t)handle) : NULL;
+}
+
+/* Times are reported at exit, which a killed process never reaches, and nor does a worker of Python's. */
+static void name_at_first_launch(CUfunction handle, const char *symbol)
+{
+    pthread_mutex_lock(&launching);
+    struct tally_entry *kernel = enter_kernel(handle);
+    if (kernel && symbol && !kernel->launches++)
+        wire_send_parts(WIRE_KERNEL_TIME, 0, &(struct wire_kernel_time){0}, sizeof(struct wire_kernel_time), symbol,
+                        strlen(symbol));
+    pthread_mutex_unlock(&launching);
+}
+
 static void on_launch(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
-    if (data->callbackSite == CUPTI_API_ENTER && !is_paused_here) {
+    if (data->callbackSite == CUPTI_API_ENTER && wants_only_names) {
+        name_at_first_launch(read_call(id, data).handle, data->symbolName);
+    } else if (data->callbackSite == CUPTI_API_ENTER && !is_paused_here) {
         struct call call = read_call(id, data);
 
         pthread_mutex_lock(&launching);
-        if (handles_are_stale && atomic_exchange(&handles_are_stale, false))
-            tally_clear(&by_handle);
-        struct tally_entry *kernel =
-            open_graphs || !call.handle ? NULL : tally_enter(&by_handle, (uintptr_t)call.handle);
+        struct tally_entry *kernel = open_graphs ? NULL : enter_kernel(call.handle);
         enum pause_result result =
             kernel && kernel->launches == launches_to_skip ? pause_before(&call) : PAUSE_OVER;
         if (kernel && result != PAUSE_IN_GRAPH)
@@ -184,7 +204,7 @@ static void on_module(CUpti_CallbackId id, const CUpti_ResourceData *data)
 
     if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
         handles_are_stale = true; /* Another kernel may get a handle that we have seen. */
-    else if (module && module->pCubin)
+    else if (module && module->pCubin && !wants_only_names)
         wire_send(WIRE_CODE, 0, module->pCubin, module->cubinSize);
 }
 
@@ -220,15 +240,17 @@ __attribute__((visibility("default"))) int InitializeInjection(void);
 int InitializeInjection(void)
 {
     static atomic_flag has_run = ATOMIC_FLAG_INIT;
-    const char *skip = getenv(WIRE_SKIP_VARIABLE);
+    const char *skip = getenv(WIRE_SKIP_VARIABLE), *names = getenv(WIRE_NAMES_VARIABLE);
     CUpti_SubscriberHandle subscriber;
 
     if (atomic_flag_test_and_set(&has_run) || !wire_open() || !nvidia_subscribe(on_callback, &subscriber))
         return 1;
     launches_to_skip = skip ? strtoull(skip, NULL, 10) : 0;
+    wants_only_names = names && names[0] == '1';
     for (size_t i = 0; i < sizeof(handlers) / sizeof(*handlers); i++)
         for (const CUpti_CallbackId *id = handlers[i].ids; *id; id++)
-            nvidia.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, *id);
+            nvidia.cuptiEnableCallback(!wants_only_names || handlers[i].handle == on_launch, subscriber,
+                                       CUPTI_CB_DOMAIN_DRIVER_API, *id);
     nvidia.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
     nvidia.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING);
     times_start();

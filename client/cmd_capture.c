@@ -85,8 +85,10 @@ static int read_plan(const struct invocation *invocation, json_t *plan, struct e
     JSON_EACH (name, json_object_get(invocation->options, "kernel"))
         if (!json_string_length(name))
             return error_set(err, -EINVAL, "--kernel takes a name");
-    add_path(invocation, "output", plan);
-    json_object_set(plan, "file", json_object_get(plan, "output"));
+    const char *file_option = json_object_get(invocation->options, "used") ? "used" : "output";
+    add_path(invocation, file_option, plan);
+    json_object_set(plan, "file", json_object_get(plan, file_option));
+    json_object_set_new(plan, "used", json_boolean(equals(file_option, "used")));
     json_object_set(plan, "kernels", json_object_get(invocation->options, "kernel"));
     return json_object_set_new(plan, "max_bytes", json_integer(bytes));
 }
@@ -106,6 +108,7 @@ static const char *inject(const json_t *plan, const char *socket_name)
     setenv(INJECTION_VARIABLE, library, 1);
     setenv(WIRE_SOCKET_VARIABLE, socket_name, 1);
     setenv(WIRE_SKIP_VARIABLE, skip, 1);
+    setenv(WIRE_NAMES_VARIABLE, json_get_bool(plan, "used") ? "1" : "0", 1);
     name_cupti();
     return NULL;
 }
@@ -147,7 +150,11 @@ static void render(const json_t *answer)
         if (file && json_get_string(kernel, "reason") && shown++ < MOST_ROWS)
             terminal_complain("%s was not captured: %s", render_name(kernel, "name"),
                               render_text(kernel, "reason"));
-    if (file)
+    if (json_get_present(answer, "listed"))
+        terminal_complain("%s lists %s kernel%s, %s of them new; `ptxwatch why --used` reads it", file,
+                          render_count(answer, "listed").text, plural(json_get_integer(answer, "listed")),
+                          render_count(answer, "added").text);
+    else if (file)
         terminal_complain("captured %zu kernel%s (*) in %s, %s. It holds the program's data and code; share it as "
                           "you would those.",
                           captured, plural((long long)captured), file, render_size(answer, "bytes").text);
@@ -169,22 +176,29 @@ static int record(const struct invocation *invocation, json_t *plan, struct chan
     if (obstacle && json_get_bool(answer, "has_gpu"))
         json_set_string(answer, "reason", obstacle);
     (invocation->json ? print_json : render)(answer);
-    if (json_get_present(answer, "file"))
+    if (json_get_present(answer, "file") && !json_get_present(answer, "reason"))
         return 0;
-    terminal_complain("nothing was captured: %s", render_text(answer, "reason"));
+    terminal_complain("%s: %s",
+                      json_get_present(answer, "file") ? "the list lacks the kernels of one of the processes"
+                                                       : "nothing was captured",
+                      render_text(answer, "reason"));
     return json_get_bool(answer, "has_gpu") ? EXIT_FAILED : EXIT_NO_GPU;
 }
 
 static int run(const struct invocation *invocation)
 {
-    json_auto_t *plan = json_object();
+    const json_t *used = json_object_get(invocation->options, "used");
+    json_auto_t *plan = json_object(), *launch_options = json_object();
     struct channel recorder = {.fd = -1};
     struct error err;
     int wait_status = 0;
 
     if (!invocation->command || !invocation->command[0] ||
-        !json_string_length(json_object_get(invocation->options, "output")))
+        !json_string_length(used ? used : json_object_get(invocation->options, "output")))
         return misuse("capture", "name a file and the program, as in `ptxwatch capture -o app.launch -- ./app`");
+    json_copy_keys(launch_options, invocation->options, "output kernel skip top max-size");
+    if (used && json_object_size(launch_options))
+        return misuse("capture", "--used lists all kernels and saves no launch, so it takes no other option");
     pid_t pid = read_plan(invocation, plan, &err) < 0 ? -1 : start_recorder(&recorder, &err);
     if (pid < 0)
         return refuse(&err);
@@ -196,15 +210,18 @@ static int run(const struct invocation *invocation)
 
 const struct cli_command cmd_capture = {
     .name = "capture",
-    .synopsis = "[--kernel NAME]... [--skip N] [--top N] [--max-size SIZE] -o FILE -- PROGRAM ARG...",
+    .synopsis =
+        "[--kernel NAME]... [--skip N] [--top N] [--max-size SIZE] (-o FILE | --used FILE) -- PROGRAM ARG...",
     .summary = "run a program, and save its kernels' launches for `run`, `tune` and `why --verify`",
     .help =
         "  -o, --output FILE  where to save them; it will hold the program's data\n"
         "  --kernel NAME    a kernel's name or a part of it, with all its instantiations (default: the costliest)\n"
         "  --skip N         let the first N launches of each kernel pass, and take the next\n"
         "  --top N          keep the N costliest (default: up to 10, until they make 90% of the GPU's time)\n"
-        "  --max-size SIZE  the most memory that a launch may reach, and that the file grows to (default: 4G)\n",
+        "  --max-size SIZE  the most memory that a launch may reach, and that the file grows to (default: 4G)\n"
+        "  --used FILE      save no launch, and add every kernel that runs to this list, for `why --used`\n",
     .options = (const struct option_spec[]){{"output", OPTION_VALUE},
+                                            {"used", OPTION_VALUE},
                                             {"kernel", OPTION_VALUES},
                                             {"skip", OPTION_VALUE},
                                             {"top", OPTION_VALUE},

@@ -1,6 +1,7 @@
 #include "ask.h"
 #include "render_profile.h"
 #include "slurm_options.h"
+#include "used_option.h"
 #include "whole_build.h"
 
 static int write_page(json_t *profile, const json_t *path)
@@ -26,7 +27,8 @@ static int run(const struct invocation *invocation)
         return sum && page ? write_page(sum, page) : status;
     }
     add_subject(invocation, params);
-    if (add_duration(invocation, "budget", params, "budget_s", &err) < 0)
+    if (add_duration(invocation, "budget", params, "budget_s", &err) < 0 ||
+        used_option_add(invocation, params, &err) < 0)
         return refuse(&err);
     json_auto_t *profile = ask_daemon("profile", json_incref(params), &status);
     if (!invocation->json)
@@ -38,16 +40,17 @@ static int run(const struct invocation *invocation)
 
 const struct cli_command cmd_profile = {
     .name = "profile",
-    .synopsis = "[--budget DUR] [-o FILE.html] [JOB | --build BUILD | -- COMMAND ARG...]",
+    .synopsis = "[--budget DUR] [--used FILE]... [-o FILE.html] [JOB | --build BUILD | -- COMMAND ARG...]",
     .summary = "tell where a compile's or a build's time goes, by your includes, templates and kernels",
     .help = "  JOB              an id, `last`, or a source: its newest job, or else its entry in\n"
             "                   compile_commands.json (default: the newest job, or the worst one of its "
             "build)\n" BUILD_HELP
             "  --budget DUR     give what is known after this long (default: 10m); so does Ctrl-C\n"
-            "  -o, --output FILE  also write a page with a flame graph\n" PROBE_HELP SLURM_HELP,
+            "  -o, --output FILE  also write a page with a flame graph\n" USED_HELP PROBE_HELP SLURM_HELP,
     .options = (const struct option_spec[]){{"build", OPTION_VALUE},
                                             {"budget", OPTION_VALUE},
                                             {"output", OPTION_VALUE},
+                                            {"used", OPTION_VALUES},
                                             PROBE_OPTIONS,
                                             SLURM_OPTIONS,
                                             {0}},

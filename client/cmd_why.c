@@ -2,9 +2,11 @@
 #include "launch_options.h"
 #include "render.h"
 #include "render_change.h"
+#include "render_dispatch.h"
 #include "render_why.h"
 #include "slurm_options.h"
 #include "stale.h"
+#include "used_option.h"
 #include "whole_build.h"
 
 static const json_t *given_options;
@@ -19,9 +21,15 @@ static void render_patch(const json_t *answer)
 {
     const json_t *fix = render_first_change(answer, "fix"), *suggestion = render_first_change(answer, "suggestion");
 
+    const char *number = json_get_string(given_options, "remedy");
+
     if (suggestion && json_object_get(given_options, "unproven"))
         fix = suggestion;
-    if (!fix && suggestion)
+    if (number)
+        fix = json_array_get(render_remedies_of(answer), strtoul(number, NULL, 10) - 1);
+    if (!fix && number)
+        terminal_complain("there is no remedy %s; `ptxwatch why` without --patch lists them", number);
+    else if (!fix && suggestion)
         terminal_complain("there is no proven patch; --patch --unproven prints a suggestion. %s",
                           render_text(suggestion, "check_first"));
     else if (!fix)
@@ -41,6 +49,8 @@ static int run(const struct invocation *invocation)
 
     if (json_object_get(invocation->options, "unproven") && !json_object_get(invocation->options, "patch"))
         return misuse("why", "--unproven goes with --patch");
+    if (json_object_get(invocation->options, "remedy") && !json_object_get(invocation->options, "patch"))
+        return misuse("why", "--remedy goes with --patch");
     if (json_object_get(invocation->options, "build"))
         return whole_build_why(invocation);
     json_copy_keys(params, invocation->options, "metric match");
@@ -53,7 +63,10 @@ static int run(const struct invocation *invocation)
         return EXIT_USAGE;
     }
     add_subject(invocation, params);
-    if (add_duration(invocation, "budget", params, "budget_s", &err) < 0)
+    json_auto_t *checked = json_object();
+    if (add_duration(invocation, "budget", params, "budget_s", &err) < 0 ||
+        used_option_add(invocation, params, &err) < 0 ||
+        add_count(invocation, "remedy", INT32_MAX, checked, &err) < 0)
         return refuse(&err);
     given_options = invocation->options;
     return ask_and_print(invocation, "why", json_incref(params),
@@ -62,10 +75,10 @@ static int run(const struct invocation *invocation)
 
 const struct cli_command cmd_why = {
     .name = "why",
-    .synopsis =
-        "[--metric M] [--match REGEX] [--budget DUR] [--patch [--unproven]] [--repro DIR] [--verify LAUNCH] [JOB | "
-        "--build BUILD | -- "
-        "COMMAND ARG...]",
+    .synopsis = "[--metric M] [--match REGEX] [--budget DUR] [--used FILE]... [--patch [--unproven | --remedy N]] "
+                "[--repro DIR] [--verify LAUNCH] [JOB | "
+                "--build BUILD | -- "
+                "COMMAND ARG...]",
     .summary = "find the lines that make a compile slow, large or fail, and a fix; or what to change in a build",
     .help =
         "  JOB              an id, `last`, or a source: its newest job, or else its entry in\n"
@@ -77,6 +90,7 @@ const struct cli_command cmd_why = {
         "  --budget DUR     give what is known after this long (default: 10m); so does Ctrl-C\n"
         "  --patch          print only the best proven patch, for `patch -p1` in the job's folder\n"
         "  --unproven       with --patch, print that of the first suggestion instead, if there is one\n"
+        "  --remedy N       with --patch, print that of the Nth remedy for too many kernels\n" USED_HELP
         "  --repro DIR      also write a reproducer for a bug report\n"
         "  --verify         run each fix beside the original on the GPU, with this LAUNCH:\n" LAUNCH_HELP PROBE_HELP
             GPU_NODE_HELP SLURM_HELP,
@@ -86,6 +100,8 @@ const struct cli_command cmd_why = {
                                             {"budget", OPTION_VALUE},
                                             {"patch", OPTION_FLAG},
                                             {"unproven", OPTION_FLAG},
+                                            {"remedy", OPTION_VALUE},
+                                            {"used", OPTION_VALUES},
                                             {"repro", OPTION_VALUE},
                                             {"verify", OPTION_FLAG},
                                             LAUNCH_OPTIONS,

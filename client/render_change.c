@@ -68,3 +68,12 @@ void render_change_patch(const json_t *change, const char *job_folder)
     if (text.warning)
         terminal_complain("warning: %s", text.warning);
 }
+
+void render_change_costs(struct grid *grid, const char *name, const json_t *figures)
+{
+    const char *bound = json_get_bool(figures, "stopped") ? "> " : "";
+
+    grid_add(grid, "%s", name);
+    grid_add(grid, "%s%s", bound, render_duration(figures, "cpu_s").text);
+    grid_add(grid, "%s%s", bound, render_size(figures, "peak_bytes").text);
+}

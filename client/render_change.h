@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/change_text.h"
+#include "render.h"
 
 /* Its patch, or the first `most_lines` of that, and its other steps. */
 void render_change_steps(const json_t *change, int most_lines);
@@ -9,3 +10,6 @@ void render_change_steps(const json_t *change, int most_lines);
 void render_change_proof(const json_t *change);
 /* Its patch on stdout, byte for byte, proven or not. All else that it needs goes to stderr. */
 void render_change_patch(const json_t *change, const char *job_folder);
+
+/* Begins a row with its name, and the CPU time and memory of a change's "before" or "after". */
+void render_change_costs(struct grid *grid, const char *name, const json_t *figures);

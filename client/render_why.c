@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "render.h"
 #include "render_change.h"
+#include "render_dispatch.h"
 #include "render_profile.h"
 
 #include <limits.h>
@@ -37,11 +38,7 @@ static void print_place(const json_t *place, const char *folder, const char *lab
 
 static void add_figures(struct grid *grid, const char *name, const json_t *figures)
 {
-    const char *bound = json_get_bool(figures, "stopped") ? "> " : "";
-
-    grid_add(grid, "%s", name);
-    grid_add(grid, "%s%s", bound, render_duration(figures, "cpu_s").text);
-    grid_add(grid, "%s%s", bound, render_size(figures, "peak_bytes").text);
+    render_change_costs(grid, name, figures);
     grid_add(grid, "%s", render_count(figures, "registers").text);
     grid_add(grid, "%s", render_count(figures, "spill_count").text);
     grid_add(grid, "%s", render_size(figures, "stack_bytes").text);
@@ -98,10 +95,24 @@ static void print_fix(const json_t *fix, const char *heading)
         render_paragraph(4, "Even so it doesn't fit the job's limits, which must be raised too.");
 }
 
-static void print_cause(const json_t *cause, const char *folder, const char *role)
+/* --patch --unproven prints only the answer's first suggestion. A remedy is shown among the others. */
+static void print_suggestion(const json_t *suggestion, const json_t *answer)
+{
+    json_auto_t *shown = json_copy((json_t *)suggestion);
+    bool is_later =
+        suggestion != render_first_change(answer, "suggestion") && json_get_present(suggestion, "patch");
+
+    if (is_later)
+        json_object_del(shown, "patch");
+    if (suggestion && !json_get_string(suggestion, "kind"))
+        print_fix(shown, is_later ? "A suggestion that isn't proven, whose patch --json gives"
+                                  : "A suggestion that isn't proven");
+}
+
+static void print_cause(const json_t *cause, const json_t *answer, const char *role)
 {
     AUTO_FREE char *label = xformat("%s: %s", role, render_text(cause, "kind"));
-    AUTO_FREE char *explanation = json_get_bytes(cause, "explanation");
+    AUTO_FREE char *explanation = json_get_bytes(cause, "explanation"), *folder = json_get_bytes(answer, "cwd");
     size_t index;
     json_t *item;
 
@@ -109,6 +120,7 @@ static void print_cause(const json_t *cause, const char *folder, const char *rol
     json_array_foreach (json_object_get(cause, "places"), index, item)
         print_place(item, folder, label);
     render_paragraph(2, explanation);
+    render_switches(cause);
     json_array_foreach (equals(role, "or") ? NULL : json_object_get(cause, "chain"), index, item) {
         fputs("  ", stdout);
         print_position(item, "line", folder, render_text(item, "note"));
@@ -118,8 +130,12 @@ static void print_cause(const json_t *cause, const char *folder, const char *rol
         print_fix(json_object_get(cause, "fix"), "Fix");
     json_array_foreach (json_object_get(cause, "other_fixes"), index, item)
         print_fix(item, "Another fix");
-    if (json_get_present(cause, "suggestion"))
-        print_fix(json_object_get(cause, "suggestion"), "A suggestion that isn't proven");
+    print_suggestion(json_get_present(cause, "suggestion"), answer);
+    JSON_EACH (remedy, json_object_get(cause, "remedies")) {
+        render_remedy(remedy, remedy_index + 1);
+        if (json_get_present(remedy, "verify"))
+            print_verification(json_object_get(remedy, "verify"));
+    }
 }
 
 static void print_costliest(const json_t *costliest, const char *folder)
@@ -206,13 +222,14 @@ void render_why(const json_t *answer, const json_t *options)
 
     print_heading(answer);
     json_array_foreach (causes, index, item)
-        print_cause(item, folder, index ? "or" : "cause");
+        print_cause(item, answer, index ? "or" : "cause");
     if (json_get_present(answer, "profile")) {
         putchar('\n');
         render_profile_rows(json_object_get(answer, "profile"));
     }
     JSON_EACH (advice, json_object_get(answer, "advice"))
-        print_cause(advice, folder, "advice");
+        print_cause(advice, answer, "advice");
+    render_unused(json_get_present(answer, "unused"));
     print_costliest(json_object_get(answer, "costliest"), folder);
     if (sink) {
         putchar('\n');

@@ -66,6 +66,30 @@ def test_pointers_are_followed_and_moved_and_other_outputs_are_wrong(space, play
     assert space.ptxwatch("run", "--launch", "a.launch", built / "1.cubin").returncode == 1
 
 
+def test_a_used_list_grows_with_each_process_and_graph(space, play, built):
+    def capture(*scenes, file="used list.txt"):
+        programs = (f"{sys.executable} {SOURCES / 'program.py'} {built / '0.cubin'} {scene}" for scene in scenes)
+        return space.ptxwatch("capture", "--used", file, "--", "sh", "-c", "; ".join(programs))
+
+    def listed():
+        lines = (space.work / "used list.txt").read_text().splitlines()
+        return [(line.partition("(")[0], *line.split("\t")[1:]) for line in lines if line[0] != "#"]
+
+    assert capture("plain", "graph plain").returncode == 0
+    assert listed() == [("plain", "6", "60.0"), ("relink", "1", "10.0")]
+    assert [path.name for path in space.work.iterdir()] == ["used list.txt"]
+    killed = capture("plain", "idle crash", "")
+    assert "lists 3 kernels, 1 of them new" in " ".join(killed.stderr.split())
+    assert listed() == [("halve", "1", "0.0"), ("plain", "9", "90.0"), ("relink", "1", "10.0")]
+
+    space.write("notes.txt", "1. not a list\n")
+    for file in ("notes.txt", "no folder/used.txt"):
+        refused = capture("plain", file=file)
+        assert (refused.returncode, refused.stdout) == (2, "")
+    assert (space.work / "notes.txt").read_text() == "1. not a list\n"
+    assert play("plain", "--used", "used.txt").returncode == 2
+
+
 def test_a_tolerance_needs_a_type(space, play, built):
     play("plain pointers", "--kernel", "plain", "--kernel", "struct")
     rounded = built / "1.cubin"
@@ -245,6 +269,15 @@ def test_a_real_program(space, runtime):
     own, wrong = verdicts(space), verdicts(space, "wrong.cubin")
     assert (own.pop("racing"), wrong.pop("racing")) == ("unverified", "unverified")
     assert (set(own.values()), set(wrong.values())) == ({"verified"}, {"wrong"})
+
+
+@pytest.mark.gpu
+def test_a_used_list_of_a_real_program_has_the_kernels_of_its_graphs(space):
+    assert space.run("nvcc", "-arch=native", SOURCES / "kernels.cu", "-o", "program").returncode == 0
+    both = "./program pointers; ./program unrepeatable"
+    assert space.ptxwatch("capture", "--used", "used.txt", "--", "sh", "-c", both).returncode == 0
+    rows = [line.split("\t") for line in (space.work / "used.txt").read_text().splitlines()[1:]]
+    assert {"in_graph", "by_table"} <= {name.partition("(")[0] for name, _, gpu_us in rows if float(gpu_us) > 0}
 
 
 @pytest.fixture(scope="module")

@@ -381,7 +381,7 @@ TEST(live_instantiations_are_counted_at_the_branches_that_multiply_them)
         {{" -E "}, .output = DISPATCH_UNIT("m == 1")}, TRACED, {.lacks = "pick", .cpu_s = 0.3}, {.cpu_s = 20}};
 
     ASSERT_ANSWER(DISPATCH("m == 1"), JOB("ptxas", 20, ALL_KERNELS), replies, "found; dispatch 10-15 3-5",
-                  "multiplied at a.cu:10 by 4, a.cu:3 by 2. Of the kernel's parameters, N has 4 values");
+                  "\"line\":10,\"parameters\":[\"N\"],\"values\":[\"1\",\"2\",\"3\",\"4\"],\"factor\":4");
 }
 
 TEST(dead_instantiations_get_if_constexpr_as_a_fix_or_as_advice)

@@ -3,16 +3,18 @@
 
 #include "executor/executor.h"
 #include "probe/job.h"
+#include "probe/workload.h"
 #include "protocol/home.h"
 
 struct question {
     const struct job *job;              /* empty for a question about a build */
     const char *metric, *match, *repro; /* each may be NULL */
     /* What `check` knows of a regression; each may be NULL. */
-    const char *kernel, *arch; /* the only one whose figures count: its name, or its template's */
-    const json_t *accepted;    /* its figures in the baseline */
-    const char *commit;        /* whose sources to compare with, if the history has no cheaper compile */
-    const json_t *launch;      /* as gpu/device reads it, or NULL */
+    const char *kernel, *arch;       /* the only one whose figures count: its name, or its template's */
+    const json_t *accepted;          /* its figures in the baseline */
+    const char *commit;              /* whose sources to compare with, if the history has no cheaper compile */
+    const json_t *launch;            /* as gpu/device reads it, or NULL */
+    const struct workload *workload; /* the kernels that are known to run, or NULL */
     bool exhaustive;
 
     const struct home *home;

@@ -12,6 +12,9 @@
 #define IN_PTX "// ptxwatch "
 enum { MOST_DEFINITIONS = 65536, MOST_OWN_TYPES = 2 };
 
+/* Fewer device functions are better told as a part of the kernels that call them. */
+enum { LEAST_FUNCTIONS = 6 };
+
 /* What -dD and -dI added is left out, but for its lines. */
 static void add_code(struct text *marked, const char *from, const char *to)
 {
@@ -52,6 +55,8 @@ void chains_mark(const struct unit *unit, struct text *marked)
         "() { asm volatile(\"" IN_PTX "%%0\" ::\"n\"(N)); }",
         (int)(at - unit->text), unit->text);
     for (size_t i = 0; i < unit->kernels.count && i < MOST_DEFINITIONS; i++) {
+        if (unit->kernels.at[i].needs_linking && !unit->is_relocatable)
+            continue;
         add_code(marked, at, unit->text + unit->kernels.at[i].offset);
         add_mark(marked, &unit->kernels.at[i], i);
         at = unit->text + unit->kernels.at[i].offset;
@@ -118,6 +123,24 @@ static void split_parameters(const char *list, struct strings *parameters)
     }
 }
 
+/* The caller frees it. */
+static char *instance_of(const char *callee, const char *with)
+{
+    AUTO_STRINGS struct strings parameters = {0};
+    AUTO_TEXT struct text arguments = {0};
+
+    if (with && !strstr(with, "<unnamed>"))
+        split_parameters(with + strlen(" [with "), &parameters);
+    VEC_EACH (parameter, &parameters) {
+        const char *value = strchr(*parameter, '=');
+
+        if (!value || value[1] == '<' || strpbrk(value, "[{"))
+            return NULL;
+        text_printf(&arguments, "%s%s", arguments.length ? ", " : "", value + 1);
+    }
+    return arguments.length ? xformat("%s<%s>", callee, arguments.data) : NULL;
+}
+
 /* `instantiation of "SIGNATURE [with A=1]" at line 12 of FILE`. They come innermost first. */
 static void read_context(struct chain *chain, const struct program *program, const char *line, uint64_t *holder,
                          bool is_first)
@@ -141,8 +164,10 @@ static void read_context(struct chain *chain, const struct program *program, con
     *holder = *holder || !chain->steps.count ? *holder : identity;
     if (!source || source->is_library || number < 1 || (size_t)number > source->lines.count)
         return;
+    char *callee = name_in(what, length);
     VEC_PUSH(&chain->steps, (struct step){{source, number, number, 1},
-                                          name_in(what, length),
+                                          callee,
+                                          instance_of(callee, with),
                                           own_types_in(program, with ? with : ""),
                                           *holder ? *holder : identity,
                                           with && strstr(with, "lambda [")});
@@ -184,45 +209,118 @@ static struct place definition_of(const struct unit *unit, unsigned long long ma
     return file && file->is_own ? (struct place){file->source, kernel->line, kernel->line, 1} : (struct place){0};
 }
 
+/* The number of the first mark between the two, or 0. */
+static unsigned long long mark_between(const char *from, const char *to)
+{
+    const char *comment = memmem(from, (size_t)(to - from), IN_PTX, strlen(IN_PTX));
+
+    return comment ? strtoull(comment + strlen(IN_PTX), NULL, 10) : 0;
+}
+
 /* A mark's number may repeat; kernels that share one come in the PTX in the order of their warnings. */
+static void find_warning(struct chain *chain, const struct program *program, const char *messages,
+                         unsigned long long mark, struct table *next_warning)
+{
+    AUTO_FREE char *sign = xformat(MARK "<N>() [with N=%lluUL]\" was", mark);
+    const char *from = table_get(next_warning, &mark, sizeof(mark));
+    const char *warning = strstr(from ? from : messages, sign);
+
+    if (warning) {
+        table_set(next_warning, &mark, sizeof(mark), (char *)warning + 1);
+        read_warning(chain, program, warning);
+    }
+}
+
+static void chain_fini(struct chain *chain)
+{
+    VEC_EACH (step, &chain->steps) {
+        free(step->callee);
+        free(step->instance);
+        free(step->own_types);
+    }
+    free(chain->steps.at);
+    free(chain->symbol);
+    strings_fini(&chain->parameters);
+}
+
+/* A function that isn't marked may hold the mark of one that was inlined into it. */
+static bool has_own_mark(const struct chain *function)
+{
+    AUTO_FREE char *name = chains_kernel_name(function), *marked = node_name(chains_definition(function));
+
+    return equals(name, marked);
+}
+
+static void drop_few_functions(chain_list *chains)
+{
+    size_t functions = 0, kept = 0;
+
+    VEC_EACH (chain, chains)
+        functions += chain->is_function;
+    VEC_EACH (chain, chains) {
+        if (chain->is_function && functions < LEAST_FUNCTIONS)
+            chain_fini(chain);
+        else
+            chains->at[kept++] = *chain;
+    }
+    chains->count = kept;
+}
+
 void chains_read(chain_list *chains, const struct unit *unit, const struct program *program, const char *messages,
                  const char *ptx)
 {
+    struct ptx_reader reader = {.at = ptx};
+    struct ptx_item item, header = {0};
     struct table next_warning = {0};
 
-    for (const char *entry = strstr(ptx, ".entry "), *next; entry; entry = next) {
-        next = strstr(entry + 1, ".entry ");
-        const char *name = entry + strlen(".entry ");
-        const char *comment = memmem(entry, next ? (size_t)(next - entry) : strlen(entry), IN_PTX, strlen(IN_PTX));
-        if (!comment)
+    while (ptx_next(&reader, &item)) {
+        header = item.kind == PTX_FUNCTION ? item : header;
+        unsigned long long mark =
+            item.kind == PTX_FUNCTION_END && header.text ? mark_between(header.text, item.text) : 0;
+        if (!mark)
             continue;
-        unsigned long long mark = strtoull(comment + strlen(IN_PTX), NULL, 10);
-        AUTO_FREE char *sign = xformat(MARK "<N>() [with N=%lluUL]\" was", mark);
-        const char *from = table_get(&next_warning, &mark, sizeof(mark));
-        const char *warning = strstr(from ? from : messages, sign);
-        struct chain chain = {.symbol = xstrndup(name, ptx_name_length(name)),
+        struct chain chain = {ptx_function_name(&header), !ptx_is_entry(&header),
                               .definition = definition_of(unit, mark)};
-
-        if (warning) {
-            table_set(&next_warning, &mark, sizeof(mark), (char *)warning + 1);
-            read_warning(&chain, program, warning);
+        if (chain.is_function && !has_own_mark(&chain)) {
+            chain_fini(&chain);
+            continue;
         }
+        find_warning(&chain, program, messages, mark, &next_warning);
         VEC_PUSH(chains, chain);
     }
+    drop_few_functions(chains);
     table_fini(&next_warning);
+}
+
+const struct node *chains_definition(const struct chain *chain)
+{
+    const struct source *source = chain ? chain->definition.source : NULL;
+
+    return source ? node_enclosing(node_on_line(source, chain->definition.first), NODE_FUNCTION) : NULL;
+}
+
+char *chains_kernel_name(const struct chain *chain)
+{
+    AUTO_FREE char *full = demangle(chain->symbol), *plain = demangle_plain_name(full);
+
+    return xstrdup(strrchr(plain, ' ') ? strrchr(plain, ' ') + 1 : plain); /* A function's has its result's type. */
+}
+
+bool chains_pass_through(const struct chain *chain, struct place lines)
+{
+    for (size_t i = 0; chain && i < chain->steps.count; i++) {
+        struct place step = chain->steps.at[i].place;
+
+        if (step.source == lines.source && step.first >= lines.first && step.first <= lines.last)
+            return true;
+    }
+    return false;
 }
 
 void chains_fini(chain_list *chains)
 {
-    VEC_EACH (chain, chains) {
-        VEC_EACH (step, &chain->steps) {
-            free(step->callee);
-            free(step->own_types);
-        }
-        free(chain->steps.at);
-        free(chain->symbol);
-        strings_fini(&chain->parameters);
-    }
+    VEC_EACH (chain, chains)
+        chain_fini(chain);
     free(chains->at);
     *chains = (chain_list){0};
 }

@@ -1,6 +1,7 @@
 /*
  * The lines of the user's that lead to each kernel. Every kernel of the preprocessed unit is made to call a
- * deprecated template, so the compiler warns once for each instantiation, and says what asked for it.
+ * deprecated template, so the compiler warns once for each instantiation, and says what asked for it. The same goes
+ * for the user's templates of device functions that have code of their own.
  */
 #pragma once
 
@@ -9,14 +10,16 @@
 /* A line of the user's that instantiates something. */
 struct step {
     struct place place;
-    char *callee;      /* without arguments, as in thrust::sort */
-    char *own_types;   /* the user's classes among its arguments, or "" */
+    char *callee;    /* without arguments, as in thrust::sort */
+    char *instance;  /* the callee with its arguments, as in launch<64, float>; NULL where they can't be spelled */
+    char *own_types; /* the user's classes among its arguments, or "" */
     uint64_t leads_to; /* tells apart the instantiations that hold the next step, or after the last, the callee's */
     bool passes_lambda; /* to the callee; the compiler leaves what is within a generic one out of the chain */
 };
 
 struct chain {
     char *symbol;
+    bool is_function;
     struct place definition;   /* no place for a library's kernel */
     struct strings parameters; /* of the kernel's template, each as NAME=VALUE */
     VEC(struct step) steps;    /* outermost first */
@@ -30,4 +33,12 @@ void chains_mark(const struct unit *unit, struct text *marked);
 /* Reads what the compile of that text printed, and its PTX. */
 void chains_read(chain_list *chains, const struct unit *unit, const struct program *program, const char *messages,
                  const char *ptx);
+/* The user's function that the kernel is an instantiation of, or NULL. The chain may be NULL too. */
+const struct node *chains_definition(const struct chain *chain);
+
+/* Without scopes or arguments. The caller frees it. */
+char *chains_kernel_name(const struct chain *chain);
+
+/* Whether one of its steps is in these lines. The chain may be NULL. */
+bool chains_pass_through(const struct chain *chain, struct place lines);
 void chains_fini(chain_list *chains);

@@ -1,6 +1,7 @@
 #include "profile/evidence.h"
 
 #include "base/machine.h"
+#include "nvcc/traits.h"
 #include "profile/tile_code.h"
 #include "source/program.h"
 
@@ -55,6 +56,7 @@ static void parse(struct evidence *evidence, struct subject *subject)
     if (!text)
         return;
     unit_read(&evidence->unit, &subject->program, text);
+    evidence->unit.is_relocatable = traits_is_relocatable(subject->command);
     if (subject->command->compiler == COMPILER_NVCC || subject->command->compiler == COMPILER_NVRTC)
         chains_mark(&evidence->unit, &evidence->marked);
 }

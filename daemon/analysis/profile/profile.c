@@ -4,6 +4,8 @@
  */
 #include "profile/profile.h"
 
+#include "profile/full_costs.h"
+
 #include <math.h>
 
 /* Measured on files of Thrust, CUB and CUTLASS, as multiples of cicc's time for the same work. */
@@ -217,6 +219,7 @@ void profile_make(struct profile *profile, struct subject *subject, const struct
         VEC_SORT(&(*row)->parts, by_part_cost);
     }
     VEC_SORT(&rows->all, by_cost);
+    full_costs_count(rows, &subject->program);
 }
 
 void profile_fini(struct profile *profile)

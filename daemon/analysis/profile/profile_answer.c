@@ -1,5 +1,7 @@
 #include "profile/profile_answer.h"
 
+#include "profile/unused.h"
+
 #include <math.h>
 
 /* What is cheaper than this is left out, so that an answer stays small. */
@@ -151,6 +153,8 @@ json_t *profile_answer_about(struct subject *subject, struct evidence *evidence,
     json_object_update_new(json, json_pack("{s:i,s:o,s:b}", "probes", subject->prober->compiled_count, "elapsed_s",
                                            json_of_seconds(prober_elapsed_s(subject->prober)), "complete",
                                            prober_was_undisturbed(subject->prober)));
+    if (subject->question->workload)
+        json_object_set_new(json, "unused", unused_json(&profile, subject));
     profile_fini(&profile);
     return json;
 }

@@ -35,6 +35,13 @@ void rows_weigh_part(struct row *row, const char *name, const struct weights *we
     rows_add_weights(&row->parts.at[(index ? index : row->parts.count) - 1].weights, weights);
 }
 
+void row_list_kernels(const struct row *row, part_list *kernels)
+{
+    VEC_EACH (part, &row->parts)
+        if (part->symbol && !part->is_function)
+            VEC_PUSH(kernels, part);
+}
+
 struct place row_root(const struct row *row)
 {
     return row->chain.count ? row->chain.at[row->chain.count - 1] : row->place;

@@ -20,11 +20,14 @@ struct weights {
  * or a library's template beneath the one that the user names. */
 struct part {
     char *name;
-    char *symbol;              /* only of a kernel */
+    char *symbol; /* only of a kernel, or of a device function */
+    bool is_function;
     const struct chain *chain; /* or NULL */
     struct weights weights;
     double cpu_s, code_bytes;
+    double full_cpu_s, full_peak_bytes; /* of a kernel; see full_costs.h */
 };
+typedef VEC(const struct part *) part_list;
 
 struct row {
     enum row_kind kind;
@@ -51,6 +54,9 @@ struct row *rows_get(struct rows *rows, enum row_kind kind, const char *name, st
 void rows_add_weights(struct weights *to, const struct weights *more);
 /* Adds to the row's part of that name, which is made if it is new. */
 void rows_weigh_part(struct row *row, const char *name, const struct weights *weights);
+/* Appends its parts that are kernels. */
+void row_list_kernels(const struct row *row, part_list *kernels);
+
 /* The outermost of the user's lines that lead to a row. */
 struct place row_root(const struct row *row);
 void rows_fini(struct rows *rows);

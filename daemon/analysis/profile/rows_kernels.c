@@ -31,9 +31,36 @@ static void weigh_by_ptx(struct collector *collector, const struct code_map *map
 
     VEC_EACH (function, &map->functions)
         has_kernel |= function->is_kernel;
-    VEC_EACH (function, &map->functions)
-        if (function->is_kernel || !has_kernel)
-            kernel_named(collector, function->symbol)->weights.code += function->weight;
+    VEC_EACH (function, &map->functions) {
+        if (!function->is_kernel && has_kernel &&
+            table_get_index(&collector->by_symbol, function->symbol, strlen(function->symbol)) < 0)
+            continue;
+        struct part *part = kernel_named(collector, function->symbol);
+        part->weights.code += function->weight;
+        part->is_function = !function->is_kernel;
+    }
+}
+
+/*
+ * Machine code is the better weight. But a job doesn't list its device functions, and unless the code is
+ * relocatable theirs is inside the kernels that call them. Where there are such functions, the PTX divides it.
+ */
+static void weigh_by_machine_code(struct collector *collector, const struct unit *unit)
+{
+    double bytes = 0, weight = 0;
+    bool lacks_functions = false;
+
+    VEC_EACH (part, &collector->kernels) {
+        lacks_functions |= part->is_function && part->chain && part->code_bytes == 0;
+        bytes += part->code_bytes;
+        weight += part->weights.code;
+    }
+    VEC_EACH (part, &collector->kernels) {
+        if (!lacks_functions)
+            part->weights.code = part->code_bytes;
+        else if (!unit->is_relocatable && weight > 0)
+            part->code_bytes = bytes * part->weights.code / weight;
+    }
 }
 
 static void weigh_by_estimate(struct collector *collector, struct program *program)
@@ -75,13 +102,14 @@ static struct row *row_of(struct rows *rows, const struct program *program, cons
 {
     const struct chain *chain = kernel->chain;
     const struct step *call = chain && chain->steps.count ? &chain->steps.at[chain->steps.count - 1] : NULL;
-    const struct node *definition = program_find_kernel(program, kernel->symbol);
+    const struct node *definition =
+        kernel->is_function ? chains_definition(chain) : program_find_kernel(program, kernel->symbol);
     struct place place = chain ? chain->definition : (struct place){0};
-    AUTO_FREE char *template = xstrndup(kernel->name, strcspn(kernel->name, "<"));
+    AUTO_FREE char *template = kernel->is_function && chain ? chains_kernel_name(chain)
+                                                            : xstrndup(kernel->name, strcspn(kernel->name, "<"));
 
     if (definition && !definition->source->is_library && (!chain || place.source == definition->source)) {
-        const struct node *marked =
-            chain ? node_enclosing(node_on_line(place.source, place.first), NODE_FUNCTION) : NULL;
+        const struct node *marked = chains_definition(chain);
         int token = (marked ? marked : definition)->name;
 
         token = token == NO_TOKEN ? definition->first : token;
@@ -125,13 +153,13 @@ void rows_collect_kernels(struct rows *rows, const struct evidence *evidence, st
     VEC_EACH (kernel, &job->kernels)
         kernel_named(&collector, kernel->symbol)->code_bytes +=
             (double)(kernel->code_bytes > 0 ? kernel->code_bytes : 0);
+    VEC_EACH (chain, &evidence->chains)
+        kernel_named(&collector, chain->symbol)->chain = chain;
     weigh_by_ptx(&collector, &evidence->code_map);
     if (!collector.kernels.count && !probe_compiled(evidence->compiled))
         weigh_by_estimate(&collector, program);
-    VEC_EACH (chain, &evidence->chains)
-        kernel_named(&collector, chain->symbol)->chain = chain;
-    VEC_EACH (kernel, &collector.kernels)
-        kernel->weights.code = job->kernels.count ? kernel->code_bytes : kernel->weights.code;
+    if (job->kernels.count)
+        weigh_by_machine_code(&collector, &evidence->unit);
     share_back_end(&collector, evidence_trace(evidence), back_s);
     VEC_EACH (kernel, &collector.kernels) {
         const struct python_map *python = &evidence->python_map;

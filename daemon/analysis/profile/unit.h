@@ -21,11 +21,12 @@ struct unit_include {
     char *spelling;     /* with its quotes or brackets */
 };
 
-/* Just inside the brace of a __global__ function. */
+/* Just inside the brace of a __global__ function, or of a __device__ template of the user's that isn't inline. */
 struct unit_kernel {
     size_t offset, column;
     int line, file;
     const char *marker; /* points into the text: the line marker in force */
+    bool needs_linking; /* a device function that has code of its own only in a relocatable compile */
 };
 
 /* A library's `namespace scope { using namespace opened; }`. Both end in "::". */
@@ -37,6 +38,7 @@ struct unit_opening {
 /* Empty when zeroed. Owns everything but the text and the sources. */
 struct unit {
     const char *text;
+    bool is_relocatable; /* the caller may set it once the unit is read */
     VEC(struct unit_file) files;
     VEC(struct unit_include) includes;
     VEC(struct unit_kernel) kernels;

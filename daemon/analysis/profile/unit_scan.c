@@ -62,6 +62,7 @@ void unit_scan_name(struct unit_scan *scan, const char *scope, const char *name,
 static void begin_declaration(struct unit_scan *scan)
 {
     scan->declared.length = 0;
+    scan->is_template = scan->is_device = scan->is_noinline = scan->is_merged = false;
     scan->is_inline = scan->is_namespace = scan->is_extern_block = scan->is_class = scan->is_kernel =
         scan->is_using = false;
 }
@@ -78,12 +79,21 @@ static void end_declaration(struct unit_scan *scan, enum unit_mention mention)
     unit_scan_name(scan, text_string(&scan->scope), scan->declared.data, scan->declared.length, mention);
 }
 
+/* At the brace of a function's body. */
+static bool is_own_device_template(const struct unit_scan *scan, const char *at)
+{
+    while (at > scan->unit->text && isspace((unsigned char)at[-1]))
+        at--;
+    return scan->is_template && scan->is_device && !scan->is_merged && at[-1] == ')' && scan->file != NO_FILE &&
+           scan->unit->files.at[scan->file].is_own;
+}
+
 static void open_brace(struct unit_scan *scan, const char *line, const char *at)
 {
-    if (scan->is_kernel && !scan->parentheses && scan->marker)
+    if ((scan->is_kernel || is_own_device_template(scan, at)) && !scan->parentheses && scan->marker)
         VEC_PUSH(&scan->unit->kernels,
                  (struct unit_kernel){(size_t)(at + 1 - scan->unit->text), (size_t)(at + 1 - line), scan->line,
-                                      scan->file, scan->marker});
+                                      scan->file, scan->marker, !scan->is_kernel && !scan->is_noinline});
     if (scan->braces || scan->parentheses || !(scan->is_namespace || scan->is_extern_block)) {
         if (!scan->braces && !scan->parentheses)
             end_declaration(scan, UNIT_DEFINES);
@@ -113,6 +123,10 @@ static void close_brace(struct unit_scan *scan)
 static void read_word(struct unit_scan *scan, const char *word, size_t length)
 {
     scan->is_kernel |= length == 6 && starts_with(word, "global))");
+    scan->is_device |= length == 6 && starts_with(word, "device))");
+    scan->is_template |= length == 8 && starts_with(word, "template");
+    scan->is_noinline |= (length == 8 || length == 12) && bytes_among(word, length, "noinline __noinline__");
+    scan->is_merged |= scan->is_template && bytes_among(word, length, "inline __inline__ constexpr consteval host");
     if (scan->braces || scan->parentheses)
         return;
     if (scan->is_namespace && !starts_with(word, "__attribute__"))

@@ -17,6 +17,7 @@ struct unit_scan {
     size_t word_length;
     const char *resume; /* the end of a raw string, which may be on a later line */
     bool is_qualified, is_inline, is_namespace, is_extern_block, is_class, is_kernel, is_using;
+    bool is_template, is_device, is_noinline, is_merged; /* the last: it is inline, or for the host too */
 };
 
 void unit_scan_line(struct unit_scan *scan, const char *line, size_t length);

@@ -4,9 +4,12 @@
 #include "nvcc/demangle.h"
 #include "nvcc/line_marks.h"
 #include "profile/profile_answer.h"
+#include "profile/unused.h"
 #include "protocol/rpc.h"
 
 #include "source/program.h"
+
+#include <math.h>
 
 enum { MOST_COSTLIEST = 8, MOST_QUOTED_LINES = 4 };
 
@@ -101,9 +104,8 @@ static bool fits(const struct limits *limits, const struct measurement *compile)
            compile->cpu_s <= limits_time_s(limits);
 }
 
-static json_t *fix_json(const struct search *search, const struct fix *fix)
+static json_t *fix_json(const struct search *search, const struct fix *fix, const struct measurement *after)
 {
-    const struct measurement *after = &fix->probe->measured;
     json_t *json = answer_change(&search->subject, &fix->change, search->baseline, after);
 
     json_object_update_new(json,
@@ -120,10 +122,60 @@ static void add_fixes(const struct search *search, const struct finding *finding
         const char *key = change_is_proven(&fix->change) ? "fix" : "suggestion";
 
         if (!json_get_present(json, key))
-            json_object_set_new(json, key, fix_json(search, fix));
+            json_object_set_new(json, key, fix_json(search, fix, &fix->probe->measured));
         else if (change_is_proven(&fix->change))
-            json_array_append_new(json_object_get(json, "other_fixes"), fix_json(search, fix));
+            json_array_append_new(json_object_get(json, "other_fixes"),
+                                  fix_json(search, fix, &fix->probe->measured));
     }
+}
+
+/* Its figures after are those of all its files: their seconds together, and the highest peak. */
+static json_t *split_json(const struct search *search, const struct remedy *split)
+{
+    struct measurement longest = {.result = RESULT_OK};
+    json_t *files = json_array();
+    double all_s = 0;
+
+    VEC_EACH (file, &split->files) {
+        json_array_append_new(files, json_pack("{s:o,s:b,s:o,s:I}", "file",
+                                               json_of_string(subject_path(&search->subject, file->path)), "is_new",
+                                               file > split->files.at, "cpu_s", json_of_seconds(file->cpu_s),
+                                               "peak_bytes", (json_int_t)file->peak_bytes));
+        all_s += file->cpu_s;
+        longest.cpu_s = fmax(longest.cpu_s, file->cpu_s);
+        longest.peak_bytes = fmax(longest.peak_bytes, file->peak_bytes);
+    }
+    json_t *json = fix_json(search, &split->fix, &longest);
+    json_object_update_new(
+        json_object_get(json, "after"),
+        json_pack("{s:o,s:o}", "cpu_s", json_of_seconds(all_s), "longest_cpu_s", json_of_seconds(longest.cpu_s)));
+    json_object_set_new(json, "files", files);
+    return json;
+}
+
+/* Each gives something up, so none is the fix. The best that isn't proven is the suggestion, if there is no other.
+ */
+static void add_remedies(const struct search *search, const struct finding *finding, json_t *json)
+{
+    static const char *const kinds[] = {[REMEDY_PROJECT_SWITCH] = "project_switch",
+                                        [REMEDY_RUNTIME_PARAMETER] = "runtime_parameter",
+                                        [REMEDY_NEW_SWITCH] = "new_switch",
+                                        [REMEDY_SPLIT] = "split"};
+    json_t *remedies = json_array();
+
+    VEC_EACH (remedy, &finding->remedies) {
+        const struct fix *fix = &remedy->fix;
+        json_t *entry = fix->probe ? fix_json(search, fix, &fix->probe->measured) : split_json(search, remedy);
+
+        json_object_update_new(entry,
+                               json_pack("{s:s,s:o,s:o,s:b}", "kind", kinds[remedy->kind], "summary",
+                                         json_of_string(remedy->summary), "gives_up",
+                                         json_of_string(remedy->gives_up), "keeps_used", remedy->keeps_used));
+        if (!change_is_proven(&fix->change) && !json_get_present(json, "suggestion"))
+            json_object_set(json, "suggestion", entry);
+        json_array_append_new(remedies, entry);
+    }
+    json_object_set_new(json, "remedies", remedies);
 }
 
 static json_t *finding_json(const struct search *search, const struct finding *finding)
@@ -142,6 +194,8 @@ static json_t *finding_json(const struct search *search, const struct finding *f
     json_t *json = json_pack("{s:o,s:s,s:o,s:o}", "places", places, "kind", finding->kind, "explanation",
                              json_of_string(finding->explanation), "chain", chain);
     add_fixes(search, finding, json);
+    if (equals(finding->kind, "dispatch"))
+        add_remedies(search, finding, json);
     json_object_update(json, finding->details);
     return json;
 }
@@ -235,6 +289,8 @@ json_t *answer_json(struct search *search, const char *verdict, const char *summ
                           "elapsed_s", json_of_seconds(prober_elapsed_s(subject->prober)), "complete",
                           prober_was_undisturbed(subject->prober) && !equals(verdict, "inconclusive")));
     json_object_set_new(answer, "spent_cpu_s", json_of_seconds(subject->prober->spent_cpu_s));
+    if (subject->question->workload && search->profile.compile)
+        json_object_set_new(answer, "unused", unused_json(&search->profile, subject));
     if (search->symptom.failure.kind == FAILURE_OLIMIT)
         json_object_set_new(answer, "olimit", diagnostics_olimit_json(search->symptom.failure.message));
     return answer;

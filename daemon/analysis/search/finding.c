@@ -43,16 +43,34 @@ struct finding finding_copy(const struct finding *finding)
     return copy;
 }
 
+static void fix_fini(struct fix *fix)
+{
+    change_fini(&fix->change);
+    json_decref(fix->verification);
+}
+
+void remedy_fini(struct remedy *remedy)
+{
+    VEC_EACH (file, &remedy->files)
+        free(file->path);
+    free(remedy->files.at);
+    fix_fini(&remedy->fix);
+    free(remedy->summary);
+    free(remedy->gives_up);
+    json_decref(remedy->successors);
+}
+
 void finding_fini(struct finding *finding)
 {
     VEC_EACH (link, &finding->chain) {
         free(link->note);
         free(link->path);
     }
-    VEC_EACH (fix, &finding->fixes) {
-        change_fini(&fix->change);
-        json_decref(fix->verification);
-    }
+    VEC_EACH (fix, &finding->fixes)
+        fix_fini(fix);
+    VEC_EACH (remedy, &finding->remedies)
+        remedy_fini(remedy);
+    free(finding->remedies.at);
     free(finding->places.at);
     free(finding->explanation);
     free(finding->chain.at);

@@ -15,6 +15,26 @@ struct fix {
     json_t *verification; /* NULL unless it was run */
 };
 
+/* In the order in which they are offered. */
+enum remedy_kind { REMEDY_PROJECT_SWITCH, REMEDY_RUNTIME_PARAMETER, REMEDY_NEW_SWITCH, REMEDY_SPLIT };
+
+struct split_file {
+    char *path;
+    double cpu_s, peak_bytes;
+};
+
+/* A way to have fewer instantiations in one compile, which gives something up. Owns everything in it. */
+struct remedy {
+    enum remedy_kind kind;
+    struct fix fix; /* its saving is the profile's, which is steadier than a clock; a split has no probe */
+    char *summary, *gives_up;
+    bool keeps_used; /* every kernel of the workload, byte for byte */
+    /* To run it: by each old kernel's comparable name, the new {"symbol"}, and the "value" and "bytes" of the
+     * argument that it takes in addition, if it does. NULL where the kernels keep their names. */
+    json_t *successors;
+    VEC(struct split_file) files; /* of a split, the source first */
+};
+
 /* A line on the way to a cause. Owns its strings. */
 struct chain_link {
     struct place place;
@@ -34,7 +54,9 @@ struct finding {
     double saving;       /* the share of the whole command's cost that it carries */
     bool is_only_advice; /* however much that is: there is nothing wrong with the lines */
     enum { PRECEDENCE_LOW = -1, PRECEDENCE_USUAL, PRECEDENCE_HIGH } precedence;
-    VEC(struct fix) fixes; /* best first, whether proven or not */
+    VEC(struct fix) fixes;       /* best first, whether proven or not */
+    bool may_split;              /* it is about the number of kernels, which other files could take */
+    VEC(struct remedy) remedies; /* best first */
 
     /* From edits at sites, fix_complete works out the rest, the fixes too. */
     site_list sites;
@@ -52,5 +74,6 @@ void finding_say(struct finding *finding, const char *format, ...) PRINTF_LIKE(2
 bool finding_is_cause(const struct finding *finding);
 /* A copy that has no fixes. */
 struct finding finding_copy(const struct finding *finding);
+void remedy_fini(struct remedy *remedy);
 void finding_fini(struct finding *finding);
 void findings_fini(finding_list *findings);

@@ -14,7 +14,8 @@
 struct probe *fix_try(struct trial *trial, const struct change *change)
 {
     AUTO_FREE char *flags = change->flags.count ? sentences_join(&change->flags, " ") : NULL;
-    struct variant variant = {.flags = flags};
+    AUTO_FREE char *removed = change->remove_flags.count ? sentences_join(&change->remove_flags, "\n") : NULL;
+    struct variant variant = {.flags = flags, .removed = removed};
 
     change_edits_for(change, &trial->search->subject.program, &variant.edits);
     return trial_try_whole(trial, variant);

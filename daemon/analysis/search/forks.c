@@ -188,20 +188,27 @@ static int by_cost(const void *first, const void *second)
 
 static void count_variants(struct family *family)
 {
-    AUTO_FREE double *costs = xcalloc(family->kernels.count, sizeof(double));
-    struct table variants = {0};
+    AUTO_FREE double *costs = xcalloc(family->kernels.count, sizeof(double)),
+                     *mosts = xcalloc(family->kernels.count, sizeof(double));
+    struct table variants = {0}, callees = {0};
 
     for (size_t i = 0; i < family->kernels.count; i++) {
         const struct part *kernel = family->kernels.at[i];
-        const uint64_t *variant = &kernel->chain->steps.at[kernel->chain->steps.count - 1].leads_to;
+        const struct step *last = &kernel->chain->steps.at[kernel->chain->steps.count - 1];
+        const uint64_t *variant = &last->leads_to;
 
         if (!table_get(&variants, variant, sizeof(*variant)))
             table_set(&variants, variant, sizeof(*variant), &costs[i]);
         double *cost = table_get(&variants, variant, sizeof(*variant));
         *cost += kernel->cpu_s;
         family->costliest_share = fmax(family->costliest_share, *cost / family->cpu_s);
-        family->code_bytes += kernel->code_bytes;
+        double *most = table_get(&callees, last->callee, strlen(last->callee));
+        if (!most)
+            table_set(&callees, last->callee, strlen(last->callee), most = &mosts[i]);
+        family->least_share += fmax(0, *cost - *most) / family->cpu_s;
+        *most = fmax(*most, *cost);
     }
+    table_fini(&callees);
     family->variants = variants.count;
     table_fini(&variants);
 }
@@ -231,8 +238,9 @@ static void gather(struct family *family, struct finder *finder, const struct gr
     table_fini(&members);
 }
 
-void forks_find_family(struct family *family, const struct profile *profile, const struct program *program)
+void forks_find_family(struct family *family, const struct profile *profile, const struct subject *subject)
 {
+    const struct program *program = &subject->program;
     struct finder finder = {0};
     const struct group *costliest = NULL;
 
@@ -249,6 +257,7 @@ void forks_find_family(struct family *family, const struct profile *profile, con
     VEC_EACH (row, &profile->rows.all)
         VEC_EACH (kernel, &(*row)->parts)
             family->row = family->kernels.count && family->kernels.at[0] == kernel ? *row : family->row;
+    parameters_find(&family->parameters, &family->kernels, program, subject->question->workload);
     VEC_EACH (group, &finder.groups) {
         table_fini(&group->callers);
         table_fini(&group->pairs);
@@ -260,6 +269,7 @@ void forks_find_family(struct family *family, const struct profile *profile, con
 
 void family_fini(struct family *family)
 {
+    parameters_fini(&family->parameters);
     free(family->kernels.at);
     free(family->forks.at);
 }

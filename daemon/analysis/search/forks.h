@@ -1,9 +1,8 @@
 /* The branches, switches, macro calls and lists at which one template becomes many instantiations. */
 #pragma once
 
+#include "profile/parameters.h"
 #include "profile/profile.h"
-
-typedef VEC(const struct part *) part_list;
 
 struct fork {
     struct place place;
@@ -17,11 +16,13 @@ struct family {
     part_list kernels;     /* costliest first */
     const struct row *row; /* that of the costliest */
     size_t variants;       /* instantiations of the user's making: a library may make several kernels of each */
-    double cpu_s, code_bytes;
+    double cpu_s;
     double costliest_share; /* of one variant */
+    double least_share;     /* what stays if each template that is asked for keeps only its costliest variant */
+    parameter_list parameters;
     VEC(struct fork) forks; /* outermost first */
 };
 
 /* It has no kernels when nothing forks. */
-void forks_find_family(struct family *family, const struct profile *profile, const struct program *program);
+void forks_find_family(struct family *family, const struct profile *profile, const struct subject *subject);
 void family_fini(struct family *family);

@@ -68,10 +68,14 @@ static bool has_cause(const struct pursuit *pursuit)
 /* No other fix could be safer, or save twice as much. */
 static bool is_unbeatable(const struct pursuit *pursuit)
 {
-    VEC_EACH (finding, &pursuit->findings)
-        if (finding->fixes.count && finding->fixes.at->risk == RISK_SAME_CODE &&
-            finding->fixes.at->saving >= RIVAL_SHARE)
+    VEC_EACH (finding, &pursuit->findings) {
+        const struct remedy *remedy = finding->remedies.count ? finding->remedies.at : NULL;
+
+        if ((finding->fixes.count && finding->fixes.at->risk == RISK_SAME_CODE &&
+             finding->fixes.at->saving >= RIVAL_SHARE) ||
+            (remedy && remedy->keeps_used && remedy->fix.saving >= RIVAL_SHARE))
             return true;
+    }
     return false;
 }
 

@@ -109,6 +109,11 @@ struct site_query search_weigh(struct search *search, enum basis basis)
     return query;
 }
 
+bool search_wants_remedies(const struct search *search)
+{
+    return search->proves || search->subject.question->workload;
+}
+
 bool search_is_spread(const struct search *search)
 {
     double total = 0, heaviest = 0;

@@ -61,6 +61,9 @@ double search_own_code_share(const struct search *search);
 enum basis { BY_PTX, BY_SOURCE };
 /* Weighs the nodes, by the source also when there is no PTX, and gives what the kinds look at. */
 struct site_query search_weigh(struct search *search, enum basis basis);
+/* Within a question about a build, only a workload says which kernels may go. */
+bool search_wants_remedies(const struct search *search);
+
 /* Whether the code is spread over many kernels, none of them large. */
 bool search_is_spread(const struct search *search);
 /* Whether the source may hold much code that cicc works on and then folds away, so that the PTX misleads. */

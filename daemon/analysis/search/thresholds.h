@@ -84,6 +84,23 @@
                         */
 #define FORK_SHARE 0.3 /* of the kernels' cost must pass a branch for it to be named */
 
+#define STUB_BYTES 1024 /* a kernel that only prints an error and traps has fewer... */
+#define STUB_SHARE 0.1  /* ...and less than this of its largest sibling's code */
+
+/* Remedies for that number. Each one that is offered costs a compile. */
+#define MOST_PROJECT_SWITCHES 12 /* macros that are tried; each takes a compile of the headers */
+#define MOST_RUNTIME_PARAMETERS 3
+#define MOST_SWITCHED_PARAMETERS 3 /* a new switch that needs more gives up too much */
+#define SWITCH_SHARE 0.42          /* a new switch aims above a third, since the profile is only an estimate */
+#define LEAST_OMITTED_SHARE 0.01   /* a kernel that saves less isn't worth a guard in the source */
+#define MOST_KEPT_KERNELS 16       /* a switch that names more, one by one, can't be read */
+#define MOST_SPLIT_FILES 4
+#define SPLIT_AIM_SHARE \
+    0.55 /* of the compile; once the longest file is this short, more files only add CPU time \
+          */
+#define SPLIT_WORTH_SHARE 0.75 /* a longest file above this isn't worth new files */
+#define SPLIT_COMPILES 3       /* what proving a split costs */
+
 /* The host compile. */
 #define HOST_SHARE 0.2 /* -O1 saves up to half of it, so less wouldn't make advice */
 

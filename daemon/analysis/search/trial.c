@@ -51,26 +51,30 @@ struct probe *trial_try(struct trial *trial, const struct site *sites, size_t co
     return trial_try_variant(trial, variant, threshold);
 }
 
-struct probe *trial_try_whole(struct trial *trial, struct variant variant)
+struct probe *trial_try_patiently(struct trial *trial, struct variant variant)
 {
     const struct search *search = trial->search;
     /* The whole command may have many more architectures than a stopped baseline reached. */
     double cpu_s = search->stopped ? search->subject.question->budget_s / 4 : patient_cpu_s(search);
 
-    variant.depth = DEPTH_WHOLE;
-
     edits_settle(&variant.edits);
     return ask(trial, variant, subject_limits(&search->subject, cpu_s));
 }
 
-static bool looks_ahead(const struct trial *trial)
+struct probe *trial_try_whole(struct trial *trial, struct variant variant)
+{
+    variant.depth = DEPTH_WHOLE;
+    return trial_try_patiently(trial, variant);
+}
+
+bool trial_looks_ahead(const struct trial *trial)
 {
     return trial->mode == TRIAL_HOPEFUL || trial->mode == TRIAL_DOUBTFUL;
 }
 
 void trial_drop(struct trial *trial, struct probe *probe)
 {
-    if (!looks_ahead(trial) && probe->turn > trial->turns_before)
+    if (!trial_looks_ahead(trial) && probe->turn > trial->turns_before)
         prober_unwant(probe);
 }
 
@@ -78,7 +82,7 @@ const struct measurement *trial_result(struct trial *trial, const struct probe *
 {
     static const struct measurement unknown = {.messages = ""};
 
-    if (looks_ahead(trial) && !probe->has_ended && prober_has_free_slot(trial->search->subject.prober))
+    if (trial_looks_ahead(trial) && !probe->has_ended && prober_has_free_slot(trial->search->subject.prober))
         return trial->mode == TRIAL_HOPEFUL ? &trial->hope : trial->search->narrow.compile;
     trial->waiting |= !probe->has_ended;
     return trial->waiting ? &unknown : &probe->measured;

@@ -34,6 +34,12 @@ struct probe *trial_try(struct trial *trial, const struct site *sites, size_t co
 /* A compile with the user's whole command, with time to finish. */
 struct probe *trial_try_whole(struct trial *trial, struct variant variant);
 
+/* The same at the variant's own depth. */
+struct probe *trial_try_patiently(struct trial *trial, struct variant variant);
+
+/* Whether it only guesses, so that what it reads of a probe may be made up. */
+bool trial_looks_ahead(const struct trial *trial);
+
 /* The trial no longer needs it. */
 void trial_drop(struct trial *trial, struct probe *probe);
 

@@ -5,6 +5,7 @@
 #include "search/baseline.h"
 #include "search/preview.h"
 #include "search/proving.h"
+#include "search/remedies/remedies.h"
 #include "search/repro.h"
 #include "search/scheduler.h"
 #include "search/shortlist.h"
@@ -89,8 +90,10 @@ static void prove_fixes(struct search *search)
     if (!proving_judge_fixes(search))
         return;
     search->was_refuted = true;
-    if (!search->subject.prober->halted)
+    if (!search->subject.prober->halted) {
         scheduler_find(search);
+        remedies_try_split(search);
+    }
     proving_judge_fixes(search);
     shortlist_sort(&search->causes);
     shortlist_sort(&search->advice);
@@ -209,6 +212,7 @@ static json_t *investigate(struct search *search, fix_runner *run_fixes)
     trigger_find_first(search);
     find_causes(search);
     baseline_settle_stage(search);
+    remedies_try_split(search); /* The proof of an edit in a header may take all the time that is left. */
     prove_fixes(search);
     AUTO_FREE char *symptom = describe_symptom(search);
     if (search->causes.count)

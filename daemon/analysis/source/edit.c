@@ -50,6 +50,14 @@ void edits_add_line(edit_list *edits, const struct source *source, int line, con
               xformat("%s%s%s", is_past_end ? end : "", text, end));
 }
 
+void edits_add_lines(edit_list *edits, const struct source *source, int line, const char *text)
+{
+    AUTO_TEXT struct text lines = {0};
+
+    text_add_replacing(&lines, text, "\n", source_line_end(source, line));
+    edits_add_line(edits, source, line, text_string(&lines));
+}
+
 void edits_append_line(edit_list *edits, const struct source *source, const char *text)
 {
     bool has_last_end = source->lines.at[source->lines.count - 1] == source->length;

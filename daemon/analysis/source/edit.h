@@ -22,6 +22,9 @@ void edits_insert_after(edit_list *edits, const struct source *source, int token
 void edits_erase(edit_list *edits, const struct source *source, int first, int last);
 /* Puts `text` before a line, as a line of its own with the file's line end. */
 void edits_add_line(edit_list *edits, const struct source *source, int line, const char *text);
+/* The same for several, which are separated by line feeds. */
+void edits_add_lines(edit_list *edits, const struct source *source, int line, const char *text);
+
 /* Adds a line, or several, after the last one. */
 void edits_append_line(edit_list *edits, const struct source *source, const char *text);
 /* Takes a line out, with its end. */

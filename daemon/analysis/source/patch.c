@@ -1,5 +1,6 @@
 #include "source/patch.h"
 
+#include "base/files.h"
 #include "base/path.h"
 #include "nvcc/snapshot.h"
 
@@ -152,6 +153,14 @@ static const struct edit *add_whole_file(struct text *patch, const edit_list *ed
     return edit;
 }
 
+static void add_new_file(struct text *patch, const struct edit *edit)
+{
+    AUTO_TEXT struct text lines = {0};
+    int count = add_lines(&lines, '+', edit->text, strlen(edit->text));
+
+    text_printf(patch, "@@ -0,0 +1,%d @@\n%s", count, text_string(&lines));
+}
+
 char *patch_text(const edit_list *edits, const char *folder, enum patch_names names)
 {
     struct text patch = {0};
@@ -162,6 +171,11 @@ char *patch_text(const edit_list *edits, const char *folder, enum patch_names na
         const char *name = path_below(folder, path), *end = strchr(name, ' ') ? "\t" : "";
         int line_shift = 0;
 
+        if (!source->length && !files_is_regular(path)) {
+            text_printf(&patch, "--- /dev/null\n+++ b/%s%s\n", name, end);
+            add_new_file(&patch, edit++);
+            continue;
+        }
         text_printf(&patch, "--- a/%s%s\n+++ b/%s%s\n", name, end, name, end); /* A tab ends a name with spaces. */
         while (edit < edits->at + edits->count && edit->source == source)
             edit = source->with_line_feeds ? add_whole_file(&patch, edits, edit)

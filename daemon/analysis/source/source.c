@@ -1,5 +1,6 @@
 #include "source/source.h"
 
+#include <ctype.h>
 #include <string.h>
 
 const struct token *token_at(const struct source *source, int index)
@@ -172,6 +173,15 @@ const char *source_line_end(const struct source *source, int line)
     const char *text = source_line(source, line, &length);
 
     return text[length] == '\r' || (!text[length] && strstr(source->text, "\r\n")) ? "\r\n" : "\n";
+}
+
+char *source_macro_name(const char *stem, const char *suffix)
+{
+    char *name = xformat("%s%s_%s", isalpha((unsigned char)stem[0]) ? "" : "FILE_", stem, suffix);
+
+    for (char *at = name; *at; at++)
+        *at = isalnum((unsigned char)*at) ? (char)toupper((unsigned char)*at) : '_';
+    return name;
 }
 
 int source_find_include(const struct source *source, enum which_include which)

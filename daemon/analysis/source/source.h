@@ -142,6 +142,9 @@ const char *source_line(const struct source *source, int line, size_t *length);
 int source_line_at(const struct source *source, size_t offset);
 const char *source_line_end(const struct source *source, int line);
 
+/* "scan_fwd" and "PART" give a name for a new macro, SCAN_FWD_PART. The caller frees it. */
+char *source_macro_name(const char *stem, const char *suffix);
+
 /* The line of its first or last #include, or 0. */
 enum which_include { FIRST_INCLUDE, LAST_INCLUDE };
 int source_find_include(const struct source *source, enum which_include which);

@@ -12,6 +12,7 @@
 
 #define WIRE_SOCKET_VARIABLE "PTXWATCH_CAPTURE_SOCKET" /* an abstract socket's name */
 #define WIRE_SKIP_VARIABLE "PTXWATCH_CAPTURE_SKIP"     /* launches of each kernel to let pass first */
+#define WIRE_NAMES_VARIABLE "PTXWATCH_CAPTURE_NAMES"   /* 1 when only the kernels' names and times are wanted */
 #define WIRE_CUPTI_VARIABLE "PTXWATCH_CUPTI"           /* files to try, separated by colons */
 
 enum { WIRE_MOST_PARAMETER_BYTES = 32768 };

@@ -255,6 +255,7 @@ static json_t *conclude(const struct run_plan *plan, json_t *launches, json_t *l
     json_t *answer = json_copy((json_t *)(first ? first : json_array_get(launches, 0)));
     json_t *options = json_copy((json_t *)plan->launch);
     json_object_del(options, "proofs");
+    json_object_del(options, "successors");
     json_object_update_new(answer, json_pack("{s:o,s:O,s:O,s:o}", "launch", options, "launches", launches,
                                              "left_out", left_out, "verify", sum_verdicts(launches)));
     return answer;

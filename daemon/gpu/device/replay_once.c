@@ -5,6 +5,7 @@
 #include "device/module.h"
 #include "device/restored.h"
 #include "device/timing.h"
+#include "nvcc/demangle.h"
 
 #include <errno.h>
 #include <string.h>
@@ -110,6 +111,35 @@ static json_t *replay_captured_code(struct replay *replay, const struct captured
     return result;
 }
 
+static json_t *replay_file_code(struct replay *replay, const struct captured_launch *captured,
+                                const json_t *request, struct error *err)
+{
+    const struct kernel *kernel = captured_find_kernel(captured, &replay->kernels, err);
+
+    if (!kernel)
+        return json_pack("{s:b,s:o}", "absent", true, "reason", json_of_string(err->message));
+    return replay_with(replay, captured, &replay->images, kernel, request, err);
+}
+
+/* A template's parameter has become a run-time one, so the kernel has another name, and may take one more argument.
+ */
+static json_t *replay_successor(struct replay *replay, const struct captured_launch *captured,
+                                const json_t *successor, const json_t *request, struct error *err)
+{
+    struct captured_launch launch = *captured;
+    int64_t value = json_get_integer(successor, "value"), bytes = json_get_integer(successor, "bytes");
+
+    launch.symbol = json_get_string(successor, "symbol");
+    memset(&launch.parameters, 0, sizeof(launch.parameters));
+    VEC_EACH (parameter, &captured->parameters)
+        VEC_PUSH(&launch.parameters, *parameter);
+    if (bytes > 0 && bytes <= (int64_t)sizeof(value))
+        VEC_PUSH(&launch.parameters, (struct text){(char *)&value, (size_t)bytes, sizeof(value)});
+    json_t *result = replay_file_code(replay, &launch, request, err);
+    free(launch.parameters.at);
+    return result;
+}
+
 json_t *replay_once(void *context, const json_t *request, struct error *err)
 {
     struct replay *replay = context;
@@ -127,8 +157,8 @@ json_t *replay_once(void *context, const json_t *request, struct error *err)
         return NULL;
     }
     replay->is_prepared = true;
-    const struct kernel *kernel = captured_find_kernel(captured, &replay->kernels, err);
-    if (!kernel)
-        return json_pack("{s:b,s:o}", "absent", true, "reason", json_of_string(err->message));
-    return replay_with(replay, captured, &replay->images, kernel, request, err);
+    AUTO_FREE char *name = demangle_comparable(captured->symbol);
+    const json_t *successor = json_object_get(json_object_get(replay->plan->launch, "successors"), name);
+    return json_get_string(successor, "symbol") ? replay_successor(replay, captured, successor, request, err)
+                                                : replay_file_code(replay, captured, request, err);
 }

@@ -8,6 +8,7 @@
 #include "protocol/rpc.h"
 #include "recorder/output.h"
 #include "recorder/take.h"
+#include "recorder/used_file.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -62,7 +63,7 @@ static void attend(struct recorder *recorder, struct peer *peer)
     AUTO_TEXT struct text bytes = {0};
     struct wire_header header;
 
-    if (peer_receive(peer, &header, &bytes) == 0 && header.kind == WIRE_BEFORE)
+    if (peer_receive(peer, &header, &bytes) == 0 && header.kind == WIRE_BEFORE && recorder->output.path)
         take_launch(peer, &recorder->output.writer, recorder->most_bytes, header.value, &bytes);
 }
 
@@ -110,6 +111,22 @@ static json_t *explain_missing(const struct recorder *recorder, const struct cen
                               : "it was launched from the GPU, past CUPTI, or while a graph was being recorded");
 }
 
+static double share_of(const struct census_kernel *kernel, uint64_t all_nanoseconds)
+{
+    return all_nanoseconds ? (double)kernel->nanoseconds / (double)all_nanoseconds : 0;
+}
+
+static json_t *row_of(const struct census_kernel *kernel, double share)
+{
+    AUTO_FREE char *name = demangle(kernel->symbol);
+
+    return json_pack("{s:o,s:o,s:o,s:o,s:o}", "name", json_of_string(name), "symbol",
+                     json_of_string(kernel->symbol), "launches",
+                     json_of_known(kernel->launches ? (int64_t)kernel->launches : -1), "gpu_us",
+                     kernel->nanoseconds ? json_real((double)kernel->nanoseconds / 1e3) : json_null(), "share",
+                     share > 0 ? json_real(share) : json_null());
+}
+
 /* Fills `launches` with those to keep, and gives a row for each kernel. */
 static json_t *choose(struct recorder *recorder, json_t *launches)
 {
@@ -124,25 +141,22 @@ static json_t *choose(struct recorder *recorder, json_t *launches)
     top = top ? top : keeps_enough ? USUAL_TOP : INT64_MAX;
     VEC_EACH (entry, &recorder->census.kernels) {
         const struct census_kernel *kernel = *entry;
-        double share = nanoseconds ? (double)kernel->nanoseconds / (double)nanoseconds : 0;
+        double share = share_of(kernel, nanoseconds);
         bool is_wanted = kernel->is_chosen && (int64_t)json_array_size(launches) < top &&
                          !(keeps_enough && kept_share >= ENOUGH_SHARE);
         json_auto_t *with_it = is_wanted && kernel->launch ? json_copy(digests) : NULL;
         int64_t added = with_it ? chunks_collect(&recorder->output.writer, kernel->launch, with_it) : 0;
         bool is_kept = with_it && (!json_array_size(launches) || bytes + added <= recorder->most_bytes);
-        AUTO_FREE char *name = demangle(kernel->symbol);
+        json_t *row = row_of(kernel, share);
 
-        json_array_append_new(
-            rows, json_pack("{s:o,s:o,s:o,s:o,s:o,s:b,s:O?,s:O?,s:o}", "name", json_of_string(name), "symbol",
-                            json_of_string(kernel->symbol), "launches",
-                            json_of_known(kernel->launches ? (int64_t)kernel->launches : -1), "gpu_us",
-                            kernel->nanoseconds ? json_real((double)kernel->nanoseconds / 1e3) : json_null(),
-                            "share", share > 0 ? json_real(share) : json_null(), "captured", is_kept, "program_us",
-                            is_kept ? json_object_get(kernel->launch, "program_us") : NULL, "memory_bytes",
-                            is_kept ? json_object_get(kernel->launch, "memory_bytes") : NULL, "reason",
-                            is_kept || !is_wanted ? json_null()
-                            : with_it ? json_string("the costlier kernels fill the file; raise --max-size")
-                                      : explain_missing(recorder, kernel)));
+        json_array_append_new(rows, row);
+        json_object_update_new(
+            row, json_pack("{s:b,s:O?,s:O?,s:o}", "captured", is_kept, "program_us",
+                           is_kept ? json_object_get(kernel->launch, "program_us") : NULL, "memory_bytes",
+                           is_kept ? json_object_get(kernel->launch, "memory_bytes") : NULL, "reason",
+                           is_kept || !is_wanted ? json_null()
+                           : with_it ? json_string("the costlier kernels fill the file; raise --max-size")
+                                     : explain_missing(recorder, kernel)));
         if (!is_kept)
             continue;
         json_object_set_new(kernel->launch, "share", json_real(share));
@@ -189,6 +203,26 @@ static json_t *conclude(struct recorder *recorder)
                      json_of_string(err.code ? err.message : NULL), "has_gpu", err.code != RPC_NO_GPU);
 }
 
+/* What is known is written even if some process couldn't be watched, and the reason then says so. */
+static json_t *conclude_used(struct recorder *recorder, const char *path)
+{
+    uint64_t nanoseconds = census_sort(&recorder->census);
+    json_t *rows = json_array();
+    struct error err = {0};
+
+    VEC_EACH (kernel, &recorder->census.kernels)
+        json_array_append_new(rows, row_of(*kernel, share_of(*kernel, nanoseconds)));
+    demangle_shorten_all(rows, "name");
+    if (!recorder->census.kernels.count)
+        explain_nothing(recorder, rows, &err);
+    json_auto_t *counts = err.code ? NULL : used_file_add(path, &recorder->census, &err);
+    json_t *answer = json_pack("{s:o,s:o,s:o,s:b}", "file", json_of_string(counts ? path : NULL), "kernels", rows,
+                               "reason", json_of_string(err.code ? err.message : recorder->census.trouble),
+                               "has_gpu", err.code != RPC_NO_GPU);
+    json_object_update(answer, counts);
+    return answer;
+}
+
 int recorder_main(void)
 {
     struct channel client = {.fd = WORKER_FD};
@@ -203,8 +237,9 @@ int recorder_main(void)
         return 2;
     json_to_strings(json_object_get(plan, "kernels"), &names);
     recorder.most_bytes = recorder.most_bytes ? recorder.most_bytes : USUAL_MOST_BYTES;
-    bool is_ready =
-        output_open(&recorder.output, path, &err) == 0 && (recorder.listener = listen_on(name, &err)) >= 0;
+    bool lists_used = json_get_bool(plan, "used");
+    bool is_ready = (lists_used ? used_file_check(path, &err) : output_open(&recorder.output, path, &err)) == 0 &&
+                    (recorder.listener = listen_on(name, &err)) >= 0;
     channel_send(&client, rpc_answer(NULL, is_ready ? json_pack("{s:s}", "socket", name) : NULL, &err), &err);
     if (is_ready)
         serve(&recorder);
@@ -213,7 +248,7 @@ int recorder_main(void)
     if (is_ready)
         close(recorder.listener);
     json_auto_t *ended = is_ready ? channel_receive(&client, CHANNEL_FOREVER, &err) : NULL;
-    json_t *answer = ended ? conclude(&recorder) : NULL;
+    json_t *answer = !ended ? NULL : lists_used ? conclude_used(&recorder, path) : conclude(&recorder);
     output_fini(&recorder.output);
     if (answer)
         channel_send(&client, rpc_result(NULL, answer), &err);

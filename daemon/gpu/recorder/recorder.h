@@ -3,6 +3,7 @@
  *
  * On WORKER_FD it gets {"file", "kernels", "skip", "top", "max_bytes"}, and answers with its {"socket"}. The next
  * message says that the program has ended, and is answered with what was captured. A hang-up writes nothing.
+ * With "used", the file is a list of kernels to add to.
  */
 #pragma once
 

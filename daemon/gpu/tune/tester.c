@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "device/compare.h"
 #include "device/remote.h"
+#include "nvcc/demangle.h"
 #include "protocol/rpc.h"
 
 #include <errno.h>
@@ -159,5 +160,29 @@ json_t *tester_run(struct tester *tester, const struct probe *probe, const json_
     if (result && !tester->is_captured)
         json_object_set_new(result, "verify",
                             compare_runs(tester->reference, tester->reference_dump, result, dump, tester->rtol));
+    return result;
+}
+
+json_t *tester_run_successors(struct tester *tester, const struct probe *probe, const json_t *successors,
+                              struct error *err)
+{
+    AUTO_FREE char *symbol = json_get_bytes(tester->reference, "symbol");
+    AUTO_FREE char *name = symbol ? demangle_comparable(symbol) : NULL;
+    const json_t *successor = name && !tester->is_captured ? json_object_get(successors, name) : NULL;
+    json_auto_t *changes = json_object(), *arguments = json_array();
+
+    json_array_extend(arguments, json_object_get(tester->launch, "args"));
+    if (json_get_integer(successor, "bytes"))
+        json_array_append_new(arguments,
+                              json_sprintf("%c%d=%lld", json_get_integer(successor, "value") < 0 ? 'i' : 'u',
+                                           8 * (int)json_get_integer(successor, "bytes"),
+                                           (long long)json_get_integer(successor, "value")));
+    if (successor)
+        json_object_update_new(
+            changes, json_pack("{s:O,s:O}", "kernel", json_object_get(successor, "symbol"), "args", arguments));
+    if (tester->is_captured)
+        json_object_set(tester->launch, "successors", (json_t *)successors);
+    json_t *result = tester_run(tester, probe, changes, err);
+    json_object_del(tester->launch, "successors");
     return result;
 }

@@ -22,6 +22,10 @@ void tester_fini(struct tester *tester);
 
 /* Runs `original`, or when that is NULL or didn't compile, the captured code or a barely optimised build. */
 bool tester_set_reference(struct tester *tester, struct probe *original);
+/* As tester_run, for code whose kernels have other names: see `successors` in search/finding.h. */
+json_t *tester_run_successors(struct tester *tester, const struct probe *probe, const json_t *successors,
+                              struct error *err);
+
 /* Runs a probe's output, with `changes` to a launch that isn't captured, or NULL.
  * Gives the answer of `run` with its "verify", or NULL. */
 json_t *tester_run(struct tester *tester, const struct probe *probe, const json_t *changes, struct error *err);

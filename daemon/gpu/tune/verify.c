@@ -3,6 +3,7 @@
 #include "nvcc/demangle.h"
 #include "protocol/rpc.h"
 #include "search/fix.h"
+#include "search/remedies/remedies.h"
 #include "tune/price.h"
 #include "tune/tester.h"
 
@@ -29,10 +30,14 @@ static json_t *summarise(const struct search *search, const struct probe *fix, c
                                                                          : "same outputs");
 }
 
-static json_t *verification_of(struct search *search, struct tester *tester, const struct probe *fix)
+/* `successors` is NULL where the kernels keep their names. */
+static json_t *verification_of(struct search *search, struct tester *tester, const struct probe *fix,
+                               const json_t *successors)
 {
     struct error err = tester->trouble;
-    json_auto_t *run = tester->reference ? tester_run(tester, fix, NULL, &err) : NULL;
+    json_auto_t *run = !tester->reference ? NULL
+                       : successors       ? tester_run_successors(tester, fix, successors, &err)
+                                          : tester_run(tester, fix, NULL, &err);
 
     if (!run) {
         bool broke = tester->reference && err.code == RPC_KERNEL_FAILED;
@@ -98,7 +103,7 @@ static void rank(struct search *search)
         sort_fixes(finding);
     VEC_EACH (finding, &search->advice)
         sort_fixes(finding);
-    for (size_t i = 1; i < search->causes.count; i++) {
+    for (size_t i = 1; i < search->causes.count && !search->causes.at->remedies.count; i++) {
         if (finding_rank(&search->causes.at[i]) < finding_rank(&search->causes.at[0]) &&
             search->causes.at[i].fixes.count) {
             struct finding moved = search->causes.at[0];
@@ -135,11 +140,26 @@ static size_t count_fixes(const finding_list *findings)
     return count;
 }
 
-static void verify_each(struct search *search, struct tester *tester, finding_list *findings)
+static bool has_work_for_gpu(const finding_list *findings)
 {
     VEC_EACH (finding, findings)
+        VEC_EACH (remedy, &finding->remedies)
+            if (remedy->successors)
+                return true;
+    return count_fixes(findings) > 0;
+}
+
+/* Of the remedies, only a run-time parameter changes a kernel that stays. */
+static void verify_each(struct search *search, struct tester *tester, finding_list *findings)
+{
+    VEC_EACH (finding, findings) {
         VEC_EACH (fix, &finding->fixes)
-            fix->verification = verification_of(search, tester, fix->probe);
+            fix->verification = verification_of(search, tester, fix->probe, NULL);
+        VEC_EACH (remedy, &finding->remedies)
+            if (remedy->successors)
+                remedy->fix.verification = verification_of(search, tester, remedy->fix.probe, remedy->successors);
+        remedies_sort(finding);
+    }
 }
 
 static bool is_verified_but_slower(const struct fix *fix)
@@ -193,7 +213,7 @@ static void seek_fast_cure(struct search *search, struct tester *tester, struct 
 
         if (!fix)
             break;
-        fix->verification = verification_of(search, tester, fix->probe);
+        fix->verification = verification_of(search, tester, fix->probe, NULL);
         sort_fixes(cause);
     }
     if (is_verified_but_slower(cause->fixes.at))
@@ -214,7 +234,7 @@ json_t *verify_fixes(struct search *search)
 
         json_object_set_new(tester.launch, "kernel", json_of_string(name));
     }
-    if (count_fixes(&search->causes) || count_fixes(&search->advice))
+    if (has_work_for_gpu(&search->causes) || has_work_for_gpu(&search->advice))
         tester_set_reference(&tester, submit_original(search));
     verify_each(search, &tester, &search->causes);
     verify_each(search, &tester, &search->advice);

@@ -240,6 +240,7 @@ json_t *errand_search_ask(const json_t *task, json_t *(*answer)(const struct que
     const json_t *recorded = json_get_present(task, "job");
     AUTO_FREE char *match = json_get_bytes(params, "match"), *repro = json_get_bytes(params, "repro");
     struct job job = {0};
+    struct workload workload;
     struct question question = {
         .job = &job,
         .metric = json_get_string(params, "metric"),
@@ -250,6 +251,7 @@ json_t *errand_search_ask(const json_t *task, json_t *(*answer)(const struct que
         .match = match,
         .repro = repro,
         .launch = json_get_present(params, json_get_present(params, "verify") ? "verify" : "launch"),
+        .workload = json_get_present(params, "used") ? &workload : NULL,
         .exhaustive = json_get_bool(params, "exhaustive"),
         .open_executor = executor_open,
         .adopt_variables = adopt_variables,
@@ -273,6 +275,7 @@ json_t *errand_search_ask(const json_t *task, json_t *(*answer)(const struct que
     };
 
     int rc = begin_errand(task, recorded, &settings, &question.gpu, err);
+    workload_init(&workload, json_object_get(params, "used"));
     question.budget_s = settings.why_budget_s;
     question.slurm = settings.slurm.probes ? &settings.slurm : NULL;
     question.slots = (int)(settings.probe_slots ? settings.probe_slots
@@ -287,6 +290,7 @@ json_t *errand_search_ask(const json_t *task, json_t *(*answer)(const struct que
              (recorded || json_get_present(params, "build") || complete_command(params, &settings, err) == 0) &&
              job_read(&job, recorded ? recorded : params, err) == 0)
         result = answer(&question, err);
+    workload_fini(&workload);
     job_fini(&job);
     end_errand(question.gpu);
     return result;

@@ -94,9 +94,16 @@ static void finish(struct errand *errand, json_t *result, const struct error *er
     free(errand);
 }
 
+/* Such an answer holds for one list of kernels, so it is never stored. Its probes are cached all the same. */
+static bool is_for_workload(const struct errand *errand)
+{
+    return json_get_present(errand->params, "used");
+}
+
 static bool wants_stored_answer(const struct errand *errand)
 {
-    return !json_get_present(errand->params, "repro") && !json_get_present(errand->params, "verify");
+    return !is_for_workload(errand) && !json_get_present(errand->params, "repro") &&
+           !json_get_present(errand->params, "verify");
 }
 
 static void on_saved(void *data, json_t *saved, const struct error *err)
@@ -158,7 +165,8 @@ static void on_worker_done(void *owner, json_t *answer)
         report_crash(errand, &err);
         archive_read(archive, remove_folder, json_of_string(errand->folder), NULL, NULL);
     }
-    if (!errand->result || !errand->kind->save || (errand->cancelled && !errand->request)) {
+    if (!errand->result || !errand->kind->save || is_for_workload(errand) ||
+        (errand->cancelled && !errand->request)) {
         finish(errand, errand->result, &err);
         return;
     }

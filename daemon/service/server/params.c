@@ -19,7 +19,7 @@ static const char *expected_of(const char *key, const json_t *value)
         return "a number above zero";
     if (among(key, "env limits options tolerances launch verify profile accepted") && !json_is_object(value))
         return "an object";
-    if (equals(key, "kinds") && !json_is_string_array(value))
+    if (among(key, "kinds used") && !json_is_string_array(value))
         return "an array of strings";
     return among(key, "brief builds known exhaustive progress") && !json_is_boolean(value) ? "true or false" : NULL;
 }

@@ -62,6 +62,8 @@ static void tell(CUpti_CallbackId id, CUpti_ApiCallbackSite site, const void *pa
 {
     CUpti_CallbackData data = {site, "", params, &(CUresult){0}, .correlationId = (uint32_t)record_count + 1};
 
+    if (id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx)
+        data.symbolName = ((const struct function *)((const cuLaunchKernelEx_params *)params)->f)->symbol;
     if (callback)
         callback(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
 }

@@ -1,30 +1,23 @@
-/* The number of instantiations. The compiler has listed and timed them, so only a fix needs a probe. */
-#include "base/path.h"
-#include "nvcc/demangle.h"
+/* The number of instantiations. The compiler has listed and timed them, so only a fix or a remedy needs a probe. */
+#include "nvcc/traits.h"
+#include "profile/full_costs.h"
+#include "profile/unused.h"
 #include "search/constant_branches.h"
 #include "search/fix.h"
 #include "search/origin.h"
-#include "search/parameters.h"
+#include "search/remedies/remedies.h"
 #include "search/strategy.h"
+#include "search/switches.h"
 
-#include <string.h>
+#include <math.h>
 
 enum { MOST_FORKS = 6, MOST_ROUNDS = 3 };
 
 struct plan {
     struct family family;
     constant_branch_list branches;
-    double share;
+    double share; /* of all the family's kernels */
 };
-
-/* Instantiating goes with the kernels that it leads to. */
-static double share_of(const struct search *search, double cpu_s, double code_bytes)
-{
-    struct row kernels = profile_total(&search->profile, ROW_KERNELS);
-    double part = search->symptom.metric == METRIC_CODE ? code_bytes / kernels.code_bytes : cpu_s / kernels.cpu_s;
-
-    return part * (search_share(search, &kernels) + search_share_of(search, ROW_TEMPLATE));
-}
 
 static double gain(const struct search *search)
 {
@@ -32,7 +25,8 @@ static double gain(const struct search *search)
     bool adds_up = search->symptom.metric != METRIC_MEMORY || !equals(search->stage, "ptxas");
 
     return search->evidence.chains.count > 1 && adds_up
-               ? search_share_of(search, ROW_KERNELS) + search_share_of(search, ROW_TEMPLATE)
+               ? search_share_of(search, ROW_KERNELS) + search_share_of(search, ROW_TEMPLATE) +
+                     search_share_of(search, ROW_HOST)
                : 0;
 }
 
@@ -56,38 +50,73 @@ static void *plan_family(struct search *search)
 {
     struct plan *plan = xcalloc(1, sizeof(*plan));
 
-    forks_find_family(&plan->family, &search->profile, &search->subject.program);
+    forks_find_family(&plan->family, &search->profile, &search->subject);
     if (!plan->family.kernels.count) {
         free_plan(plan);
         return NULL;
     }
-    plan->share = share_of(search, plan->family.cpu_s, plan->family.code_bytes);
-    if (has_if_constexpr(search->subject.command))
+    plan->share = remedy_share(search, &plan->family.kernels);
+    if (has_if_constexpr(search->subject.command) && !plan->family.kernels.at[0]->is_function)
         constant_branches_find(&plan->family, &search->subject, &plan->branches);
     return plan;
 }
 
-static void describe(const struct family *family, struct finding *finding)
+/* Some projects empty a kernel for the values that it doesn't support. */
+static size_t count_stubs(const struct search *search, const struct family *family)
 {
-    AUTO_TEXT struct text forks = {0};
-    size_t count = family->kernels.count, own = 0;
+    double most_bytes = STUB_BYTES * (double)traits_architectures(search->subject.command);
+    size_t stubs = 0;
 
-    finding->kernel = xstrdup(family->kernels.at[0]->symbol);
+    VEC_EACH (kernel, &family->kernels) {
+        bool is_dwarfed = false;
+
+        VEC_EACH (other, &family->kernels)
+            is_dwarfed |= places_start_together((*other)->chain->definition, (*kernel)->chain->definition) &&
+                          (*kernel)->code_bytes < STUB_SHARE * (*other)->code_bytes;
+        stubs += is_dwarfed && (*kernel)->chain->definition.source && (*kernel)->code_bytes <= most_bytes;
+    }
+    return stubs;
+}
+
+static void describe_unused(const struct workload *workload, const struct family *family, struct finding *finding)
+{
+    json_t *unused = unused_sum_json(&family->kernels, workload);
+
+    finding_say(finding, "The workload never ran %lld of them, which take %s.",
+                (long long)json_get_integer(unused, "count"),
+                units_duration(json_get_number(unused, "cpu_s")).text);
+    json_object_set_new(finding->details, "unused", unused);
+}
+
+static void describe(const struct search *search, const struct family *family, struct finding *finding)
+{
+    const struct workload *workload = search->subject.question->workload;
+    size_t count = family->kernels.count, stubs = count_stubs(search, family), own = 0;
+    double cpu_s = full_costs_sum(&family->kernels).cpu_s;
+
+    const char *noun = family->kernels.at[0]->is_function ? "function" : "kernel";
+
+    finding->kernel = family->kernels.at[0]->is_function ? NULL : xstrdup(family->kernels.at[0]->symbol);
     VEC_EACH (kernel, &family->kernels)
         own += *kernel >= family->row->parts.at && *kernel < family->row->parts.at + family->row->parts.count;
     if (own == count)
-        finding_say(finding, "%s is compiled as %zu kernels, which take %s: about %s each.", family->row->name,
-                    count, units_duration(family->cpu_s).text, units_duration(family->cpu_s / (double)count).text);
+        finding_say(finding, "%s is compiled as %zu %ss, which take %s: about %s each.", family->row->name, count,
+                    noun, units_duration(cpu_s).text, units_duration(cpu_s / (double)(count - stubs)).text);
     else
-        finding_say(finding, "%s is compiled as %zu kernel%s, and its companions as %zu more. The %zu take %s.",
-                    family->row->name, own, plural((long long)own), count - own, count,
-                    units_duration(family->cpu_s).text);
-    VEC_EACH (fork, &family->forks)
-        text_printf(&forks, "%s%s:%d by %.3g", forks.length ? ", " : "", path_base(fork->place.source->path),
-                    fork->place.first, fork->factor);
-    finding_say(finding, "They are multiplied at %s.", forks.data);
+        finding_say(finding, "%s is compiled as %zu %s%s, and its companions as %zu more. The %zu take %s.",
+                    family->row->name, own, noun, plural((long long)own), count - own, count,
+                    units_duration(cpu_s).text);
+    if (cpu_s - family->cpu_s >= ADVICE_SHARE * cpu_s)
+        finding_say(finding, "Of that, %s is in the front ends and the host compiler.",
+                    units_duration(cpu_s - family->cpu_s).text);
+    if (stubs)
+        finding_say(finding, "%zu of the %zu are stubs, with next to no code.", stubs, count);
     finding->details =
-        json_pack("{s:I,s:o}", "count", (json_int_t)count, "parameters", parameters_explain(family, finding));
+        json_pack("{s:I,s:I,s:o,s:o,s:o}", "count", (json_int_t)count, "stubs", (json_int_t)stubs, "cpu_s",
+                  json_of_seconds(cpu_s), "parameters", parameters_json(&family->parameters, workload), "switches",
+                  switches_json(family, &search->subject));
+    if (workload && !family->kernels.at[0]->is_function)
+        describe_unused(workload, family, finding);
 }
 
 static struct variant made_constant(const constant_branch_list *branches)
@@ -120,13 +149,6 @@ static bool drop_refused(constant_branch_list *branches, const char *messages)
     return kept < count;
 }
 
-static bool is_among(const struct part *kernel, const struct table *names)
-{
-    AUTO_FREE char *name = demangle_comparable(kernel->symbol);
-
-    return table_get(names, name, strlen(name));
-}
-
 /* Keeps the branches around a kernel that is gone, and returns the number of those kernels. */
 static size_t keep_those_that_drop(const struct family *family, constant_branch_list *branches,
                                    const struct measurement *after)
@@ -135,13 +157,9 @@ static size_t keep_those_that_drop(const struct family *family, constant_branch_
     struct table left = {0};
     size_t gone = 0, kept = 0;
 
-    VEC_EACH (kernel, &after->kernels) {
-        AUTO_FREE char *name = demangle_comparable(kernel->symbol);
-
-        table_set(&left, name, strlen(name), kernel);
-    }
+    remedy_name_kernels(after, &left);
     VEC_EACH (kernel, &family->kernels) {
-        if (is_among(*kernel, &left))
+        if (remedy_is_named(&left, *kernel))
             continue;
         gone++;
         for (size_t i = 0; i < branches->count; i++)
@@ -182,7 +200,7 @@ static bool add_dead_kernels(struct trial *trial, const struct plan *plan)
                     "%zu kernels can never be launched: a plain `if` on a template's parameter instantiates both "
                     "of its sides, and `if constexpr` only the one that runs.",
                     gone);
-        describe(&plan->family, finding);
+        describe(trial->search, &plan->family, finding);
         finding->precedence = PRECEDENCE_HIGH;
         fix_propose(trial, finding, change_of_variant(made_constant(&branches), LEVEL_SAME_PROGRAM));
     }
@@ -191,32 +209,52 @@ static bool add_dead_kernels(struct trial *trial, const struct plan *plan)
            search_saving(&trial->search->whole, symptom_cost(&trial->search->symptom, after, NULL)) >= CAUSE_SHARE;
 }
 
+/* One variant of each template must stay, so that is no cost of their number. */
+static double share_of_number(const struct search *search, const struct plan *plan)
+{
+    const struct family *family = &plan->family;
+    size_t least = family->row->is_library ? LEAST_LIBRARY_INSTANTIATIONS : LEAST_INSTANTIATIONS;
+    bool is_many = family->variants >= least && family->costliest_share < ONE_OF_MANY_SHARE;
+    part_list unused = {0};
+
+    if (search->subject.question->workload)
+        unused_list(&family->kernels, search->subject.question->workload, &unused);
+    double share = fmax(is_many ? plan->share * (1 - family->least_share) : 0, remedy_share(search, &unused));
+    free(unused.at);
+    return share;
+}
+
 static void run(struct trial *trial, void *data)
 {
     const struct plan *plan = data;
     const struct family *family = &plan->family;
-    size_t least = family->row->is_library ? LEAST_LIBRARY_INSTANTIATIONS : LEAST_INSTANTIATIONS;
+    double share = share_of_number(trial->search, plan);
+    bool is_cured = plan->share >= ADVICE_SHARE && add_dead_kernels(trial, plan);
 
-    if (plan->share < ADVICE_SHARE || add_dead_kernels(trial, plan))
+    /* A workload may need far fewer kernels than can be launched. */
+    if (is_cured && trial->search->subject.question->workload)
+        remedies_try(trial, family, trial->findings.at);
+    if (is_cured || share < ADVICE_SHARE)
         return;
-    if (family->variants < least || family->costliest_share >= ONE_OF_MANY_SHARE)
-        return;
-    struct finding *finding = trial_add(trial, "dispatch", plan->share);
+    struct finding *finding = trial_add(trial, "dispatch", share);
     for (size_t i = 0; i < family->forks.count && i < MOST_FORKS; i++)
         VEC_PUSH(&finding->places, family->forks.at[i].place);
-    describe(family, finding);
-    finding_say(finding, "Drop the values that nobody runs, make a parameter that gains little a run-time one, or "
-                         "spread the instantiations over files that build side by side.");
-    finding->precedence = family->kernels.count >= MANY_INSTANTIATIONS ? PRECEDENCE_HIGH : PRECEDENCE_LOW;
+    describe(trial->search, family, finding);
+    finding->precedence = family->kernels.count >= MANY_INSTANTIATIONS || trial->search->subject.question->workload
+                              ? PRECEDENCE_HIGH
+                              : PRECEDENCE_LOW;
+    finding->may_split = true;
+    remedies_try(trial, family, finding);
 }
 
 static void run_one(struct trial *trial, void *data)
 {
     const struct family *family = &((const struct plan *)data)->family;
     const struct part *kernel = family->kernels.at[0];
-    double share = share_of(trial->search, kernel->cpu_s, kernel->code_bytes);
+    double share = remedy_share(trial->search, &(part_list){&kernel, 1, 1});
 
-    if (family->costliest_share < ONE_OF_MANY_SHARE || family->row->is_library || share < CAUSE_SHARE)
+    if (family->costliest_share < ONE_OF_MANY_SHARE || family->row->is_library || kernel->is_function ||
+        share < CAUSE_SHARE)
         return;
     struct finding *finding = trial_add(trial, "instantiation", share);
     const struct step *asking = kernel->chain->steps.at;

@@ -1,0 +1,149 @@
+#include "render_dispatch.h"
+
+#include "base/path.h"
+#include "base/sentences.h"
+#include "render.h"
+#include "render_change.h"
+
+#include <string.h>
+
+enum { MOST_VALUES_BYTES = 44, MOST_UNUSED_TEMPLATES = 8 };
+
+/* A long list keeps its ends. The caller frees it. */
+static char *list_values(const json_t *array)
+{
+    AUTO_STRINGS struct strings values = {0};
+
+    json_to_strings(array, &values);
+    AUTO_FREE char *all = sentences_join(&values, ", ");
+    if (strlen(all) <= MOST_VALUES_BYTES)
+        return xstrdup(all);
+    return xformat("%.*s%s%.*s", MOST_VALUES_BYTES / 2, values.at[0], values.count > 2 ? " ... " : ", ",
+                   MOST_VALUES_BYTES / 2, values.at[values.count - 1]);
+}
+
+void render_switches(const json_t *cause)
+{
+    struct grid grid = {0};
+
+    if (!json_array_size(json_object_get(cause, "switches")))
+        return;
+    strings_add_split(&grid.cells, "LINE,PARAMETER,VALUES,FACTOR,FIXING IT SAVES", ',');
+    JSON_EACH (row, json_object_get(cause, "switches")) {
+        AUTO_FREE char *file = json_get_bytes(row, "file");
+        AUTO_FREE char *names = list_values(json_object_get(row, "parameters"));
+        AUTO_FREE char *values = list_values(json_object_get(row, "values"));
+
+        grid_add(&grid, "%s:%s", path_base(file), render_count(row, "line").text);
+        grid_add(&grid, "%s", names[0] ? names : "(kernel)");
+        grid_add(&grid, "%s", values);
+        grid_add(&grid, "%.3g", json_get_number(row, "factor"));
+        grid_add(&grid, "%s", render_duration(row, "saves_cpu_s").text);
+    }
+    putchar('\n');
+    grid_print(&grid, "lllrr", 4);
+}
+
+static void add_figures(struct grid *grid, const char *name, const json_t *figures)
+{
+    render_change_costs(grid, name, figures);
+    grid_add(grid, "%s", render_count(figures, "kernels").text);
+    grid_add(grid, "%s", render_size(figures, "code_bytes").text);
+}
+
+void render_remedy(const json_t *remedy, size_t number)
+{
+    AUTO_FREE char *summary = json_get_bytes(remedy, "summary"), *gives_up = json_get_bytes(remedy, "gives_up");
+    AUTO_FREE char *heading = xformat("Remedy %zu: %s.", number, summary);
+    json_auto_t *without_patch = json_copy((json_t *)remedy);
+    struct grid grid = {0};
+
+    putchar('\n');
+    render_paragraph(2, heading);
+    if (json_get_present(remedy, "patch"))
+        printf("    Its patch is printed by --patch --remedy %zu.\n", number);
+    json_object_del(without_patch, "patch");
+    render_change_steps(without_patch, 0);
+    putchar('\n');
+    strings_add_split(&grid.cells, " ,CPU,MEMORY,KERNELS,CODE", ',');
+    add_figures(&grid, "before", json_object_get(remedy, "before"));
+    add_figures(&grid, "after", json_object_get(remedy, "after"));
+    JSON_EACH (file, json_object_get(remedy, "files")) {
+        AUTO_FREE char *path = json_get_bytes(file, "file"), *name = xformat("  %s", path_base(path));
+
+        add_figures(&grid, name, file);
+    }
+    grid_print(&grid, "lrrrr", 4);
+    if (gives_up)
+        render_paragraph(4, gives_up);
+    render_change_proof(remedy);
+}
+
+static int in_natural_order(const void *first, const void *second)
+{
+    return strverscmp(*(char *const *)first, *(char *const *)second);
+}
+
+static void print_unused_values(const json_t *template)
+{
+    JSON_EACH (parameter, json_object_get(template, "parameters")) {
+        AUTO_STRINGS struct strings unused = {0};
+        json_auto_t *values = json_array();
+
+        JSON_EACH (value, json_object_get(parameter, "values"))
+            if (!json_get_bool(value, "used"))
+                json_array_append(values, json_object_get(value, "value"));
+        json_to_strings(values, &unused);
+        VEC_SORT(&unused, in_natural_order);
+        AUTO_FREE char *list = sentences_join(&unused, ", ");
+        AUTO_FREE char *line = xformat("%s never ran with %s = %s.", render_text(template, "name"),
+                                       render_text(parameter, "name"), list);
+        if (unused.count && unused.count < json_array_size(json_object_get(parameter, "values")))
+            render_paragraph(2, line);
+    }
+}
+
+void render_unused(const json_t *unused)
+{
+    const json_t *templates = json_object_get(unused, "templates");
+    struct grid grid = {0};
+
+    if (!unused)
+        return;
+    AUTO_FREE char *heading = xformat(
+        "The workload never ran %s of the %s kernels. They take %s of CPU, about %s of memory and %s of code.%s",
+        render_count(unused, "count").text, render_count(unused, "of").text, render_duration(unused, "cpu_s").text,
+        render_size(unused, "peak_bytes").text, render_size(unused, "code_bytes").text,
+        json_get_integer(unused, "count") == json_get_integer(unused, "of")
+            ? " The list has none of them, so check that it is this program's."
+            : "");
+    putchar('\n');
+    render_paragraph(0, json_get_integer(unused, "count") ? heading : "The workload ran every kernel.");
+    if (!json_array_size(templates))
+        return;
+    strings_add_split(&grid.cells, "UNUSED,CPU,MEMORY,CODE,NAME", ',');
+    JSON_EACH (template, templates) {
+        if (template_index >= MOST_UNUSED_TEMPLATES)
+            continue;
+        grid_add(&grid, "%s of %s", render_count(template, "count").text, render_count(template, "of").text);
+        grid_add(&grid, "%s", render_duration(template, "cpu_s").text);
+        grid_add(&grid, "%s", render_size(template, "peak_bytes").text);
+        grid_add(&grid, "%s", render_size(template, "code_bytes").text);
+        grid_add(&grid, "%s", render_text(template, "name"));
+    }
+    grid_print(&grid, "rrrrl", 2);
+    JSON_EACH (template, templates)
+        if (template_index < MOST_UNUSED_TEMPLATES)
+            print_unused_values(template);
+}
+
+const json_t *render_remedies_of(const json_t *answer)
+{
+    static const char *const lists[] = {"causes", "advice"};
+
+    for (size_t i = 0; i < COUNT(lists); i++)
+        JSON_EACH (finding, json_object_get(answer, lists[i]))
+            if (json_array_size(json_object_get(finding, "remedies")))
+                return json_object_get(finding, "remedies");
+    return NULL;
+}

@@ -1,0 +1,15 @@
+/* The kernels that a workload ran, from the lists of `capture --used`. */
+#pragma once
+
+#include "base/json.h"
+#include "base/table.h"
+
+/* Empty when zeroed. */
+struct workload {
+    struct table names;
+};
+
+/* A name may be a symbol, a kernel's name with or without its signature, or a template's name alone. */
+void workload_init(struct workload *workload, const json_t *names);
+bool workload_ran(const struct workload *workload, const char *symbol);
+void workload_fini(struct workload *workload);

@@ -1,0 +1,139 @@
+/* A new macro that leaves out some values of a kernel's parameters. It is off until the command defines it. */
+#include "base/sentences.h"
+#include "search/fix.h"
+#include "search/remedies/guards.h"
+#include "search/remedies/remedies.h"
+
+typedef VEC(struct omission) omission_list;
+
+static void add_omission(omission_list *omissions, const struct row *row, const struct search *search)
+{
+    struct omission omission;
+    bool is_for_workload = search->subject.question->workload != NULL;
+
+    if ((is_for_workload ? omission_of_unused : omission_of_costliest)(&omission, row, search) &&
+        remedy_share(search, &omission.omitted) >= LEAST_OMITTED_SHARE)
+        VEC_PUSH(omissions, omission);
+    else
+        omission_fini(&omission);
+}
+
+/* The caller frees it. */
+static char *name_switch(const struct omission *first, const struct search *search)
+{
+    AUTO_FREE char *kernel = chains_kernel_name(first->instances.at[0]->chain);
+
+    return source_macro_name(kernel, search->subject.question->workload ? "ONLY_USED" : "FEWER_KERNELS");
+}
+
+static char *describe_losses(const omission_list *omissions)
+{
+    AUTO_STRINGS struct strings losses = {0};
+
+    VEC_EACH (omission, omissions) {
+        AUTO_FREE char *kernel = chains_kernel_name(omission->instances.at[0]->chain);
+        AUTO_STRINGS struct strings names = {0};
+
+        VEC_EACH (term, &omission->terms)
+            strings_add(&names, term->parameter->name);
+        AUTO_FREE char *condition = omission_condition(omission, &names);
+        strings_add_owned(&losses, names.count
+                                       ? xformat("the %zu of %zu kernels of %s with %s", omission->omitted.count,
+                                                 omission->instances.count, kernel, condition)
+                                       : xformat("all of %s", kernel));
+    }
+    AUTO_FREE char *all = sentences_join(&losses, "; ");
+    return xformat("With the switch on, these can't be launched: %s.", all);
+}
+
+/* One way to guard the omissions. Owns everything in it. */
+struct attempt {
+    struct change change;
+    part_list omitted, uninstantiated;
+};
+
+static void attempt_fini(struct attempt *attempt)
+{
+    change_fini(&attempt->change);
+    free(attempt->omitted.at);
+    free(attempt->uninstantiated.at);
+}
+
+static struct attempt plan_attempt(const omission_list *omissions, const char *name, enum guard_side side,
+                                   const struct program *program)
+{
+    AUTO_FREE char *flag = xformat("-D%s", name);
+    struct variant variant = {.flags = flag};
+    struct attempt attempt = {0};
+    guard_list guards = {0};
+
+    VEC_EACH (omission, omissions) {
+        bool guards_launches = side == GUARD_LAUNCHES && guards_add_to_launches(&guards, omission, program);
+
+        if (!guards_launches && !guards_add_to_kernel(&guards, omission))
+            continue;
+        VEC_EACH (kernel, &omission->omitted) {
+            VEC_PUSH(&attempt.omitted, *kernel);
+            if (guards_launches)
+                VEC_PUSH(&attempt.uninstantiated, *kernel);
+        }
+    }
+    guards_edit(&guards, name, &variant.edits);
+    guards_fini(&guards);
+    attempt.change = change_of_variant(variant, LEVEL_UNPROVEN);
+    return attempt;
+}
+
+/* A kernel may be named somewhere that the scanner didn't see. */
+static bool has_dropped(const struct attempt *attempt, const struct measurement *after)
+{
+    struct table left = {0};
+    bool has = true;
+
+    remedy_name_kernels(after, &left);
+    VEC_EACH (kernel, &attempt->uninstantiated)
+        has &= !remedy_is_named(&left, *kernel);
+    table_fini(&left);
+    return has;
+}
+
+static bool offer(struct trial *trial, const omission_list *omissions, const char *name,
+                  const struct attempt *attempt, struct finding *finding)
+{
+    double share = remedy_share(trial->search, &attempt->omitted);
+    struct probe *probe = share >= ADVICE_SHARE ? fix_try(trial, &attempt->change) : NULL;
+    const struct measurement *after = probe ? trial_result(trial, probe) : NULL;
+
+    if (!after || after->result != RESULT_OK || !has_dropped(attempt, after) ||
+        !remedy_keeps_used(trial, &attempt->change, after))
+        return false;
+    struct remedy *remedy = remedy_add(finding, REMEDY_NEW_SWITCH, change_copy(&attempt->change), probe, share);
+    AUTO_FREE char *failure = xformat("A launch of a missing kernel fails with a message that names %s.", name);
+    remedy->summary = xformat("Add the switch %s, which is off by default", name);
+    remedy->gives_up = describe_losses(omissions);
+    remedy_ask_about_switch(trial->search, remedy, failure);
+    return true;
+}
+
+/* A workload tells of every kernel of the compile, and not only of the family's. */
+void remedy_new_switch(struct trial *trial, const struct family *family, struct finding *finding)
+{
+    const struct search *search = trial->search;
+    omission_list omissions = {0};
+
+    VEC_EACH (row, &search->profile.rows.all)
+        if (search->subject.question->workload || *row == family->row)
+            add_omission(&omissions, *row, search);
+    AUTO_FREE char *name = omissions.count ? name_switch(omissions.at, search) : NULL;
+    for (enum guard_side side = GUARD_LAUNCHES; name && side <= GUARD_KERNEL; side++) {
+        struct attempt attempt = plan_attempt(&omissions, name, side, &search->subject.program);
+        bool is_settled = offer(trial, &omissions, name, &attempt, finding) || !attempt.uninstantiated.count;
+
+        attempt_fini(&attempt);
+        if (is_settled)
+            break;
+    }
+    VEC_EACH (omission, &omissions)
+        omission_fini(omission);
+    free(omissions.at);
+}
