@@ -35,7 +35,11 @@ def switches(cause):
 
 
 def by_kind(cause):
-    return {remedy["kind"]: remedy for remedy in reversed(cause["remedies"])}
+    """The mildest of each kind. Their order, and whether a wider switch follows, go by measured seconds."""
+    mildest_last = sorted(
+        cause["remedies"], key=lambda remedy: (remedy["after"]["kernels"] or 0, remedy["after"]["code_bytes"] or 0)
+    )
+    return {remedy["kind"]: remedy for remedy in mildest_last}
 
 
 def kernels_of(space, source):
@@ -55,25 +59,23 @@ def test_each_remedy_is_measured_and_builds(project):
     all_kernels = build(project)
     cause = project.ask("why", "--metric", "time", "blend.cu")["causes"][0]
     assert switches(cause) == [(5, "kTaps", 4), (36, "Gain", 2), (37, "kBias", 2)]
-    assert [remedy["kind"] for remedy in cause["remedies"]] == [
-        "project_switch",
-        "runtime_parameter",
-        "new_switch",
-        "split",
-    ]
-    own, run_time, new, split = cause["remedies"]
+    remedies = by_kind(cause)
+    own, run_time, new, split = (
+        remedies[kind] for kind in ("project_switch", "runtime_parameter", "new_switch", "split")
+    )
     assert [(remedy["after"]["kernels"], remedy["same_code"]) for remedy in (own, run_time, new)] == [(8, False)] * 3
-    assert (cause["fix"], cause["suggestion"], own["flags"]) == (None, own, ["-DBLEND_NO_GAIN"])
+    assert (cause["fix"], cause["suggestion"] in cause["remedies"], own["flags"]) == (None, True, ["-DBLEND_NO_GAIN"])
     assert "Gain = true" in own["gives_up"]
     assert "float bias, const bool kBias)" in run_time["patch"]
     assert (split["same_code"], split["proof"]["links"]) == (True, 1)
     assert split["after"]["cpu_s"] == pytest.approx(sum(file["cpu_s"] for file in split["files"]), abs=0.01)
     text = project.ptxwatch("why", "--metric", "time", "blend.cu").stdout
-    assert "FIXING IT SAVES" in text and "Remedy 4: Split it" in text
+    assert "FIXING IT SAVES" in text and ": Split it into" in text
 
+    numbers = [cause["remedies"].index(new) + 1, cause["remedies"].index(split) + 1, 9]
     patches = [
         project.ptxwatch("why", "--metric", "time", "--patch", "--remedy", number, "blend.cu").stdout
-        for number in (3, 4, 5)
+        for number in numbers
     ]
     assert patches == [new["patch"], split["patch"], ""]
     project.apply(new["patch"])
@@ -100,7 +102,16 @@ def test_a_kernel_behind_a_pointer_keeps_its_signature_and_stubs_are_told(projec
     switch = remedies["new_switch"]
     assert switch["after"]["kernels"] == 16 and switch["after"]["code_bytes"] < 0.7 * switch["before"]["code_bytes"]
     assert "+    const bool Capped = !(cap == 0);\r\n" in remedies["runtime_parameter"]["patch"]
+    project.write("used.txt", "soften<float, 4, false>")
+    (cut,) = explain(project, "pick.cu", "--used", "used.txt")["remedies"]
+    assert "other bytes at the same size" in cut["warning"] and "byte for byte" not in cut["check_first"]
     assert all(line.endswith("\r") for line in switch["patch"].split("\n") if line.startswith("+") and line[1] != "+")
+
+
+def test_a_factor_is_at_the_line_that_chooses_it_where_the_compiler_does_not_tell(space):
+    cause = explain(space, SOURCES / "by_class.cu")
+    assert switches(cause) == [(27, "Rows", 2), (8, "Wide", 2), (9, "Bits", 2)]
+    assert [place["first"] for place in cause["places"]] == [27, 8]
 
 
 def test_device_functions_count_as_kernels_do(space):
@@ -110,7 +121,7 @@ def test_device_functions_count_as_kernels_do(space):
     body = "return sinf(x * N) + tgammaf(x + N) + (Up ? powf(x, N + 0.5f) : cosf(x));"
     space.write("steps.cu", f"template <int N, bool Up> __device__ float step(float x) {{ {body} }}\n{steps}")
     cause = space.ask("why", "--metric", "code", "--", *NVCC, "-dc", "steps.cu")["causes"][0]
-    assert (cause["kind"], cause["count"], switches(cause)) == ("dispatch", 8, [(2, "N", "Up", 8)])
+    assert (cause["kind"], cause["count"], switches(cause)) == ("dispatch", 8, [(2, "N", 4), (2, "Up", 2)])
     assert "8 functions" in cause["explanation"]
 
 

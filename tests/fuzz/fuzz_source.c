@@ -2,6 +2,7 @@
 #include "fuzz.h"
 #include "profile/code_map.h"
 #include "search/regions.h"
+#include "search/remedies/demotion.h"
 #include "source/program.h"
 
 static void fuzz(const char *bytes, size_t length)
@@ -25,6 +26,13 @@ static void fuzz(const char *bytes, size_t length)
     VEC_EACH (node, &program.nodes)
         if ((*node)->kind == NODE_FUNCTION && regions_heaviest(*node, &region))
             VEC_PUSH(&sites, region);
+    VEC_EACH (node, &program.nodes) {
+        struct demotion demotion = {0};
+
+        if (program_is_kernel(&program, *node))
+            demotion_plan(&demotion, *node, &(struct template_parameter){.position = (int)(length % 2)}, &program);
+        demotion_fini(&demotion);
+    }
     sites_edit(&program, sites.at, sites.count, &edits);
     edits_apply(&edits, program.sources.at[0], 0, program.sources.at[0]->length, &edited);
     free(sites.at);

@@ -2,7 +2,6 @@
 
 #include "nvcc/demangle.h"
 #include "nvcc/name_tree.h"
-#include "source/template_lists.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -168,6 +167,15 @@ void parameters_fini(parameter_list *parameters)
         parameter_fini(parameter);
     free(parameters->at);
     *parameters = (parameter_list){0};
+}
+
+struct token_range parameter_argument_at(const struct template_parameter *parameter, struct template_use use)
+{
+    if (!parameter->traits)
+        return template_use_argument(use, parameter->position);
+    struct template_use traits = template_use_behind(use, parameter->position, parameter->traits);
+    return traits.source ? template_use_argument(traits, parameter->traits_position)
+                         : (struct token_range){NO_TOKEN, NO_TOKEN};
 }
 
 bool parameter_is_number(const struct template_parameter *parameter)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/rows.h"
+#include "source/template_lists.h"
 
 #define NO_VALUE (-1)
 
@@ -33,6 +34,8 @@ void parameters_fini(parameter_list *parameters);
 
 /* The index of the value that is spelled so, or NO_VALUE. `text` may be NULL. */
 int parameter_find_value(const struct template_parameter *parameter, const char *text);
+/* What is passed for it where the kernel is named. Its `first` is NO_TOKEN where the text doesn't show that. */
+struct token_range parameter_argument_at(const struct template_parameter *parameter, struct template_use use);
 bool parameter_is_number(const struct template_parameter *parameter);
 bool parameter_is_bool(const struct template_parameter *parameter);
 

@@ -26,7 +26,7 @@ struct split_file {
 /* A way to have fewer instantiations in one compile, which gives something up. Owns everything in it. */
 struct remedy {
     enum remedy_kind kind;
-    struct fix fix; /* its saving is the profile's, which is steadier than a clock; a split has no probe */
+    struct fix fix; /* its saving is a share of the whole compile; a split has no probe */
     char *summary, *gives_up;
     bool keeps_used; /* every kernel of the workload, byte for byte */
     /* To run it: by each old kernel's comparable name, the new {"symbol"}, and the "value" and "bytes" of the
@@ -45,7 +45,7 @@ struct chain_link {
 /* Owns its lists and strings. */
 struct finding {
     const char *kind;
-    VEC(struct place) places;
+    place_list places;
     char *explanation;
     VEC(struct chain_link) chain;
     char *kernel;    /* the symbol of the one that pays, or NULL */

@@ -179,13 +179,6 @@ static int by_depth(const void *first, const void *second)
     return a->depth != b->depth ? a->depth - b->depth : a->place.first - b->place.first;
 }
 
-static int by_cost(const void *first, const void *second)
-{
-    const struct part *a = *(const struct part *const *)first, *b = *(const struct part *const *)second;
-
-    return (a->cpu_s < b->cpu_s) - (a->cpu_s > b->cpu_s);
-}
-
 static void count_variants(struct family *family)
 {
     AUTO_FREE double *costs = xcalloc(family->kernels.count, sizeof(double)),
@@ -229,11 +222,13 @@ static void gather(struct family *family, struct finder *finder, const struct gr
         if (factor_of(group) > 1 && shared_s >= FORK_SHARE * first->cpu_s)
             add_fork(family, program, group);
     }
-    VEC_EACH (kernel, &first->kernels)
+    VEC_EACH (kernel, &first->kernels) {
         VEC_PUSH(&family->kernels, *kernel);
+        if (!family->costliest || (*kernel)->cpu_s > family->costliest->cpu_s)
+            family->costliest = *kernel;
+    }
     family->cpu_s = first->cpu_s;
     VEC_SORT(&family->forks, by_depth);
-    VEC_SORT(&family->kernels, by_cost);
     count_variants(family);
     table_fini(&members);
 }

@@ -13,9 +13,10 @@ struct fork {
 
 /* The costliest set of kernels that come through one fork. Owns its lists. */
 struct family {
-    part_list kernels;     /* costliest first */
-    const struct row *row; /* that of the costliest */
-    size_t variants;       /* instantiations of the user's making: a library may make several kernels of each */
+    part_list kernels; /* by their rows, so the costliest template's come first, and within each the costliest */
+    const struct row *row; /* that of the first */
+    const struct part *costliest;
+    size_t variants; /* instantiations of the user's making: a library may make several kernels of each */
     double cpu_s;
     double costliest_share; /* of one variant */
     double least_share;     /* what stays if each template that is asked for keeps only its costliest variant */

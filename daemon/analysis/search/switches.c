@@ -2,6 +2,7 @@
 
 #include "base/sentences.h"
 #include "nvcc/demangle.h"
+#include "search/thresholds.h"
 #include "source/macros.h"
 #include "source/template_lists.h"
 
@@ -12,7 +13,7 @@
 struct choice {
     const struct template_parameter *parameter;
     struct place place;
-    size_t depth; /* of that line in the chains */
+    int depth; /* of that line in the chains, or -1 before their first */
 };
 
 /* Whether the word at `at` is a whole argument of a macro's call, after the first; gives the macro's name. */
@@ -61,28 +62,81 @@ static struct place binding_in(const struct program *program, const struct step 
     return (struct place){0};
 }
 
-/* The first word of what the launch passes for the parameter, which the caller frees; or else its own name. */
-static char *name_at_launch(const struct template_parameter *parameter, const struct chain *chain)
+/* Appends the places in the last step's function that name the kernel. */
+static void list_launches(const struct chain *chain, use_list *launches)
 {
-    const struct step *launch = &chain->steps.at[chain->steps.count - 1];
-    const struct source *source = launch->place.source;
-    const struct node *outer = node_outermost(node_on_line(source, launch->place.first));
-    AUTO_FREE char *kernel = demangle_plain_name(launch->callee);
+    const struct step *last = &chain->steps.at[chain->steps.count - 1];
+    const struct source *source = last->place.source;
+    const struct node *outer = node_outermost(node_on_line(source, last->place.first));
+    AUTO_FREE char *kernel = chains_kernel_name(chain);
 
-    for (int at = outer ? outer->first : 0; outer && at <= outer->last; at++) {
-        struct template_use use =
-            token_is(source, at, kernel) ? template_use_at(source, at) : (struct template_use){0};
+    for (int at = outer ? outer->first : 0; outer && at <= outer->last; at++)
+        if (token_is(source, at, kernel))
+            VEC_PUSH(launches, template_use_at(source, at));
+}
 
-        if (use.source && parameter->traits)
-            use = template_use_behind(use, parameter->position, parameter->traits);
-        if (!use.source)
-            continue;
-        int word =
-            template_use_argument(use, parameter->traits ? parameter->traits_position : parameter->position).first;
-        if (token_is_word(source, word) && !token_is(source, word, "true false"))
-            return tokens_text(source, word, word);
+/* The first word of what a launch passes for the parameter, which the caller frees; or else its own name. */
+static char *name_at_launch(const struct template_parameter *parameter, const use_list *launches)
+{
+    VEC_EACH (use, launches) {
+        int word = parameter_argument_at(parameter, *use).first;
+
+        if (token_is_word(use->source, word) && !token_is(use->source, word, "true false"))
+            return tokens_text(use->source, word, word);
     }
     return xstrdup(parameter->name);
+}
+
+/* The caller frees it. */
+static char *argument_text(const struct template_parameter *parameter, struct template_use use)
+{
+    struct token_range argument = parameter_argument_at(parameter, use);
+
+    return argument.first == NO_TOKEN ? NULL : tokens_text(use.source, argument.first, argument.last);
+}
+
+/* The innermost branch around the first use in which another passes something else; or that use, or no place. */
+static struct place where_it_varies(const struct template_parameter *parameter, const use_list *uses)
+{
+    const struct template_use *first = NULL;
+
+    VEC_EACH (use, uses) {
+        AUTO_FREE char *text = argument_text(parameter, *use),
+                       *first_text = first ? argument_text(parameter, *first) : NULL;
+
+        first = first || !text ? first : use;
+        if (!text || !first_text || equals(text, first_text))
+            continue;
+        const struct node *branch = token_at(first->source, first->name)->owner;
+        while (branch &&
+               !(branch->kind == NODE_BRANCH && use->source == first->source && use->name <= branch->last))
+            branch = branch->parent;
+        return branch ? node_place(branch->source, branch->first, branch->last)
+                      : node_place(first->source, first->name, first->name);
+    }
+    return (struct place){0};
+}
+
+/* The compiler's chain stops at a constexpr function, so the text has to say who gives that its arguments. */
+static struct place chosen_by_callers(const struct program *program, const struct step *outermost, const char *name)
+{
+    const struct node *outer = node_outermost(node_on_line(outermost->place.source, outermost->place.first));
+    AUTO_FREE char *called = node_name(outer);
+    range_list parameters = {0};
+    struct place place = {0};
+    use_list uses = {0};
+
+    if (outer)
+        template_lists_parameters(outer, &parameters);
+    VEC_EACH (declared, &parameters) {
+        if (uses.count || !token_is(outer->source, template_lists_name(outer->source, *declared), name))
+            continue;
+        template_uses_find(program, outer, called, &uses);
+        place = where_it_varies(&(struct template_parameter){.position = (int)(declared - parameters.at)}, &uses);
+    }
+    free(parameters.at);
+    free(uses.at);
+    return place;
 }
 
 /* Whether all kernels that come through the same instantiation at this depth have the same value. */
@@ -120,25 +174,47 @@ static struct choice choice_of(const struct family *family, const struct templat
                                const struct program *program)
 {
     const struct chain *chain = family->kernels.at[0]->chain;
-    AUTO_FREE char *name = name_at_launch(parameter, chain);
+    use_list launches = {0};
     size_t settled = 0;
 
+    list_launches(chain, &launches);
+    AUTO_FREE char *name = name_at_launch(parameter, &launches);
+    struct place among_launches = where_it_varies(parameter, &launches);
+    struct place by_callers = chosen_by_callers(program, chain->steps.at, name);
+    free(launches.at);
     while (settled + 1 < chain->steps.count && !is_settled_at(family, parameter, settled))
         settled++;
-    for (size_t depth = settled + 1; depth-- > 0;) {
+    for (int depth = (int)settled; depth >= 0; depth--) {
         struct place binding = binding_in(program, &chain->steps.at[depth], name);
 
         if (binding.source)
             return (struct choice){parameter, binding, depth};
     }
-    return (struct choice){parameter, fork_around(family, chain->steps.at[settled].place), settled};
+    if (settled == 0 && by_callers.source)
+        return (struct choice){parameter, by_callers, -1};
+    if (settled + 1 == chain->steps.count && among_launches.source)
+        return (struct choice){parameter, among_launches, (int)settled};
+    return (struct choice){parameter, fork_around(family, chain->steps.at[settled].place), (int)settled};
+}
+
+void switches_add_unchained(const struct family *family, const struct program *program, place_list *places)
+{
+    VEC_EACH (parameter, &family->parameters) {
+        struct choice choice = choice_of(family, parameter, program);
+        bool is_new = choice.depth < 0;
+
+        VEC_EACH (known, places)
+            is_new &= !places_start_together(*known, choice.place);
+        if (is_new)
+            VEC_PUSH(places, choice.place);
+    }
 }
 
 static int outermost_first(const void *first, const void *second)
 {
     const struct choice *a = first, *b = second;
 
-    return a->depth != b->depth               ? (int)a->depth - (int)b->depth
+    return a->depth != b->depth               ? a->depth - b->depth
            : a->place.first != b->place.first ? a->place.first - b->place.first
                                               : (int)(a->parameter - b->parameter);
 }
@@ -216,31 +292,47 @@ static void add_cost(json_t *costs, const char *value, const struct part *kernel
         json_object_set_new(costs, text, json_real(json_get_number(costs, text) + kernel->full_cpu_s));
 }
 
-/* One row for the choices of one line. A parameter that follows from those before it is no switch. */
+static void add_row(json_t *rows, const struct family *family, const struct choice *choices, size_t count,
+                    double factor, const struct subject *subject)
+{
+    json_t *names = json_array(), *costs = json_object();
+
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(names, json_of_string(choices[i].parameter->name));
+    for (size_t i = 0; i < family->kernels.count; i++) {
+        AUTO_FREE char *values = values_of_kernel(choices, count, i);
+
+        add_cost(costs, values, family->kernels.at[i]);
+    }
+    json_array_append_new(rows, switch_json(subject, choices->place, names, costs, factor));
+}
+
+/*
+ * The choices of one line. A parameter that follows from those before it is no switch, and one that comes only in
+ * some combinations with them shares their row.
+ */
 static void add_line(json_t *rows, struct division *division, struct choice *choices, size_t count,
                      const struct subject *subject)
 {
-    size_t before = division->count, kept = 0;
+    double row_factor = 1;
+    size_t in_row = 0;
 
     for (size_t i = 0; i < count; i++) {
-        size_t so_far = division->count;
+        double before = (double)division->count;
 
         divide(division, choices[i].parameter);
-        if (division->count > so_far)
-            choices[kept++] = choices[i];
+        double factor = (double)division->count / before;
+        if (in_row && factor > TIED_SHARE * (double)choices[i].parameter->values.count) {
+            add_row(rows, division->family, choices, in_row, row_factor, subject);
+            in_row = 0;
+            row_factor = 1;
+        }
+        if (factor > 1)
+            choices[in_row++] = choices[i];
+        row_factor *= factor;
     }
-    if (!kept)
-        return;
-    json_t *names = json_array(), *costs = json_object();
-    for (size_t i = 0; i < kept; i++)
-        json_array_append_new(names, json_of_string(choices[i].parameter->name));
-    for (size_t i = 0; i < division->family->kernels.count; i++) {
-        AUTO_FREE char *values = values_of_kernel(choices, kept, i);
-
-        add_cost(costs, values, division->family->kernels.at[i]);
-    }
-    json_array_append_new(
-        rows, switch_json(subject, choices->place, names, costs, (double)division->count / (double)before));
+    if (in_row)
+        add_row(rows, division->family, choices, in_row, row_factor, subject);
 }
 
 /* What the parameters leave over: one choice of values may launch several kernels. */

@@ -9,6 +9,9 @@
  */
 json_t *switches_json(const struct family *family, const struct subject *subject);
 
+/* Appends the lines of the switches that the compiler's chains, and so the forks, leave out. */
+void switches_add_unchained(const struct family *family, const struct program *program, place_list *places);
+
 /* The name of the macro whose call around the token `use` binds the word at `name`, as BOOL_SWITCH does; or
  * NO_TOKEN. */
 int switches_binding_macro(const struct program *program, const struct source *source, int use, int name);

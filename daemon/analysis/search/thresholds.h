@@ -84,6 +84,9 @@
                         */
 #define FORK_SHARE 0.3 /* of the kernels' cost must pass a branch for it to be named */
 
+#define TIED_SHARE \
+    0.75                /* of its values; a parameter that multiplies by no more is chosen together with another \
+                         */
 #define STUB_BYTES 1024 /* a kernel that only prints an error and traps has fewer... */
 #define STUB_SHARE 0.1  /* ...and less than this of its largest sibling's code */
 
@@ -91,6 +94,7 @@
 #define MOST_PROJECT_SWITCHES 12 /* macros that are tried; each takes a compile of the headers */
 #define MOST_RUNTIME_PARAMETERS 3
 #define MOST_SWITCHED_PARAMETERS 3 /* a new switch that needs more gives up too much */
+#define REMEDY_SHARE (1.0 / 3)     /* of the whole compile; a remedy that saves less comes last */
 #define SWITCH_SHARE 0.42          /* a new switch aims above a third, since the profile is only an estimate */
 #define LEAST_OMITTED_SHARE 0.01   /* a kernel that saves less isn't worth a guard in the source */
 #define MOST_KEPT_KERNELS 16       /* a switch that names more, one by one, can't be read */

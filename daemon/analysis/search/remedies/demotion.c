@@ -1,7 +1,6 @@
 #include "search/remedies/demotion.h"
 
 #include "search/switches.h"
-#include "source/template_lists.h"
 
 #include <string.h>
 
@@ -304,16 +303,6 @@ static char *derive(const struct program *program, const struct node *kernel, co
     return condition ? xstrdup(condition) : NULL;
 }
 
-static struct token_range argument_at(struct template_use use, const struct template_parameter *parameter)
-{
-    struct template_use holder =
-        parameter->traits ? template_use_behind(use, parameter->position, parameter->traits) : use;
-
-    return holder.source
-               ? template_use_argument(holder, parameter->traits ? parameter->traits_position : parameter->position)
-               : (struct token_range){NO_TOKEN, NO_TOKEN};
-}
-
 /* A kernel that is launched through a pointer keeps its signature. */
 static bool edit_launches(struct planner *planner, struct demotion *demotion, const struct node *kernel,
                           const struct template_parameter *parameter, const use_list *uses)
@@ -323,7 +312,7 @@ static bool edit_launches(struct planner *planner, struct demotion *demotion, co
     VEC_EACH (use, uses)
         takes_argument &= template_use_call(*use) != NO_TOKEN;
     VEC_EACH (use, uses) {
-        struct token_range argument = argument_at(*use, parameter);
+        struct token_range argument = parameter_argument_at(parameter, *use);
         AUTO_FREE char *derivation =
             takes_argument ? NULL : derive(planner->program, kernel, use->source, argument);
 

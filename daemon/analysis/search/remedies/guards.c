@@ -18,18 +18,13 @@ static char *member_of(const struct template_parameter *parameter, const char *h
 /* How the parameter's value is spelled where the kernel is named, or NULL if it is deduced. The caller frees it. */
 static char *spelling_at(struct template_use use, const struct template_parameter *parameter)
 {
-    struct template_use traits = parameter->traits
-                                     ? template_use_behind(use, parameter->position, parameter->traits)
-                                     : (struct template_use){0};
-    struct token_range argument = traits.source ? template_use_argument(traits, parameter->traits_position)
-                                                : template_use_argument(use, parameter->position);
-    char *text = argument.first == NO_TOKEN ? NULL : tokens_text(use.source, argument.first, argument.last);
+    struct token_range argument = parameter_argument_at(parameter, use),
+                       holder = template_use_argument(use, parameter->position);
 
-    if (!text || traits.source || !parameter->traits)
-        return text;
-    char *member = member_of(parameter, text);
-    free(text);
-    return member;
+    if (argument.first != NO_TOKEN)
+        return tokens_text(use.source, argument.first, argument.last);
+    AUTO_FREE char *type = holder.first == NO_TOKEN ? NULL : tokens_text(use.source, holder.first, holder.last);
+    return type ? member_of(parameter, type) : NULL;
 }
 
 /* "" where no kernel of this use goes, and NULL where that can't be said. The caller frees it. */
@@ -228,6 +223,14 @@ static uint32_t start_of(const struct guard *guard)
     return token_at(guard->source, macro ? macro->first : guard->first)->offset;
 }
 
+/* Outside a template, CUDA 13 warns of each kernel in a discarded branch that it has no definition. */
+static bool draws_warning(const struct guard *guard)
+{
+    const struct node *outer = node_outermost(token_at(guard->source, guard->first)->owner);
+
+    return guard->side == GUARD_LAUNCHES && !token_is(guard->source, outer->first, "template");
+}
+
 static void define_macros(const guard_list *guards, const struct source *source, const char *name, edit_list *edits)
 {
     static const char *const failures[][2] = {
@@ -235,11 +238,14 @@ static void define_macros(const guard_list *guards, const struct source *source,
     AUTO_TEXT struct text on = {0}, off = {0};
     bool has_side[COUNT(failures)] = {false};
     uint32_t offset = UINT32_MAX;
+    bool warns = false;
 
     VEC_EACH (guard, guards) {
+        warns |= guard->source == source && draws_warning(guard);
         has_side[guard->side] |= guard->source == source;
         offset = guard->source == source && start_of(guard) < offset ? start_of(guard) : offset;
     }
+    text_puts(&on, warns ? "#pragma nv_diag_suppress 20280\n" : "");
     for (enum guard_side side = 0; side < COUNT(failures); side++) {
         if (!has_side[side])
             continue;

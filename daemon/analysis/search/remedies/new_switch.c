@@ -1,8 +1,11 @@
 /* A new macro that leaves out some values of a kernel's parameters. It is off until the command defines it. */
+#include "base/path.h"
 #include "base/sentences.h"
 #include "search/fix.h"
 #include "search/remedies/guards.h"
 #include "search/remedies/remedies.h"
+
+#include <string.h>
 
 typedef VEC(struct omission) omission_list;
 
@@ -19,11 +22,13 @@ static void add_omission(omission_list *omissions, const struct row *row, const 
 }
 
 /* The caller frees it. */
-static char *name_switch(const struct omission *first, const struct search *search)
+static char *name_switch(const omission_list *omissions, const struct search *search)
 {
-    AUTO_FREE char *kernel = chains_kernel_name(first->instances.at[0]->chain);
+    const char *file = path_base(search->subject.main_source->path);
+    AUTO_FREE char *stem = omissions->count == 1 ? chains_kernel_name(omissions->at->instances.at[0]->chain)
+                                                 : xstrndup(file, strcspn(file, "."));
 
-    return source_macro_name(kernel, search->subject.question->workload ? "ONLY_USED" : "FEWER_KERNELS");
+    return source_macro_name(stem, search->subject.question->workload ? "ONLY_USED" : "FEWER_KERNELS");
 }
 
 static char *describe_losses(const omission_list *omissions)
@@ -104,35 +109,54 @@ static bool offer(struct trial *trial, const omission_list *omissions, const cha
     struct probe *probe = share >= ADVICE_SHARE ? fix_try(trial, &attempt->change) : NULL;
     const struct measurement *after = probe ? trial_result(trial, probe) : NULL;
 
-    if (!after || after->result != RESULT_OK || !has_dropped(attempt, after) ||
-        !remedy_keeps_used(trial, &attempt->change, after))
+    if (!after || after->result != RESULT_OK || !has_dropped(attempt, after))
         return false;
-    struct remedy *remedy = remedy_add(finding, REMEDY_NEW_SWITCH, change_copy(&attempt->change), probe, share);
+    /* The switch leaves the text of the other kernels alone, so their size shows that it hasn't emptied one. */
+    enum used_kernels used = remedy_compare_used(trial, after);
+    if (used == USED_CHANGED)
+        return false;
+    struct remedy *remedy =
+        remedy_add(trial->search, finding, REMEDY_NEW_SWITCH, change_copy(&attempt->change), probe, share);
     AUTO_FREE char *failure = xformat("A launch of a missing kernel fails with a message that names %s.", name);
     remedy->summary = xformat("Add the switch %s, which is off by default", name);
     remedy->gives_up = describe_losses(omissions);
-    remedy_ask_about_switch(trial->search, remedy, failure);
+    remedy_ask_about_switch(trial->search, remedy, used, failure);
     return true;
 }
 
-/* A workload tells of every kernel of the compile, and not only of the family's. */
+/* Returns whether it has added a remedy. */
+static bool try_guards(struct trial *trial, const omission_list *omissions, struct finding *finding)
+{
+    AUTO_FREE char *name = name_switch(omissions, trial->search);
+    bool is_offered = false, has_other_side = true;
+
+    for (enum guard_side side = GUARD_LAUNCHES; !is_offered && has_other_side; side = GUARD_KERNEL) {
+        struct attempt attempt = plan_attempt(omissions, name, side, &trial->search->subject.program);
+
+        is_offered = offer(trial, omissions, name, &attempt, finding);
+        has_other_side = attempt.uninstantiated.count > 0;
+        attempt_fini(&attempt);
+    }
+    return is_offered;
+}
+
+/*
+ * A workload tells of every kernel of the compile, and not only of the family's. Without one, a switch that saves
+ * less than the profile promised is followed by a wider one.
+ */
 void remedy_new_switch(struct trial *trial, const struct family *family, struct finding *finding)
 {
     const struct search *search = trial->search;
+    bool is_for_workload = search->subject.question->workload != NULL;
     omission_list omissions = {0};
 
     VEC_EACH (row, &search->profile.rows.all)
-        if (search->subject.question->workload || *row == family->row)
+        if (is_for_workload || *row == family->row)
             add_omission(&omissions, *row, search);
-    AUTO_FREE char *name = omissions.count ? name_switch(omissions.at, search) : NULL;
-    for (enum guard_side side = GUARD_LAUNCHES; name && side <= GUARD_KERNEL; side++) {
-        struct attempt attempt = plan_attempt(&omissions, name, side, &search->subject.program);
-        bool is_settled = offer(trial, &omissions, name, &attempt, finding) || !attempt.uninstantiated.count;
-
-        attempt_fini(&attempt);
-        if (is_settled)
-            break;
-    }
+    if (omissions.count && try_guards(trial, &omissions, finding) && !is_for_workload &&
+        finding->remedies.at[finding->remedies.count - 1].fix.saving < REMEDY_SHARE &&
+        omission_widen(omissions.at, search))
+        try_guards(trial, &omissions, finding);
     VEC_EACH (omission, &omissions)
         omission_fini(omission);
     free(omissions.at);

@@ -150,13 +150,17 @@ static void choose_costlier_half(const struct template_parameter *parameter, boo
     }
 }
 
+bool omission_widen(struct omission *omission, const struct search *search)
+{
+    return omission->terms.count < MOST_SWITCHED_PARAMETERS &&
+           add_best_term(omission, search, choose_costlier_half);
+}
+
 bool omission_of_costliest(struct omission *omission, const struct row *row, const struct search *search)
 {
     if (!begin(omission, row, search))
         return false;
-    while (omission->terms.count < MOST_SWITCHED_PARAMETERS &&
-           remedy_share(search, &omission->omitted) < SWITCH_SHARE &&
-           add_best_term(omission, search, choose_costlier_half))
+    while (remedy_share(search, &omission->omitted) < SWITCH_SHARE && omission_widen(omission, search))
         continue;
     return omission->omitted.count > 0;
 }

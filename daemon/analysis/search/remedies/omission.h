@@ -26,6 +26,9 @@ bool omission_of_unused(struct omission *omission, const struct row *row, const 
 /* This one takes the costlier half of a parameter's values, and of further ones until that is worth a switch. */
 bool omission_of_costliest(struct omission *omission, const struct row *row, const struct search *search);
 
+/* Goes on to one more parameter. Returns whether there is one. */
+bool omission_widen(struct omission *omission, const struct search *search);
+
 /*
  * What holds for the kernels that go, as C++: "J > 64 || !Even". `spellings` has each term's parameter as it is
  * written there, which may be one of its values. So it may also be "true", or "" for none. The caller frees it.

@@ -82,6 +82,7 @@ static bool list_gone(const struct search *search, const struct family *family, 
     return setting->gone.count && !drops_used && (workload || setting->gone.count < family->kernels.count);
 }
 
+/* A type that is made of other parameters would only say the same again. */
 static void name_lost_values(const struct family *family, const struct setting *setting, struct strings *lost)
 {
     VEC_EACH (parameter, &family->parameters) {
@@ -94,7 +95,8 @@ static void name_lost_values(const struct family *family, const struct setting *
             if (family->kernels.at[i] != setting->gone.at[next])
                 continue;
             next++;
-            if (index != NO_VALUE && ++counts[index] == parameter->values.at[index].count)
+            if (index != NO_VALUE && ++counts[index] == parameter->values.at[index].count &&
+                !strchr(parameter->values.at[index].text, '<'))
                 strings_add_owned(&values, demangle_short(parameter->values.at[index].text));
         }
         AUTO_FREE char *list = sentences_list(&values);
@@ -134,12 +136,13 @@ static bool offer(struct trial *trial, const struct family *family, struct setti
      */
     if ((after->kernels.count && !family->kernels.at[0]->is_function &&
          !list_gone(trial->search, family, &left, setting)) ||
-        setting->share < ADVICE_SHARE || !remedy_keeps_used(trial, &change, after))
+        setting->share < ADVICE_SHARE || remedy_compare_used(trial, after) != USED_SAME_BYTES)
         return false;
-    struct remedy *remedy = remedy_add(finding, REMEDY_PROJECT_SWITCH, change_copy(&change), probe, setting->share);
+    struct remedy *remedy =
+        remedy_add(trial->search, finding, REMEDY_PROJECT_SWITCH, change_copy(&change), probe, setting->share);
     describe(family, setting, remedy);
     remedy_ask_about_switch(
-        trial->search, remedy,
+        trial->search, remedy, USED_SAME_BYTES,
         "The project decides what a call of a missing kernel does: it may fail, or run another.");
     return true;
 }

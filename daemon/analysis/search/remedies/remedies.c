@@ -3,6 +3,7 @@
 #include "nvcc/demangle.h"
 #include "profile/full_costs.h"
 
+#include <math.h>
 #include <string.h>
 
 double remedy_share(const struct search *search, const part_list *kernels)
@@ -12,11 +13,25 @@ double remedy_share(const struct search *search, const part_list *kernels)
     return search_share(search, &sum);
 }
 
-struct remedy *remedy_add(struct finding *finding, enum remedy_kind kind, struct change change, struct probe *probe,
-                          double expected_saving)
+static double saving_in(enum metric metric, const struct measurement *before, const struct measurement *after)
 {
+    double figure = symptom_figure(metric, before, NULL);
+
+    return figure > 0 ? 1 - symptom_figure(metric, after, NULL) / figure : 0;
+}
+
+struct remedy *remedy_add(const struct search *search, struct finding *finding, enum remedy_kind kind,
+                          struct change change, struct probe *probe, double expected_saving)
+{
+    enum metric metric = search->symptom.metric;
+    double saving = saving_in(metric, search->baseline, &probe->measured);
+
+    /* A compile that is explained for its memory is nearly always slow too. */
+    if (metric == METRIC_MEMORY)
+        saving = fmax(saving, saving_in(METRIC_TIME, search->baseline, &probe->measured));
     VEC_PUSH(&finding->remedies,
-             (struct remedy){kind, .fix = {change, probe, .saving = expected_saving, .risk = RISK_TRADE}});
+             (struct remedy){kind, .fix = {change, probe, .saving = search->stopped ? expected_saving : saving,
+                                           .risk = RISK_TRADE}});
     return &finding->remedies.at[finding->remedies.count - 1];
 }
 
@@ -36,73 +51,85 @@ bool remedy_is_named(const struct table *names, const struct part *kernel)
     return table_get(names, name, strlen(name));
 }
 
-static bool has_used_as_they_were(const struct workload *workload, const struct measurement *before,
-                                  const struct measurement *after)
+static enum used_kernels compare_kernel(const struct kernel *before, const struct measurement *after)
 {
-    AUTO_STRINGS struct strings changed = {0};
+    AUTO_FREE char *name = demangle_comparable(before->symbol);
 
-    measurement_list_changed(before, after, &changed);
-    VEC_EACH (symbol, &changed)
-        if (workload_ran(workload, *symbol))
-            return false;
-    return before->result == RESULT_OK && before->kernels.count;
+    VEC_EACH (kernel, &after->kernels) {
+        AUTO_FREE char *other = kernel->code_bytes == before->code_bytes && equals(kernel->arch, before->arch)
+                                    ? demangle_comparable(kernel->symbol)
+                                    : NULL;
+
+        if (equals(other, name))
+            return kernel->code_hash == before->code_hash ? USED_SAME_BYTES : USED_SAME_SIZE;
+    }
+    return USED_CHANGED;
 }
 
-/* A patch moves lines, and an assert holds its line's number, so the patch alone may be the thing to compare with.
- */
-bool remedy_keeps_used(struct trial *trial, const struct change *change, const struct measurement *after)
+enum used_kernels remedy_compare_used(struct trial *trial, const struct measurement *after)
 {
-    const struct search *search = trial->search;
-    const struct workload *workload = search->subject.question->workload;
-    struct variant unflagged = {0};
+    const struct workload *workload = trial->search->subject.question->workload;
+    const struct measurement *before = trial->search->baseline;
+    enum used_kernels worst = USED_SAME_BYTES;
 
-    if (!workload || has_used_as_they_were(workload, search->baseline, after))
-        return true;
-    if (!change->edits.count && search->baseline->result == RESULT_OK)
-        return false;
-    change_edits_for(change, &search->subject.program, &unflagged.edits);
-    return has_used_as_they_were(workload, trial_result(trial, trial_try_whole(trial, unflagged)), after);
+    if (!workload)
+        return worst;
+    if (before->result != RESULT_OK)
+        before = trial_result(trial, trial_try_whole(trial, (struct variant){0}));
+    VEC_EACH (kernel, &before->kernels) {
+        enum used_kernels one = workload_ran(workload, kernel->symbol) ? compare_kernel(kernel, after) : worst;
+
+        worst = one > worst ? one : worst;
+    }
+    return before->kernels.count ? worst : USED_CHANGED;
 }
 
-void remedy_ask_about_switch(const struct search *search, struct remedy *remedy, const char *failure)
+void remedy_ask_about_switch(const struct search *search, struct remedy *remedy, enum used_kernels used,
+                             const char *failure)
 {
     struct change *change = &remedy->fix.change;
 
     remedy->keeps_used = search->subject.question->workload != NULL;
+    if (used == USED_SAME_SIZE)
+        change_warn(change, "Some listed kernels have other bytes at the same size, as when the switch moves the "
+                            "addresses of the file's data or the line of an assert.");
     if (remedy->keeps_used)
-        change_ask_to_check(change, "Every kernel on the list stays, byte for byte. That holds for this workload "
-                                    "only: other inputs, or another GPU, may need other kernels. Run it again "
-                                    "with this build.");
+        change_ask_to_check(change,
+                            "Every kernel on the list stays%s. That holds for this workload only: other inputs, or "
+                            "another GPU, may need other kernels. Run it again with this build.",
+                            used == USED_SAME_BYTES ? ", byte for byte" : "");
     else
         change_ask_to_check(change, "Check that nobody needs those kernels; `ptxwatch capture --used` lists the "
                                     "ones that a program runs.");
     change_ask_to_check(change, "%s", failure);
 }
 
-/* A run on the GPU outranks any guess. A split saves no CPU time, so it follows all that do. */
-static int tier_of(const struct remedy *remedy)
+/* A run on the GPU outranks any guess. A split saves no CPU time, so it follows those that do. */
+enum tier { TIER_VERIFIED, TIER_ENOUGH, TIER_SPLIT, TIER_TOO_LITTLE, TIER_WRONG };
+
+static enum tier tier_of(const struct remedy *remedy)
 {
     const char *status = json_get_string(remedy->fix.verification, "status");
 
-    return equals(status, "verified")         ? 0
-           : equals(status, "wrong")          ? 4
-           : remedy->fix.saving < CAUSE_SHARE ? 3
-           : remedy->kind == REMEDY_SPLIT     ? 2
-                                              : 1;
+    if (among(status, "verified wrong"))
+        return equals(status, "verified") ? TIER_VERIFIED : TIER_WRONG;
+    if (remedy->fix.saving < REMEDY_SHARE)
+        return TIER_TOO_LITTLE;
+    return remedy->kind == REMEDY_SPLIT ? TIER_SPLIT : TIER_ENOUGH;
 }
 
 static bool comes_before(const struct remedy *a, const struct remedy *b)
 {
     if (tier_of(a) != tier_of(b))
         return tier_of(a) < tier_of(b);
-    if (tier_of(a) == 0)
+    if (tier_of(a) == TIER_VERIFIED)
         return json_get_number(a->fix.verification, "time_ratio") <
                json_get_number(b->fix.verification, "time_ratio");
     /* Where nothing that runs is given up, only the saving counts; the project's own switch gets the close calls.
      */
     if (a->keeps_used && b->keeps_used)
         return a->fix.saving > b->fix.saving + (a->kind > b->kind ? NEAR_SHARE : 0);
-    return a->kind < b->kind;
+    return tier_of(a) == TIER_TOO_LITTLE ? a->fix.saving > b->fix.saving : a->kind < b->kind;
 }
 
 /* An insertion sort: the list is tiny, and ties keep the order in which they were proposed. */

@@ -21,19 +21,23 @@ remedy_proposer remedy_project_switches, remedy_runtime_parameters, remedy_new_s
 /* The share of the compile's cost that these kernels carry, by the profile. */
 double remedy_share(const struct search *search, const part_list *kernels);
 
-/* Takes the change, whose compile has ended well. The remedy lasts until the next is added. */
-struct remedy *remedy_add(struct finding *finding, enum remedy_kind kind, struct change change, struct probe *probe,
-                          double expected_saving);
+/* Takes the change, whose compile has ended well. Against a baseline that was stopped, the expected saving stands.
+ * The remedy lasts until the next is added. */
+struct remedy *remedy_add(const struct search *search, struct finding *finding, enum remedy_kind kind,
+                          struct change change, struct probe *probe, double expected_saving);
 
 /* Enters the comparable names of the compile's kernels. */
 void remedy_name_kernels(const struct measurement *compile, struct table *names);
 bool remedy_is_named(const struct table *names, const struct part *kernel);
 
-/*
- * Whether each kernel that the workload ran has the same bytes in `after` as without the change's flags. Without a
- * workload it is true.
- */
-bool remedy_keeps_used(struct trial *trial, const struct change *change, const struct measurement *after);
+/* What a change does to the kernels that the workload ran, from the mildest on. */
+enum used_kernels {
+    USED_SAME_BYTES, /* also when there is no workload */
+    USED_SAME_SIZE,  /* as when a line's number or the address of the file's data has moved */
+    USED_CHANGED,
+};
+enum used_kernels remedy_compare_used(struct trial *trial, const struct measurement *after);
 
 /* Says in the remedy what must be checked of a switch: for a workload, that the list stands for all its uses. */
-void remedy_ask_about_switch(const struct search *search, struct remedy *remedy, const char *failure);
+void remedy_ask_about_switch(const struct search *search, struct remedy *remedy, enum used_kernels used,
+                             const char *failure);

@@ -162,7 +162,7 @@ static bool try_candidate(struct trial *trial, const part_list *kernels, const s
         (search->stopped || symptom_figure(METRIC_CODE, after, NULL) <=
                                 (1 - ADVICE_SHARE) * symptom_figure(METRIC_CODE, search->baseline, NULL))) {
         struct remedy *remedy =
-            remedy_add(finding, REMEDY_RUNTIME_PARAMETER, change_copy(&change), probe, candidate->share);
+            remedy_add(search, finding, REMEDY_RUNTIME_PARAMETER, change_copy(&change), probe, candidate->share);
 
         describe(search, kernels, candidate, &demotion, remedy);
     }

@@ -237,6 +237,7 @@ static void run(struct trial *trial, void *data)
     if (is_cured || share < ADVICE_SHARE)
         return;
     struct finding *finding = trial_add(trial, "dispatch", share);
+    switches_add_unchained(family, &trial->search->subject.program, &finding->places);
     for (size_t i = 0; i < family->forks.count && i < MOST_FORKS; i++)
         VEC_PUSH(&finding->places, family->forks.at[i].place);
     describe(trial->search, family, finding);
@@ -250,7 +251,7 @@ static void run(struct trial *trial, void *data)
 static void run_one(struct trial *trial, void *data)
 {
     const struct family *family = &((const struct plan *)data)->family;
-    const struct part *kernel = family->kernels.at[0];
+    const struct part *kernel = family->costliest;
     double share = remedy_share(trial->search, &(part_list){&kernel, 1, 1});
 
     if (family->costliest_share < ONE_OF_MANY_SHARE || family->row->is_library || kernel->is_function ||
