@@ -11,10 +11,10 @@
 enum { LINE_COLUMNS = 100 };
 
 static const char merging_function[] =
-    "# $(call compile_as_one,UNIT,OBJECTS,LIST) puts the unit in the place of the objects, if the list has\n"
-    "# them all. The unit's source includes theirs, so the headers that they share are parsed once.\n"
-    "compile_as_one = $(if $(filter-out $3,$2),$3,$(patsubst $(firstword $2),$1,\\\n"
-    "    $(filter-out $(wordlist 2,$(words $2),$2),$3)))\n";
+    "# $(call compile_as_one,LIST,UNIT, OBJECTS) puts the unit in the place of the objects, if the list\n"
+    "# has them all. The unit's source includes theirs, so the headers that they share are parsed once.\n"
+    "compile_as_one = $(if $(filter-out $1,$3),$1,$(patsubst $(firstword $3),$2,\\\n"
+    "    $(filter-out $(wordlist 2,$(words $3),$3),$1)))\n";
 
 char *build_edit_find_makefile(const json_t *job)
 {
@@ -194,9 +194,9 @@ static int swap(struct fix_checkout *checkout, const struct makefile *makefile, 
         return error_set(err, -ENOENT, "no variable or rule of %s lists their objects", path_base(makefile->path));
     text_puts(&lines, list->offset > 2 && !strchr("\r\n", text[list->offset - 2]) ? "\n" : "");
     text_puts(&lines, function && function < text + list->offset ? "" : merging_function);
-    text_printf(&lines, "%s := $(call compile_as_one,%s,", list->name, unit);
+    text_printf(&lines, "%1$s := $(call compile_as_one,$(%1$s),%2$s,", list->name, unit);
     add_words(&lines, objects);
-    text_printf(&lines, ",$(%s))\n\n", list->name);
+    text_puts(&lines, ")\n\n");
     return fix_checkout_insert(checkout, makefile->path, list->offset, lines.data, err);
 }
 

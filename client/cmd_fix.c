@@ -12,6 +12,7 @@
 #include <math.h>
 #include <signal.h>
 #include <unistd.h>
+#include <utime.h>
 
 /* Proposers of advice: those that only give something up, and those whose changes need lines in the build. */
 #define NEVER_MADE "flag critical_path"
@@ -21,6 +22,7 @@
 
 #define USUAL_BUDGET_S 3600.0
 #define USUAL_SLOWER_PERCENT 1.0
+#define LONG_AGO_S 86400   /* after 1970; to make, a file of time 0 is missing */
 #define LEAST_SHARE 0.03   /* of the first build's CPU time; less isn't worth a commit... */
 #define AMPLE_SHARE 0.1    /* ...and less than this isn't worth passing the allowance */
 #define ALLOWED_BUILDS 4.0 /* of CPU time after the first, unless the user names a budget or a launch */
@@ -62,14 +64,24 @@ static json_t *ask_about(struct fixing *fixing, const char *method, const struct
     return answer;
 }
 
-/* `ar` would keep old members beside new ones, and setuptools builds nothing while its library is newer than the
- * sources that it lists. */
+/* setuptools builds nothing while its library is newer than the sources that it lists. And after a merge, or
+ * backing one out, `ar` would keep the old members beside the new ones. */
+static void outdate_products(const struct fixing *fixing)
+{
+    VEC_EACH (product, &fixing->products) {
+        if (!files_is_regular(*product) || fix_checkout_tracks(&fixing->checkout, *product))
+            continue;
+        if (ends_with(*product, ".a") && equals(fixing->resting, "merge"))
+            unlink(*product);
+        else
+            utime(*product, &(struct utimbuf){LONG_AGO_S, LONG_AGO_S});
+    }
+}
+
 static int build_afresh(struct fixing *fixing, struct fix_build *build, const char *test, struct error *err)
 {
     fix_build_remove_objects(&fixing->build);
-    VEC_EACH (product, &fixing->products)
-        if (files_is_regular(*product) && !fix_checkout_tracks(&fixing->checkout, *product))
-            unlink(*product);
+    outdate_products(fixing);
     build->host_cpu_s = fixing->build.host_cpu_s;
     int rc = fix_build_run(build, fixing->invocation->command, test, err);
     fixing->spent_cpu_s += json_get_number(build->summary, "cpu_s");
@@ -161,10 +173,12 @@ static json_t *ask_for_change(struct fixing *fixing, struct error *err)
     strings_add_all(&without, fixing->exhausted.at);
     strings_add_split(&without, fixing->spares_build_files ? NEVER_MADE " " EDITING_THE_BUILD : NEVER_MADE, ' ');
     strings_add_all(&without, (char *[]){fixing->resting, NULL});
-    json_object_update_new(params, json_pack("{s:o,s:f,s:f,s:o}", "without", json_of_strings(without.at),
-                                             "budget_s", fixing->ends_at - clock_steady_s(), "least_cpu_s",
-                                             (is_thrifty ? AMPLE_SHARE : LEAST_SHARE) * fixing->first_cpu_s,
-                                             "allowed_cpu_s", isinf(left_s) ? json_null() : json_real(left_s)));
+    /* A search may find nothing, so for those the first build counts too. */
+    json_object_update_new(
+        params, json_pack("{s:o,s:f,s:f,s:o}", "without", json_of_strings(without.at), "budget_s",
+                          fixing->ends_at - clock_steady_s(), "least_cpu_s",
+                          (is_thrifty ? AMPLE_SHARE : LEAST_SHARE) * fixing->first_cpu_s, "allowed_cpu_s",
+                          isinf(left_s) ? json_null() : json_real(left_s - fixing->first_cpu_s)));
     if (is_thrifty)
         add_note(fixing, "To keep its own cost near four builds, `fix` passed over savings below a tenth at the "
                          "end. With --budget it goes on.");
@@ -175,6 +189,7 @@ static json_t *ask_for_change(struct fixing *fixing, struct error *err)
 /* Returns whether it is worth asking again. */
 static bool take_first(struct fixing *fixing, const json_t *answer)
 {
+    AUTO_STRINGS struct strings fruitful = {0}, barren = {0};
     const json_t *first = NULL;
 
     strings_fini(&fixing->products);
@@ -183,11 +198,14 @@ static bool take_first(struct fixing *fixing, const json_t *answer)
         add_note(fixing, json_string_value(note));
     fix_left_add_listed(fixing->left, answer);
     JSON_EACH (advice, json_object_get(answer, "advice")) {
-        if (fix_left_unless_proven(fixing->left, advice))
-            first = first ? first : advice;
-        else if (!among(json_get_string(advice, "proposer"), THOROUGH))
-            strings_add_new(&fixing->exhausted, json_get_string(advice, "proposer"));
+        bool is_proven = fix_left_unless_proven(fixing->left, advice);
+
+        first = !first && is_proven ? advice : first;
+        strings_add(is_proven ? &fruitful : &barren, json_get_string(advice, "proposer"));
     }
+    VEC_EACH (proposer, &barren)
+        if (!among(*proposer, THOROUGH) && !strings_contain(&fruitful, *proposer))
+            strings_add_new(&fixing->exhausted, *proposer);
     if (first && ask_was_interrupted())
         fix_left_add(fixing->left, first, "the work was interrupted");
     else if (first)

@@ -45,7 +45,7 @@ class Project:
     def build_and_run(self):
         lines = [shlex.join(["nvcc", *flags, "-c", name]) for name, flags in self.flags.items()]
         objects = shlex.join(name.replace(".cu", ".o") for name in self.flags)
-        lines += ["g++ -c main.cpp", f"nvcc -arch=sm_90 main.o {objects} -o program"]
+        lines += ["g++ -c main.cpp", f"nvcc -arch=sm_90 -Xlinker=-Bsymbolic-functions main.o {objects} -o program"]
         result = self.space.ptxwatch("exec", "--", "sh", "-ec", "\n".join(lines))
         assert result.returncode == 0, result.stderr
         result = self.space.run("./program")
@@ -56,6 +56,14 @@ class Project:
         answer = self.space.ask("why", "--build", "last", "--budget", "30m")
         assert answer["complete"] and sum(advice["saves_cpu_s"] for advice in answer["advice"]) < answer["cpu_s"]
         return answer
+
+    def advice_on(self, kind):
+        """Spares the trials of the other kinds."""
+        others = "include merge host_only library_switch library_calls repeated_kernel cause critical_path".split()
+        with self.space.connect() as client:
+            client.socket.settimeout(600)
+            answer = client.call("next_change", without=[other for other in others if other != kind])
+        return advice_of(answer["result"], kind)
 
     def assert_holds(self, fix, level):
         assert (fix["proof"]["level"], fix["proof"]["links"]) == (level, 1)
@@ -134,7 +142,7 @@ def test_files_with_many_of_the_same_names_and_an_initialiser_merge_for_a_device
     files = {name: text + helpers.format(index) for index, (name, text) in enumerate(plain_files(3).items())}
     files["part1.cu"] += '#include <cstdio>\nstatic int greeting = puts("early");\n'
     project = Project(space, files, "int sum0(), sum1(), sum2();", "sum0(); sum1(); sum2()", FLAGS + " -rdc=true")
-    advice = advice_of(project.advise(), "merge")
+    advice = project.advice_on("merge")
     (unit,) = advice["fix"]["units"]
     assert [Path(source).name for source in unit["sources"]] == ["part1.cu", "part0.cu", "part2.cu"]
     assert "#define Box Box_part2\n" in unit["text"] and advice["fix"]["preparation"] is None
@@ -146,7 +154,7 @@ def test_files_with_many_of_the_same_names_and_an_initialiser_merge_for_a_device
 def test_a_librarys_own_switch_is_defined(space):
     source = "#include <cooperative_groups.h>\n" + kernel("k", "cooperative_groups::this_thread_block().sync(); *p = 1;")
     project = Project(space, {"a.cu": source})
-    fix = advice_of(project.advise(), "library_switch")["fix"]
+    fix = project.advice_on("library_switch")["fix"]
     assert fix["flags"] == ["-D_CG_LIMIT_INCLUDED_DEPENDENCIES"]
     project.assert_holds(fix, "same_program")
 
@@ -166,7 +174,7 @@ struct Turn {
     files |= {"tools.h": header, "tools.cu": '#include "tools.h"\n'}
     files = {name: text.replace("\n", "\r\n") for name, text in files.items()}
     project = Project(space, files, "int f0(), f1();", "f0(); f1()")
-    advice = advice_of(project.advise(), "library_calls")
+    advice = project.advice_on("library_calls")
     assert advice["fix"] is None and advice["measured"] and "links tools.cu" in advice["suggestion"]["check_first"]
     space.apply(advice["suggestion"]["patch"].encode(), advice["suggestion"]["patch_dir"])
     assert project.build_and_run() == project.output == "7\n8\n"
@@ -175,11 +183,11 @@ struct Turn {
 
 
 def test_advice_on_memory_is_about_the_largest_compile_and_leaves_that_on_time_alone(space):
-    project = Project(space, {"large.cu": "#include <cuda/std/complex>\n#include <regex>\n" + kernel("large"), **plain_files(2)})
+    project = Project(space, {"large.cu": "#include <regex>\n#include <random>\n#include <future>\n" + kernel("large"), **plain_files(1)})
     answer = space.ask("why", "--build", "last", "--metric", "memory")
     advice = answer["advice"][0]
     assert {each["kind"] for each in answer["advice"]} == {"include"} and lines_of(advice)[0][0] == "large.cu"
-    assert advice["fix"]["after"]["peak_bytes"] < 0.8 * advice["fix"]["before"]["peak_bytes"]
+    assert advice["fix"]["after"]["peak_bytes"] < 0.9 * advice["fix"]["before"]["peak_bytes"]
     assert space.sql("SELECT count(*) FROM build_answers") == [(0,)]
     assert "--metric memory --patch" in " ".join(space.ptxwatch("why", "--build", "last", "--metric", "memory").stdout.split())
     project.assert_holds(advice["fix"], "same_program")

@@ -2,6 +2,7 @@
 #include "recorded.h"
 
 #include "advice/advice_answer.h"
+#include "base/machine.h"
 
 #define ARCH "-arch=sm_90"
 #define STAGE(tool, arch, seconds) "{\"tool\": \"" tool "\", \"arch\": \"" arch "\", \"cpu_s\": " #seconds "}"
@@ -193,6 +194,41 @@ TEST(a_file_becomes_cpp_only_if_it_stays_the_same_program)
         "\"reason\":\"in b.cu, v is no longer the same");
 }
 
+TEST(a_kernel_that_a_constructor_launches_stays_in_sight)
+{
+    struct project project = {{"#include \"buffer.h\"\nint in_a;\n"}, .code_bytes = 0};
+    static const struct reply replies[] = {
+        NO_PREPROCESSING,
+        {{COMPARABLE}, .output = PTX("")},
+        {{"-x c++"}, .cpu_s = 3, .stages = "[" STAGE("cc1plus", "", 3) "]"},
+        UNCHANGED,
+    };
+
+    write_with_folder("buffer.h", "struct Buffer {\n  void fill() { k<<<1, 1>>>(); }\n};\n");
+    ASSERT_ADVICE(project, replies, "host_only",
+                  "7 s, same_program, 0 links: -x c++ -include cuda_runtime.h -include math.h -include string.h "
+                  "-DHOST_CODE_ONLY a.cu",
+                  "+#ifndef HOST_CODE_ONLY");
+    write_with_folder("buffer.h", "struct Buffer {\n  Buffer() { k<<<1, 1>>>(); }\n};\n");
+    ASSERT_ADVICE(project, replies, "host_only", "", "\"complete\":true");
+    write_with_folder("buffer.h", "void fill(int) { k<<<1, 1>>>(); }\nvoid fill(long) {}\n");
+    ASSERT_ADVICE(project, replies, "host_only", "", "\"complete\":true");
+}
+
+TEST(a_merge_leaves_a_unit_for_each_core)
+{
+    struct project project = {{"int in_a;\n", "int in_b;\n", "int in_c;\n", "int in_d;\n"},
+                              .code_bytes = 9000,
+                              .link = "g++ a.o b.o c.o d.o -o program"};
+    static const struct reply replies[] = {
+        {{"g++ "}, .cpu_s = 1}, NO_PREPROCESSING, {{COMPARABLE}, .output = PTX("")}, UNCHANGED};
+
+    if (machine_usable_cores() < 2)
+        skip();
+    ASSERT_ADVICE(project, replies, "merge", "20 s, same_program, 1 links: a.cu b.cu c.cu d.cu",
+                  "Compile 4 files as 2");
+}
+
 TEST(a_debugging_flag_is_priced_and_its_removal_is_a_hint)
 {
     struct project project = {{"int in_a;\n", "int in_b;\n"}, ARCH " -G", .code_bytes = 9000};
@@ -265,6 +301,8 @@ int main(void)
         cmocka_unit_test(files_of_one_program_merge_without_the_one_that_would_change),
         cmocka_unit_test(a_change_that_breaks_the_link_is_only_a_suggestion),
         cmocka_unit_test(a_file_becomes_cpp_only_if_it_stays_the_same_program),
+        cmocka_unit_test(a_kernel_that_a_constructor_launches_stays_in_sight),
+        cmocka_unit_test(a_merge_leaves_a_unit_for_each_core),
         cmocka_unit_test(a_debugging_flag_is_priced_and_its_removal_is_a_hint),
         cmocka_unit_test(an_architecture_is_priced_from_the_history_and_only_suggested),
         cmocka_unit_test(a_file_keeps_the_header_that_it_would_miss_and_the_others_lose_it),

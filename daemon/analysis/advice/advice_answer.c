@@ -7,6 +7,7 @@
 #include "base/clock.h"
 
 #include <math.h>
+#include <string.h>
 
 static const struct advice_kind *const kinds[] = {
     &advise_architectures, &advise_headers,          &advise_merging,     &advise_causes,
@@ -34,13 +35,13 @@ static double promise_of(struct advisor *advisor, const struct advice_kind *kind
     return promise_s >= advisor->least_s ? promise_s : 0;
 }
 
-/* Cheap and certain savings come first. `fix` makes one change at a time, though, and a merge saves most of what
- * fewer headers would. */
+/* Cheap and certain savings come first. `fix` makes one change at a time, so for it a merge may come before the
+ * fewer headers that it would overtake; and what a search finds is seldom one that it can make without a GPU. */
 static double weight_of(const struct advisor *advisor, const struct advice_kind *kind)
 {
-    return !kind->is_certain                              ? 1
-           : kind == &advise_headers && !advisor->request ? CERTAIN_WEIGHT * HEADERS_WEIGHT
-                                                          : CERTAIN_WEIGHT;
+    if (!kind->is_certain)
+        return advisor->request && !advisor->request->pricer ? UNPRICED_WEIGHT : 1;
+    return kind == &advise_headers && !advisor->request ? CERTAIN_WEIGHT * HEADERS_WEIGHT : CERTAIN_WEIGHT;
 }
 
 /* Each kind may take half of the time that is left, or its share by promise, so that none starves the later ones.
@@ -56,7 +57,9 @@ static void run_kinds(struct advisor *advisor)
         size_t next = 0;
 
         for (size_t i = 0; i < COUNT(kinds); i++) {
-            promises[i] = advisor->request && best_saving_s(advisor) >= RIVAL_SHARE * promises[i] ? 0 : promises[i];
+            if (advisor->request &&
+                best_saving_s(advisor) >= RIVAL_SHARE * promises[i] * fmin(1, weight_of(advisor, kinds[i])))
+                promises[i] = 0;
             total += promises[i];
             if (promises[i] * weight_of(advisor, kinds[i]) > promises[next] * weight_of(advisor, kinds[next]))
                 next = i;
@@ -166,13 +169,28 @@ static int by_peak_saving(const void *first, const void *second)
     return (ahead > 0) - (ahead < 0);
 }
 
-/* The links' outputs, which `fix` removes so that the next build makes them from the new objects alone. */
+/* What the links make of the CUDA objects, at first or second hand. `fix` has each made again after a change. */
 static json_t *products_json(const struct catalog *catalog)
 {
     json_t *products = json_array();
+    struct table made = {0};
 
-    VEC_EACH (link, &catalog->links)
-        json_array_append_new(products, json_of_string(link->output));
+    VEC_EACH (compile, &catalog->compiles) {
+        AUTO_FREE char *object = link_name_file("/", (*compile)->job.output ? (*compile)->job.output : "");
+
+        table_set(&made, object, strlen(object), &made);
+    }
+    for (size_t known = 0; known != made.count;) {
+        known = made.count;
+        VEC_EACH (link, &catalog->links)
+            VEC_EACH (input, &link->inputs)
+                if (table_get(&made, *input, strlen(*input)) &&
+                    !table_get(&made, link->output, strlen(link->output))) {
+                    table_set(&made, link->output, strlen(link->output), &made);
+                    json_array_append_new(products, json_of_string(link->output));
+                }
+    }
+    table_fini(&made);
     return products;
 }
 

@@ -39,23 +39,6 @@ static bool is_named_under_condition(const struct source *source, const struct n
     return false;
 }
 
-static bool holds(const node_list *functions, const struct node *function)
-{
-    VEC_EACH (known, functions)
-        if (*known == function)
-            return true;
-    return false;
-}
-
-static bool add(const struct source *user, struct node *function, node_list *functions)
-{
-    if (!can_be_hidden(function) || is_named_under_condition(user, function))
-        return false;
-    if (!holds(functions, function))
-        VEC_PUSH(functions, function);
-    return functions->count <= MOST_HIDDEN_FUNCTIONS;
-}
-
 static bool is_or_launches_kernel(const struct node *function)
 {
     const char *first = token_text(function->source, function->first),
@@ -64,6 +47,41 @@ static bool is_or_launches_kernel(const struct node *function)
 
     return memmem(first, (size_t)(body - first), "_global__", strlen("_global__")) ||
            memmem(body, (size_t)(last - body), "<<<", strlen("<<<"));
+}
+
+/* Without a constructor, an operator or one of several overloads, a later call would quietly mean something else.
+ */
+static bool has_stand_in(const struct program *program, const struct node *function)
+{
+    const struct source *source = function->source;
+
+    if (token_is(source, function->name, "operator") ||
+        (function->parent && tokens_equal(source, function->name, source, function->parent->name)))
+        return true;
+    VEC_EACH (other, &program->nodes)
+        if (*other != function && (*other)->open != NO_TOKEN && (*other)->parent == function->parent &&
+            tokens_equal(source, (*other)->name, source, function->name) && (*other)->kind == NODE_FUNCTION &&
+            !is_or_launches_kernel(*other))
+            return true;
+    return false;
+}
+
+static bool holds(const node_list *functions, const struct node *function)
+{
+    VEC_EACH (known, functions)
+        if (*known == function)
+            return true;
+    return false;
+}
+
+static bool add(const struct source *user, const struct program *header, struct node *function,
+                node_list *functions)
+{
+    if (!can_be_hidden(function) || has_stand_in(header, function) || is_named_under_condition(user, function))
+        return false;
+    if (!holds(functions, function))
+        VEC_PUSH(functions, function);
+    return functions->count <= MOST_HIDDEN_FUNCTIONS;
 }
 
 /* A header that asks whether nvcc reads it has seen to that itself. */
@@ -81,7 +99,8 @@ bool device_guards_find(struct catalog *catalog, const struct compile *compile, 
         if (strstr(text, "__CUDACC__") || strstr(text, DEVICE_GUARD_MACRO))
             continue;
         VEC_EACH (node, &program->nodes)
-            if ((*node)->kind == NODE_FUNCTION && is_or_launches_kernel(*node) && !add(user, *node, functions))
+            if ((*node)->kind == NODE_FUNCTION && is_or_launches_kernel(*node) &&
+                !add(user, program, *node, functions))
                 return false;
     }
     return true;
@@ -101,7 +120,7 @@ bool device_guards_learn(struct catalog *catalog, const struct compile *compile,
         VEC_EACH (node, &catalog_program(catalog, *path)->nodes)
             if ((*node)->kind == NODE_FUNCTION && functions->count < MOST_HIDDEN_FUNCTIONS &&
                 diagnostics_blame(&errors, *path, first_line(*node), last_line(*node)))
-                add(user, *node, functions);
+                add(user, catalog_program(catalog, *path), *node, functions);
     }
     return functions->count > known;
 }

@@ -32,7 +32,7 @@ static bool is_private(const struct node *node, const struct scope *scope)
 {
     const char *keywords = node->kind == NODE_FUNCTION
                                ? "static inline __inline__ __forceinline__ template constexpr"
-                               : "static const constexpr typedef using enum template";
+                               : "static const constexpr typedef using enum template __device__ __constant__";
 
     return scope->is_unnamed || node->kind == NODE_CLASS ||
            tokens_find(node->source, node->first, defined_name(node), keywords) != NO_TOKEN;

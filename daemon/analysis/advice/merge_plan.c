@@ -327,7 +327,8 @@ void merge_plan_fill_cores(struct merge_planner *planner, merge_plan *plan)
     size_t kept = 0;
 
     for (size_t index; (index = find_divisible(plan)) < plan->count &&
-                       (!fills_cores(advisor, plan) || is_too_long(advisor, plan, &plan->at[index]));)
+                       (!fills_cores(advisor, plan) || (length_s(&plan->at[index]) > SHORT_UNIT_SHARE * before_s &&
+                                                        is_too_long(advisor, plan, &plan->at[index])));)
         if (!divide_by_kind(plan, index))
             divide_by_length(plan, index);
     VEC_EACH (members, plan) {

@@ -64,6 +64,13 @@ double pace_of_machine(struct advisor *advisor)
     return advisor->pace;
 }
 
+double pace_of_recompile(struct advisor *advisor, const struct recompile *recompile)
+{
+    if (recompile->front_ratio <= 0)
+        return pace_of_machine(advisor);
+    return pace_is_steady(recompile->front_ratio) ? 1 : recompile->front_ratio;
+}
+
 /*
  * Headers often save a fifth, which is also what a change in the machine's load does. So of the saving at the
  * present pace, the one at the build's, and the plan's, the middle one counts.
@@ -71,7 +78,7 @@ double pace_of_machine(struct advisor *advisor)
 double pace_likeliest(struct advisor *advisor, const struct recompile *recompile, double share)
 {
     double planned = recompile->after.cpu_s / fmax(1e-3, (1 - share) * compile_cpu_s(recompile->compile));
-    double pace = pace_of_machine(advisor);
+    double pace = pace_of_recompile(advisor, recompile);
 
     return fmax(fmin(1, pace), fmin(fmax(1, pace), planned));
 }

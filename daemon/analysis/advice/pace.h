@@ -8,5 +8,7 @@ double pace_of_machine(struct advisor *advisor);
 /* Whether a pace is so near 1 that it isn't corrected for. */
 bool pace_is_steady(double pace);
 
+/* The same from a recompile's own comparison, where that tells, which spares a compile. */
+double pace_of_recompile(struct advisor *advisor, const struct recompile *recompile);
 /* For a recompile that was planned to save this share of its compile. */
 double pace_likeliest(struct advisor *advisor, const struct recompile *recompile, double share);

@@ -13,8 +13,9 @@
 #define LEAST_PEAK_SHARE 0.1 /* of the largest compile; less isn't worth a change */
 
 /* The order of the kinds: what one promises counts this many times over. */
-#define CERTAIN_WEIGHT 3.0 /* a search takes about as many compiles, and may find nothing */
-#define HEADERS_WEIGHT 3.0 /* on top of that, as fewer headers are the smallest change and the quickest to find */
+#define CERTAIN_WEIGHT 3.0   /* a search takes about as many compiles, and may find nothing */
+#define HEADERS_WEIGHT 3.0   /* on top of that, as fewer headers are the smallest change and the quickest to find */
+#define UNPRICED_WEIGHT 0.01 /* of a search whose hint would only be listed */
 
 /* Spending. */
 #define ALLOWED_BUILDS 4.0    /* of CPU time, unless the question names a budget; a proof takes one and a half */
@@ -36,6 +37,7 @@
 
 /* Merging. */
 #define LONGEST_UNIT_RATIO 1.25   /* to what the build would take without waiting for it */
+#define SHORT_UNIT_SHARE 0.75     /* of the wall time before; a shorter unit isn't divided, which costs CPU time */
 #define MERGED_PARSING_SHARE 0.25 /* of a compile; with less, merging saves little and costs parallelism */
 #define MOST_MERGED 16      /* files in a unit; by then 94% of the gain is in, and an edit recompiles them all */
 #define MOST_RENAMES 3      /* in the text of one file; macros in the unit stand in for more */

@@ -12,6 +12,8 @@
 
 /* For a compile whose cost isn't known. */
 #define PATIENT_CPU_S 300.0
+/* A shorter stage is sampled too coarsely to time the machine by. */
+#define LEAST_TIMED_S 1.0
 enum { MOST_ERROR_BYTES = 200 };
 
 /* One object after the change. */
@@ -306,11 +308,27 @@ static void keep_result(struct run *run, const struct group *group, const struct
     }
 }
 
+/* cudafe++ does the same work for a comparison as it did for the build. */
+static double front_ratio_of(const struct group *group)
+{
+    double now_s = 0, then_s = 0, phase_s[PHASE_COUNT];
+
+    for (size_t i = 0; i < group->originals.count; i++) {
+        if (!probe_compiled(group->originals.at[i]))
+            continue;
+        compile_divide_into_phases(&group->originals.at[i]->measured, phase_s);
+        now_s += phase_s[PHASE_CUDAFE];
+        then_s += group->members.at[i]->phase_s[PHASE_CUDAFE];
+    }
+    return then_s >= LEAST_TIMED_S ? now_s / then_s : 0;
+}
+
 /* The question's own compile stays open, so its probes must be let go one by one. */
 static void close_group(struct run *run, struct group *group)
 {
     VEC_EACH (product, &group->products) {
         keep_result(run, group, product);
+        run->results->at[product->result].front_ratio = front_ratio_of(group);
         if (product->whole)
             prober_unwant(product->whole);
         if (product->comparable)

@@ -10,9 +10,10 @@ struct recompile {
     struct measurement after;      /* without its kernels; the result is unknown when it didn't end */
     bool same_machine_code;        /* every kernel that is left has the bytes that it had */
     double lost_bytes;             /* of machine code */
-    char *doubt;                   /* a clause on why it fails or differs; or NULL */
-    compile_list culprits;         /* of objects that are compared together, those that differ */
-    char *object;                  /* where its new output is kept; or NULL */
+    double front_ratio;    /* of the unchanged front end's time in the comparison to that in the build; or 0 */
+    char *doubt;           /* a clause on why it fails or differs; or NULL */
+    compile_list culprits; /* of objects that are compared together, those that differ */
+    char *object;          /* where its new output is kept; or NULL */
 };
 
 /* Empty when zeroed. */

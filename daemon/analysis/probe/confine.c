@@ -16,6 +16,10 @@ static size_t value_start(const char *piece)
 {
     size_t name = piece[0] == '-' ? strcspn(piece, "=/.") : 0;
 
+    /* To the linker, these are options of their own, and no folder after -B. */
+    if (among(piece, "-Bstatic -Bdynamic -Bgroup -Bshareable") || starts_with(piece, "-Bsymbolic") ||
+        starts_with(piece, "-Bno-"))
+        return name;
     for (size_t length = 2; length < name && piece[name] != '='; length++)
         if (bytes_among(piece, length, "-I -L -B -isystem -idirafter -iquote"))
             return length;

@@ -106,7 +106,7 @@ static void count_savings(struct advisor *advisor, struct advice *advice, const 
 
         if (recompile_compiled(recompile) && is_touched &&
             compiles_hold(&advisor->catalog.compiles, recompile->compile))
-            advice_add_saving(advice, recompile->compile, &recompile->after, pace_of_machine(advisor));
+            advice_add_saving(advice, recompile->compile, &recompile->after, pace_of_recompile(advisor, recompile));
     }
     advice_extrapolate(advice, suspects);
     advice->is_measured = advisor_sample_suffices(advice->tried, suspects->count);

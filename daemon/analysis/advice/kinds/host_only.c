@@ -138,7 +138,8 @@ static void conclude(struct advisor *advisor, const struct choice *choice)
     judge_change(&advisor->catalog, &advice.change, &recompiles);
     VEC_EACH (recompile, &recompiles) {
         if (recompile_compiled(recompile))
-            advice_add_saving(&advice, recompile->compile, &recompile->after, pace_of_machine(advisor));
+            advice_add_saving(&advice, recompile->compile, &recompile->after,
+                              pace_of_recompile(advisor, recompile));
         advice_add_place(&advice, advisor_place_of(advisor, recompile->compile));
     }
     AUTO_FREE char *names = compiles_name(&choice->fit), *edited = sentences_list(&headers);

@@ -16,6 +16,7 @@ struct merging {
     struct change change; /* the units that have passed */
 
     struct strings unguarded; /* headers that a unit read twice */
+    size_t guarded;           /* how many of those this round's units had a guard in */
 };
 
 static void list_candidates(struct advisor *advisor, compile_list *candidates)
@@ -58,7 +59,7 @@ static bool find_failing(struct merging *merging, const compile_list *members, c
                          compile_list *failing)
 {
     struct catalog *catalog = &merging->advisor->catalog;
-    size_t known = merging->unguarded.count;
+    bool may_help = false;
     AUTO_FAILURES failure_list errors = {0};
 
     diagnostics_list(messages, &errors);
@@ -69,11 +70,14 @@ static bool find_failing(struct merging *merging, const compile_list *members, c
         if (path)
             merge_units_list_readers(catalog, members, path, &readers);
         size_t spared = readers.count > 1;
-        if (spared && !strings_contain(&merging->unguarded, path) && merge_units_lacks_guard(catalog, path))
-            strings_add(&merging->unguarded, path);
+        if (spared && !strings_contain(&(struct strings){merging->unguarded.at, merging->guarded, 0}, path) &&
+            merge_units_lacks_guard(catalog, path)) {
+            strings_add_new(&merging->unguarded, path);
+            may_help = true;
+        }
         compiles_join(failing, &(compile_list){readers.at + spared, readers.count - spared, 0});
     }
-    return merging->unguarded.count > known;
+    return may_help;
 }
 
 /* With new guards; or without the members at fault; or where all seem to be, or none, as two halves. */
@@ -111,6 +115,7 @@ static void try_round(struct merging *merging)
         VEC_PUSH(&leaders, members->at[0]);
     }
     merge_plan_fini(&merging->open);
+    merging->guarded = merging->unguarded.count;
     free(merge_units_prepare(&advisor->catalog, &merging->unguarded, &tried));
     recompiles_run(advisor->prober,
                    &(struct recompile_plan){"compiling files as one", &tried, &leaders, judge_form(&tried),
@@ -237,8 +242,8 @@ static void conclude(struct merging *merging)
         if (!recompile_compiled(&recompiles.at[i]))
             continue;
         add_savings(&advice, &advice.change.unities.at[i].members, &recompiles.at[i].after,
-                    pace_of_machine(advisor));
-        longest_s = fmax(longest_s, recompiles.at[i].after.cpu_s / pace_of_machine(advisor));
+                    pace_of_recompile(advisor, &recompiles.at[i]));
+        longest_s = fmax(longest_s, recompiles.at[i].after.cpu_s / pace_of_recompile(advisor, &recompiles.at[i]));
     }
     advice.is_measured = true;
     describe(advisor, &advice, longest_s);

@@ -191,7 +191,7 @@ static bool try_patch(struct advisor *advisor, const struct repeat *repeat, stru
     }
     VEC_EACH (recompile, &recompiles)
         if (recompile->compile != owner)
-            advice_add_saving(advice, recompile->compile, &recompile->after, pace_of_machine(advisor));
+            advice_add_saving(advice, recompile->compile, &recompile->after, pace_of_recompile(advisor, recompile));
     advice->is_measured = true;
     advice->effort = needs_flag ? EFFORT_FLAGS : EFFORT_PATCH;
     change_warn(change, "Any other program that links one of these files must then link %s too.",
