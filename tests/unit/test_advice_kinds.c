@@ -229,6 +229,26 @@ TEST(a_merge_leaves_a_unit_for_each_core)
                   "Compile 4 files as 2");
 }
 
+#define UNDER_IF(code) "#include \"calls.h\"\n#ifdef OTHER\n" code "\n#endif\n"
+
+TEST(files_stay_apart_for_what_another_configuration_would_share_or_reorder)
+{
+    struct project project = {{UNDER_IF("int a() { return ++calls; }"), UNDER_IF("int b() { return ++calls; }")},
+                              .code_bytes = 9000,
+                              .link = LINK};
+    static const struct reply replies[] = {
+        {{"g++ "}, .cpu_s = 1}, NO_PREPROCESSING, {{COMPARABLE}, .output = PTX("")}, UNCHANGED};
+
+    write_with_folder("calls.h", "#pragma once\nstatic int calls;\n");
+    ASSERT_ADVICE(project, replies, "merge", "", "might share its own copy of calls");
+    project.sources[0] = UNDER_IF("REGISTER(a);");
+    project.sources[1] = UNDER_IF("int b = lookup();");
+    ASSERT_ADVICE(project, replies, "merge", "", "initialisers of b.cu and a.cu might run in another order");
+    project.sources[0] = UNDER_IF("double a[4], *c = nullptr;\nvoid f(int);");
+    ASSERT_ADVICE(project, replies, "merge", "10 s, same_program, 1 links: b.cu a.cu",
+                  "build your other configurations");
+}
+
 TEST(a_debugging_flag_is_priced_and_its_removal_is_a_hint)
 {
     struct project project = {{"int in_a;\n", "int in_b;\n"}, ARCH " -G", .code_bytes = 9000};
@@ -303,6 +323,7 @@ int main(void)
         cmocka_unit_test(a_file_becomes_cpp_only_if_it_stays_the_same_program),
         cmocka_unit_test(a_kernel_that_a_constructor_launches_stays_in_sight),
         cmocka_unit_test(a_merge_leaves_a_unit_for_each_core),
+        cmocka_unit_test(files_stay_apart_for_what_another_configuration_would_share_or_reorder),
         cmocka_unit_test(a_debugging_flag_is_priced_and_its_removal_is_a_hint),
         cmocka_unit_test(an_architecture_is_priced_from_the_history_and_only_suggested),
         cmocka_unit_test(a_file_keeps_the_header_that_it_would_miss_and_the_others_lose_it),

@@ -3,7 +3,6 @@
 #include "advice/outlook.h"
 #include "base/path.h"
 #include "nvcc/demangle.h"
-#include "source/conditionals.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,16 +11,16 @@
 struct draft {
     compile_list members;
     char *key;
-    struct strings stateful;  /* its headers that may give each file a variable in another configuration */
-    struct strings variables; /* those that its headers do give it */
-    bool has_initialisers;    /* then they are its first member's */
+    struct strings variables; /* that its headers give it */
+    struct other_configurations other;
+    bool has_initialisers; /* in any configuration; then they are its first member's */
 };
 
 static void draft_fini(struct draft *draft)
 {
     compiles_fini(&draft->members);
     free(draft->key);
-    strings_fini(&draft->stateful);
+    other_configurations_fini(&draft->other);
     strings_fini(&draft->variables);
 }
 
@@ -73,21 +72,6 @@ static char *key_of(const struct catalog *catalog, const struct compile *compile
     return text_take(&key);
 }
 
-/* The judge sees only the variables of this configuration. `verdicts` keeps what is known of each header. */
-static void list_stateful_headers(struct catalog *catalog, const struct compile *compile, struct table *verdicts,
-                                  struct strings *headers)
-{
-    VEC_EACH (path, catalog_files_of(catalog, compile)) {
-        if (table_get_index(verdicts, *path, strlen(*path)) < 0) {
-            const struct program *program = catalog_program(catalog, *path);
-
-            table_set_index(verdicts, *path, strlen(*path), program && conditionals_hold_static_variable(program));
-        }
-        if (table_get_index(verdicts, *path, strlen(*path)))
-            strings_add(headers, *path);
-    }
-}
-
 static const char *find_shared(const struct strings *some, const struct strings *others)
 {
     VEC_EACH (string, some)
@@ -96,17 +80,31 @@ static const char *find_shared(const struct strings *some, const struct strings 
     return NULL;
 }
 
+/* A name that one may use in another configuration, and that the other may too or does in this one. */
+static const char *find_shared_name(const struct draft *one, const struct draft *other)
+{
+    VEC_EACH (name, &one->other.names)
+        VEC_EACH (variable, &other->variables)
+            if (strstr(*variable, *name))
+                return *name;
+    return find_shared(&one->other.names, &other->other.names);
+}
+
 /* A clause on why the file can't join the unit, which the caller frees; or NULL. */
 static char *find_obstacle(const struct draft *unit, const struct draft *file)
 {
     const char *name = path_base(file->members.at[0]->job.source),
                *other = path_base(unit->members.at[0]->job.source);
-    const char *header = find_shared(&unit->stateful, &file->stateful),
+    const char *header = find_shared(&unit->other.headers, &file->other.headers),
                *variable = find_shared(&unit->variables, &file->variables);
+    const char *state = find_shared_name(unit, file) ? find_shared_name(unit, file) : find_shared_name(file, unit);
     AUTO_FREE char *title = variable ? demangle_short(variable) : NULL;
 
     if (variable)
         return xformat("%s would share its own copy of the variable %s with another file", name, title);
+    if (state)
+        return xformat("in another configuration, %s might share its own copy of %s with another file", name,
+                       state);
     if (header)
         return xformat("%s has a static variable under an #if, of which each file may need its own copy",
                        path_base(header));
@@ -133,12 +131,13 @@ static void join(struct draft *unit, const struct draft *file)
     compiles_join(&unit->members, file->has_initialisers ? &file->members : &earlier);
     compiles_join(&unit->members, file->has_initialisers ? &earlier : &file->members);
     unit->has_initialisers |= file->has_initialisers;
-    strings_add_all(&unit->stateful, file->stateful.at);
+    strings_add_all(&unit->other.headers, file->other.headers.at);
+    strings_add_all(&unit->other.names, file->other.names.at);
     strings_add_all(&unit->variables, file->variables.at);
 }
 
 /* Its key is NULL if it can't be merged at all. */
-static struct draft draft_of(struct merge_planner *planner, const struct compile *compile, struct table *verdicts)
+static struct draft draft_of(struct merge_planner *planner, const struct compile *compile)
 {
     struct catalog *catalog = &planner->advisor->catalog;
     const struct file_state *state = merge_states_of(&planner->states, compile);
@@ -147,7 +146,9 @@ static struct draft draft_of(struct merge_planner *planner, const struct compile
 
     if (!merge_plan_is_candidate(catalog, compile))
         return file;
-    if (state->has_initialisers) {
+    merge_configurations_read(catalog, compile, &planner->headers, &file.other);
+    file.has_initialisers |= file.other.has_initialisers;
+    if (file.has_initialisers) {
         catalog_list_products(catalog, compile, &products);
         if (unity_initialiser_room(&products) == ROOM_FOR_NONE) {
             merge_plan_note_obstacle(planner,
@@ -159,7 +160,7 @@ static struct draft draft_of(struct merge_planner *planner, const struct compile
     }
     VEC_PUSH(&file.members, compile);
     file.key = key_of(catalog, compile);
-    list_stateful_headers(catalog, compile, verdicts, &file.stateful);
+
     strings_add_all(&file.variables, state->variables.at);
     return file;
 }
@@ -177,13 +178,12 @@ void merge_plan_add(struct merge_planner *planner, const compile_list *compiles,
 {
     AUTO_COMPILES compile_list sorted = {0};
     VEC(struct draft) drafts = {0};
-    struct table verdicts = {0};
 
     VEC_EACH (compile, compiles)
         VEC_PUSH(&sorted, *compile);
     VEC_SORT(&sorted, by_kind_and_path);
     VEC_EACH (compile, &sorted) {
-        struct draft file = draft_of(planner, *compile, &verdicts);
+        struct draft file = draft_of(planner, *compile);
         size_t i = drafts.count > MOST_MERGED ? drafts.count - MOST_MERGED : 0;
 
         while (file.key && i < drafts.count && !can_join(planner, &drafts.at[i], &file))
@@ -202,7 +202,6 @@ void merge_plan_add(struct merge_planner *planner, const compile_list *compiles,
         draft_fini(draft);
     }
     free(drafts.at);
-    table_fini(&verdicts);
 }
 
 double merge_plan_saving_s(const compile_list *members)
@@ -355,5 +354,6 @@ void merge_plan_fini(merge_plan *plan)
 void merge_planner_fini(struct merge_planner *planner)
 {
     merge_states_fini(&planner->states);
+    header_states_fini(&planner->headers);
     free(planner->obstacle);
 }

@@ -2,6 +2,7 @@
  * decides. */
 #pragma once
 
+#include "advice/merge_configurations.h"
 #include "advice/merge_states.h"
 
 /* Its owner ends each list, and frees `at`. */
@@ -11,6 +12,7 @@ typedef VEC(compile_list) merge_plan;
 struct merge_planner {
     struct advisor *advisor;
     struct merge_states states;
+    struct header_states headers;
     char *obstacle; /* a clause on the first thing that kept two files apart; or NULL */
 };
 

@@ -7,7 +7,7 @@
  * - A launch stub keeps its kernel's handle in variables of its own. Two stubs of one kernel may share them.
  * - <iostream>'s initialiser may go from a file that has no other. It only makes sure that the streams exist before
  *   those run. probe/comparable.c turns it into a plain variable.
- * - A file's initialisers may go if they only fill strings and containers that nothing reads; see initialisers.c.
+ * - A file's initialisers may go if they only fill variables that nothing reads; see initialisers.c.
  * - The hash of the file that nvcc puts into the names of unnamed namespaces may differ; pieces.c leaves it out.
  */
 #pragma once

@@ -37,12 +37,20 @@ static const char *const quiet_prefixes[] = {"_Znw",
     "__dynamic_cast __libc_single_threaded __stack_chk_fail __stack_chk_guard __cxa_atexit __cxa_bad_cast " \
     "__cxa_allocate_exception __cxa_free_exception __cxa_throw __cxa_rethrow __cxa_begin_catch __cxa_end_catch " \
     "__cxa_pure_virtual _GLOBAL_OFFSET_TABLE_"
+/* Each also has forms for float and long double. They may set errno, which no program reads at its start. */
+#define MATHS_FUNCTIONS \
+    "pow sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh floor " \
+    "ceil round fmod fmin fmax hypot"
 /* The standard library's own inline variables, which are tables and caches. */
 static const char *const library_prefixes[] = {"_ZZNSt", "_ZZNKSt", "_ZGVZNSt", "_ZGVZNKSt", "DW.ref."};
 
 static bool is_quiet(const char *symbol)
 {
-    return among(symbol, QUIET_SYMBOLS) || starts_with_any(symbol, quiet_prefixes, COUNT(quiet_prefixes)) ||
+    bool has_suffix = ends_with(symbol, "f") || ends_with(symbol, "l");
+
+    return among(symbol, QUIET_SYMBOLS) || among(symbol, MATHS_FUNCTIONS) ||
+           (has_suffix && bytes_among(symbol, strlen(symbol) - 1, MATHS_FUNCTIONS)) ||
+           starts_with_any(symbol, quiet_prefixes, COUNT(quiet_prefixes)) ||
            (starts_with(symbol, "_ZSt") && strstr(symbol, "__throw_"));
 }
 

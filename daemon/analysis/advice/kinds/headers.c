@@ -159,19 +159,26 @@ static double keep_what_fits(struct survey *survey)
 /* Returns whether that may help: each source that the judge refused gets back all that it had. */
 static bool give_back_headers(struct survey *survey, const recompile_list *recompiles)
 {
-    bool helps = false;
+    AUTO_COMPILES compile_list keeping = {0};
+    const char *first_doubt = NULL;
 
     VEC_EACH (recompile, recompiles) {
         struct surveyed *surveyed = recompile->doubt ? find(survey, recompile->compile) : NULL;
 
         if (!surveyed || surveyed->keeps_all)
             continue;
-        advisor_note(survey->advisor, "%s keeps its headers, because %s.", path_base(surveyed->compile->job.source),
-                     recompile->doubt);
-        surveyed->keeps_all = helps = true;
+        VEC_PUSH(&keeping, surveyed->compile);
+        first_doubt = first_doubt ? first_doubt : recompile->doubt;
+        surveyed->keeps_all = true;
         surveyed->is_settled = false;
     }
-    return helps;
+    AUTO_FREE char *names = compiles_name(&keeping);
+    if (keeping.count)
+        advisor_note(survey->advisor,
+                     keeping.count == 1 ? "%s keeps its headers, because %s."
+                                        : "%s keep their headers, the first because %s.",
+                     names, first_doubt);
+    return keeping.count > 0;
 }
 
 static void prove(struct survey *survey, struct change *change, recompile_list *recompiles)

@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "change/judge.h"
 #include "nvcc/diagnostics.h"
-#include "source/conditionals.h"
 
 #include <math.h>
 
@@ -188,14 +187,6 @@ static void add_savings(struct advice *advice, const compile_list *members, cons
     }
 }
 
-static bool has_conditional_code(const struct source *source)
-{
-    for (int at = 0; source->branches.count && at < source->code_count; at = token_after(source, at))
-        if (conditionals_around(source, token_at(source, at)->line))
-            return true;
-    return false;
-}
-
 static void describe(struct advisor *advisor, struct advice *advice, double longest_s)
 {
     AUTO_COMPILES compile_list members = {0};
@@ -221,7 +212,7 @@ static void describe(struct advisor *advisor, struct advice *advice, double long
                 "from %s to %s.",
                 units_duration(longest_before_s).text, units_duration(longest_s).text);
     VEC_EACH (member, &members)
-        if (has_conditional_code(catalog_source(&advisor->catalog, (*member)->job.source)))
+        if (merge_configurations_has_conditional_code(catalog_source(&advisor->catalog, (*member)->job.source)))
             change_warn(&advice->change,
                         "Some of the files have code under an #if, so build your other configurations once too.");
 }
