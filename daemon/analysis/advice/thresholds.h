@@ -28,6 +28,8 @@
 
 /* Headers. */
 #define LEAST_PLANNED_SHARE 0.05 /* of a compile, by the bytes that go; the seconds may be five times that */
+#define OPT_OUT_RATIO 3.0        /* `fix` puts an #ifndef into headers for this many times the least saving... */
+#define OPT_OUT_SHARE 0.25       /* ...or for this much of the build as it is by then */
 #define MOST_HEADER_ROUNDS 4     /* of adding to a source what the compiler misses; then it gets its old lines */
 
 /* Edits of a header's functions. With more than these, a maintainer would sooner divide the header. */

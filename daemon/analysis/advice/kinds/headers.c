@@ -200,6 +200,7 @@ static void prove(struct survey *survey, struct change *change, recompile_list *
         /* Then a file that can't do without the lines simply keeps them. */
         cut_make_opt_in(&survey->cut);
         survey_foresee(survey);
+        avoid_small_opt_out(survey);
         keep_what_fits(survey);
         judging = 0;
     }
@@ -274,6 +275,20 @@ static void describe(const struct survey *survey, struct advice *advice)
     free(lines.at);
 }
 
+/* An #ifndef in shared headers is clutter that a maintainer takes only for a large saving. Nobody reviews what
+ * `fix` makes before it is a commit, so for a small one only the sources' own lines go. */
+static void avoid_small_opt_out(struct survey *survey)
+{
+    const struct advisor *advisor = survey->advisor;
+
+    if (!advisor->request || !survey->cut.macro ||
+        all_expected_s(survey) >= fmin(OPT_OUT_RATIO * advisor->least_s, OPT_OUT_SHARE * advisor->cpu_s))
+        return;
+    cut_fini(&survey->cut);
+    survey->cut = (struct cut){0};
+    survey_foresee(survey);
+}
+
 /* Returns whether that gave advice. */
 static bool try_cut(struct survey *survey)
 {
@@ -284,6 +299,7 @@ static bool try_cut(struct survey *survey)
     choose_cut(survey);
     choose_reach(survey);
     survey_foresee(survey);
+    avoid_small_opt_out(survey);
     if (all_expected_s(survey) >= advisor->least_s &&
         advisor_may_spend(advisor, keep_what_fits(survey), "fewer headers")) {
         advisor_take_all_time(advisor);
