@@ -181,6 +181,20 @@ static bool give_back_headers(struct survey *survey, const recompile_list *recom
     return keeping.count > 0;
 }
 
+/* An #ifndef in shared headers is clutter that a maintainer takes only for a large saving. Nobody reviews what
+ * `fix` makes before it is a commit, so for a small one only the sources' own lines go. */
+static void avoid_small_opt_out(struct survey *survey)
+{
+    const struct advisor *advisor = survey->advisor;
+
+    if (!advisor->request || !survey->cut.macro ||
+        all_expected_s(survey) >= fmin(OPT_OUT_RATIO * advisor->least_s, OPT_OUT_SHARE * advisor->cpu_s))
+        return;
+    cut_fini(&survey->cut);
+    survey->cut = (struct cut){0};
+    survey_foresee(survey);
+}
+
 static void prove(struct survey *survey, struct change *change, recompile_list *recompiles)
 {
     for (int judging = 1;; judging++) {
@@ -273,20 +287,6 @@ static void describe(const struct survey *survey, struct advice *advice)
             &advice->change,
             "Code outside the project that gets those headers through yours will have to include them itself.");
     free(lines.at);
-}
-
-/* An #ifndef in shared headers is clutter that a maintainer takes only for a large saving. Nobody reviews what
- * `fix` makes before it is a commit, so for a small one only the sources' own lines go. */
-static void avoid_small_opt_out(struct survey *survey)
-{
-    const struct advisor *advisor = survey->advisor;
-
-    if (!advisor->request || !survey->cut.macro ||
-        all_expected_s(survey) >= fmin(OPT_OUT_RATIO * advisor->least_s, OPT_OUT_SHARE * advisor->cpu_s))
-        return;
-    cut_fini(&survey->cut);
-    survey->cut = (struct cut){0};
-    survey_foresee(survey);
 }
 
 /* Returns whether that gave advice. */
