@@ -343,7 +343,7 @@ static void add_companions(json_t *rows, const struct division *division, const 
     json_t *costs = json_object();
 
     VEC_EACH (kernel, &family->kernels) {
-        AUTO_FREE char *name = demangle_template((*kernel)->name);
+        AUTO_FREE char *name = chains_kernel_name((*kernel)->chain);
 
         add_cost(costs, name, *kernel);
     }

@@ -95,7 +95,7 @@
 #define MOST_RUNTIME_PARAMETERS 3
 #define MOST_SWITCHED_PARAMETERS 3 /* a new switch that needs more gives up too much */
 #define REMEDY_SHARE (1.0 / 3)     /* of the whole compile; a remedy that saves less comes last */
-#define SWITCH_SHARE 0.42          /* a new switch aims above a third, since the profile is only an estimate */
+#define SWITCH_SHARE 0.45          /* a new switch aims above a third, since the profile is only an estimate */
 #define LEAST_OMITTED_SHARE 0.01   /* a kernel that saves less isn't worth a guard in the source */
 #define MOST_KEPT_KERNELS 16       /* a switch that names more, one by one, can't be read */
 #define MOST_SPLIT_FILES 4

@@ -118,6 +118,16 @@ static bool add_to_uses(guard_list *found, const struct omission *omission, cons
     return found->count > 0;
 }
 
+/* A companion may be launched within another kernel's guard. */
+static bool is_guarded(const guard_list *guards, const struct guard *inner)
+{
+    VEC_EACH (guard, guards)
+        if (guard->source == inner->source && guard->first <= inner->first && inner->last <= guard->last &&
+            equals(guard->condition, inner->condition))
+            return true;
+    return false;
+}
+
 bool guards_add_to_launches(guard_list *guards, const struct omission *omission, const struct program *program)
 {
     guard_list found = {0};
@@ -130,8 +140,12 @@ bool guards_add_to_launches(guard_list *guards, const struct omission *omission,
         template_uses_find(program, omission->kernel, name, &uses);
     }
     bool covers_all = add_to_uses(&found, omission, &uses);
-    while (covers_all && found.count)
-        VEC_PUSH(guards, found.at[--found.count]);
+    VEC_EACH (guard, &found) {
+        if (covers_all && !is_guarded(guards, guard)) {
+            VEC_PUSH(guards, *guard);
+            guard->condition = NULL;
+        }
+    }
     guards_fini(&found);
     free(uses.at);
     return covers_all;
@@ -264,6 +278,24 @@ static void define_macros(const guard_list *guards, const struct source *source,
     edits_add_lines(edits, source, line, text);
 }
 
+/* Guards that end together insert the same text at one place, which a change would take for a single edit. */
+static void join_insertions(edit_list *edits)
+{
+    size_t kept = 0;
+
+    VEC_EACH (edit, edits) {
+        struct edit *last = kept ? &edits->at[kept - 1] : NULL;
+
+        if (!last || last->source != edit->source || last->offset != edit->offset) {
+            edits->at[kept++] = *edit;
+            continue;
+        }
+        AUTO_FREE char *first = last->text, *second = edit->text;
+        last->text = xformat("%s%s", first, second);
+    }
+    edits->count = kept;
+}
+
 void guards_edit(const guard_list *guards, const char *name, edit_list *edits)
 {
     VEC_EACH (guard, guards) {
@@ -277,6 +309,7 @@ void guards_edit(const guard_list *guards, const char *name, edit_list *edits)
     VEC_EACH (guard, guards)
         edit_guard(guard, name, edits);
     edits_settle(edits);
+    join_insertions(edits);
 }
 
 void guards_fini(guard_list *guards)

@@ -9,24 +9,28 @@
 
 typedef VEC(struct omission) omission_list;
 
-static void add_omission(omission_list *omissions, const struct row *row, const struct search *search)
+/* `choice` is NULL for a workload. */
+static void list_omissions(omission_list *omissions, const struct omission *choice, const struct search *search)
 {
-    struct omission omission;
-    bool is_for_workload = search->subject.question->workload != NULL;
+    VEC_EACH (row, &search->profile.rows.all) {
+        struct omission omission;
 
-    if ((is_for_workload ? omission_of_unused : omission_of_costliest)(&omission, row, search) &&
-        remedy_share(search, &omission.omitted) >= LEAST_OMITTED_SHARE)
-        VEC_PUSH(omissions, omission);
-    else
-        omission_fini(&omission);
+        if ((choice ? omission_of_chosen(&omission, *row, choice, search)
+                    : omission_of_unused(&omission, *row, search)) &&
+            remedy_share(search, &omission.omitted) >= LEAST_OMITTED_SHARE)
+            VEC_PUSH(omissions, omission);
+        else
+            omission_fini(&omission);
+    }
 }
 
 /* The caller frees it. */
 static char *name_switch(const omission_list *omissions, const struct search *search)
 {
     const char *file = path_base(search->subject.main_source->path);
-    AUTO_FREE char *stem = omissions->count == 1 ? chains_kernel_name(omissions->at->instances.at[0]->chain)
-                                                 : xstrndup(file, strcspn(file, "."));
+    AUTO_FREE char *stem = omissions->count == 1 || !search->subject.question->workload
+                               ? chains_kernel_name(omissions->at->instances.at[0]->chain)
+                               : xstrndup(file, strcspn(file, "."));
 
     return source_macro_name(stem, search->subject.question->workload ? "ONLY_USED" : "FEWER_KERNELS");
 }
@@ -125,18 +129,24 @@ static bool offer(struct trial *trial, const omission_list *omissions, const cha
 }
 
 /* Returns whether it has added a remedy. */
-static bool try_guards(struct trial *trial, const omission_list *omissions, struct finding *finding)
+static bool try_switch(struct trial *trial, const struct omission *choice, struct finding *finding)
 {
-    AUTO_FREE char *name = name_switch(omissions, trial->search);
-    bool is_offered = false, has_other_side = true;
+    omission_list omissions = {0};
+
+    list_omissions(&omissions, choice, trial->search);
+    AUTO_FREE char *name = omissions.count ? name_switch(&omissions, trial->search) : NULL;
+    bool is_offered = false, has_other_side = name != NULL;
 
     for (enum guard_side side = GUARD_LAUNCHES; !is_offered && has_other_side; side = GUARD_KERNEL) {
-        struct attempt attempt = plan_attempt(omissions, name, side, &trial->search->subject.program);
+        struct attempt attempt = plan_attempt(&omissions, name, side, &trial->search->subject.program);
 
-        is_offered = offer(trial, omissions, name, &attempt, finding);
+        is_offered = offer(trial, &omissions, name, &attempt, finding);
         has_other_side = attempt.uninstantiated.count > 0;
         attempt_fini(&attempt);
     }
+    VEC_EACH (omission, &omissions)
+        omission_fini(omission);
+    free(omissions.at);
     return is_offered;
 }
 
@@ -147,17 +157,13 @@ static bool try_guards(struct trial *trial, const omission_list *omissions, stru
 void remedy_new_switch(struct trial *trial, const struct family *family, struct finding *finding)
 {
     const struct search *search = trial->search;
-    bool is_for_workload = search->subject.question->workload != NULL;
-    omission_list omissions = {0};
+    struct omission choice = {0};
 
-    VEC_EACH (row, &search->profile.rows.all)
-        if (is_for_workload || *row == family->row)
-            add_omission(&omissions, *row, search);
-    if (omissions.count && try_guards(trial, &omissions, finding) && !is_for_workload &&
-        finding->remedies.at[finding->remedies.count - 1].fix.saving < REMEDY_SHARE &&
-        omission_widen(omissions.at, search))
-        try_guards(trial, &omissions, finding);
-    VEC_EACH (omission, &omissions)
-        omission_fini(omission);
-    free(omissions.at);
+    if (search->subject.question->workload)
+        try_switch(trial, NULL, finding);
+    else if (omission_of_costliest(&choice, family, search) && try_switch(trial, &choice, finding) &&
+             finding->remedies.at[finding->remedies.count - 1].fix.saving < REMEDY_SHARE &&
+             omission_widen(&choice, search))
+        try_switch(trial, &choice, finding);
+    omission_fini(&choice);
 }

@@ -7,17 +7,25 @@
 
 #include <string.h>
 
-static bool begin(struct omission *omission, const struct row *row, const struct search *search)
+/* Takes the list. */
+static bool begin(struct omission *omission, part_list instances, const struct search *search)
 {
-    *omission = (struct omission){0};
-    VEC_EACH (part, &row->parts)
-        if (part->chain && !row->is_library)
-            VEC_PUSH(&omission->instances, part);
-    omission->kernel = omission->instances.count ? chains_definition(omission->instances.at[0]->chain) : NULL;
+    *omission = (struct omission){instances.count ? chains_definition(instances.at[0]->chain) : NULL,
+                                  .instances = instances};
     if (omission->kernel)
-        parameters_find(&omission->parameters, &omission->instances, &search->subject.program,
+        parameters_find(&omission->parameters, &instances, &search->subject.program,
                         search->subject.question->workload);
     return omission->kernel != NULL;
+}
+
+static part_list instances_of(const struct row *row)
+{
+    part_list instances = {0};
+
+    VEC_EACH (part, &row->parts)
+        if (part->chain && !row->is_library)
+            VEC_PUSH(&instances, part);
+    return instances;
 }
 
 /* A pack has no one name, a lambda's type none at all, and an argument of a class needs a member that tells it. */
@@ -36,11 +44,11 @@ static bool names(const struct omitted_values *term, size_t instance)
     return value != NO_VALUE && term->is_omitted[value];
 }
 
-/* Appends the instances that go by the terms so far, or by one more. */
+/* Appends the instances that go by the terms so far, or by one more, which may be NULL. */
 static void list_omitted(const struct omission *omission, const struct omitted_values *more, part_list *omitted)
 {
     for (size_t i = 0; i < omission->instances.count; i++) {
-        bool goes = names(more, i);
+        bool goes = more && names(more, i);
 
         VEC_EACH (term, &omission->terms)
             goes |= names(term, i);
@@ -49,23 +57,43 @@ static void list_omitted(const struct omission *omission, const struct omitted_v
     }
 }
 
-typedef void value_chooser(const struct template_parameter *parameter, bool *is_omitted);
+/* `half` is that of the number of values, rounded either way. */
+typedef void value_chooser(const struct template_parameter *parameter, size_t half, bool *is_omitted);
 
-/* Adds the term that leaves out most, if any leaves out more and not everything. */
+static bool has_term(const struct omission *omission, const struct template_parameter *parameter)
+{
+    VEC_EACH (term, &omission->terms)
+        if (term->parameter == parameter)
+            return true;
+    return false;
+}
+
+/* The more goes the better, but without a workload only until it is worth a switch. */
+static bool is_better(const struct search *search, const part_list *omitted, const part_list *best)
+{
+    double share = remedy_share(search, omitted), best_share = remedy_share(search, best);
+
+    return !search->subject.question->workload && share >= SWITCH_SHARE && best_share >= SWITCH_SHARE
+               ? share < best_share
+               : share > best_share;
+}
+
+/* Adds the best term, if any leaves out more and not everything. */
 static bool add_best_term(struct omission *omission, const struct search *search, value_chooser *choose)
 {
     struct omitted_values best = {0};
     part_list most = {0};
 
-    VEC_EACH (parameter, &omission->parameters) {
+    for (size_t i = 0; i < 2 * omission->parameters.count; i++) {
+        const struct template_parameter *parameter = &omission->parameters.at[i / 2];
         struct omitted_values term = {parameter, xcalloc(parameter->values.count, sizeof(bool))};
         part_list omitted = {0};
 
-        if (can_be_tested(parameter))
-            choose(parameter, term.is_omitted);
+        if (can_be_tested(parameter) && !has_term(omission, parameter))
+            choose(parameter, (parameter->values.count + i % 2) / 2, term.is_omitted);
         list_omitted(omission, &term, &omitted);
         bool is_best = omitted.count > omission->omitted.count && omitted.count < omission->instances.count &&
-                       (!best.parameter || remedy_share(search, &omitted) > remedy_share(search, &most));
+                       (!best.parameter || is_better(search, &omitted, &most));
         free(is_best ? best.is_omitted : term.is_omitted);
         free(is_best ? most.at : omitted.at);
         if (is_best) {
@@ -81,8 +109,9 @@ static bool add_best_term(struct omission *omission, const struct search *search
     return true;
 }
 
-static void choose_unused(const struct template_parameter *parameter, bool *is_omitted)
+static void choose_unused(const struct template_parameter *parameter, size_t half, bool *is_omitted)
 {
+    (void)half;
     for (size_t i = 0; i < parameter->values.count; i++)
         is_omitted[i] = !parameter->values.at[i].is_used;
 }
@@ -120,7 +149,7 @@ bool omission_of_unused(struct omission *omission, const struct row *row, const 
     bool is_any_used = false;
 
     /* A list doesn't say which device functions ran. */
-    if (!begin(omission, row, search) || omission->instances.at[0]->is_function)
+    if (!begin(omission, instances_of(row), search) || omission->instances.at[0]->is_function)
         return false;
     VEC_EACH (kernel, &omission->instances)
         is_any_used |= workload_ran(search->subject.question->workload, (*kernel)->symbol);
@@ -134,7 +163,7 @@ bool omission_of_unused(struct omission *omission, const struct row *row, const 
 }
 
 /* A feature is turned off, and of sizes the large ones go: those are the switches that a person would write. */
-static void choose_costlier_half(const struct template_parameter *parameter, bool *is_omitted)
+static void choose_costlier_half(const struct template_parameter *parameter, size_t half, bool *is_omitted)
 {
     size_t count = parameter->values.count;
 
@@ -146,7 +175,7 @@ static void choose_costlier_half(const struct template_parameter *parameter, boo
                                 parameter->values.at[other].cpu_s == parameter->values.at[i].cpu_s
                             ? other > i
                             : parameter->values.at[other].cpu_s > parameter->values.at[i].cpu_s;
-        is_omitted[i] = costlier < count / 2;
+        is_omitted[i] = costlier < half;
     }
 }
 
@@ -156,12 +185,51 @@ bool omission_widen(struct omission *omission, const struct search *search)
            add_best_term(omission, search, choose_costlier_half);
 }
 
-bool omission_of_costliest(struct omission *omission, const struct row *row, const struct search *search)
+bool omission_of_costliest(struct omission *choice, const struct family *family, const struct search *search)
 {
-    if (!begin(omission, row, search))
+    part_list instances = {0};
+
+    VEC_EACH (kernel, &family->kernels)
+        VEC_PUSH(&instances, *kernel);
+    if (!begin(choice, instances, search))
         return false;
-    while (remedy_share(search, &omission->omitted) < SWITCH_SHARE && omission_widen(omission, search))
+    while (remedy_share(search, &choice->omitted) < SWITCH_SHARE && omission_widen(choice, search))
         continue;
+    return choice->omitted.count > 0;
+}
+
+static void add_like_term(struct omission *omission, const struct template_parameter *parameter,
+                          const struct omitted_values *chosen)
+{
+    struct omitted_values term = {parameter, xcalloc(parameter->values.count, sizeof(bool))};
+    size_t omitted = 0;
+
+    for (size_t i = 0; i < parameter->values.count; i++) {
+        int value = parameter_find_value(chosen->parameter, parameter->values.at[i].text);
+
+        term.is_omitted[i] = value != NO_VALUE && chosen->is_omitted[value];
+        omitted += term.is_omitted[i];
+    }
+    if (omitted && omitted < parameter->values.count)
+        VEC_PUSH(&omission->terms, term);
+    else
+        free(term.is_omitted);
+}
+
+bool omission_of_chosen(struct omission *omission, const struct row *row, const struct omission *choice,
+                        const struct search *search)
+{
+    bool is_in_choice = false;
+
+    if (!begin(omission, instances_of(row), search))
+        return false;
+    VEC_EACH (kernel, &choice->omitted)
+        is_in_choice |= chains_definition((*kernel)->chain) == omission->kernel;
+    VEC_EACH (chosen, &choice->terms)
+        VEC_EACH (parameter, &omission->parameters)
+            if (is_in_choice && equals(parameter->name, chosen->parameter->name) && can_be_tested(parameter))
+                add_like_term(omission, parameter, chosen);
+    list_omitted(omission, NULL, &omission->omitted);
     return omission->omitted.count > 0;
 }
 

@@ -1,7 +1,7 @@
 /* Which instantiations of one kernel a new switch leaves out: those with some values of its parameters. */
 #pragma once
 
-#include "profile/parameters.h"
+#include "search/forks.h"
 #include "search/search.h"
 
 /* Borrows the parameter from its omission. */
@@ -20,11 +20,16 @@ struct omission {
     kept; /* of the instances; if there are any, every other combination of the terms' values goes too */
 };
 
-/* Both need omission_fini, and return whether any kernel of the row goes. The first keeps what the workload ran. */
+/* These need omission_fini, and return whether any kernel goes. The first keeps what the workload ran of a row. */
 bool omission_of_unused(struct omission *omission, const struct row *row, const struct search *search);
 
-/* This one takes the costlier half of a parameter's values, and of further ones until that is worth a switch. */
-bool omission_of_costliest(struct omission *omission, const struct row *row, const struct search *search);
+/*
+ * This one chooses for a whole family: the costlier half of a parameter's values, and of further ones until that is
+ * worth a switch. The next gives one row's part of that choice, by the parameters' names.
+ */
+bool omission_of_costliest(struct omission *choice, const struct family *family, const struct search *search);
+bool omission_of_chosen(struct omission *omission, const struct row *row, const struct omission *choice,
+                        const struct search *search);
 
 /* Goes on to one more parameter. Returns whether there is one. */
 bool omission_widen(struct omission *omission, const struct search *search);
