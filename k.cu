@@ -1,1 +1,0 @@
-__global__ void k(float *p, int n) { __shared__ float s[9]; s[n] = *p; *p = s[1]; }
