@@ -8,6 +8,7 @@
 struct build_edit {
     const json_t *jobs;          /* that compiled them; at least one, and all of one build file */
     const char *unity;           /* the new file that takes the first one's place, and stands for all; or NULL */
+    const char *part;            /* or a new file that is compiled beside the one source, and in the same way */
     const struct strings *flags; /* or else, to add to their commands */
     char *const *build;          /* the user's command */
 };

@@ -112,6 +112,25 @@ static int merge(struct fix_checkout *checkout, const char *path, struct text *l
     return fix_checkout_insert(checkout, path, SIZE_MAX, lines.data, err);
 }
 
+static int add_part(struct fix_checkout *checkout, const char *path, struct text *list,
+                    const struct build_edit *edit, struct error *err)
+{
+    AUTO_FREE char *folder = path_folder(path), *part = path_relative(folder, edit->part),
+                   *target = name_target(json_array_get(edit->jobs, 0));
+    AUTO_FREE char *source = json_get_bytes(json_array_get(edit->jobs, 0), "source"),
+                   *name = path_relative(folder, source);
+    AUTO_TEXT struct text lines = {0}, both = {0};
+
+    add_argument(&both, "", name);
+    add_argument(&both, " ", part);
+    if (cmake_list_swap(list, folder, &(struct strings){&source, 1, 0}, both.data))
+        return fix_checkout_write(checkout, path, list, err);
+    text_printf(&lines, "\nif(TARGET %1$s)\n  target_sources(%1$s PRIVATE", target);
+    add_argument(&lines, " ", part);
+    text_puts(&lines, ")\nendif()\n");
+    return fix_checkout_insert(checkout, path, SIZE_MAX, lines.data, err);
+}
+
 /* CMake gives nvcc its own -x cu, so only the language can make a source C++. */
 static void add_language(struct text *lines, const struct build_edit *edit, const char *folder)
 {
@@ -160,6 +179,8 @@ int build_edit_cmake(struct fix_checkout *checkout, const char *path, const stru
         return err->code;
     if (edit->unity)
         return merge(checkout, path, &list, edit, err);
+    if (edit->part)
+        return add_part(checkout, path, &list, edit, err);
     (strings_contain(edit->flags, "-x") ? add_language : add_flags)(&lines, edit, folder);
     return fix_checkout_insert(checkout, path, SIZE_MAX, lines.data, err);
 }

@@ -91,14 +91,20 @@ static void add_words(struct text *lines, const struct strings *words)
     }
 }
 
-/* What stands to the unity file as `path` does to the first source. The caller frees it. */
-static char *name_for_unity(const struct build_edit *edit, const char *path)
+static const char *new_source_of(const struct build_edit *edit)
 {
-    AUTO_FREE char *source = json_get_bytes(json_array_get(edit->jobs, 0), "source");
-    const char *base = path_base(path), *unity = path_base(edit->unity);
+    return edit->unity ? edit->unity : edit->part;
+}
+
+/* What stands to the new source as `path` does to the first old one. The caller frees it. */
+static char *name_for_new_source(const struct build_edit *edit, const char *path)
+{
+    AUTO_FREE char *source = json_get_bytes(json_array_get(edit->jobs, 0), "source"), *folder = path_folder(source),
+                   *new = path_relative(folder, new_source_of(edit));
+    const char *base = path_base(path);
     size_t stem = (size_t)(path_suffix(source) - path_base(source));
 
-    return xformat("%.*sunity/%.*s%s", (int)(base - path), path, (int)(path_suffix(unity) - unity), unity,
+    return xformat("%.*s%.*s%s", (int)(base - path), path, (int)(path_suffix(new) - new), new,
                    strncmp(base, path_base(source), stem) == 0 ? base + stem : path_suffix(base));
 }
 
@@ -110,7 +116,7 @@ static char *name_dependency_file(const struct build_edit *edit, const char *uni
     json_to_strings(json_object_get(json_array_get(edit->jobs, 0), "argv"), &argv);
     VEC_EACH (word, &argv)
         if (equals(*word, "-MF") && word[1])
-            return name_for_unity(edit, word[1]);
+            return name_for_new_source(edit, word[1]);
     return strings_contain(&argv, "-MD") || strings_contain(&argv, "-MMD")
                ? xformat("%.*s.d", (int)(path_suffix(unit) - unit), unit)
                : NULL;
@@ -139,7 +145,7 @@ static void add_recipe(const struct makefile *makefile, const struct build_edit 
 static void add_rule(const struct makefile *makefile, const struct build_edit *edit, const struct strings *objects,
                      char *unit, struct text *lines)
 {
-    AUTO_FREE char *dependencies = name_dependency_file(edit, unit), *source = path_folder(edit->unity),
+    AUTO_FREE char *dependencies = name_dependency_file(edit, unit), *source = path_folder(new_source_of(edit)),
                    *path = path_resolve(makefile->folder, unit), *folder = path_folder(path),
                    *folder_name = xstrndup(unit, (size_t)(path_base(unit) - unit));
     AUTO_MAKE_RULE struct make_rule given = {0}, old = {0};
@@ -148,7 +154,7 @@ static void add_rule(const struct makefile *makefile, const struct build_edit *e
     makefile_read_rules(makefile, (char *[]){unit, NULL}, &given);
     makefile_read_rules(makefile, objects->at, &old);
     if (!given.recipe.length)
-        strings_add_owned(&more, path_relative(makefile->folder, edit->unity));
+        strings_add_owned(&more, path_relative(makefile->folder, new_source_of(edit)));
     VEC_EACH (word, &old.prerequisites) {
         AUTO_FREE char *file = path_resolve(makefile->folder, *word);
         bool is_listed_by_compiler = dependencies && !ends_with(*word, ".cu");
@@ -158,11 +164,12 @@ static void add_rule(const struct makefile *makefile, const struct build_edit *e
     }
     text_printf(lines, "%s%s:", ends_with(makefile->text.data, "\n\n") ? "" : "\n", unit);
     add_words(lines, &more);
-    text_printf(lines, "%s%s\n", equals(source, folder) ? "" : " | ", equals(source, folder) ? "" : folder_name);
+    bool needs_folder = edit->unity && !equals(source, folder);
+    text_printf(lines, "%s%s\n", needs_folder ? " | " : "", needs_folder ? folder_name : "");
     if (!given.recipe.length)
         add_recipe(makefile, edit, objects->at[0], lines);
     AUTO_FREE char *folder_rule = xformat("%s:\n\tmkdir -p $@\n", folder_name);
-    if (!equals(source, folder) && !strstr(makefile->text.data, folder_rule))
+    if (needs_folder && !strstr(makefile->text.data, folder_rule))
         text_puts(lines, folder_rule);
     if (dependencies)
         text_printf(lines, "-include %s\n", dependencies);
@@ -230,7 +237,7 @@ static int check_other_lists(const struct makefile *before, const struct strings
 static int merge(struct fix_checkout *checkout, const struct makefile *makefile, const struct build_edit *edit,
                  const struct strings *objects, struct error *err)
 {
-    AUTO_FREE char *unit = name_for_unity(edit, objects->at[0]);
+    AUTO_FREE char *unit = name_for_new_source(edit, objects->at[0]);
     AUTO_TEXT struct text lines = {0};
 
     add_rule(makefile, edit, objects, unit, &lines);
@@ -239,6 +246,26 @@ static int merge(struct fix_checkout *checkout, const struct makefile *makefile,
         fix_checkout_insert(checkout, makefile->path, SIZE_MAX, lines.data, err) < 0)
         return err->code;
     return check_other_lists(makefile, objects, unit, err);
+}
+
+/* A pattern such as *.cu has found the new file by itself. */
+static int add_part(struct fix_checkout *checkout, const struct makefile *makefile, const struct build_edit *edit,
+                    const struct strings *objects, struct error *err)
+{
+    const struct make_variable *list = find_list(makefile, edit->jobs);
+    AUTO_FREE char *part = name_for_new_source(edit, objects->at[0]);
+    AUTO_TEXT struct text rule = {0};
+
+    if (!list)
+        return error_set(err, -ENOENT, "no variable of %s lists its object", path_base(makefile->path));
+    add_rule(makefile, edit, objects, part, &rule);
+    if (fix_checkout_insert(checkout, makefile->path, SIZE_MAX, rule.data, err) < 0)
+        return err->code;
+    AUTO_FREE char *line =
+        xformat("%1$s := $(patsubst %2$s,%2$s %3$s,$(%1$s))\n\n", list->name, objects->at[0], part);
+    return strings_contain(&list->words, part)
+               ? 0
+               : fix_checkout_insert(checkout, makefile->path, list->offset, line, err);
 }
 
 /* Of the variables in the first object's recipe, the one with the most options of its command; or NULL. */
@@ -292,5 +319,8 @@ int build_edit_make(struct fix_checkout *checkout, const char *path, const struc
     if (makefile_read(&makefile, path, edit->build, err) < 0)
         return err->code;
     name_objects(&makefile, edit->jobs, &objects);
-    return objects.count ? (edit->unity ? merge : add_flags)(checkout, &makefile, edit, &objects, err) : 0;
+    return objects.count ? (edit->unity  ? merge
+                            : edit->part ? add_part
+                                         : add_flags)(checkout, &makefile, edit, &objects, err)
+                         : 0;
 }

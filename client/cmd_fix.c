@@ -151,6 +151,9 @@ static void take(struct fixing *fixing, const json_t *advice)
         fixing->build = after;
         fixing->is_stale = false;
         fix_left_forget_headers(fixing->left);
+        /* The parts of a split share their headers on purpose. */
+        if (equals(json_get_string(advice, "kind"), "split"))
+            strings_add_split(&fixing->exhausted, "merge cause", ' ');
         return;
     }
     fix_checkout_back_out(&fixing->checkout);

@@ -132,6 +132,13 @@ int fix_edit_make(struct fix_checkout *checkout, json_t *change, const struct fi
     JSON_EACH (unit, json_object_get(change, "units"))
         if (merge(checkout, unit, unit_index + 1, before, build, err) < 0)
             return err->code;
+    json_auto_t *split = json_pack("[O?]", json_object_get(change, "split_source"));
+    JSON_EACH (source, json_object_get(change, "new_sources")) {
+        AUTO_FREE char *part = json_bytes(source);
+
+        if (edit_build(checkout, (struct build_edit){.part = part, .build = build}, split, before, err) < 0)
+            return err->code;
+    }
     json_to_strings(json_object_get(change, "flags"), &flags);
     return flags.count ? edit_build(checkout, (struct build_edit){.flags = &flags, .build = build},
                                     json_object_get(change, "sources"), before, err)
@@ -184,18 +191,15 @@ static bool have_same_flags(const json_t *old_job, const json_t *new_job, const 
     return old.count == new.count;
 }
 
-/* Appends the members to `gone`. */
-static int check_unit(const json_t *unit, const struct fix_build *before, const struct fix_build *after,
-                      struct strings *gone, struct error *err)
+static int check_new_source(const json_t *new, const json_t *model, const struct fix_build *before,
+                            const struct fix_build *after, struct error *err)
 {
-    AUTO_FREE char *unity = json_get_bytes(unit, "placed"),
-                   *first = json_bytes(json_array_get(json_object_get(unit, "sources"), 0));
+    AUTO_FREE char *path = json_bytes(new), *old = json_bytes(model);
 
-    json_to_strings(json_object_get(unit, "sources"), gone);
-    if (!have_same_flags(fix_build_find(before, first), fix_build_find(after, unity), before, after))
-        return error_set(err, -EINVAL, "the build didn't then compile unity/%s as it did %s", path_base(unity),
-                         path_base(first));
-    return 0;
+    return have_same_flags(fix_build_find(before, old), fix_build_find(after, path), before, after)
+               ? 0
+               : error_set(err, -EINVAL, "the build didn't then compile %s as it did %s", path_base(path),
+                           path_base(old));
 }
 
 int fix_edit_check(const json_t *change, const struct fix_build *before, const struct fix_build *after,
@@ -206,8 +210,15 @@ int fix_edit_check(const json_t *change, const struct fix_build *before, const s
 
     if (hands_over)
         json_to_strings(json_object_get(change, "sources"), &gone);
-    JSON_EACH (unit, json_object_get(change, "units"))
-        if (check_unit(unit, before, after, &gone, err) < 0)
+    JSON_EACH (unit, json_object_get(change, "units")) {
+        const json_t *members = json_object_get(unit, "sources");
+
+        json_to_strings(members, &gone);
+        if (check_new_source(json_object_get(unit, "placed"), json_array_get(members, 0), before, after, err) < 0)
+            return err->code;
+    }
+    JSON_EACH (part, json_object_get(change, "new_sources"))
+        if (check_new_source(part, json_object_get(change, "split_source"), before, after, err) < 0)
             return err->code;
     JSON_EACH (job, before->jobs) {
         AUTO_FREE char *source = json_get_bytes(job, "source");

@@ -48,7 +48,8 @@ char *fix_summary_message(const json_t *advice, const json_t *before, const json
     add_paragraph(&message, reason);
     add_paragraph(&message, figures);
     add_paragraph(&message, proof);
-    add_paragraph(&message, text.warning);
+    /* That of a split is about the lines for the build, which the commit has. */
+    add_paragraph(&message, equals(json_get_string(advice, "kind"), "split") ? NULL : text.warning);
     return text_take(&message);
 }
 

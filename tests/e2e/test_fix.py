@@ -1,9 +1,11 @@
 """`fix` on small projects: the commits that it makes, and what it leaves when something goes wrong."""
 
 import json
+import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from harness import wait_until
@@ -164,6 +166,22 @@ def test_a_merge_that_another_list_of_the_makefile_would_suffer_from_is_left(spa
     result = fix(space, "--", "make")
     assert result["commits"] == [] and space.git("diff", "work") == ""
     assert result["left"][0]["reason"] == "PART of Makefile takes only some of their objects"
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+def test_a_file_that_the_build_waits_for_is_split(space):
+    dispatch = Path(__file__).parent / "dispatch"
+    heavier = "+ tgammaf(x + Taps) + tgammaf(x * Taps) + jnf(Taps, x) + ynf(Taps, x) + lgamma(x - 0.5) + jn(Taps, x + 0.5)"
+    header = (dispatch / "blend.cuh").read_text().replace("+ tgammaf(x + Taps)", heavier)
+    makefile = "OBJECTS = blend.o\nprogram: main.cpp $(OBJECTS)\n\tnvcc $^ -o $@\n%.o: %.cu\n\tnvcc -arch=sm_90 -c $<\nblend.o: blend.cuh\n"
+    main = "void run(int, float *, const float *, float, float);\nint main() { run(0, 0, 0, 0, 0); }\n"
+    files = {"blend.cu": (dispatch / "blend.cu").read_text(), "blend.cuh": header, "main.cpp": main}
+    check_in(space, {**files, "Makefile": makefile, ".gitignore": "*.o\nprogram\n"})
+    result = fix(space, "--budget", "30m", "--test", "./program", "--", "make", "-j2")
+    assert [(each["kind"], each["proof"]["level"]) for each in result["commits"]] == [("split", "same_program")], result
+    parts = space.git("diff", "--name-only", "--diff-filter=A", "work").split()
+    (space.work / "blend.cuh").touch()
+    assert parts and all(f"-c {part}" in space.run("make", "-n").stdout for part in parts)
 
 
 def test_a_build_that_cannot_be_edited_gets_the_lines_to_add(space):

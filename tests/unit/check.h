@@ -6,10 +6,20 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
+
+/* The tests write into the current folder, so one that is started by hand in a checkout leaves that first. */
+__attribute__((constructor)) static void leave_checkout(void)
+{
+    char scratch[] = "/tmp/ptxwatch-unit-XXXXXX";
+
+    if (access(".git", F_OK) == 0 && (!mkdtemp(scratch) || chdir(scratch) < 0))
+        abort();
+}
 
 static inline size_t below(size_t bound)
 {

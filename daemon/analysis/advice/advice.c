@@ -119,6 +119,7 @@ void advice_fini(struct advice *advice)
     free(advice->summary);
     free(advice->explanation);
     free(advice->arch);
+    strings_fini(&advice->new_sources);
     json_decref(advice->places);
     json_decref(advice->verification);
 

@@ -18,7 +18,9 @@ struct advice {
     enum risk risk;
     enum effort effort;
     struct change change; /* empty where only the user can make it */
-    char *arch;           /* that it leaves out, or NULL */
+    struct strings
+        new_sources; /* that the change makes, and that the build must compile as it does the first saving's */
+    char *arch;      /* that it leaves out, or NULL */
 
     VEC(struct saving) savings;
     size_t tried;     /* compiles that were measured with the change */

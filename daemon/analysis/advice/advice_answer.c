@@ -99,6 +99,10 @@ static json_t *change_with_figures(const struct advisor *advisor, const struct a
     json_object_set_new(json, "before", figures_json(advice->savings.count ? before_s : -1, before));
     json_object_set_new(json, "after",
                         figures_json(advice->savings.count ? before_s - advice_alone_s(advice) : -1, after));
+    if (advice->new_sources.count)
+        json_object_update_new(json, json_pack("{s:o,s:o}", "split_source",
+                                               json_of_string(advice->savings.at->compile->job.source),
+                                               "new_sources", json_of_strings(advice->new_sources.at)));
     if (advice->verification)
         json_object_set(json, "verify", advice->verification);
     if (advice->arch)

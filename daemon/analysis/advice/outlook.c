@@ -77,7 +77,9 @@ struct outlook outlook_of(const struct build *build, const struct advice *advice
     }
     for (size_t i = 0; i < build->compiles.count; i++)
         outlook.peak_bytes = fmax(outlook.peak_bytes, peaks[i]);
-    outlook.wall_s = outlook_wall_s(&lengths, cores) - (advice ? advice->saves_wall_s : 0);
+    outlook.wall_s = advice && advice->saves_wall_s > 0
+                         ? outlook_of(build, NULL, cores).wall_s - advice->saves_wall_s
+                         : outlook_wall_s(&lengths, cores);
     free(lengths.at);
     return outlook;
 }

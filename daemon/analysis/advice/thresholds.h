@@ -57,5 +57,6 @@
 #define MOST_REPEATS 3          /* sets of files that are looked at */
 
 /* The critical path. */
-#define LEAST_WALL_SHARE 0.1 /* of the build's wall time */
-#define MOST_THREADS 8       /* beyond this the programs that can't be split decide */
+#define LEAST_WALL_SHARE 0.1  /* of the build's wall time */
+#define LEAST_SPLIT_SHARE 0.2 /* of the same, since a split costs CPU time */
+#define MOST_THREADS 8        /* beyond this the programs that can't be split decide */

@@ -32,6 +32,7 @@ struct search {
     json_t *trigger;      /* where that was looked for before the causes; or NULL */
     const char *kernel;   /* the symbol of the one that the symptom names, or NULL */
 
+    int cores;        /* of the build that a split is for, which can use no more files; or 0 */
     bool stopped;     /* the figures before are lower bounds */
     bool is_last_try; /* no longer baseline will follow, so a partial cure counts */
     bool runs_fixes;  /* on the GPU, so all that work are wanted */

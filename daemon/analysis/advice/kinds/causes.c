@@ -1,6 +1,7 @@
 /* What `why` finds in the costliest files. A cause in a header is counted once, for all the files that share it. */
 #include "advice/hint_pricing.h"
 #include "advice/pace.h"
+#include "advice/splitting.h"
 #include "base/path.h"
 #include "change/reach.h"
 #include "search/why.h"
@@ -49,18 +50,25 @@ static const struct finding *best_finding(const struct search *search)
 
 /* What is kept of a search. */
 struct found {
-    fix_runner *rank_fixes; /* or NULL */
+    struct advisor *advisor;
+    const struct compile *searched;
     bool has_finding, is_diffuse;
     struct advice advice;
     double share; /* of the compile, that the cause carries */
 };
 
+static const struct hint_pricer *pricer_of(const struct advisor *advisor)
+{
+    return advisor->request ? advisor->request->pricer : NULL;
+}
+
 static void read_search(struct search *search, void *data)
 {
     struct found *found = data;
 
-    if (found->rank_fixes)
-        json_decref(found->rank_fixes(search));
+    if (pricer_of(found->advisor))
+        json_decref(pricer_of(found->advisor)->rank_fixes(search));
+    splitting_try(found->advisor, found->searched, search);
     const struct finding *finding = best_finding(search);
 
     found->has_finding = finding;
@@ -77,14 +85,9 @@ static void read_search(struct search *search, void *data)
         found->advice.change = change_copy(&finding->fixes.at->change);
 }
 
-static const struct hint_pricer *pricer_of(const struct advisor *advisor)
-{
-    return advisor->request ? advisor->request->pricer : NULL;
-}
-
 static struct found search_in(struct advisor *advisor, const struct compile *compile)
 {
-    struct found found = {.rank_fixes = pricer_of(advisor) ? pricer_of(advisor)->rank_fixes : NULL};
+    struct found found = {advisor, .searched = compile};
     struct error err;
     struct job job;
 

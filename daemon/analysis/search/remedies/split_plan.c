@@ -98,8 +98,8 @@ static struct division divide_at(int depth, const struct family *family, const s
         fixed_s -= (*kernel)->full_cpu_s;
     }
     VEC_SORT(&division.portions, costliest_first);
-    for (int parts = 2; parts <= MOST_SPLIT_FILES && (size_t)parts <= division.portions.count &&
-                        division.longest_s > SPLIT_AIM_SHARE * whole_s;
+    for (int parts = 2; parts <= MOST_SPLIT_FILES && (!search->cores || parts <= search->cores) &&
+                        (size_t)parts <= division.portions.count && division.longest_s > SPLIT_AIM_SHARE * whole_s;
          parts++)
         deal(&division, parts, fixed_s);
     return division;
