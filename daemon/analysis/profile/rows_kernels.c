@@ -105,8 +105,8 @@ static struct row *row_of(struct rows *rows, const struct program *program, cons
     const struct node *definition =
         kernel->is_function ? chains_definition(chain) : program_find_kernel(program, kernel->symbol);
     struct place place = chain ? chain->definition : (struct place){0};
-    AUTO_FREE char *template = kernel->is_function && chain ? chains_kernel_name(chain)
-                                                            : xstrndup(kernel->name, strcspn(kernel->name, "<"));
+    AUTO_FREE char *full = demangle(kernel->symbol);
+    AUTO_FREE char *template = kernel->is_function && chain ? chains_kernel_name(chain) : demangle_template(full);
 
     if (definition && !definition->source->is_library && (!chain || place.source == definition->source)) {
         const struct node *marked = chains_definition(chain);
