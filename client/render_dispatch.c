@@ -53,7 +53,7 @@ static void add_figures(struct grid *grid, const char *name, const json_t *figur
 
 void render_remedy(const json_t *remedy, size_t number)
 {
-    AUTO_FREE char *summary = json_get_bytes(remedy, "summary"), *gives_up = json_get_bytes(remedy, "gives_up");
+    AUTO_FREE char *summary = json_get_bytes(remedy, "summary");
     AUTO_FREE char *heading = xformat("Remedy %zu: %s.", number, summary);
     json_auto_t *without_patch = json_copy((json_t *)remedy);
     struct grid grid = {0};
@@ -74,8 +74,6 @@ void render_remedy(const json_t *remedy, size_t number)
         add_figures(&grid, name, file);
     }
     grid_print(&grid, "lrrrr", 4);
-    if (gives_up)
-        render_paragraph(4, gives_up);
     render_change_proof(remedy);
 }
 
@@ -105,11 +103,16 @@ static void print_unused_values(const json_t *template)
 
 void render_unused(const json_t *unused)
 {
-    const json_t *templates = json_object_get(unused, "templates");
+    json_auto_t *templates = json_array();
     struct grid grid = {0};
 
-    if (!unused)
+    if (json_is_null(unused))
+        puts("\nThe compile ended before its kernels were known, so the list wasn't compared with them.");
+    if (!json_is_object(unused))
         return;
+    JSON_EACH (template, json_object_get(unused, "templates"))
+        if (json_get_integer(template, "count") && json_array_size(templates) < MOST_UNUSED_TEMPLATES)
+            json_array_append(templates, template);
     AUTO_FREE char *heading = xformat(
         "The workload never ran %s of the %s kernels. They take %s of CPU, about %s of memory and %s of code.%s",
         render_count(unused, "count").text, render_count(unused, "of").text, render_duration(unused, "cpu_s").text,
@@ -123,8 +126,6 @@ void render_unused(const json_t *unused)
         return;
     strings_add_split(&grid.cells, "UNUSED,CPU,MEMORY,CODE,NAME", ',');
     JSON_EACH (template, templates) {
-        if (template_index >= MOST_UNUSED_TEMPLATES)
-            continue;
         grid_add(&grid, "%s of %s", render_count(template, "count").text, render_count(template, "of").text);
         grid_add(&grid, "%s", render_duration(template, "cpu_s").text);
         grid_add(&grid, "%s", render_size(template, "peak_bytes").text);
@@ -133,8 +134,7 @@ void render_unused(const json_t *unused)
     }
     grid_print(&grid, "rrrrl", 2);
     JSON_EACH (template, templates)
-        if (template_index < MOST_UNUSED_TEMPLATES)
-            print_unused_values(template);
+        print_unused_values(template);
 }
 
 const json_t *render_remedies_of(const json_t *answer)

@@ -126,7 +126,7 @@ void render_profile(const json_t *profile)
     render_paragraph(2, stages);
     putchar('\n');
     render_profile_rows(profile);
-    render_unused(json_get_present(profile, "unused"));
+    render_unused(json_object_get(profile, "unused"));
     if (!json_get_bool(profile, "complete"))
         render_paragraph(2, "It was cut short, so the rows are coarse; ask again, or raise --budget.");
 }

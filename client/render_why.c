@@ -229,7 +229,7 @@ void render_why(const json_t *answer, const json_t *options)
     }
     JSON_EACH (advice, json_object_get(answer, "advice"))
         print_cause(advice, answer, "advice");
-    render_unused(json_get_present(answer, "unused"));
+    render_unused(json_object_get(answer, "unused"));
     print_costliest(json_object_get(answer, "costliest"), folder);
     if (sink) {
         putchar('\n');

@@ -199,7 +199,9 @@ void profile_make(struct profile *profile, struct subject *subject, const struct
     double cicc_s = one_run_s(&phases, &floor, PHASE_CICC);
 
     profile_fini(profile);
-    *profile = (struct profile){.compile = compile, .is_traced = trace};
+    *profile = (struct profile){.compile = compile,
+                                .names_kernels = compile->result == RESULT_OK || evidence->code_map.functions.count,
+                                .is_traced = trace};
     rows_collect_includes(rows, &evidence->unit);
     if (trace)
         rows_collect_front_end(rows, &evidence->unit, &subject->program, trace);

@@ -7,7 +7,8 @@
 struct profile {
     struct rows rows;
     const struct measurement *compile; /* borrowed */
-    bool is_traced;                    /* otherwise the rows are guesses from sizes */
+    bool names_kernels; /* otherwise the compile ended too soon, and each of their templates stands for all */
+    bool is_traced;     /* otherwise the rows are guesses from sizes */
 };
 
 /* `empty` is the same command's compile of nothing. */

@@ -41,17 +41,18 @@ static json_t *row_json(const struct row *row, const part_list *kernels, const s
 
 json_t *unused_json(const struct profile *profile, const struct subject *subject)
 {
-    json_t *templates = json_array();
     part_list all = {0};
 
+    if (!profile->names_kernels)
+        return json_null();
+    json_t *templates = json_array();
     VEC_EACH (row, &profile->rows.all) {
         part_list kernels = {0};
 
         row_list_kernels(*row, &kernels);
         row_list_kernels(*row, &all);
-        json_auto_t *json = row_json(*row, &kernels, subject);
-        if (json_get_integer(json, "count"))
-            json_array_append(templates, json);
+        if (kernels.count)
+            json_array_append_new(templates, row_json(*row, &kernels, subject));
         free(kernels.at);
     }
     json_t *json = unused_sum_json(&all, subject->question->workload);

@@ -203,8 +203,8 @@ void baseline_measure(struct search *search)
                               fmax(FIRST_CAP_S, has_job && !search->stopped ? 2 * job->measured.cpu_s : 0)));
     if (!search->baseline || search->symptom.metric == METRIC_NONE)
         return;
-    /* These metrics need the compile's end. */
-    while (search->stopped && search->symptom.metric > METRIC_MEMORY &&
+    /* These metrics need the compile's end, and so does a workload, for the kernels' names. */
+    while (search->stopped && (search->symptom.metric > METRIC_MEMORY || search->subject.question->workload) &&
            search->symptom.failure.kind == FAILURE_NONE && baseline_extend(search))
         continue;
     measure_floors(search);

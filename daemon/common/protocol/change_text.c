@@ -114,7 +114,8 @@ void change_text_init(struct change_text *text, const json_t *change, const char
     }
     if (flags)
         VEC_PUSH(&text->steps, (struct change_step){flags, NULL});
-    text->proof = describe_proof(change);
+    AUTO_FREE char *gives_up = json_get_bytes(change, "gives_up"), *proof = describe_proof(change);
+    text->proof = xformat("%s%s%s", gives_up ? gives_up : "", gives_up ? " " : "", proof);
     text->warning = json_get_bytes(change, "warning");
 }
 

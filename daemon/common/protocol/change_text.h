@@ -18,7 +18,7 @@ struct change_text {
     bool is_proven;
     char *patch; /* NULL for one that isn't proven, since only `--patch --unproven` prints that */
     VEC(struct change_step) steps;
-    char *proof;   /* what is proven, or else what to check first */
+    char *proof;   /* what it gives up, if anything; and what is proven, or else what to check first */
     char *warning; /* or NULL */
 };
 
