@@ -113,10 +113,11 @@ void render_unused(const json_t *unused)
     JSON_EACH (template, json_object_get(unused, "templates"))
         if (json_get_integer(template, "count") && json_array_size(templates) < MOST_UNUSED_TEMPLATES)
             json_array_append(templates, template);
+    AUTO_FREE char *memory = xformat(", up to %s of a compile's memory", render_size(unused, "peak_bytes").text);
     AUTO_FREE char *heading = xformat(
-        "The workload never ran %s of the %s kernels. They take %s of CPU, about %s of memory and %s of code.%s",
+        "The workload never ran %s of the %s kernels. They take about %s of CPU%s and %s of code.%s",
         render_count(unused, "count").text, render_count(unused, "of").text, render_duration(unused, "cpu_s").text,
-        render_size(unused, "peak_bytes").text, render_size(unused, "code_bytes").text,
+        json_get_number(unused, "peak_bytes") > 0 ? memory : "", render_size(unused, "code_bytes").text,
         json_get_integer(unused, "count") == json_get_integer(unused, "of")
             ? " The list has none of them, so check that it is this program's."
             : "");

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "render.h"
+#include "render_dispatch.h"
 
 enum { MOST_JOBS = 5, MOST_CODE = 5, MOST_NAMES = 8, MOST_NAME_BYTES = 96 };
 
@@ -127,6 +128,7 @@ void render_build_rows(const json_t *profile)
         if (among(json_get_string(row, "kind"), "host floor other"))
             json_array_append(rest, row);
     print_rows(profile, "The rest", rest);
+    render_unused(json_object_get(profile, "unused"));
     putchar('\n');
     if (json_get_string(profile, "fault"))
         terminal_print(stdout, "A compile couldn't be profiled: %s.\n", json_get_string(profile, "fault"));

@@ -3,8 +3,10 @@
 #include "ask.h"
 #include "render.h"
 #include "render_advice.h"
+#include "render_dispatch.h"
 #include "render_overview.h"
 #include "slurm_options.h"
+#include "used_option.h"
 
 /* NULL after a complaint. */
 static json_t *read_params(const struct invocation *invocation, const char *command)
@@ -20,7 +22,7 @@ static json_t *read_params(const struct invocation *invocation, const char *comm
         return NULL;
     }
     json_object_foreach (invocation->options, key, value) {
-        if (!among(key, "build budget metric patch unproven output json " SLURM_KEYS)) {
+        if (!among(key, "build budget metric used patch unproven output json " SLURM_KEYS)) {
             AUTO_FREE char *problem = xformat("--%s is for one compile, and not for --build", key);
 
             misuse(command, problem);
@@ -33,8 +35,11 @@ static json_t *read_params(const struct invocation *invocation, const char *comm
     json_copy_keys(params, invocation->options, "metric");
     json_object_del(params, "job");
     json_object_set_new(params, "build", build_name(name));
-    return add_duration(invocation, "budget", params, "budget_s", &err) < 0 && refuse(&err) ? NULL
-                                                                                            : json_incref(params);
+    return (add_duration(invocation, "budget", params, "budget_s", &err) < 0 ||
+            used_option_add(invocation, params, &err) < 0) &&
+                   refuse(&err)
+               ? NULL
+               : json_incref(params);
 }
 
 /* What the history knows, before anything is compiled. The rest is then asked of that build, even if one follows.
@@ -61,12 +66,19 @@ int whole_build_profile(const struct invocation *invocation, json_t **profile)
         render_overview(known);
         fflush(stdout);
     }
-    *profile = status                             ? NULL
-               : json_get_bool(known, "complete") ? json_incref(known)
-                                                  : ask_daemon("profile_build", json_incref(params), &status);
+    *profile = status ? NULL
+               : json_get_bool(known, "complete") && !json_object_get(params, "used")
+                   ? json_incref(known)
+                   : ask_daemon("profile_build", json_incref(params), &status);
     if (*profile && !is_quiet)
         (is_text ? render_build_rows : print_json)(*profile);
     return status;
+}
+
+static void render_unused_and_advice(const json_t *answer)
+{
+    render_unused(json_object_get(answer, "unused"));
+    render_advice(answer);
 }
 
 int whole_build_why(const struct invocation *invocation)
@@ -85,7 +97,7 @@ int whole_build_why(const struct invocation *invocation)
         json_object_set_new(params, "known", json_true());
     return status ? status
                   : ask_and_print(invocation, "why_build", json_incref(params),
-                                  !wants_patch                                       ? render_advice
+                                  !wants_patch                                       ? render_unused_and_advice
                                   : json_object_get(invocation->options, "unproven") ? render_advice_suggestion
                                                                                      : render_advice_patch);
 }

@@ -42,6 +42,12 @@ def by_kind(cause):
     return {remedy["kind"]: remedy for remedy in mildest_last}
 
 
+def make_heavier(space):
+    """Then the kernels outweigh what every file pays, whatever the clock's noise."""
+    heavier = (SOURCES / "blend.cuh").read_text().replace("sinf(x * Taps)", "tan((double)x * Taps) + lgamma(x + 0.5)")
+    space.write("blend.cuh", heavier)
+
+
 def kernels_of(space, source):
     return {kernel["name"] for kernel in space.ask("show", source)["kernels"]}
 
@@ -54,8 +60,7 @@ def build(space, *flags):
 
 
 def test_each_remedy_is_measured_and_builds(project):
-    heavier = (SOURCES / "blend.cuh").read_text().replace("sinf(x * Taps)", "tan((double)x * Taps) + lgamma(x + 0.5)")
-    project.write("blend.cuh", heavier)  # A split has to outweigh what every file pays.
+    make_heavier(project)
     all_kernels = build(project)
     cause = project.ask("why", "--metric", "time", "blend.cu")["causes"][0]
     assert switches(cause) == [(5, "kTaps", 4), (36, "Gain", 2), (37, "kBias", 2)]
@@ -145,11 +150,30 @@ def test_a_used_list_chooses_switches_that_keep_its_kernels(project):
     (remedy,) = cause["remedies"]  # The project's own switch would drop what ran.
     assert (cause["unused"]["count"], remedy["keeps_used"], remedy["after"]["kernels"]) == (14, True, 2)
     assert "this workload only" in remedy["check_first"]
+
+    in_build = project.ask("profile", "--build", "last", *lists)["unused"]
+    assert (in_build["count"], in_build["of"], in_build["code_bytes"]) == (14, 16, unused["code_bytes"])
+    assert "blend never ran with Gain = false." in project.ptxwatch("profile", "--build", "last", *lists).stdout
     project.apply(remedy["patch"])
     assert {name.removeprefix("void ").partition("(")[0] for name in build(project, *remedy["flags"])} == {
         first,
         second,
     }
+
+
+def test_advice_on_a_build_has_the_switch_for_its_unused_kernels(project):
+    make_heavier(project)
+    project.write("used.txt", USED)
+    build(project)
+    answer = project.ask("why", "--build", "last", "--used", "used.txt")
+    (advice,) = (advice for advice in answer["advice"] if advice["kind"] == "unused")
+    assert (answer["unused"]["count"], advice["fix"], advice["suggestion"]["flags"]) == (
+        14,
+        None,
+        ["-DBLEND_ONLY_USED"],
+    )
+    assert "Taps > 2 || Bias || !Gain" in advice["suggestion"]["patch"]
+    assert project.sql("SELECT count(*) FROM build_answers") == [(0,)]
 
 
 def test_kernels_that_use_every_value_between_them_are_kept_one_by_one(project):

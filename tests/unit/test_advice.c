@@ -131,7 +131,7 @@ TEST(a_sample_speaks_for_the_other_compiles)
 TEST(the_history_gives_the_stages_the_architectures_and_the_critical_path)
 {
     struct build build = three_compiles();
-    json_auto_t *overview = overview_json(&build), *sums = json_object();
+    json_auto_t *overview = overview_json(&(struct question){0}, &build), *sums = json_object();
     const json_t *path = json_object_get(overview, "critical_path"), *jobs = json_object_get(path, "jobs");
 
     JSON_EACH (stage, json_object_get(overview, "stages"))

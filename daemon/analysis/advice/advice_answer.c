@@ -10,9 +10,9 @@
 #include <string.h>
 
 static const struct advice_kind *const kinds[] = {
-    &advise_architectures, &advise_headers,          &advise_merging,     &advise_causes,
-    &advise_host_only,     &advise_repeated_kernels, &advise_debug_flags, &advise_critical_path,
-    &advise_library_calls, &advise_library_switches,
+    &advise_architectures, &advise_headers,          &advise_merging,        &advise_causes,
+    &advise_host_only,     &advise_repeated_kernels, &advise_debug_flags,    &advise_critical_path,
+    &advise_library_calls, &advise_library_switches, &advise_unused_kernels,
 };
 
 /* Of the changes that `fix` would make. */
@@ -200,7 +200,7 @@ static json_t *products_json(const struct catalog *catalog)
 
 static json_t *advise(struct prober *prober, struct build *build, const struct fix_request *request)
 {
-    json_t *answer = overview_json(build), *list = json_array();
+    json_t *answer = overview_json(prober->question, build), *list = json_array();
     struct advisor advisor;
     double saves_s = 0;
 

@@ -56,7 +56,7 @@ struct left_saving {
 
 extern const struct advice_kind advise_architectures, advise_causes, advise_critical_path, advise_debug_flags,
     advise_headers, advise_host_only, advise_library_calls, advise_library_switches, advise_merging,
-    advise_repeated_kernels;
+    advise_repeated_kernels, advise_unused_kernels;
 
 void advisor_init(struct advisor *advisor, struct prober *prober, struct build *build,
                   const struct fix_request *request);

@@ -75,18 +75,29 @@ static void add_plain_row(json_t *by_key, const char *kind, const char *name, do
     add_row(by_key, row, "/");
 }
 
-static bool add_profile(void *data, size_t index, struct opened *opened, void **state)
+/* Returns whether its probes have ended, and then sets `*profile`. */
+static bool step_profile(struct opened *opened, void **state, json_t **profile)
 {
     struct evidence *evidence = *state = *state ? *state : xcalloc(1, sizeof(*evidence));
-    struct sums *sums = data;
 
     if (!profile_is_ready(opened->subject, evidence))
         return false;
-    json_auto_t *profile = profile_answer_about(opened->subject, evidence, &(struct error){0});
+    *profile = profile_answer_about(opened->subject, evidence, &(struct error){0});
     evidence_fini(evidence);
     free(evidence);
+    return true;
+}
+
+static bool add_profile(void *data, size_t index, struct opened *opened, void **state)
+{
+    json_auto_t *profile = NULL;
+    struct sums *sums = data;
+
+    if (!step_profile(opened, state, &profile))
+        return false;
     if (!json_get_bool(profile, "complete"))
         return true;
+    json_object_del(profile, "unused"); /* It holds for one workload, and the profile is kept for all. */
     sums->question->keep_profile(profile);
     sums->profiled++;
     sums->missing->at[index] = NULL;
@@ -192,6 +203,81 @@ static size_t add_unprofiled(struct sums *sums)
     return count;
 }
 
+/* The element with the same `key` as `item`, which is added to the list if there is none. */
+static json_t *element_like(json_t *list, const json_t *item, const char *key)
+{
+    JSON_EACH (known, list)
+        if (json_equal(json_object_get(known, key), json_object_get(item, key)))
+            return known;
+    json_array_append_new(list, json_pack("{s:O}", key, json_object_get(item, key)));
+    return json_array_get(list, json_array_size(list) - 1);
+}
+
+static json_t *list_in(json_t *object, const char *key)
+{
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, json_array());
+    return json_object_get(object, key);
+}
+
+/* Compiles don't share their memory, so of that it is the most in any one. */
+static void add_unused_figures(json_t *sum, const json_t *more)
+{
+    static const char *const keys[] = {"count", "of", "cpu_s", "code_bytes"};
+
+    for (size_t i = 0; i < COUNT(keys); i++)
+        overview_add_figure(sum, keys[i], json_get_number(more, keys[i]));
+    if (json_get_number(more, "peak_bytes") >= json_get_number(sum, "peak_bytes"))
+        json_copy_keys(sum, more, "peak_bytes");
+}
+
+/* A value is used if any compile's kernel ran with it. */
+static void add_unused_template(json_t *templates, const json_t *template)
+{
+    json_t *sum = element_like(templates, template, "name");
+
+    add_unused_figures(sum, template);
+    JSON_EACH (parameter, json_object_get(template, "parameters")) {
+        json_t *values = list_in(element_like(list_in(sum, "parameters"), parameter, "name"), "values");
+
+        JSON_EACH (value, json_object_get(parameter, "values")) {
+            json_t *known = element_like(values, value, "value");
+
+            json_object_set_new(known, "used",
+                                json_boolean(json_get_bool(known, "used") || json_get_bool(value, "used")));
+        }
+    }
+}
+
+static bool add_unused(void *sum, size_t index, struct opened *opened, void **state)
+{
+    json_auto_t *profile = NULL;
+
+    (void)index;
+    if (!step_profile(opened, state, &profile))
+        return false;
+    const json_t *unused = json_get_present(profile, "unused");
+    add_unused_figures(sum, unused);
+    JSON_EACH (template, json_object_get(unused, "templates"))
+        add_unused_template(list_in(sum, "templates"), template);
+    return true;
+}
+
+/* The stored profiles don't name every kernel, so they are made again, mostly from cached probes. */
+static void refine_unused(json_t *answer, struct prober *prober, const struct build *build, struct error *trouble)
+{
+    AUTO_COMPILES compile_list compiles = {0};
+    json_auto_t *sum = json_pack("{s:[]}", "templates");
+
+    VEC_EACH (compile, &build->compiles)
+        if (compile->can_replay && compile->code_bytes > 0)
+            VEC_PUSH(&compiles, compile);
+    batch_visit(prober, "counting the unused kernels", &compiles, add_unused, sum, trouble);
+    json_sort(json_object_get(sum, "templates"), overview_by_cost);
+    if (compiles.count && prober_was_undisturbed(prober) && !trouble->code)
+        json_object_set(answer, "unused", sum);
+}
+
 json_t *build_profile_answer(const struct question *question, const struct build *build, enum profile_effort effort)
 {
     AUTO_COMPILES compile_list missing = {0};
@@ -216,7 +302,9 @@ json_t *build_profile_answer(const struct question *question, const struct build
     trouble = prober.fault.code ? prober.fault : trouble;
     size_t unprofiled = add_unprofiled(&sums);
     json_auto_t *all = sorted_values(by_key);
-    json_t *answer = overview_json(build);
+    json_t *answer = overview_json(question, build);
+    if (question->workload && effort == WITH_MISSING_PROFILES && has_prober)
+        refine_unused(answer, &prober, build, &trouble);
     json_object_update_new(answer,
                            json_pack("{s:o,s:o,s:o,s:o,s:I,s:I,s:b,s:o,s:o}", "rows", rows_json(question, all),
                                      "headers", by_name(all, "include"), "templates", by_name(all, "template"),

@@ -180,12 +180,48 @@ static json_t *critical_path_json(const struct build *build)
                      jobs);
 }
 
-json_t *overview_json(const struct build *build)
+void overview_count_unused(struct unused_kernels *unused, const struct question *question,
+                           const struct compile *compile)
 {
-    return json_pack("{s:I,s:o,s:o,s:I,s:o,s:o,s:o,s:o,s:o,s:o}", "build_id", (json_int_t)build->id, "name",
+    struct table seen = {0};
+    double bytes = 0;
+    struct job job;
+
+    question->read_job(compile->job.id, &job);
+    VEC_EACH (kernel, &job.measured.kernels) {
+        bool is_new =
+            !table_get(&seen, kernel->symbol, strlen(kernel->symbol)); /* It is listed for each architecture. */
+        bool has_run = workload_ran(question->workload, kernel->symbol);
+
+        table_set(&seen, kernel->symbol, strlen(kernel->symbol), kernel);
+        unused->of += is_new;
+        unused->count += is_new && !has_run;
+        bytes += has_run ? 0 : fmax(0, (double)kernel->code_bytes);
+    }
+    unused->code_bytes += bytes;
+    unused->cpu_s += compile_code_s(compile) * fmin(1, bytes / fmax(1, compile->code_bytes));
+    table_fini(&seen);
+    job_fini(&job);
+}
+
+static json_t *unused_json(const struct question *question, const struct build *build)
+{
+    struct unused_kernels unused = {0};
+
+    VEC_EACH (compile, &build->compiles)
+        if (compile->can_replay)
+            overview_count_unused(&unused, question, compile);
+    return json_pack("{s:I,s:I,s:o,s:n,s:I}", "count", (json_int_t)unused.count, "of", (json_int_t)unused.of,
+                     "cpu_s", json_of_seconds(unused.cpu_s), "peak_bytes", "code_bytes",
+                     (json_int_t)unused.code_bytes);
+}
+
+json_t *overview_json(const struct question *question, const struct build *build)
+{
+    return json_pack("{s:I,s:o,s:o,s:I,s:o,s:o,s:o,s:o,s:o,s:o,s:o*}", "build_id", (json_int_t)build->id, "name",
                      json_of_string(build->name), "cwd", json_of_string(build->cwd), "jobs",
                      (json_int_t)build->compiles.count, "cpu_s", json_of_seconds(build->cpu_s), "wall_s",
                      json_of_seconds(build->wall_s), "stages", stages_json(build), "architectures",
                      architectures_json(build), "code", code_json(build), "critical_path",
-                     critical_path_json(build));
+                     critical_path_json(build), "unused", question->workload ? unused_json(question, build) : NULL);
 }
