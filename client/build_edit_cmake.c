@@ -5,6 +5,7 @@
 #include "build_edit.h"
 #include "buildfiles/cmake_list.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define OBJECT_FOLDER "/CMakeFiles/"
@@ -35,8 +36,8 @@ static const char merging_function[] = "\n"
                                        "  set_property(TARGET ${target} PROPERTY SOURCES ${sources})\n"
                                        "endfunction()\n";
 
-/* CMake keeps a target's objects in CMakeFiles/TARGET.dir. The caller frees the name; NULL for another object. */
-static char *name_target(const json_t *job)
+/* CMake keeps a target's objects in CMakeFiles/TARGET.dir.  */
+char *build_edit_name_cmake_target(const json_t *job)
 {
     AUTO_FREE char *object = json_get_bytes(job, "output");
     const char *objects = object ? strstr(object, OBJECT_FOLDER) : NULL;
@@ -45,29 +46,45 @@ static char *name_target(const json_t *job)
     return end ? xstrndup(name, (size_t)(end - name)) : NULL;
 }
 
+/* Appends the cache of the build that the folder lies in. Gives the length of that build's own path, or 0. */
+static size_t read_cache(const char *folder, struct text *cache)
+{
+    AUTO_FREE char *top = xstrdup(folder);
+
+    for (; top[0] == '/'; *strrchr(top, '/') = '\0') {
+        AUTO_FREE char *path = xformat("%s/CMakeCache.txt", top);
+
+        if (files_read(path, 64 * MIB, cache, &(struct error){0}) == 0)
+            return strlen(top);
+    }
+    return 0;
+}
+
 /* A build's folders mirror those of its sources, whose top its cache names. */
 char *build_edit_find_cmake_list(const json_t *job)
 {
-    AUTO_FREE char *target = name_target(job), *build_folder = json_get_bytes(job, "output");
+    AUTO_FREE char *target = build_edit_name_cmake_target(job), *folder = json_get_bytes(job, "output");
+    AUTO_TEXT struct text cache = {0};
 
     if (!target)
         return NULL;
-    *strstr(build_folder, OBJECT_FOLDER) = '\0';
-    AUTO_FREE char *top = xstrdup(build_folder);
-    for (; top[0] == '/'; *strrchr(top, '/') = '\0') {
-        AUTO_FREE char *path = xformat("%s/CMakeCache.txt", top);
-        AUTO_TEXT struct text cache = {0};
+    *strstr(folder, OBJECT_FOLDER) = '\0';
+    size_t top = read_cache(folder, &cache);
+    const char *home = strstr(text_string(&cache), HOME_KEY);
+    if (!home)
+        return NULL;
+    home += strlen(HOME_KEY);
+    AUTO_FREE char *list = xformat("%.*s%s/CMakeLists.txt", (int)strcspn(home, "\r\n"), home, folder + top);
+    return path_resolve("/", list);
+}
 
-        files_read(path, 64 * MIB, &cache, &(struct error){0});
-        const char *home = strstr(text_string(&cache), HOME_KEY);
-        if (home) {
-            home += strlen(HOME_KEY);
-            AUTO_FREE char *list =
-                xformat("%.*s%s/CMakeLists.txt", (int)strcspn(home, "\r\n"), home, build_folder + strlen(top));
-            return path_resolve("/", list);
-        }
-    }
-    return NULL;
+static bool has_cpp(const json_t *job)
+{
+    AUTO_FREE char *object = json_get_bytes(job, "output");
+    AUTO_TEXT struct text cache = {0};
+
+    read_cache(object, &cache);
+    return strstr(text_string(&cache), "\nCMAKE_CXX_COMPILER:");
 }
 
 static void add_argument(struct text *lines, const char *lead, const char *word)
@@ -95,7 +112,7 @@ static int merge(struct fix_checkout *checkout, const char *path, struct text *l
                  struct error *err)
 {
     AUTO_FREE char *folder = path_folder(path), *unity = path_relative(folder, edit->unity),
-                   *target = name_target(json_array_get(edit->jobs, 0));
+                   *target = build_edit_name_cmake_target(json_array_get(edit->jobs, 0));
     AUTO_STRINGS struct strings sources = {0};
     AUTO_TEXT struct text lines = {0}, word = {0};
 
@@ -116,7 +133,7 @@ static int add_part(struct fix_checkout *checkout, const char *path, struct text
                     const struct build_edit *edit, struct error *err)
 {
     AUTO_FREE char *folder = path_folder(path), *part = path_relative(folder, edit->part),
-                   *target = name_target(json_array_get(edit->jobs, 0));
+                   *target = build_edit_name_cmake_target(json_array_get(edit->jobs, 0));
     AUTO_FREE char *source = json_get_bytes(json_array_get(edit->jobs, 0), "source"),
                    *name = path_relative(folder, source);
     AUTO_TEXT struct text lines = {0}, both = {0};
@@ -181,6 +198,9 @@ int build_edit_cmake(struct fix_checkout *checkout, const char *path, const stru
         return merge(checkout, path, &list, edit, err);
     if (edit->part)
         return add_part(checkout, path, &list, edit, err);
+    if (strings_contain(edit->flags, "-x") && !has_cpp(json_array_get(edit->jobs, 0)))
+        return error_set(err, -ENOTSUP,
+                         "the project doesn't have CXX among its languages; add it, and run `fix` again");
     (strings_contain(edit->flags, "-x") ? add_language : add_flags)(&lines, edit, folder);
     return fix_checkout_insert(checkout, path, SIZE_MAX, lines.data, err);
 }

@@ -16,13 +16,19 @@ static const char merging_function[] =
     "compile_as_one = $(if $(filter-out $1,$3),$1,$(patsubst $(firstword $3),$2,\\\n"
     "    $(filter-out $(wordlist 2,$(words $3),$3),$1)))\n";
 
-char *build_edit_find_makefile(const json_t *job)
+char *build_edit_find_makefile(const json_t *job, char *const *build)
 {
-    static const char *const names[] = {"GNUmakefile", "makefile", "Makefile"};
     AUTO_FREE char *folder = json_get_bytes(job, "cwd");
+    AUTO_STRINGS struct strings names = {0};
 
-    for (size_t i = 0; i < COUNT(names); i++) {
-        AUTO_FREE char *path = xformat("%s/%s", folder, names[i]);
+    for (char *const *word = build; among(path_base(build[0]), "make gmake") && *word; word++)
+        if (among(*word, "-f --file --makefile") && word[1])
+            strings_add(&names, word[1]);
+        else if (starts_with(*word, "--file=") || starts_with(*word, "--makefile=") || starts_with(*word, "-f"))
+            strings_add(&names, (*word)[1] == 'f' ? *word + strlen("-f") : strchr(*word, '=') + 1);
+    strings_add_split(&names, "GNUmakefile makefile Makefile", ' ');
+    VEC_EACH (name, &names) {
+        AUTO_FREE char *path = path_absolute(folder, *name);
 
         if (files_is_regular(path))
             return xstrdup(path);
@@ -48,25 +54,44 @@ static bool spell_objects(const struct makefile *makefile, const json_t *jobs, c
     return objects->count == json_array_size(jobs);
 }
 
-/* The variable that lists the objects, or NULL. Of several, the shortest is the list of their own program. */
-static const struct make_variable *find_list(const struct makefile *makefile, const json_t *jobs)
+static bool holds_all(const struct strings *all, const struct strings *words)
 {
-    const struct make_variable *list = NULL;
+    VEC_EACH (word, words)
+        if (!strings_contain(all, *word + (starts_with(*word, "./") ? strlen("./") : 0)))
+            return false;
+    return true;
+}
 
+/* The variable that lists the objects, or NULL: the longest that the build linked, or else the shortest. */
+static const struct make_variable *find_list(const struct makefile *makefile, const struct build_edit *edit)
+{
+    const struct make_variable *shortest = NULL, *linked = NULL;
+    AUTO_MAKE_RULE struct make_rule links = {0};
+    AUTO_STRINGS struct strings products = {0};
+
+    VEC_EACH (product, edit->products)
+        strings_add_owned(&products, path_relative(makefile->folder, *product));
+    if (products.count)
+        makefile_read_rules(makefile, products.at, &links);
     VEC_EACH (variable, &makefile->variables) {
         AUTO_STRINGS struct strings spelled = {0};
 
-        if (spell_objects(makefile, jobs, &variable->words, &spelled) &&
-            (!list || variable->words.count < list->words.count))
-            list = variable;
+        if (!spell_objects(makefile, edit->jobs, &variable->words, &spelled))
+            continue;
+        if (!shortest || variable->words.count < shortest->words.count)
+            shortest = variable;
+        if (holds_all(&links.prerequisites, &variable->words) &&
+            (!linked || variable->words.count > linked->words.count))
+            linked = variable;
     }
-    return list;
+    return linked ? linked : shortest;
 }
 
 /* As that variable spells them, or else from the Makefile's folder. */
-static void name_objects(const struct makefile *makefile, const json_t *jobs, struct strings *objects)
+static void name_objects(const struct makefile *makefile, const struct build_edit *edit, struct strings *objects)
 {
-    const struct make_variable *list = find_list(makefile, jobs);
+    const struct make_variable *list = find_list(makefile, edit);
+    const json_t *jobs = edit->jobs;
 
     if (list && spell_objects(makefile, jobs, &list->words, objects))
         return;
@@ -89,6 +114,34 @@ static void add_words(struct text *lines, const struct strings *words)
                                                           : "",
                     *word);
     }
+}
+
+/* Puts lines into the Makefile. Where a variable names the folder of the object `model`, they name it so too. */
+static int insert(struct fix_checkout *checkout, const struct makefile *makefile, const char *model, size_t offset,
+                  const char *lines, struct error *err)
+{
+    const struct make_variable *folder = NULL;
+    AUTO_TEXT struct text spelled = {0};
+    size_t length = 0;
+
+    VEC_EACH (variable, &makefile->variables) {
+        size_t own = variable->words.count == 1 ? strlen(variable->words.at[0]) : 0;
+
+        if (own > length && starts_with(model, variable->words.at[0]) && model[own] == '/') {
+            folder = variable;
+            length = own;
+        }
+    }
+    for (const char *at = lines; *at;) {
+        bool is_folder = folder && (at == lines || strchr(" ,\n", at[-1])) && strncmp(at, model, length + 1) == 0;
+
+        if (is_folder)
+            text_printf(&spelled, "$(%s)", folder->name);
+        else
+            text_add(&spelled, at, 1);
+        at += is_folder ? length : 1;
+    }
+    return fix_checkout_insert(checkout, makefile->path, offset, text_string(&spelled), err);
 }
 
 static const char *new_source_of(const struct build_edit *edit)
@@ -122,52 +175,80 @@ static char *name_dependency_file(const struct build_edit *edit, const char *uni
                : NULL;
 }
 
-/* For a Makefile with a rule for each file: the first member's, with the unit's names. */
-static void add_recipe(const struct makefile *makefile, const struct build_edit *edit, char *first,
-                       struct text *lines)
+static bool names_output(const struct build_edit *edit)
+{
+    JSON_EACH (word, json_object_get(json_array_get(edit->jobs, 0), "argv"))
+        if (among(json_string_value(word), "-o --output-file") || starts_with(json_string_value(word), "-o=") ||
+            starts_with(json_string_value(word), "--output-file="))
+            return true;
+    return false;
+}
+
+/* What the members' objects were made from, and how the first was. It is read before any list is edited. */
+struct old_rules {
+    struct make_rule all, first;
+};
+
+static struct old_rules read_old_rules(const struct makefile *makefile, const struct strings *objects)
+{
+    struct old_rules old = {0};
+
+    makefile_read_rules(makefile, objects->at, &old.all);
+    makefile_read_rules(makefile, (char *[]){objects->at[0], NULL}, &old.first);
+    return old;
+}
+
+static void old_rules_fini(struct old_rules *old)
+{
+    makefile_rule_fini(&old->all);
+    makefile_rule_fini(&old->first);
+}
+
+/* The first member's recipe, with the new names. */
+static void add_recipe(const struct makefile *makefile, const struct build_edit *edit, const char *first,
+                       const struct make_rule *rule, struct text *lines)
 {
     AUTO_FREE char *source = json_get_bytes(json_array_get(edit->jobs, 0), "source"),
                    *name = path_relative(makefile->folder, source);
-    AUTO_MAKE_RULE struct make_rule rule = {0};
     AUTO_TEXT struct text with_source = {0};
 
-    makefile_read_rules(makefile, (char *[]){first, NULL}, &rule);
-    text_add_replacing(&with_source, text_string(&rule.recipe), name, "$<");
+    text_add_replacing(&with_source, text_string(&rule->recipe), name, "$<");
     text_add_replacing(lines, text_string(&with_source), first, "$@");
-    if (!strstr(text_string(&with_source), first) && !strstr(text_string(&with_source), "$@") &&
-        with_source.length) {
+    if (!names_output(edit) && with_source.length) {
         lines->data[--lines->length] = '\0';
         text_puts(lines, " -o $@\n");
     }
 }
 
 /* An edit of a member, or of anything that its object depended on, must rebuild the unit. */
-static void add_rule(const struct makefile *makefile, const struct build_edit *edit, const struct strings *objects,
-                     char *unit, struct text *lines)
+static void add_rule(const struct makefile *makefile, const struct build_edit *edit, const char *first,
+                     const struct old_rules *old, char *unit, struct text *lines)
 {
     AUTO_FREE char *dependencies = name_dependency_file(edit, unit), *source = path_folder(new_source_of(edit)),
                    *path = path_resolve(makefile->folder, unit), *folder = path_folder(path),
                    *folder_name = xstrndup(unit, (size_t)(path_base(unit) - unit));
-    AUTO_MAKE_RULE struct make_rule given = {0}, old = {0};
+    AUTO_MAKE_RULE struct make_rule given = {0};
     AUTO_STRINGS struct strings more = {0};
 
     makefile_read_rules(makefile, (char *[]){unit, NULL}, &given);
-    makefile_read_rules(makefile, objects->at, &old);
-    if (!given.recipe.length)
+    /* Without -o, nvcc would write the object into the current folder. */
+    bool needs_recipe = !given.recipe.length || (edit->unity && !names_output(edit));
+    if (needs_recipe)
         strings_add_owned(&more, path_relative(makefile->folder, new_source_of(edit)));
-    VEC_EACH (word, &old.prerequisites) {
+    VEC_EACH (word, &old->all.prerequisites) {
         AUTO_FREE char *file = path_resolve(makefile->folder, *word);
         bool is_listed_by_compiler = dependencies && !ends_with(*word, ".cu");
 
-        if (files_is_regular(file) && !is_listed_by_compiler && !strings_contain(&given.prerequisites, *word))
+        if (files_is_regular(file) && !is_listed_by_compiler &&
+            (needs_recipe || !strings_contain(&given.prerequisites, *word)))
             strings_add_new(&more, *word);
     }
     text_printf(lines, "%s%s:", ends_with(makefile->text.data, "\n\n") ? "" : "\n", unit);
     add_words(lines, &more);
     bool needs_folder = edit->unity && !equals(source, folder);
     text_printf(lines, "%s%s\n", needs_folder ? " | " : "", needs_folder ? folder_name : "");
-    if (!given.recipe.length)
-        add_recipe(makefile, edit, objects->at[0], lines);
+    if (needs_recipe)
+        add_recipe(makefile, edit, first, &old->first, lines);
     AUTO_FREE char *folder_rule = xformat("%s:\n\tmkdir -p $@\n", folder_name);
     if (needs_folder && !strstr(makefile->text.data, folder_rule))
         text_puts(lines, folder_rule);
@@ -176,21 +257,24 @@ static void add_rule(const struct makefile *makefile, const struct build_edit *e
 }
 
 /* The usual patterns of `make clean` miss the new folder. */
-static void add_cleaning(const struct makefile *makefile, const char *unit, struct text *lines)
+static void add_cleaning(const struct makefile *makefile, const struct build_edit *edit, const char *unit,
+                         struct text *lines)
 {
+    AUTO_FREE char *dependencies = name_dependency_file(edit, unit);
     const char *text = makefile->text.data;
 
     if (!strstr(text, "\nclean:"))
         return;
     if (!strstr(text, "clean-unity"))
         text_printf(lines, ".PHONY: clean-unity\nclean%s clean-unity\n", strstr(text, "\nclean::") ? "::" : ":");
-    text_printf(lines, "clean-unity::\n\trm -f %s\n", unit);
+    text_printf(lines, "clean-unity::\n\trm -f %s%s%s\n", unit, dependencies ? " " : "",
+                dependencies ? dependencies : "");
 }
 
 static int swap(struct fix_checkout *checkout, const struct makefile *makefile, const struct build_edit *edit,
                 const struct strings *objects, const char *unit, struct error *err)
 {
-    const struct make_variable *list = find_list(makefile, edit->jobs);
+    const struct make_variable *list = find_list(makefile, edit);
     const char *text = text_string(&makefile->text), *function = strstr(text, "\ncompile_as_one =");
     AUTO_TEXT struct text edited = {0}, lines = {0};
 
@@ -204,7 +288,7 @@ static int swap(struct fix_checkout *checkout, const struct makefile *makefile, 
     text_printf(&lines, "%1$s := $(call compile_as_one,$(%1$s),%2$s,", list->name, unit);
     add_words(&lines, objects);
     text_puts(&lines, ")\n\n");
-    return fix_checkout_insert(checkout, makefile->path, list->offset, lines.data, err);
+    return insert(checkout, makefile, unit, list->offset, lines.data, err);
 }
 
 static size_t count_held(const struct make_variable *variable, const struct strings *objects)
@@ -222,7 +306,7 @@ static int check_other_lists(const struct makefile *before, const struct strings
 {
     AUTO_MAKEFILE struct makefile after;
 
-    if (makefile_read(&after, before->path, before->build, err) < 0)
+    if (makefile_read(&after, before->path, before->folder, before->build, err) < 0)
         return err->code;
     VEC_EACH (old, &before->variables)
         VEC_EACH (new, &after.variables)
@@ -239,11 +323,14 @@ static int merge(struct fix_checkout *checkout, const struct makefile *makefile,
 {
     AUTO_FREE char *unit = name_for_new_source(edit, objects->at[0]);
     AUTO_TEXT struct text lines = {0};
+    __attribute__((cleanup(old_rules_fini))) struct old_rules old = read_old_rules(makefile, objects);
 
-    add_rule(makefile, edit, objects, unit, &lines);
-    add_cleaning(makefile, unit, &lines);
-    if (swap(checkout, makefile, edit, objects, unit, err) < 0 ||
-        fix_checkout_insert(checkout, makefile->path, SIZE_MAX, lines.data, err) < 0)
+    /* A static pattern rule covers the unit only once that is in its list. */
+    if (swap(checkout, makefile, edit, objects, unit, err) < 0)
+        return err->code;
+    add_rule(makefile, edit, objects->at[0], &old, unit, &lines);
+    add_cleaning(makefile, edit, unit, &lines);
+    if (insert(checkout, makefile, unit, SIZE_MAX, lines.data, err) < 0)
         return err->code;
     return check_other_lists(makefile, objects, unit, err);
 }
@@ -252,20 +339,19 @@ static int merge(struct fix_checkout *checkout, const struct makefile *makefile,
 static int add_part(struct fix_checkout *checkout, const struct makefile *makefile, const struct build_edit *edit,
                     const struct strings *objects, struct error *err)
 {
-    const struct make_variable *list = find_list(makefile, edit->jobs);
+    const struct make_variable *list = find_list(makefile, edit);
     AUTO_FREE char *part = name_for_new_source(edit, objects->at[0]);
     AUTO_TEXT struct text rule = {0};
 
     if (!list)
         return error_set(err, -ENOENT, "no variable of %s lists its object", path_base(makefile->path));
-    add_rule(makefile, edit, objects, part, &rule);
-    if (fix_checkout_insert(checkout, makefile->path, SIZE_MAX, rule.data, err) < 0)
-        return err->code;
+    __attribute__((cleanup(old_rules_fini))) struct old_rules old = read_old_rules(makefile, objects);
     AUTO_FREE char *line =
         xformat("%1$s := $(patsubst %2$s,%2$s %3$s,$(%1$s))\n\n", list->name, objects->at[0], part);
-    return strings_contain(&list->words, part)
-               ? 0
-               : fix_checkout_insert(checkout, makefile->path, list->offset, line, err);
+    if (!strings_contain(&list->words, part) && insert(checkout, makefile, part, list->offset, line, err) < 0)
+        return err->code;
+    add_rule(makefile, edit, objects->at[0], &old, part, &rule);
+    return insert(checkout, makefile, part, SIZE_MAX, rule.data, err);
 }
 
 /* Of the variables in the first object's recipe, the one with the most options of its command; or NULL. */
@@ -307,18 +393,19 @@ static int add_flags(struct fix_checkout *checkout, const struct makefile *makef
                           : "\n# These files compile sooner with these options.\n");
     add_words(&lines, objects);
     text_printf(&lines, ": %s += %s\n", options->name, flags);
-    return fix_checkout_insert(checkout, makefile->path, SIZE_MAX, lines.data, err);
+    return insert(checkout, makefile, objects->at[0], SIZE_MAX, lines.data, err);
 }
 
 int build_edit_make(struct fix_checkout *checkout, const char *path, const struct build_edit *edit,
                     struct error *err)
 {
     AUTO_STRINGS struct strings objects = {0};
+    AUTO_FREE char *folder = json_get_bytes(json_array_get(edit->jobs, 0), "cwd");
     AUTO_MAKEFILE struct makefile makefile;
 
-    if (makefile_read(&makefile, path, edit->build, err) < 0)
+    if (makefile_read(&makefile, path, folder, edit->build, err) < 0)
         return err->code;
-    name_objects(&makefile, edit->jobs, &objects);
+    name_objects(&makefile, edit, &objects);
     return objects.count ? (edit->unity  ? merge
                             : edit->part ? add_part
                                          : add_flags)(checkout, &makefile, edit, &objects, err)

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "fix_build_files.h"
 #include "fix_edit.h"
 #include "fix_left.h"
 #include "fix_summary.h"
@@ -20,6 +21,9 @@
 /* These make all that they can in one change. */
 #define THOROUGH "include merge host_only"
 
+#define STASH_NOTE \
+    "Files of a change were edited while it was being built. They are kept whole: see `git stash show -p`."
+
 #define USUAL_BUDGET_S 3600.0
 #define USUAL_SLOWER_PERCENT 1.0
 #define LONG_AGO_S 86400   /* after 1970; to make, a file of time 0 is missing */
@@ -36,8 +40,8 @@ struct fixing {
     double ends_at, first_cpu_s, allowed_cpu_s;
     double spent_cpu_s; /* on trials, and on the builds after the first */
     struct fix_checkout checkout;
-    struct fix_build build;   /* of the branch's last commit */
-    struct strings products;  /* of its links */
+    struct fix_build build; /* of the branch's last commit */
+
     struct strings exhausted; /* proposers that aren't to be asked again */
     char *resting;            /* the one that has just had its turn, or NULL */
     bool spares_build_files;  /* they can't be edited, so what needs that is only looked for at the end */
@@ -68,7 +72,7 @@ static json_t *ask_about(struct fixing *fixing, const char *method, const struct
  * backing one out, `ar` would keep the old members beside the new ones. */
 static void outdate_products(const struct fixing *fixing)
 {
-    VEC_EACH (product, &fixing->products) {
+    VEC_EACH (product, &fixing->build.products) {
         if (!files_is_regular(*product) || fix_checkout_tracks(&fixing->checkout, *product))
             continue;
         if (ends_with(*product, ".a") && equals(fixing->resting, "merge"))
@@ -156,7 +160,10 @@ static void take(struct fixing *fixing, const json_t *advice)
             strings_add_split(&fixing->exhausted, "merge cause", ' ');
         return;
     }
-    fix_checkout_back_out(&fixing->checkout);
+    if (fix_checkout_back_out(&fixing->checkout)) {
+        terminal_complain(STASH_NOTE);
+        add_note(fixing, STASH_NOTE);
+    }
     fix_build_remove_objects(&after);
     fix_build_fini(&after);
     fix_left_add(fixing->left, advice, ask_was_interrupted() ? "the work was interrupted" : err.message);
@@ -171,8 +178,10 @@ static json_t *ask_for_change(struct fixing *fixing, struct error *err)
            left_s = fixing->allowed_cpu_s - fixing->spent_cpu_s;
     bool is_thrifty = left_s < STEP_BUILDS * build_s;
     json_t *params = json_copy(fixing->asked);
-    AUTO_STRINGS struct strings without = {0};
+    AUTO_STRINGS struct strings without = {0}, singled_out = {0};
 
+    fix_build_files_list_singled_out(&fixing->checkout, &singled_out);
+    json_object_set_new(params, "keep_apart", json_of_strings(singled_out.at));
     strings_add_all(&without, fixing->exhausted.at);
     strings_add_split(&without, fixing->spares_build_files ? NEVER_MADE " " EDITING_THE_BUILD : NEVER_MADE, ' ');
     strings_add_all(&without, (char *[]){fixing->resting, NULL});
@@ -195,8 +204,8 @@ static bool take_first(struct fixing *fixing, const json_t *answer)
     AUTO_STRINGS struct strings fruitful = {0}, barren = {0};
     const json_t *first = NULL;
 
-    strings_fini(&fixing->products);
-    json_to_strings(json_object_get(answer, "products"), &fixing->products);
+    strings_fini(&fixing->build.products);
+    json_to_strings(json_object_get(answer, "products"), &fixing->build.products);
     JSON_EACH (note, json_object_get(answer, "notes"))
         add_note(fixing, json_string_value(note));
     fix_left_add_listed(fixing->left, answer);
@@ -237,7 +246,8 @@ static bool rebuild(struct fixing *fixing)
 /* Fails only if a question does. */
 static int improve(struct fixing *fixing, struct error *err)
 {
-    fixing->spares_build_files = !fix_edit_knows_build(&fixing->checkout, &fixing->build);
+    fixing->spares_build_files =
+        !fix_edit_knows_build(&fixing->checkout, &fixing->build, fixing->invocation->command);
     for (bool goes_on = true; goes_on && !ask_was_interrupted();) {
         if (clock_steady_s() >= fixing->ends_at) {
             add_note(fixing, "The budget ended. Run `fix` again to go on from here.");
@@ -326,7 +336,7 @@ static int run(const struct invocation *invocation)
     int status = fix_checkout_init(&fixing.checkout, branch, &err) < 0 ? refuse(&err) : fix(&fixing);
     fix_checkout_fini(&fixing.checkout);
     fix_build_fini(&fixing.build);
-    strings_fini(&fixing.products);
+
     strings_fini(&fixing.exhausted);
     free(fixing.resting);
     return status;

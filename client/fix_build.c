@@ -95,6 +95,7 @@ void fix_build_fini(struct fix_build *build)
     json_decref(build->summary);
     json_decref(build->jobs);
     json_decref(build->by_source);
+    strings_fini(&build->products);
     *build = (struct fix_build){0};
 }
 

@@ -3,12 +3,14 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/text.h"
 
 /* Empty when zeroed. Owns everything in it. */
 struct fix_build {
-    json_t *summary, *jobs; /* as the methods `build` and `history` give them */
-    json_t *by_source;      /* the same jobs */
-    double host_cpu_s;      /* of the sources that `fix` has handed to the host compiler, and are no jobs */
+    json_t *summary, *jobs;  /* as the methods `build` and `history` give them */
+    json_t *by_source;       /* the same jobs */
+    struct strings products; /* of its links, once the daemon has named them */
+    double host_cpu_s;       /* of the sources that `fix` has handed to the host compiler, and are no jobs */
 };
 
 /* Runs the build, and then the shell command `test` unless that is NULL. An error ends with the last of their

@@ -108,6 +108,14 @@ bool fix_checkout_tracks(const struct fix_checkout *checkout, const char *path)
     return run_git(checkout, GIT("ls-files", "--error-unmatch", "--", (char *)path), NULL, &(struct error){0}) == 0;
 }
 
+void fix_checkout_list_files(const struct fix_checkout *checkout, struct strings *names)
+{
+    AUTO_FREE char *listing =
+        git(checkout, GIT("-c", "core.quotePath=false", "ls-files"), NULL, &(struct error){0});
+
+    strings_add_split(names, listing ? listing : "", '\n');
+}
+
 /* Backing out returns the file to the last commit, which would lose what the user has done to it meanwhile. */
 static int begin_editing(struct fix_checkout *checkout, const char *name, struct error *err)
 {
@@ -218,13 +226,29 @@ int fix_checkout_insert(struct fix_checkout *checkout, const char *path, size_t 
     return fix_checkout_write(checkout, path, &new, err);
 }
 
+/* The index has each file as the change left it. */
+static bool was_edited_meanwhile(const struct fix_checkout *checkout)
+{
+    return checkout->edits.count &&
+           run_git(checkout, GIT("diff", "--quiet", "--"), &checkout->edits, &(struct error){0}) < 0;
+}
+
+static void add_identity(const struct fix_checkout *checkout, struct strings *words)
+{
+    if (run_git(checkout, GIT("var", "GIT_COMMITTER_IDENT"), NULL, &(struct error){0}) < 0)
+        strings_add_all(words, GIT("-c", "user.name=ptxwatch", "-c", "user.email=ptxwatch@localhost"));
+}
+
 /* A hook might edit what was proven, so none runs. */
 char *fix_checkout_commit(struct fix_checkout *checkout, const char *message, struct error *err)
 {
     AUTO_STRINGS struct strings words = {0};
 
-    if (run_git(checkout, GIT("var", "GIT_COMMITTER_IDENT"), NULL, err) < 0)
-        strings_add_all(&words, GIT("-c", "user.name=ptxwatch", "-c", "user.email=ptxwatch@localhost"));
+    if (was_edited_meanwhile(checkout)) {
+        error_set(err, -EBUSY, "one of its files was edited while it was being built");
+        return NULL;
+    }
+    add_identity(checkout, &words);
     strings_add_all(&words,
                     GIT("commit", "--quiet", "--no-verify", "--cleanup=whitespace", "-m", (char *)message, "--"));
     if (run_git(checkout, words.at, &checkout->edits, err) < 0)
@@ -233,10 +257,19 @@ char *fix_checkout_commit(struct fix_checkout *checkout, const char *message, st
     return git(checkout, GIT("rev-parse", "HEAD"), NULL, err);
 }
 
-void fix_checkout_back_out(struct fix_checkout *checkout)
+bool fix_checkout_back_out(struct fix_checkout *checkout)
 {
-    VEC_EACH (name, &checkout->edits)
-        run_git(checkout, GIT("restore", "--source=HEAD", "--staged", "--worktree", "--", *name), NULL,
-                &(struct error){0});
+    bool must_keep = was_edited_meanwhile(checkout);
+    AUTO_STRINGS struct strings stash = {0};
+
+    if (must_keep) {
+        add_identity(checkout, &stash);
+        strings_add_all(&stash, GIT("stash", "push", "--quiet", "-m", "Edits made while ptxwatch fix ran", "--"));
+        run_git(checkout, stash.at, &checkout->edits, &(struct error){0});
+    }
+    for (size_t i = 0; !must_keep && i < checkout->edits.count; i++)
+        run_git(checkout, GIT("restore", "--source=HEAD", "--staged", "--worktree", "--", checkout->edits.at[i]),
+                NULL, &(struct error){0});
     strings_fini(&checkout->edits);
+    return must_keep;
 }

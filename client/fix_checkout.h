@@ -20,6 +20,9 @@ int fix_checkout_begin_branch(const struct fix_checkout *checkout, struct error 
 char *fix_checkout_quote_start(const struct fix_checkout *checkout);
 bool fix_checkout_tracks(const struct fix_checkout *checkout, const char *path);
 
+/* Appends those that git tracks, from the root. */
+void fix_checkout_list_files(const struct fix_checkout *checkout, struct strings *names);
+
 /* These add to the change at hand. The patch is for `patch -p1` in `folder`. */
 int fix_checkout_apply(struct fix_checkout *checkout, const char *patch, const char *folder, struct error *err);
 int fix_checkout_write(struct fix_checkout *checkout, const char *path, const struct text *content,
@@ -32,4 +35,5 @@ int fix_checkout_insert(struct fix_checkout *checkout, const char *path, size_t 
                         struct error *err);
 /* Gives the commit's hash, which the caller frees, or NULL. */
 char *fix_checkout_commit(struct fix_checkout *checkout, const char *message, struct error *err);
-void fix_checkout_back_out(struct fix_checkout *checkout);
+/* Returns whether someone else had edited its files meanwhile, and so they are now in the stash. */
+bool fix_checkout_back_out(struct fix_checkout *checkout);

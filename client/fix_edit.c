@@ -2,29 +2,32 @@
 
 #include "base/path.h"
 #include "build_edit.h"
+#include "fix_build_files.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-/* The program or library that the unit goes into, or else its first source. The caller frees the name. */
-static char *name_unity(const json_t *unit, const char *first)
+/* Its target, or the program or library that it goes into, or else its first source. The caller frees the name. */
+static char *name_unity(const json_t *unit, const char *first, const struct fix_build *before)
 {
+    AUTO_FREE char *target = build_edit_name_cmake_target(fix_build_find(before, first));
     AUTO_STRINGS struct strings products = {0};
     const char *name = path_base(first);
 
     json_to_strings(json_object_get(unit, "products"), &products);
     VEC_EACH (product, &products)
         name = ends_with(*product, ".o") ? name : path_base(*product);
+    name = target ? target : name;
     name += starts_with(name, "lib") && (strstr(name, ".so") || ends_with(name, ".a")) ? strlen("lib") : 0;
     size_t length = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-");
     return length ? xstrndup(name, length) : xstrdup("part");
 }
 
 /* In a folder of its own, a pattern such as *.cu in another target or build system doesn't pick it up. */
-static char *place_unity(const json_t *unit, const char *first, size_t number)
+static char *place_unity(const json_t *unit, const char *first, size_t number, const struct fix_build *before)
 {
-    AUTO_FREE char *folder = path_folder(first), *name = name_unity(unit, first);
+    AUTO_FREE char *folder = path_folder(first), *name = name_unity(unit, first, before);
 
     for (;; number++) {
         AUTO_FREE char *path = xformat("%s/unity/%s_%zu.cu", folder, name, number);
@@ -35,15 +38,15 @@ static char *place_unity(const json_t *unit, const char *first, size_t number)
 }
 
 /* The caller frees it. NULL if the checkout has none, as when the build generates its Makefile. */
-static char *find_build_file(const struct fix_checkout *checkout, const json_t *job)
+static char *find_build_file(const struct fix_checkout *checkout, const json_t *job, char *const *command)
 {
     AUTO_FREE char *list = build_edit_find_cmake_list(job),
-                   *path = list ? xstrdup(list) : build_edit_find_makefile(job);
+                   *path = list ? xstrdup(list) : build_edit_find_makefile(job, command);
 
     return path && fix_checkout_tracks(checkout, path) ? xstrdup(path) : NULL;
 }
 
-bool fix_edit_knows_build(const struct fix_checkout *checkout, const struct fix_build *build)
+bool fix_edit_knows_build(const struct fix_checkout *checkout, const struct fix_build *build, char *const *command)
 {
     json_auto_t *by_folder = json_object();
     const char *folder;
@@ -53,7 +56,7 @@ bool fix_edit_knows_build(const struct fix_checkout *checkout, const struct fix_
         if (json_get_present(job, "source") && json_get_string(job, "cwd"))
             json_object_set(by_folder, json_get_string(job, "cwd"), job);
     json_object_foreach (by_folder, folder, example) {
-        AUTO_FREE char *path = find_build_file(checkout, example);
+        AUTO_FREE char *path = find_build_file(checkout, example, command);
 
         if (path)
             return true;
@@ -71,7 +74,7 @@ static int edit_build(struct fix_checkout *checkout, struct build_edit edit, con
     JSON_EACH (source, sources) {
         AUTO_FREE char *path = json_bytes(source);
         const json_t *job = fix_build_find(before, path);
-        AUTO_FREE char *file = job ? find_build_file(checkout, job) : NULL;
+        AUTO_FREE char *file = job ? find_build_file(checkout, job, edit.build) : NULL;
         size_t group = 0;
 
         if (!file)
@@ -88,6 +91,7 @@ static int edit_build(struct fix_checkout *checkout, struct build_edit edit, con
         json_array_append(json_array_get(groups, group), (json_t *)job);
     }
     VEC_EACH (file, &files) {
+        edit.products = &before->products;
         edit.jobs = json_array_get(groups, (size_t)(file - files.at));
         if ((ends_with(*file, ".txt") ? build_edit_cmake : build_edit_make)(checkout, *file, &edit, err) < 0)
             return err->code;
@@ -99,8 +103,8 @@ static int merge(struct fix_checkout *checkout, json_t *unit, size_t number, con
                  char *const *build, struct error *err)
 {
     const json_t *sources = json_object_get(unit, "sources");
-    AUTO_FREE char *first = json_bytes(json_array_get(sources, 0)), *unity = place_unity(unit, first, number),
-                   *beside = json_get_bytes(unit, "text");
+    AUTO_FREE char *first = json_bytes(json_array_get(sources, 0)),
+                   *unity = place_unity(unit, first, number, before), *beside = json_get_bytes(unit, "text");
     AUTO_TEXT struct text text = {0};
 
     json_set_string(unit, "placed", unity);
@@ -127,6 +131,8 @@ int fix_edit_make(struct fix_checkout *checkout, json_t *change, const struct fi
 
     if (json_array_size(json_object_get(change, "remove_flags")) && !fix_edit_hands_over(change, before))
         return error_set(err, -ENOTSUP, "an option would have to go from their commands, which takes a person");
+    if (fix_edit_hands_over(change, before) && fix_build_files_check_languages(checkout, err) < 0)
+        return err->code;
     if (patch && fix_checkout_apply(checkout, patch, folder, err) < 0)
         return err->code;
     JSON_EACH (unit, json_object_get(change, "units"))

@@ -5,7 +5,7 @@
 #include "fix_checkout.h"
 
 /* Whether the checkout has a file that makes one of the build's objects, of a kind that can be edited. */
-bool fix_edit_knows_build(const struct fix_checkout *checkout, const struct fix_build *build);
+bool fix_edit_knows_build(const struct fix_checkout *checkout, const struct fix_build *build, char *const *command);
 /* `change` is a fix of `why --build` about `before`, which `build` made. Each unit gets the path that it is
  * "placed" at. */
 int fix_edit_make(struct fix_checkout *checkout, json_t *change, const struct fix_build *before, char *const *build,

@@ -55,7 +55,7 @@ static void print_memory_table(const json_t *answer)
 {
     struct grid grid = {0};
 
-    strings_add_split(&grid.cells, " ,LOWERS PEAK BY,KIND,CHANGE", ',');
+    strings_add_split(&grid.cells, " ,ITS FILES SAVE,KIND,CHANGE", ',');
     JSON_EACH (advice, json_object_get(answer, "advice")) {
         grid_add(&grid, "%zu", advice_index + 1);
         grid_add(&grid, "%s%s", json_get_bool(advice, "measured") ? "" : "~",
@@ -64,6 +64,7 @@ static void print_memory_table(const json_t *answer)
     }
     putchar('\n');
     grid_print(&grid, "rrll", 2);
+    render_paragraph(2, "The build's peak falls only once all of its largest compiles do.");
 }
 
 static void print_places(const json_t *places)

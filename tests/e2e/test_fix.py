@@ -160,8 +160,43 @@ def test_a_file_stays_with_nvcc_where_the_build_has_other_options_for_cpp(space)
     assert "with the build's options for C++, a is no longer the same" in result["left"][0]["reason"]
 
 
+@pytest.mark.parametrize(
+    "rule",
+    ["$(OBJECTS): $(OUT)/%.o: src/%.cu\n\tnvcc $(FLAGS) -MMD -c $< -o $@\n", "%.o: src/%.cu\n\tnvcc $(FLAGS) -c $<\n"],
+    ids=["static pattern", "no -o"],
+)
+def test_a_merge_follows_the_makefiles_ways_and_leaves_out_a_file_that_it_singles_out(space, rule):
+    prefix = "$(OUT)/" if "OUT" in rule else ""
+    makefile = f"""OUT = out
+FLAGS = -arch=sm_90
+LIBRARY = $(addprefix {prefix},a.o b.o)
+OBJECTS = $(addprefix {prefix},a.o b.o c.o)
+program: main.cpp $(OBJECTS)
+\tnvcc $^ -o $@
+unbuilt.a: $(LIBRARY)
+\tar rcs $@ $^
+ifdef FAST
+{prefix}c.o: FLAGS += -DFAST
+endif
+{rule}"""
+    check_in(space, {**SOURCES, "cuda.mk": makefile, "out/.keep": "", ".gitignore": "*.[od]\nprogram\n"})
+    result = fix(space, "--test", 'test "$(./program)" = "1 2 15"', "--", "make", "-f", "cuda.mk")
+    assert [commit["summary"] for commit in result["commits"]] == ["Compile 2 files as one"], result
+    assert "single c.cu out" in result["left"][0]["reason"]
+    again = space.run("make", "-nB", "-f", "cuda.mk", "OUT=other", "FAST=1")
+    assert again.stderr == "" and "-DFAST" in again.stdout and "unity/program_1.cu" in again.stdout
+    assert "out/" not in again.stdout
+
+
+def test_an_edit_that_is_made_while_a_change_is_built_is_kept(space):
+    check_in(space, {**SOURCES, "Makefile": MAKEFILE})
+    result = fix(space, "--test", "test ! -e src/unity/program_1.cu || echo '# Mine.' >> Makefile", "--", "make")
+    assert result["commits"] == [] and space.git("diff", "work") == "" and "git stash" in result["notes"][0]
+    assert "+# Mine." in space.git("stash", "show", "-p")
+
+
 def test_a_merge_that_another_list_of_the_makefile_would_suffer_from_is_left(space):
-    library = "PART = $(filter-out build/b.o,$(OBJECTS))\nbuild/part.a: $(PART)\n\tar rcs $@ $^\n"
+    library = "PART = $(wordlist 2,3,$(OBJECTS))\nbuild/part.a: $(PART)\n\tar rcs $@ $^\n"
     check_in(space, {**SOURCES, "Makefile": MAKEFILE + library})
     result = fix(space, "--", "make")
     assert result["commits"] == [] and space.git("diff", "work") == ""

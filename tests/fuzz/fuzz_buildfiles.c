@@ -18,4 +18,7 @@ static void fuzz(const char *bytes, size_t length)
     makefile_list_variables(&makefile);
     makefile_swap(&makefile.text, &objects, "unit.o");
     makefile_parse_rule(bytes, "a.o", &rule);
+    makefile_singled_out(bytes, &objects);
+    cmake_list_singled_out(bytes, &sources);
+    cmake_list_varies_by_language(bytes);
 }

@@ -1,6 +1,7 @@
 /* Editing the lists of a CMakeLists.txt and a Makefile. */
 #include "check.h"
 
+#include "base/sentences.h"
 #include "buildfiles/cmake_list.h"
 #include "buildfiles/makefile.h"
 
@@ -62,6 +63,33 @@ TEST(a_rule_is_read_from_makes_listing)
     assert_string_equal(rule.recipe.data, "\tnvcc \\\n\t-c a.cu\n");
 }
 
+static char *singled_out(void (*list)(const char *, struct strings *), const char *text)
+{
+    AUTO_STRINGS struct strings stems = {0};
+
+    list(text, &stems);
+    return sentences_join(&stems, " ");
+}
+
+TEST(a_source_with_treatment_of_its_own_is_singled_out)
+{
+    assert_and_free(singled_out(makefile_singled_out, MAKE_SAMPLE
+                                "A := d.o\n$(OBJ)/e.o: FLAGS += -g\nt: $(filter-out f.o %/g.cu,$(A))\n"),
+                    "e f g");
+    assert_and_free(singled_out(cmake_list_singled_out, CMAKE_SAMPLE
+                                "set(own b.cu)\nlist(APPEND s d.cu)\nlist(REMOVE_ITEM s \"src/e.cu\")\n"),
+                    "b e");
+}
+
+TEST(options_for_one_language_count_only_where_they_may_vary)
+{
+    assert_false(cmake_list_varies_by_language(CMAKE_SAMPLE "set(CMAKE_CUDA_FLAGS \"${CMAKE_CUDA_FLAGS} -DA\")\n"));
+    assert_true(cmake_list_varies_by_language("set(CMAKE_CUDA_FLAGS_RELEASE -DA)\n"));
+    assert_true(
+        cmake_list_varies_by_language("IF(A)\n  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-DA>)\nENDIF()\n"));
+    assert_true(cmake_list_varies_by_language("string(APPEND CMAKE_CXX_FLAGS ${MORE})\n"));
+}
+
 /* Whatever the text, a swap takes out only the names and space, and puts the unit in. */
 TEST(mangled_files_lose_nothing_but_the_members)
 {
@@ -75,6 +103,7 @@ TEST(mangled_files_lose_nothing_but_the_members)
 
         text_puts(&makefile.text, before);
         makefile_list_variables(&makefile);
+        free(singled_out(is_cmake ? cmake_list_singled_out : makefile_singled_out, before));
         VEC_EACH (variable, &makefile.variables)
             assert_true(variable->offset < makefile.text.length);
         if (!after)
@@ -94,6 +123,8 @@ int main(void)
         cmocka_unit_test(a_list_that_others_may_read_is_left_alone),
         cmocka_unit_test(a_makefiles_lists_and_recipes_are_edited_where_they_stand),
         cmocka_unit_test(a_rule_is_read_from_makes_listing),
+        cmocka_unit_test(a_source_with_treatment_of_its_own_is_singled_out),
+        cmocka_unit_test(options_for_one_language_count_only_where_they_may_vary),
         cmocka_unit_test(mangled_files_lose_nothing_but_the_members),
     };
 

@@ -5,6 +5,7 @@
 #include "advice/overlap.h"
 #include "advice/overview.h"
 #include "base/clock.h"
+#include "base/path.h"
 
 #include <math.h>
 #include <string.h>
@@ -156,6 +157,12 @@ static void note_left_out(struct advisor *advisor)
         advisor_note(advisor,
                      "No compile of this build can be replayed: a cache answered for them, or their sources "
                      "aren't in this history. Build again from clean, without the cache.");
+    VEC_EACH (compile, &advisor->catalog.compiles)
+        if ((*compile)->command.sources.count > 1 && compile_cpu_s(*compile) >= advisor->least_s)
+            advisor_note(advisor,
+                         "One command compiles %s and %zu more, so no change to one of them can be tried. Compile "
+                         "each source by itself, with -c.",
+                         path_base((*compile)->job.source), (*compile)->command.sources.count - 1);
     if (advisor->trouble.code)
         advisor_note(advisor, "A compile couldn't be replayed: %s.", advisor->trouble.message);
     if (advisor->prober->hindrance)

@@ -9,6 +9,7 @@
 /* What `fix` asks for: the next change to make, and not all that there is to say. All of it is borrowed. */
 struct fix_request {
     const struct strings *without;    /* kinds that aren't to be tried */
+    const struct strings *keep_apart; /* stems of sources that the build may treat in a way of their own */
     double least_s;                   /* that a change must save */
     double allowed_s;                 /* of CPU time for searches, which may find nothing; or INFINITY */
     const struct hint_pricer *pricer; /* NULL if no hint will be made */

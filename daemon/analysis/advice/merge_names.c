@@ -166,7 +166,7 @@ char *merge_names_new_name(const struct source *source, const char *name)
     return renamed;
 }
 
-bool merge_names_spoils_layout(const struct source *source, const char *name)
+bool merge_names_is_untidy(const struct source *source, const char *name)
 {
     AUTO_FREE char *renamed = merge_names_new_name(source, name);
     size_t widest = USUAL_COLUMNS, length;
@@ -175,18 +175,22 @@ bool merge_names_spoils_layout(const struct source *source, const char *name)
         source_line(source, line, &length);
         widest = length > widest ? length : widest;
     }
+    size_t in_comments = 0;
+    for (const char *at = source->text; (at = strstr(at, name)); at++)
+        in_comments += (at == source->text || !is_name_byte(at[-1])) && !is_name_byte(at[strlen(name)]);
     for (int at = 0; at < (int)source->tokens.count; at++) {
         int line = token_at(source, at)->line;
 
         if (!token_is(source, at, name))
             continue;
+        in_comments--;
         source_line(source, line, &length);
         if (length + strlen(renamed) - strlen(name) > widest ||
             (token_is(source, at + 1, "(") && token_at(source, at + 2)->line == line &&
              token_at(source, token_at(source, at + 1)->partner)->line > line))
             return true;
     }
-    return false;
+    return in_comments > 0;
 }
 
 /* The file was parsed with every branch of its #ifs, so each configuration gets the new name. */

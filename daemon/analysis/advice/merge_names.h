@@ -11,7 +11,7 @@ void merge_names_free(struct strings *clashes, size_t count);
 bool merge_names_is_own(const struct program *program, const char *demangled);
 /* The name with its file's after it, in the name's own case. The caller frees it. */
 char *merge_names_new_name(const struct source *source, const char *name);
-/* Whether a longer name would spoil the file's layout, by a line that grows too long or arguments that are aligned.
+/* Whether a new name would leave a line too long, arguments out of line, or a comment with the old one.
  */
-bool merge_names_spoils_layout(const struct source *source, const char *name);
+bool merge_names_is_untidy(const struct source *source, const char *name);
 void merge_names_rename(const struct source *source, const char *name, edit_list *edits);

@@ -146,6 +146,15 @@ static struct draft draft_of(struct merge_planner *planner, const struct compile
 
     if (!merge_plan_is_candidate(catalog, compile))
         return file;
+    const char *name = path_base(compile->job.source);
+    AUTO_FREE char *stem = xstrndup(name, strcspn(name, "."));
+    if (planner->advisor->request && strings_contain(planner->advisor->request->keep_apart, stem)) {
+        merge_plan_note_obstacle(
+            planner,
+            xformat("the build's files single %s out, so another configuration or program may need it alone",
+                    name));
+        return file;
+    }
     merge_configurations_read(catalog, compile, &planner->headers, &file.other);
     file.has_initialisers |= file.other.has_initialisers;
     if (file.has_initialisers) {

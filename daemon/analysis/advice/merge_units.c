@@ -34,7 +34,7 @@ static bool are_aliased(const struct source *member, const struct strings *clash
     bool are = clashes->count > MOST_RENAMES;
 
     VEC_EACH (name, clashes)
-        are = are || merge_names_spoils_layout(member, *name);
+        are = are || merge_names_is_untidy(member, *name);
     return are;
 }
 

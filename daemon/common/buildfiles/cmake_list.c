@@ -3,9 +3,10 @@
 #include "base/path.h"
 #include "buildfiles/word_swap.h"
 
+#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
+#define LISTING_COMMANDS "add_library add_executable target_sources cuda_add_library cuda_add_executable"
 #define SPACE " \t\r\n"
 
 /* Appends the arguments of a command, from after its parenthesis, and gives its end. */
@@ -51,14 +52,31 @@ static void find_sources(const char *text, const word_list *arguments, const str
                 VEC_PUSH(found, arguments->at[k]);
 }
 
-static bool lists_sources(const char *command)
-{
-    static const char *const names[] = {"add_library", "add_executable", "target_sources", "cuda_add_library",
-                                        "cuda_add_executable"};
+/* Empty when zeroed. Its owner frees the arguments. */
+struct command {
+    char name[32]; /* in lower case */
+    const char *start, *end;
+    word_list arguments;
+};
 
-    for (size_t i = 0; i < COUNT(names); i++)
-        if (strncasecmp(command, names[i], strlen(names[i])) == 0 && strchr(" \t(", command[strlen(names[i])]))
-            return true;
+/* Reads the command after `command`'s end, or the first. Returns whether there is one. */
+static bool read_next(const char *text, struct command *command)
+{
+    size_t at = command->end ? (size_t)(command->end - text) : 0;
+
+    while (text[at += strspn(text + at, SPACE)] == '#')
+        at += strcspn(text + at, "\n");
+    command->start = text + at;
+    command->arguments.count = 0;
+    size_t length = strcspn(command->start, SPACE "(");
+    memset(command->name, 0, sizeof(command->name));
+    for (size_t i = 0; i < length && i + 1 < sizeof(command->name); i++)
+        command->name[i] = (char)tolower((unsigned char)command->start[i]);
+    at += strcspn(command->start, "(\n");
+    command->end = text + (text[at] == '(' ? read_arguments(text, at + 1, &command->arguments) : at);
+    if (*command->start)
+        return true;
+    free(command->arguments.at);
     return false;
 }
 
@@ -68,25 +86,64 @@ bool cmake_list_swap(struct text *list, const char *folder, const struct strings
     word_list members = {0};
     int lists = 0;
 
-    for (size_t at = 0; text[at += strspn(text + at, SPACE)];) {
-        word_list arguments = {0}, found = {0};
-        const char *command = text + at;
+    for (struct command command = {0}; read_next(text, &command);) {
+        word_list found = {0};
 
-        at += strcspn(command, *command == '#' ? "\n" : "(\n");
-        if (text[at] == '(')
-            at = read_arguments(text, at + 1, &arguments);
-        if (lists_sources(command))
-            find_sources(text, &arguments, sources, folder, &found);
+        if (among(command.name, LISTING_COMMANDS))
+            find_sources(text, &command.arguments, sources, folder, &found);
         lists += found.count > 0;
         if (found.count == sources->count && !members.count)
             members = found;
         else
             free(found.at);
-        free(arguments.at);
     }
     bool is_plain = lists == 1 && members.count;
     if (is_plain)
         word_swap(list, &members, new);
     free(members.at);
     return is_plain;
+}
+
+static bool has(const struct command *command, const char *part)
+{
+    return memmem(command->start, (size_t)(command->end - command->start), part, strlen(part));
+}
+
+void cmake_list_singled_out(const char *text, struct strings *stems)
+{
+    AUTO_STRINGS struct strings listed = {0};
+
+    for (struct command command = {0}; read_next(text, &command);) {
+        bool is_list = among(command.name, LISTING_COMMANDS " set") ||
+                       (equals(command.name, "list") && has(&command, "APPEND"));
+        AUTO_STRINGS struct strings named = {0};
+
+        VEC_EACH (argument, &command.arguments)
+            word_add_stem(text, *argument, &named);
+        VEC_EACH (stem, &named)
+            if (!is_list || strings_contain(&listed, *stem))
+                strings_add_new(stems, *stem);
+        strings_add_all(&listed, named.at);
+    }
+}
+
+/* What is set outright is in force in the build that was tried, where a difference shows. */
+bool cmake_list_varies_by_language(const char *text)
+{
+    bool varies = false;
+    int depth = 0;
+
+    for (struct command command = {0}; read_next(text, &command);) {
+        AUTO_FREE char *whole = xstrndup(command.start, (size_t)(command.end - command.start));
+        bool has_variable = false;
+
+        depth += equals(command.name, "if") - equals(command.name, "endif");
+        for (const char *at = whole; (at = strstr(at, "${")); at++)
+            has_variable |= !starts_with(at, "${CMAKE_");
+        if (has(&command, "CMAKE_CUDA_FLAGS") || has(&command, "CMAKE_CXX_FLAGS") ||
+            has(&command, "$<COMPILE_LANG"))
+            varies |= depth > 0 || has_variable || has(&command, "_FLAGS_") || has(&command, "$<CONFIG") ||
+                      has(&command, "$<BOOL");
+    }
+    return varies;
 }

@@ -8,3 +8,8 @@
  * no other such command names the first. Returns whether it did. `folder` is the file's own.
  */
 bool cmake_list_swap(struct text *list, const char *folder, const struct strings *sources, const char *new);
+
+/* Appends the stem of each source that it names twice, or anywhere but in a list. */
+void cmake_list_singled_out(const char *text, struct strings *stems);
+/* Whether it has options for one language that depend on the configuration, or may. */
+bool cmake_list_varies_by_language(const char *text);

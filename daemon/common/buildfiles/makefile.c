@@ -92,11 +92,12 @@ void makefile_list_variables(struct makefile *makefile)
     }
 }
 
-int makefile_read(struct makefile *makefile, const char *path, char *const *build, struct error *err)
+int makefile_read(struct makefile *makefile, const char *path, const char *folder, char *const *build,
+                  struct error *err)
 {
     AUTO_TEXT struct text rule = {0}, output = {0};
 
-    *makefile = (struct makefile){build, path_folder(path), .path = xstrdup(path)};
+    *makefile = (struct makefile){build, xstrdup(folder), .path = xstrdup(path)};
     if (files_read(path, 64 * MIB, &makefile->text, err) < 0)
         return err->code;
     makefile_list_variables(makefile);
@@ -181,4 +182,21 @@ bool makefile_swap(struct text *text, const struct strings *objects, const char 
         start = (size_t)(line_end(text->data + start) - text->data) + 1;
     }
     return is_listed;
+}
+
+void makefile_singled_out(const char *text, struct strings *stems)
+{
+    for (const char *line = text, *end; *line; line = end + (*end != '\0')) {
+        end = line_end(line);
+        size_t length = (size_t)(end - line);
+        const char *colon = memchr(line, ':', length), *assignment = memchr(line, '=', length);
+        bool has_own_variable = *line != '\t' && colon && assignment && assignment > colon + strspn(colon, ":");
+        const char *last = *line == '#'                                         ? line
+                           : memmem(line, length, "(filter", strlen("(filter")) ? end
+                           : has_own_variable                                   ? colon
+                                                                                : line;
+
+        for (const char *at = line; (at += strspn(at, WORD_ENDS ",)")) < last; at += strcspn(at, WORD_ENDS ",)"))
+            word_add_stem(text, (struct word){(size_t)(at - text), strcspn(at, WORD_ENDS ",)")}, stems);
+    }
 }

@@ -25,8 +25,9 @@ struct make_rule {
     struct text recipe; /* its lines, each with its tab */
 };
 
-/* Needs makefile_fini even when it fails. */
-int makefile_read(struct makefile *makefile, const char *path, char *const *build, struct error *err);
+/* `folder` is where make runs. Needs makefile_fini even when it fails. */
+int makefile_read(struct makefile *makefile, const char *path, const char *folder, char *const *build,
+                  struct error *err);
 void makefile_fini(struct makefile *makefile);
 #define AUTO_MAKEFILE __attribute__((cleanup(makefile_fini)))
 /* Appends what make would go by for each of the targets, one after another. */
@@ -42,3 +43,6 @@ void makefile_parse_rule(const char *listing, const char *target, struct make_ru
  * out. Returns whether one of the first two did.
  */
 bool makefile_swap(struct text *text, const struct strings *objects, const char *unit);
+
+/* Appends the stem of each source or object that it gives variables of its own, or picks out of a list. */
+void makefile_singled_out(const char *text, struct strings *stems);

@@ -1,5 +1,7 @@
 #include "buildfiles/word_swap.h"
 
+#include "base/path.h"
+
 #include <string.h>
 
 static void splice(struct text *text, size_t start, size_t end, const char *new)
@@ -76,4 +78,16 @@ void word_swap(struct text *text, const word_list *words, const char *new)
             remove_word(text, *word);
     }
     free(sorted.at);
+}
+
+void word_add_stem(const char *text, struct word word, struct strings *stems)
+{
+    size_t end = word.offset + word.length - (word.length && text[word.offset + word.length - 1] == '"'),
+           start = end;
+
+    while (start > word.offset && !strchr("/%\"(){},", text[start - 1]))
+        start--;
+    AUTO_FREE char *name = xstrndup(text + start, end - start);
+    if (among(path_suffix(name), ".cu .o") && name[0] != '.')
+        strings_add_owned(stems, xstrndup(name, strcspn(name, ".")));
 }

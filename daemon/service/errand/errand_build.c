@@ -78,13 +78,14 @@ static json_t *run_both(struct subject *subject, struct probe *original, const s
 static json_t *answer_next_change(const struct question *question, struct error *err)
 {
     struct hint_pricer pricer = {verify_fixes, run_both, 1 + json_get_number(params, "slower_percent") / 100};
-    AUTO_STRINGS struct strings without = {0};
+    AUTO_STRINGS struct strings without = {0}, keep_apart = {0};
     struct fix_request request = {
-        &without, json_get_number(params, "least_cpu_s"),
+        &without, &keep_apart, json_get_number(params, "least_cpu_s"),
         json_get_present(params, "allowed_cpu_s") ? json_get_number(params, "allowed_cpu_s") : INFINITY,
         question->launch ? &pricer : NULL};
 
     json_to_strings(json_object_get(params, "without"), &without);
+    json_to_strings(json_object_get(params, "keep_apart"), &keep_apart);
     return replay_check(question->launch, &(kernel_list){0}, err) < 0 ? NULL : advise(question, &request, err);
 }
 

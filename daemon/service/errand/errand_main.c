@@ -76,7 +76,7 @@ static const struct errand_kind kinds[] = {
      .recall = answers_recall_profile},
     {"why_build", BUILD_KEYS " known metric used", .answer = errand_build_why, .save = builds_save_advice,
      .recall = builds_recall_advice},
-    {"next_change", BUILD_KEYS " without least_cpu_s allowed_cpu_s launch slower_percent",
+    {"next_change", BUILD_KEYS "  without keep_apart least_cpu_s allowed_cpu_s launch slower_percent",
      .answer = errand_build_next_change},
     {"check_handover", BUILD_KEYS " jobs flags remove_flags", .answer = errand_build_check_handover},
     {"profile_build", BUILD_KEYS " known used", .answer = errand_build_profile},

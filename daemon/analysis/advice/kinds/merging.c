@@ -211,6 +211,11 @@ static void describe(struct advisor *advisor, struct advice *advice, double long
                 "An edit to one part must then recompile its whole unit, and the longest of these compiles goes "
                 "from %s to %s.",
                 units_duration(longest_before_s).text, units_duration(longest_s).text);
+    VEC_EACH (unity, &advice->change.unities)
+        VEC_EACH (product, &unity->products)
+            if (ends_with(*product, ".a"))
+                change_warn(&advice->change, "A program then takes a unit from its static library whole, so none "
+                                             "can replace just one of its files.");
     VEC_EACH (member, &members)
         if (merge_configurations_has_conditional_code(catalog_source(&advisor->catalog, (*member)->job.source)))
             change_warn(&advice->change,
