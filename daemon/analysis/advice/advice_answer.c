@@ -189,7 +189,8 @@ static json_t *products_json(const struct catalog *catalog)
     VEC_EACH (compile, &catalog->compiles) {
         AUTO_FREE char *object = link_name_file("/", (*compile)->job.output ? (*compile)->job.output : "");
 
-        table_set(&made, object, strlen(object), &made);
+        if ((*compile)->command.mode)
+            table_set(&made, object, strlen(object), &made);
     }
     for (size_t known = 0; known != made.count;) {
         known = made.count;
