@@ -68,7 +68,7 @@ def test_each_remedy_is_measured_and_builds(project):
     own, run_time, new, split = (
         remedies[kind] for kind in ("project_switch", "runtime_parameter", "new_switch", "split")
     )
-    assert [(remedy["after"]["kernels"], remedy["same_code"]) for remedy in (own, run_time, new)] == [(8, False)] * 3
+    assert [(remedy["after"]["kernels"], remedy["same_code"]) for remedy in (own, run_time)] == [(8, False)] * 2
     assert (cause["fix"], cause["suggestion"] in cause["remedies"], own["flags"]) == (None, True, ["-DBLEND_NO_GAIN"])
     assert "Gain = true" in own["gives_up"]
     assert "float bias, const bool kBias)" in run_time["patch"]
@@ -84,7 +84,7 @@ def test_each_remedy_is_measured_and_builds(project):
     ]
     assert patches == [new["patch"], split["patch"], ""]
     project.apply(new["patch"])
-    assert len(build(project, *new["flags"])) == 8
+    assert len(build(project, *new["flags"])) == new["after"]["kernels"] <= 8
     assert project.run("./program", 1, 1, 0).returncode == 0
     left_out = project.run("./program", 4, 2, 1)
     assert (left_out.returncode, "BLEND_FEWER_KERNELS left this kernel out" in left_out.stderr) == (

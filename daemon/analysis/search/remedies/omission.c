@@ -78,6 +78,13 @@ static bool is_better(const struct search *search, const part_list *omitted, con
                : share > best_share;
 }
 
+/* The order in which they were chosen goes by measured seconds, and the patch should be the same each time. */
+static int as_declared(const void *first, const void *second)
+{
+    return (int)(((const struct omitted_values *)first)->parameter -
+                 ((const struct omitted_values *)second)->parameter);
+}
+
 /* Adds the best term, if any leaves out more and not everything. */
 static bool add_best_term(struct omission *omission, const struct search *search, value_chooser *choose)
 {
@@ -104,6 +111,7 @@ static bool add_best_term(struct omission *omission, const struct search *search
     if (!best.parameter)
         return false;
     VEC_PUSH(&omission->terms, best);
+    VEC_SORT(&omission->terms, as_declared);
     free(omission->omitted.at);
     omission->omitted = most;
     return true;
