@@ -59,7 +59,16 @@ class Project:
 
     def advice_on(self, kind):
         """Spares the trials of the other kinds."""
-        others = "include merge host_only library_switch library_calls repeated_kernel cause critical_path".split()
+        others = [
+            "include",
+            "merge",
+            "host_only",
+            "library_switch",
+            "library_calls",
+            "repeated_kernel",
+            "cause",
+            "critical_path",
+        ]
         with self.space.connect() as client:
             client.socket.settimeout(600)
             answer = client.call("next_change", without=[other for other in others if other != kind])
@@ -138,7 +147,9 @@ def test_small_files_are_merged_but_for_one_that_would_share_a_variable(space):
 
 def test_files_with_many_of_the_same_names_and_an_initialiser_merge_for_a_device_link(space):
     helpers = "namespace {{\nstruct Box {{ int size = {0}; }};\nint one() {{ return Box().size; }}\n}}\n"
-    helpers += "static int two() {{ return 2 * one(); }}\nconst int THREE = 3;\nint sum{0}() {{ return two() + THREE; }}\n"
+    helpers += (
+        "static int two() {{ return 2 * one(); }}\nconst int THREE = 3;\nint sum{0}() {{ return two() + THREE; }}\n"
+    )
     files = {name: text + helpers.format(index) for index, (name, text) in enumerate(plain_files(3).items())}
     files["part1.cu"] += '#include <cstdio>\nstatic int greeting = puts("early");\n'
     project = Project(space, files, "int sum0(), sum1(), sum2();", "sum0(); sum1(); sum2()", FLAGS + " -rdc=true")
@@ -152,7 +163,9 @@ def test_files_with_many_of_the_same_names_and_an_initialiser_merge_for_a_device
 
 
 def test_a_librarys_own_switch_is_defined(space):
-    source = "#include <cooperative_groups.h>\n" + kernel("k", "cooperative_groups::this_thread_block().sync(); *p = 1;")
+    source = "#include <cooperative_groups.h>\n" + kernel(
+        "k", "cooperative_groups::this_thread_block().sync(); *p = 1;"
+    )
     project = Project(space, {"a.cu": source})
     fix = project.advice_on("library_switch")["fix"]
     assert fix["flags"] == ["-D_CG_LIMIT_INCLUDED_DEPENDENCIES"]
@@ -170,7 +183,10 @@ struct Turn {
 };
 }
 """
-    files = {f"part{i}.cu": f'#include "tools.h"\nint f{i}() {{ return tools::norm(3) + tools::Turn({i}).part; }}\n' for i in range(2)}
+    files = {
+        f"part{i}.cu": f'#include "tools.h"\nint f{i}() {{ return tools::norm(3) + tools::Turn({i}).part; }}\n'
+        for i in range(2)
+    }
     files |= {"tools.h": header, "tools.cu": '#include "tools.h"\n'}
     files = {name: text.replace("\n", "\r\n") for name, text in files.items()}
     project = Project(space, files, "int f0(), f1();", "f0(); f1()")
@@ -183,13 +199,18 @@ struct Turn {
 
 
 def test_advice_on_memory_is_about_the_largest_compile_and_leaves_that_on_time_alone(space):
-    project = Project(space, {"large.cu": "#include <regex>\n#include <random>\n#include <future>\n" + kernel("large"), **plain_files(1)})
+    project = Project(
+        space,
+        {"large.cu": "#include <regex>\n#include <random>\n#include <future>\n" + kernel("large"), **plain_files(1)},
+    )
     answer = space.ask("why", "--build", "last", "--metric", "memory")
     advice = answer["advice"][0]
     assert {each["kind"] for each in answer["advice"]} == {"include"} and lines_of(advice)[0][0] == "large.cu"
     assert advice["fix"]["after"]["peak_bytes"] < 0.9 * advice["fix"]["before"]["peak_bytes"]
     assert space.sql("SELECT count(*) FROM build_answers") == [(0,)]
-    assert "--metric memory --patch" in " ".join(space.ptxwatch("why", "--build", "last", "--metric", "memory").stdout.split())
+    assert "--metric memory --patch" in " ".join(
+        space.ptxwatch("why", "--build", "last", "--metric", "memory").stdout.split()
+    )
     project.assert_holds(advice["fix"], "same_program")
 
 

@@ -66,7 +66,13 @@ BUILD_FILES = {
 
 GUARD = "#ifndef HOST_CODE_ONLY\n"
 # CMake links the runtime only to a target that has a CUDA source, and no merge takes a file with options of its own.
-BESIDE = {"make": {}, "cmake": {"src/own.cu": kernel("own"), "CMakeLists.txt": CMAKE + "set_property(SOURCE src/own.cu PROPERTY COMPILE_DEFINITIONS OWN)\n"}}
+BESIDE = {
+    "make": {},
+    "cmake": {
+        "src/own.cu": kernel("own"),
+        "CMakeLists.txt": CMAKE + "set_property(SOURCE src/own.cu PROPERTY COMPILE_DEFINITIONS OWN)\n",
+    },
+}
 
 
 def check_in(space, files):
@@ -131,7 +137,11 @@ def test_a_file_without_device_code_gets_its_options_in_the_makefile(space):
     )
     result = space.ptxwatch("fix", "--branch", "quicker", "--test", "build/program", "--", "make")
     assert result.returncode == 0 and "| Compile a.cu as C++ |" in result.stdout, result
-    assert (space.work / "Makefile").read_bytes().endswith(b"build/a.o: FLAGS += -x c++ -include cuda_runtime.h -include math.h -include string.h\r\n")
+    assert (
+        (space.work / "Makefile")
+        .read_bytes()
+        .endswith(b"build/a.o: FLAGS += -x c++ -include cuda_runtime.h -include math.h -include string.h\r\n")
+    )
 
 
 @pytest.mark.parametrize("system", ["make", "cmake"])
@@ -148,13 +158,18 @@ def test_a_headers_kernel_is_hidden_from_a_file_that_becomes_cpp_and_keeps_its_o
     assert (space.work / "src/shared.h").read_text() == header.replace("// C", GUARD + "// C").replace(
         "struct", "#endif\nstruct"
     ) + GUARD + "  void reset() { clear<<<1, 1>>>(p); }\n#endif\n  int size() { return 4; }\n};\n"
-    assert 0 < result["after"]["cpu_s"] and result["left"] == []
+    assert result["after"]["cpu_s"] > 0 and result["left"] == []
 
 
 def test_a_file_stays_with_nvcc_where_the_build_has_other_options_for_cpp(space):
     files = {"src/a.cu": "int a() { return (char)200; }\n", "main.cpp": "int a(); int main() { return a(); }\n"}
     build = set_up(space, files | BESIDE["cmake"] | {".gitignore": "build\n"}, "cmake")
-    assert space.run("cmake", "-B", "build", "-DCMAKE_CXX_FLAGS=-funsigned-char", "-DCMAKE_CUDA_FLAGS=-Xcompiler=-fsigned-char").returncode == 0
+    assert (
+        space.run(
+            "cmake", "-B", "build", "-DCMAKE_CXX_FLAGS=-funsigned-char", "-DCMAKE_CUDA_FLAGS=-Xcompiler=-fsigned-char"
+        ).returncode
+        == 0
+    )
     result = fix(space, "--", *build)
     assert result["commits"] == [] and space.git("diff", "work") == ""
     assert "with the build's options for C++, a is no longer the same" in result["left"][0]["reason"]
@@ -206,9 +221,12 @@ def test_a_merge_that_another_list_of_the_makefile_would_suffer_from_is_left(spa
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
 def test_a_file_that_the_build_waits_for_is_split(space):
     dispatch = Path(__file__).parent / "dispatch"
-    heavier = "+ tgammaf(x + Taps) + tgammaf(x * Taps) + jnf(Taps, x) + ynf(Taps, x) + lgamma(x - 0.5) + jn(Taps, x + 0.5)"
+    heavier = (
+        "+ tgammaf(x + Taps) + tgammaf(x * Taps) + jnf(Taps, x) + ynf(Taps, x) + lgamma(x - 0.5) + jn(Taps, x + 0.5)"
+    )
     header = (dispatch / "blend.cuh").read_text().replace("+ tgammaf(x + Taps)", heavier)
-    makefile = "OBJECTS = blend.o\nprogram: main.cpp $(OBJECTS)\n\tnvcc $^ -o $@\n%.o: %.cu\n\tnvcc -arch=sm_90 -c $<\nblend.o: blend.cuh\n"
+    makefile = "OBJECTS = blend.o\nprogram: main.cpp $(OBJECTS)\n\tnvcc $^ -o $@\n"
+    makefile += "%.o: %.cu\n\tnvcc -arch=sm_90 -c $<\nblend.o: blend.cuh\n"
     main = "void run(int, float *, const float *, float, float);\nint main() { run(0, 0, 0, 0, 0); }\n"
     files = {"blend.cu": (dispatch / "blend.cu").read_text(), "blend.cuh": header, "main.cpp": main}
     check_in(space, {**files, "Makefile": makefile, ".gitignore": "*.o\nprogram\n"})
@@ -225,7 +243,7 @@ def test_a_build_that_cannot_be_edited_gets_the_lines_to_add(space):
     result = space.ptxwatch("fix", "--", "sh", "-c", script)
     text = " ".join(result.stdout.split())
     assert result.returncode == 0 and space.git("diff", "work") == "" and "so its build can't be edited" in text
-    assert 'build that in place of src/a.cu, src/b.cu and src/c.cu.' in text and '#include "c.cu"' in text
+    assert "build that in place of src/a.cu, src/b.cu and src/c.cu." in text and '#include "c.cu"' in text
 
 
 def test_a_change_that_fails_the_test_is_backed_out(space):

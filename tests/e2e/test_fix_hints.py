@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from harness import wait_until
+
 from test_capture import built, play  # noqa: F401
 from test_fix import check_in, fix
 

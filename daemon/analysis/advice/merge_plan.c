@@ -270,8 +270,11 @@ static bool divide_by_kind(merge_plan *plan, size_t index)
 {
     compile_list with = {0}, without = {0};
 
-    VEC_EACH (member, &plan->at[index])
-        VEC_PUSH(advisor_has_no_kernel(*member) ? &without : &with, *member);
+    VEC_EACH (member, &plan->at[index]) {
+        compile_list *kind = advisor_has_no_kernel(*member) ? &without : &with;
+
+        VEC_PUSH(kind, *member);
+    }
     if (with.count < 2 || without.count < 2) {
         compiles_fini(&with);
         compiles_fini(&without);
@@ -320,9 +323,9 @@ static bool is_too_long(const struct advisor *advisor, const merge_plan *plan, c
     length_list lengths = list_lengths(advisor, plan);
     double total_s = 0, longest_alone_s = 0;
 
-    for (size_t i = 0; i < lengths.count; i++) {
-        total_s += lengths.at[i];
-        longest_alone_s = i < plan->count ? 0 : fmax(longest_alone_s, lengths.at[i]);
+    VEC_EACH (each_s, &lengths) {
+        total_s += *each_s;
+        longest_alone_s = each_s < lengths.at + plan->count ? 0 : fmax(longest_alone_s, *each_s);
     }
     free(lengths.at);
     return length_s(members) > LONGEST_UNIT_RATIO * fmax(total_s / advisor->cores, longest_alone_s);

@@ -82,10 +82,13 @@ bool outlining_find(struct outlining *outlining, const struct program *program)
             strings_add_new(&folders, folder);
     }
     VEC_EACH (folder, &folders) {
-        outlining_fini(outlining);
-        *outlining = (struct outlining){header, .library = xstrdup(*folder)};
-        if (list_lines(outlining) && list_functions(outlining))
+        struct outlining tried = {header, .library = xstrdup(*folder)};
+
+        if (list_lines(&tried) && list_functions(&tried)) {
+            *outlining = tried;
             return true;
+        }
+        outlining_fini(&tried);
     }
     return false;
 }
@@ -174,11 +177,12 @@ static void add_definition(const struct node *function, const scope_list *scopes
     edits_settle(&edits);
     edits_apply(&edits, source, start, end_of(source, function->last), &edited);
     text_add_replacing(&plain, text_string(&edited), "\r\n", "\n");
+    text_puts(lines, lines->length ? "\n" : "");
     if (scope[0])
         text_printf(lines, "\nnamespace %.*s {", (int)(strlen(scope) - strlen("::")), scope);
     text_puts(lines, "\n");
     text_add_replacing(lines, plain.data, indent, "\n");
-    text_puts(lines, scope[0] ? "\n}\n" : "\n");
+    text_puts(lines, scope[0] ? "\n}" : "");
 }
 
 void outlining_edit(const struct outlining *outlining, const struct source *home, edit_list *edits)
@@ -198,8 +202,7 @@ void outlining_edit(const struct outlining *outlining, const struct source *home
         remove_tokens(header, initialisers == NO_TOKEN ? function->body : initialisers, function->last, ";", edits);
         add_definition(function, &scopes, &definitions);
     }
-    definitions.data[--definitions.length] = '\0';
-    text_add_replacing(&in_home, definitions.data, "\n", source_line_end(home, 1));
+    text_add_replacing(&in_home, text_string(&definitions), "\n", source_line_end(home, 1));
     edits_append_line(edits, home, in_home.data);
 }
 

@@ -36,11 +36,12 @@ static double promise(struct advisor *advisor)
     return total_s;
 }
 
-/* Headers are for the kind that sees all of their users. */
+/* Headers are for the kind that sees all of their users, and kernels that never ran for the kind that has the list.
+ */
 static const struct finding *best_finding(const struct search *search)
 {
     VEC_EACH (cause, &search->causes)
-        if (!equals(cause->kind, "include"))
+        if (!equals(cause->kind, "include") && !(cause->remedies.count && cause->remedies.at->keeps_used))
             return cause;
     VEC_EACH (advice, &search->advice)
         if (!equals(advice->kind, "include") && advice->fixes.count)

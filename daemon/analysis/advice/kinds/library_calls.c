@@ -145,6 +145,8 @@ static void advise(struct advisor *advisor)
     AUTO_RECOMPILES recompile_list recompiles = {0};
     AUTO_COMPILES compile_list sample = {0};
 
+    if (!move.home || !move.outlining.header)
+        return;
     advisor_sample(advisor, &move.gaining, &sample);
     VEC_PUSH(&sample, move.home);
     if (!advisor_may_spend(advisor, compiles_cpu_s(&sample) / 2, "moving a library's calls out of a header"))
