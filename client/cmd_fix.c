@@ -185,12 +185,13 @@ static json_t *ask_for_change(struct fixing *fixing, struct error *err)
     strings_add_all(&without, fixing->exhausted.at);
     strings_add_split(&without, fixing->spares_build_files ? NEVER_MADE " " EDITING_THE_BUILD : NEVER_MADE, ' ');
     strings_add_all(&without, (char *[]){fixing->resting, NULL});
-    /* A search may find nothing, so for those the first build counts too. */
-    json_object_update_new(
-        params, json_pack("{s:o,s:f,s:f,s:o}", "without", json_of_strings(without.at), "budget_s",
-                          fixing->ends_at - clock_steady_s(), "least_cpu_s",
-                          (is_thrifty ? AMPLE_SHARE : LEAST_SHARE) * fixing->first_cpu_s, "allowed_cpu_s",
-                          isinf(left_s) ? json_null() : json_real(left_s - fixing->first_cpu_s)));
+    /* A search may find nothing, so once there is a commit to show, the first build counts against those too. */
+    double searching_s = left_s - (json_array_size(fixing->commits) ? fixing->first_cpu_s : 0);
+    json_object_update_new(params,
+                           json_pack("{s:o,s:f,s:f,s:o}", "without", json_of_strings(without.at), "budget_s",
+                                     fixing->ends_at - clock_steady_s(), "least_cpu_s",
+                                     (is_thrifty ? AMPLE_SHARE : LEAST_SHARE) * fixing->first_cpu_s,
+                                     "allowed_cpu_s", isinf(left_s) ? json_null() : json_real(searching_s)));
     if (is_thrifty)
         add_note(fixing, "To keep its own cost near four builds, `fix` passed over savings below a tenth at the "
                          "end. With --budget it goes on.");

@@ -98,7 +98,12 @@ static void print_one(const json_t *advice, size_t index)
         render_paragraph(2, "The saving is an estimate.");
     else if (tried < compiles)
         printf("  Measured on %lld of %lld compiles.\n", tried, compiles);
-    render_change_steps(fix, MOST_PATCH_LINES);
+    json_auto_t *shown = json_copy((json_t *)fix);
+    if (json_get_present(fix, "patch") && !change_text_is_proven(fix)) {
+        printf("    Its patch is printed by --patch --remedy %zu.\n", index + 1);
+        json_object_del(shown, "patch");
+    }
+    render_change_steps(shown, MOST_PATCH_LINES);
     render_change_proof(fix);
 }
 
@@ -194,4 +199,15 @@ void render_advice_suggestion(const json_t *answer)
         print_patch_of(answer, first_with_patch(answer, "suggestion"), "suggestion");
     else
         render_advice_patch(answer);
+}
+
+void render_advice_numbered_patch(const json_t *answer, size_t number)
+{
+    const json_t *advice = json_array_get(json_object_get(answer, "advice"), number - 1);
+
+    if (json_get_present(change_text_choose(advice), "patch"))
+        print_patch_of(answer, advice, json_get_present(advice, "fix") ? "fix" : "suggestion");
+    else
+        terminal_complain("advice %zu has no patch; `ptxwatch why --build %s` without --patch lists the advice",
+                          number, render_count(answer, "build_id").text);
 }

@@ -12,3 +12,6 @@ void render_advice_suggestion(const json_t *answer);
 
 /* One saving that was seen and not taken. */
 void render_advice_left(const json_t *left);
+
+/* The patch of the advice with this number, proven or not. */
+void render_advice_numbered_patch(const json_t *answer, size_t number);

@@ -22,7 +22,7 @@ static json_t *read_params(const struct invocation *invocation, const char *comm
         return NULL;
     }
     json_object_foreach (invocation->options, key, value) {
-        if (!among(key, "build budget metric used patch unproven output json " SLURM_KEYS)) {
+        if (!among(key, "build budget metric used patch unproven remedy output json " SLURM_KEYS)) {
             AUTO_FREE char *problem = xformat("--%s is for one compile, and not for --build", key);
 
             misuse(command, problem);
@@ -81,8 +81,16 @@ static void render_unused_and_advice(const json_t *answer)
     render_advice(answer);
 }
 
+static size_t asked_number;
+
+static void render_asked_patch(const json_t *answer)
+{
+    render_advice_numbered_patch(answer, asked_number);
+}
+
 int whole_build_why(const struct invocation *invocation)
 {
+    const char *number = json_get_string(invocation->options, "remedy");
     json_auto_t *params = read_params(invocation, "why");
     bool wants_patch = json_object_get(invocation->options, "patch");
     int status = params ? 0 : EXIT_USAGE;
@@ -95,9 +103,11 @@ int whole_build_why(const struct invocation *invocation)
     /* Without a budget of its own, --patch prints what was shown last, and doesn't search on. */
     if (params && wants_patch && !json_object_get(params, "budget_s"))
         json_object_set_new(params, "known", json_true());
+    asked_number = number ? strtoul(number, NULL, 10) : 0;
     return status ? status
                   : ask_and_print(invocation, "why_build", json_incref(params),
                                   !wants_patch                                       ? render_unused_and_advice
+                                  : number                                           ? render_asked_patch
                                   : json_object_get(invocation->options, "unproven") ? render_advice_suggestion
                                                                                      : render_advice_patch);
 }

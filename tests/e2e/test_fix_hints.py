@@ -9,7 +9,8 @@ from harness import wait_until
 from test_capture import built, play  # noqa: F401
 from test_fix import check_in, fix
 
-STRETCH = """template <int ROUNDS> __global__ void stretch(unsigned *keys)
+STRETCH = """__constant__ int bias = 0; // The stand-in for the driver reads it.
+template <int ROUNDS> __global__ void stretch(unsigned *keys)
 {
     unsigned a = keys[threadIdx.x], b = a + 1;
 #pragma unroll
@@ -17,7 +18,7 @@ STRETCH = """template <int ROUNDS> __global__ void stretch(unsigned *keys)
         a = __funnelshift_l(a + b, a + b, 7) ^ round;
         b = __funnelshift_l(b ^ a, b ^ a, 13) + a;
     }
-    keys[threadIdx.x] = a ^ b;
+    keys[threadIdx.x] = (a ^ b) + bias;
 }
 template __global__ void stretch<256>(unsigned *);
 """
@@ -61,7 +62,7 @@ def test_status_shows_how_far_fix_is(space):
     check_in(space, {"a.cu": STRETCH.replace("16 * ROUNDS", "24 * ROUNDS"), ".gitignore": "*.o\n*.launch\nprogram\n"})
     process = space.start("fix", "--json", *BUILD, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     seen = []
-    wait_until(lambda: seen.extend(questions()) or seen, 300)
+    wait_until(lambda: seen.extend(questions()) or seen or process.poll() is not None, 300)
     assert (seen[0]["method"], seen[0]["build"]) == ("next_change", 1)
     assert json.loads(process.communicate()[0])["commits"] == []
 

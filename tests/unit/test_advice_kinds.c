@@ -229,6 +229,20 @@ TEST(a_merge_leaves_a_unit_for_each_core)
                   "Compile 4 files as 2");
 }
 
+#define WITH_SHARED(name, type) "__global__ void " name "() { extern __shared__ " type " buffer[]; }\n"
+
+TEST(files_that_give_their_shared_array_different_types_stay_apart)
+{
+    struct project project = {{WITH_SHARED("a", "float"), WITH_SHARED("b", "int"), WITH_SHARED("c", "float")},
+                              .code_bytes = 9000,
+                              .link = LINK};
+    static const struct reply replies[] = {
+        {{"g++ "}, .cpu_s = 1}, NO_PREPROCESSING, {{COMPARABLE}, .output = PTX("")}, UNCHANGED};
+
+    ASSERT_ADVICE(project, replies, "merge", "10 s, same_program, 1 links: a.cu c.cu",
+                  "b.cu gives its shared array buffer another type");
+}
+
 #define UNDER_IF(code) "#include \"calls.h\"\n#ifdef OTHER\n" code "\n#endif\n"
 
 TEST(files_stay_apart_for_what_another_configuration_would_share_or_reorder)
@@ -324,6 +338,7 @@ int main(void)
         cmocka_unit_test(a_kernel_that_a_constructor_launches_stays_in_sight),
         cmocka_unit_test(a_merge_leaves_a_unit_for_each_core),
         cmocka_unit_test(files_stay_apart_for_what_another_configuration_would_share_or_reorder),
+        cmocka_unit_test(files_that_give_their_shared_array_different_types_stay_apart),
         cmocka_unit_test(a_debugging_flag_is_priced_and_its_removal_is_a_hint),
         cmocka_unit_test(an_architecture_is_priced_from_the_history_and_only_suggested),
         cmocka_unit_test(a_file_keeps_the_header_that_it_would_miss_and_the_others_lose_it),

@@ -40,7 +40,7 @@ TEST(a_mangled_list_is_refused_or_written_so_that_it_reads_the_same)
 
 TEST(a_kernel_is_known_by_any_of_its_spellings)
 {
-    static const char *const spellings[] = {"_Z1kILi4EEvPf", "void k<4>(float*)", "k< 4 >", "k"};
+    static const char *const spellings[] = {"_Z1kILi4EEvPf", "void k<4>(float*)", "k< 4 >", "ops::k<4U>", "k"};
     struct workload workload;
 
     for (size_t i = 0; i < COUNT(spellings); i++) {
@@ -55,12 +55,27 @@ TEST(a_kernel_is_known_by_any_of_its_spellings)
     }
 }
 
+TEST(a_listed_instantiation_that_a_compile_lacks_is_named)
+{
+    json_auto_t *names = json_pack("[s,s,s,s]", "k<4>", "k<Size::Large>", "other<8>", "k");
+    struct kernel compiled = {.symbol = "_Z1kILi4EEvPf"};
+    AUTO_STRINGS struct strings strangers = {0};
+    struct workload workload;
+
+    workload_init(&workload, names);
+    workload_list_strangers(&workload, &(kernel_list){&compiled, 1, 1}, &strangers);
+    assert_int_equal(strangers.count, 1);
+    assert_string_equal(strangers.at[0], "k<Size::Large>");
+    workload_fini(&workload);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_names_add_up_and_comments_stay),
         cmocka_unit_test(a_mangled_list_is_refused_or_written_so_that_it_reads_the_same),
         cmocka_unit_test(a_kernel_is_known_by_any_of_its_spellings),
+        cmocka_unit_test(a_listed_instantiation_that_a_compile_lacks_is_named),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

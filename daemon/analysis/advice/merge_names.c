@@ -135,6 +135,28 @@ void merge_names_free(struct strings *clashes, size_t count)
     free(clashes);
 }
 
+void merge_names_list_shared_arrays(struct catalog *catalog, const struct compile *compile, struct strings *arrays)
+{
+    VEC_EACH (path, catalog_files_of(catalog, compile)) {
+        const struct source *source = catalog_source(catalog, *path);
+        bool has_any = source && strstr(source->text, "__shared__");
+
+        for (int at = 0; has_any && at < source->code_count; at++) {
+            bool begins = token_is(source, at, "extern") &&
+                          (token_is(source, at + 1, "__shared__") || token_is(source, at - 1, "__shared__"));
+            int bracket = begins ? tokens_find(source, at, source->code_count - 1, "[ ;") : NO_TOKEN;
+
+            if (bracket == NO_TOKEN)
+                continue;
+            AUTO_FREE char *name = tokens_text(source, bracket - 1, bracket - 1),
+                           *type =
+                               tokens_text(source, at + 1 + token_is(source, at + 1, "__shared__"), bracket - 1),
+                           *entry = xformat("%s %s", name, type);
+            strings_add_new(arrays, entry);
+        }
+    }
+}
+
 static bool is_name_byte(char byte)
 {
     return isalnum((unsigned char)byte) || byte == '_';

@@ -7,6 +7,8 @@
 /* Gives, for each member, the names that it must give up. Needs merge_names_free. */
 struct strings *merge_names_find_clashes(struct catalog *catalog, const compile_list *members);
 void merge_names_free(struct strings *clashes, size_t count);
+/* Appends each array of dynamic shared memory in the compile's files: its name, a space, and its declaration. */
+void merge_names_list_shared_arrays(struct catalog *catalog, const struct compile *compile, struct strings *arrays);
 /* Whether a demangled name is, or lies within, something that the source itself defines. */
 bool merge_names_is_own(const struct program *program, const char *demangled);
 /* The name with its file's after it, in the name's own case. The caller frees it. */

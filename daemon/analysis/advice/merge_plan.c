@@ -1,5 +1,6 @@
 #include "advice/merge_plan.h"
 
+#include "advice/merge_names.h"
 #include "advice/outlook.h"
 #include "base/path.h"
 #include "nvcc/demangle.h"
@@ -11,7 +12,8 @@
 struct draft {
     compile_list members;
     char *key;
-    struct strings variables; /* that its headers give it */
+    struct strings variables;     /* that its headers give it */
+    struct strings shared_arrays; /* see merge_names_list_shared_arrays */
     struct other_configurations other;
     bool has_initialisers; /* in any configuration; then they are its first member's */
 };
@@ -22,6 +24,7 @@ static void draft_fini(struct draft *draft)
     free(draft->key);
     other_configurations_fini(&draft->other);
     strings_fini(&draft->variables);
+    strings_fini(&draft->shared_arrays);
 }
 
 void merge_plan_note_obstacle(struct merge_planner *planner, char *clause)
@@ -90,6 +93,17 @@ static const char *find_shared_name(const struct draft *one, const struct draft 
     return find_shared(&one->other.names, &other->other.names);
 }
 
+/* All the kernels of a compile that declare one name for their dynamic shared memory must give it one type. */
+static const char *find_retyped_array(const struct draft *unit, const struct draft *file)
+{
+    VEC_EACH (array, &file->shared_arrays)
+        VEC_EACH (known, &unit->shared_arrays)
+            if (strncmp(*array, *known, strcspn(*array, " ") + 1) == 0 &&
+                !strings_contain(&unit->shared_arrays, *array))
+                return *array;
+    return NULL;
+}
+
 /* A clause on why the file can't join the unit, which the caller frees; or NULL. */
 static char *find_obstacle(const struct draft *unit, const struct draft *file)
 {
@@ -102,6 +116,10 @@ static char *find_obstacle(const struct draft *unit, const struct draft *file)
 
     if (variable)
         return xformat("%s would share its own copy of the variable %s with another file", name, title);
+    const char *array = find_retyped_array(unit, file);
+    if (array)
+        return xformat("%s gives its shared array %.*s another type than other files do", name,
+                       (int)strcspn(array, " "), array);
     if (state)
         return xformat("in another configuration, %s might share its own copy of %s with another file", name,
                        state);
@@ -134,6 +152,7 @@ static void join(struct draft *unit, const struct draft *file)
     strings_add_all(&unit->other.headers, file->other.headers.at);
     strings_add_all(&unit->other.names, file->other.names.at);
     strings_add_all(&unit->variables, file->variables.at);
+    strings_add_all(&unit->shared_arrays, file->shared_arrays.at);
 }
 
 /* Its key is NULL if it can't be merged at all. */
@@ -171,6 +190,7 @@ static struct draft draft_of(struct merge_planner *planner, const struct compile
     file.key = key_of(catalog, compile);
 
     strings_add_all(&file.variables, state->variables.at);
+    merge_names_list_shared_arrays(catalog, compile, &file.shared_arrays);
     return file;
 }
 

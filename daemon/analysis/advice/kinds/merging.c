@@ -90,6 +90,8 @@ static void plan_again(struct merging *merging, const compile_list *members, con
         merge_plan_add(&merging->planner, members, &merging->open);
         return;
     }
+    /* Blaming all, or all but the first, says nothing of which files suit each other. */
+    culprits.count = members->count > 3 && culprits.count + 1 >= members->count ? 0 : culprits.count;
     if (!culprits.count)
         compiles_join(&culprits, &(compile_list){members->at + members->count / 2, (members->count + 1) / 2, 0});
     VEC_EACH (member, members)

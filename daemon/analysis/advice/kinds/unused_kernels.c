@@ -109,12 +109,17 @@ static void search_in(struct advisor *advisor, const struct candidate *candidate
     advice_add_saving(advice, compile, &found.after, pace_of_machine(advisor));
     advice->is_measured = true;
     VEC_PUSH(&advice->change.flagged, compile);
-    if (!claim_files(&advice->change, edited)) {
-        change_fini(&advice->change);
-        advice_say(advice,
-                   "Its patch edits the same file as another switch's, so apply that one, build, and ask again.");
+    if (claim_files(&advice->change, edited)) {
+        advisor_offer(advisor, advice);
+    } else {
+        advisor_leave(
+            advisor,
+            (struct left_saving){
+                advice->kind, advice->summary,
+                "its patch would edit the same file as another switch's, so it takes a person to join the two",
+                advice_alone_s(advice), .places = advice->places});
+        advice_fini(advice);
     }
-    advisor_offer(advisor, advice);
     measurement_fini(&found.after);
 }
 

@@ -24,11 +24,11 @@ static void list_omissions(omission_list *omissions, const struct omission *choi
     }
 }
 
-/* The caller frees it. */
+/* A workload's switch is made for one file's kernels, so it has that file's name. The caller frees it. */
 static char *name_switch(const omission_list *omissions, const struct search *search)
 {
     const char *file = path_base(search->subject.main_source->path);
-    AUTO_FREE char *stem = omissions->count == 1 || !search->subject.question->workload
+    AUTO_FREE char *stem = !search->subject.question->workload
                                ? chains_kernel_name(omissions->at->instances.at[0]->chain)
                                : xstrndup(file, strcspn(file, "."));
 
@@ -122,7 +122,8 @@ static bool offer(struct trial *trial, const omission_list *omissions, const cha
     struct remedy *remedy =
         remedy_add(trial->search, finding, REMEDY_NEW_SWITCH, change_copy(&attempt->change), probe, share);
     AUTO_FREE char *failure = xformat("A launch of a missing kernel fails with a message that names %s.", name);
-    remedy->summary = xformat("Add the switch %s, which is off by default", name);
+    remedy->summary = xformat("Add the switch %s for %zu kernel%s, which is off by default", name,
+                              attempt->omitted.count, plural((long long)attempt->omitted.count));
     remedy->gives_up = describe_losses(omissions);
     remedy_ask_about_switch(trial->search, remedy, used, failure);
     return true;

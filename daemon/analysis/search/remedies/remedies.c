@@ -1,5 +1,7 @@
 #include "search/remedies/remedies.h"
 
+#include "base/path.h"
+#include "base/sentences.h"
 #include "nvcc/demangle.h"
 #include "profile/full_costs.h"
 
@@ -84,6 +86,21 @@ enum used_kernels remedy_compare_used(struct trial *trial, const struct measurem
     return before->kernels.count ? worst : USED_CHANGED;
 }
 
+/* The switch may sit in a header that other files use, or a person may have spelled a name in another way. */
+static void ask_about_strangers(const struct search *search, struct change *change)
+{
+    AUTO_STRINGS struct strings strangers = {0};
+
+    workload_list_strangers(search->subject.question->workload, &search->baseline->kernels, &strangers);
+    AUTO_FREE char *names = sentences_list(&strangers);
+    if (strangers.count)
+        change_ask_to_check(
+            change,
+            "The list also has %s, which %s doesn't compile under that name, so the switch may leave "
+            "that out. Give the flag to this file alone, and write each name as `ptxwatch capture --used` does.",
+            names, path_base(search->subject.main_source->path));
+}
+
 void remedy_ask_about_switch(const struct search *search, struct remedy *remedy, enum used_kernels used,
                              const char *failure)
 {
@@ -94,13 +111,16 @@ void remedy_ask_about_switch(const struct search *search, struct remedy *remedy,
         change_warn(change, "Some listed kernels have other bytes at the same size, as when the switch moves the "
                             "addresses of the file's data or the line of an assert.");
     if (remedy->keeps_used)
-        change_ask_to_check(change,
-                            "Every kernel on the list stays%s. That holds for this workload only: other inputs, or "
-                            "another GPU, may need other kernels. Run it again with this build.",
-                            used == USED_SAME_BYTES ? ", byte for byte" : "");
+        change_ask_to_check(
+            change,
+            "Every listed kernel of this file stays%s. That holds for this workload only: other inputs, or "
+            "another GPU, may need other kernels. Run it again with this build.",
+            used == USED_SAME_BYTES ? ", byte for byte" : "");
     else
         change_ask_to_check(change, "Check that nobody needs those kernels; `ptxwatch capture --used` lists the "
                                     "ones that a program runs.");
+    if (remedy->keeps_used)
+        ask_about_strangers(search, change);
     change_ask_to_check(change, "%s", failure);
 }
 

@@ -150,7 +150,7 @@ static void try_split(struct search *search, struct finding *dispatch)
     forks_find_family(&family, &search->profile, &search->subject);
     search->subject.prober->activity = "trying a split";
     if (family.kernels.count && split_plan_make(&plan, &family, search) &&
-        judge_split(search, &plan, &remedy.fix.change, &remedy)) {
+        judge_split(search, &plan, &remedy.fix.change, &remedy) && !remedy.fix.change.proof.is_refuted) {
         describe(search, &remedy);
         VEC_PUSH(&dispatch->remedies, remedy);
         remedies_sort(dispatch);

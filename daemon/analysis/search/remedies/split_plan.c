@@ -221,6 +221,10 @@ static bool edit_source(struct split_plan *plan, const struct division *division
             continue;
         bool asks = asks_for_kernels(family, node);
         int part = part_of(&subject->program, division, node);
+        /* An instance would be named outside the #if that may switch it off. */
+        if (asks && division->portions.at->instance &&
+            conditionals_divide(source, token_at(source, node->first)->line, token_last_line(source, node->last)))
+            return false;
         if (asks && !has_declared)
             declare_instances(division, macro, &before);
         has_declared |= asks;
