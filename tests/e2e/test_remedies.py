@@ -221,7 +221,7 @@ def test_a_stub_names_its_switch_when_it_is_launched(project):
     assert project.run(*NVCC, *remedy["flags"], "try.cu").returncode == 0
     kept, left_out = project.run("./a.out"), project.run("./a.out", "next")
     assert (kept.returncode, left_out.returncode) == (0, 1)
-    assert "SOFTEN_ONLY_USED left this kernel out" in left_out.stdout + left_out.stderr
+    assert "PICK_ONLY_USED left this kernel out" in left_out.stdout + left_out.stderr
 
 
 @pytest.mark.gpu
