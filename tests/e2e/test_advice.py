@@ -48,7 +48,7 @@ def test_the_price_of_an_architecture_is_advised_stored_and_reported(space):
         ("why --build nightly", "no such build"),
         ("profile --build last", "no such build"),
         ("why --build 1 7", "only one of them"),
-        ("why --build 1 --metric time", "--metric is for one compile"),
+        ("why --build 1 --match x", "--match is for one compile"),
         ("profile --build 1 --budget soon", "--budget"),
     ],
 )

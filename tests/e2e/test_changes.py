@@ -208,6 +208,7 @@ def test_advice_on_memory_is_about_the_largest_compile_and_leaves_that_on_time_a
     assert {each["kind"] for each in answer["advice"]} == {"include"} and lines_of(advice)[0][0] == "large.cu"
     assert advice["fix"]["after"]["peak_bytes"] < 0.9 * advice["fix"]["before"]["peak_bytes"]
     assert space.sql("SELECT count(*) FROM build_answers") == [(0,)]
+    assert "--metric is time or memory" in space.ptxwatch("why", "--build", "last", "--metric", "code").stderr
     assert "--metric memory --patch" in " ".join(
         space.ptxwatch("why", "--build", "last", "--metric", "memory").stdout.split()
     )
@@ -224,7 +225,7 @@ def test_only_a_file_that_means_the_same_is_compiled_as_cpp(space):
     }
     files["errors.cu"] = "#include <cstring>\n" + files["errors.cu"]
     project = Project(space, files, "int length(), tenths(double);", "length(); tenths(2.75)")
-    fix = advice_of(project.advise(), "host_only")["fix"]
+    fix = project.advice_on("host_only")["fix"]
     assert [Path(source).name for source in fix["sources"]] == ["errors.cu"]
     project.assert_holds(fix, "same_program")
 

@@ -36,6 +36,10 @@ int main()
 BUILD = ["--", "nvcc", "-arch=sm_90", "-c", "a.cu"]
 
 
+def searches_in_status(space):
+    return [each for each in space.ask("status")["questions"] if "probes" in each["progress"]]
+
+
 def test_a_hint_needs_a_launch_of_each_kernel_that_it_changes_and_must_keep_its_speed(space, play):  # noqa: F811
     def reason_for_leaving(*options, **more):
         result = fix(space, *options, *BUILD, **more)
@@ -44,7 +48,12 @@ def test_a_hint_needs_a_launch_of_each_kernel_that_it_changes_and_must_keep_its_
         return result["left"][0]["reason"]
 
     check_in(space, {"a.cu": STRETCH, ".gitignore": "*.o\n*.launch\nprogram\n"})
-    assert "give that file to --launch" in reason_for_leaving()
+    process = space.start("fix", "--json", *BUILD, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    seen = []
+    wait_until(lambda: seen.extend(searches_in_status(space)) or seen or process.poll() is not None, 300)
+    assert (seen[0]["method"], seen[0]["build"]) == ("next_change", 1)
+    assert "give that file to --launch" in json.loads(process.communicate()[0])["left"][0]["reason"]
+    space.git("checkout", "-q", "work")
     play("plain")
     assert "its kernels couldn't be run" in reason_for_leaving("--launch", "a.launch")
     play("stretch")
@@ -53,18 +62,6 @@ def test_a_hint_needs_a_launch_of_each_kernel_that_it_changes_and_must_keep_its_
     (commit,) = fix(space, "--launch", "a.launch", "--slower", "150", *BUILD, **slow)["commits"]
     assert (commit["kind"], commit["proof"]["level"]) == ("unroll", "hint")
     assert "same outputs for the 1 kernel that it changes" in " ".join(space.git("log", "-1", "--format=%B").split())
-
-
-def test_status_shows_how_far_fix_is(space):
-    def questions():
-        return [each for each in space.ask("status")["questions"] if "probes" in each["progress"]]
-
-    check_in(space, {"a.cu": STRETCH.replace("16 * ROUNDS", "24 * ROUNDS"), ".gitignore": "*.o\n*.launch\nprogram\n"})
-    process = space.start("fix", "--json", *BUILD, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    seen = []
-    wait_until(lambda: seen.extend(questions()) or seen or process.poll() is not None, 300)
-    assert (seen[0]["method"], seen[0]["build"]) == ("next_change", 1)
-    assert json.loads(process.communicate()[0])["commits"] == []
 
 
 @pytest.mark.gpu
