@@ -88,11 +88,9 @@ static const struct make_variable *find_list(const struct makefile *makefile, co
 }
 
 /* As that variable spells them, or else from the Makefile's folder. */
-static void name_objects(const struct makefile *makefile, const struct build_edit *edit, struct strings *objects)
+static void name_objects(const struct makefile *makefile, const struct make_variable *list, const json_t *jobs,
+                         struct strings *objects)
 {
-    const struct make_variable *list = find_list(makefile, edit);
-    const json_t *jobs = edit->jobs;
-
     if (list && spell_objects(makefile, jobs, &list->words, objects))
         return;
     JSON_EACH (job, jobs) {
@@ -271,10 +269,9 @@ static void add_cleaning(const struct makefile *makefile, const struct build_edi
                 dependencies ? dependencies : "");
 }
 
-static int swap(struct fix_checkout *checkout, const struct makefile *makefile, const struct build_edit *edit,
+static int swap(struct fix_checkout *checkout, const struct makefile *makefile, const struct make_variable *list,
                 const struct strings *objects, const char *unit, struct error *err)
 {
-    const struct make_variable *list = find_list(makefile, edit);
     const char *text = text_string(&makefile->text), *function = strstr(text, "\ncompile_as_one =");
     AUTO_TEXT struct text edited = {0}, lines = {0};
 
@@ -319,14 +316,14 @@ static int check_other_lists(const struct makefile *before, const struct strings
 }
 
 static int merge(struct fix_checkout *checkout, const struct makefile *makefile, const struct build_edit *edit,
-                 const struct strings *objects, struct error *err)
+                 const struct make_variable *list, const struct strings *objects, struct error *err)
 {
     AUTO_FREE char *unit = name_for_new_source(edit, objects->at[0]);
     AUTO_TEXT struct text lines = {0};
     __attribute__((cleanup(old_rules_fini))) struct old_rules old = read_old_rules(makefile, objects);
 
     /* A static pattern rule covers the unit only once that is in its list. */
-    if (swap(checkout, makefile, edit, objects, unit, err) < 0)
+    if (swap(checkout, makefile, list, objects, unit, err) < 0)
         return err->code;
     add_rule(makefile, edit, objects->at[0], &old, unit, &lines);
     add_cleaning(makefile, edit, unit, &lines);
@@ -337,9 +334,8 @@ static int merge(struct fix_checkout *checkout, const struct makefile *makefile,
 
 /* A pattern such as *.cu has found the new file by itself. */
 static int add_part(struct fix_checkout *checkout, const struct makefile *makefile, const struct build_edit *edit,
-                    const struct strings *objects, struct error *err)
+                    const struct make_variable *list, const struct strings *objects, struct error *err)
 {
-    const struct make_variable *list = find_list(makefile, edit);
     AUTO_FREE char *part = name_for_new_source(edit, objects->at[0]);
     AUTO_TEXT struct text rule = {0};
 
@@ -405,9 +401,12 @@ int build_edit_make(struct fix_checkout *checkout, const char *path, const struc
 
     if (makefile_read(&makefile, path, folder, edit->build, err) < 0)
         return err->code;
-    name_objects(&makefile, edit, &objects);
-    return objects.count ? (edit->unity  ? merge
-                            : edit->part ? add_part
-                                         : add_flags)(checkout, &makefile, edit, &objects, err)
-                         : 0;
+    const struct make_variable *list = find_list(&makefile, edit);
+    name_objects(&makefile, list, edit->jobs, &objects);
+    if (!objects.count)
+        return 0;
+    if (edit->unity)
+        return merge(checkout, &makefile, edit, list, &objects, err);
+    return edit->part ? add_part(checkout, &makefile, edit, list, &objects, err)
+                      : add_flags(checkout, &makefile, edit, &objects, err);
 }

@@ -129,9 +129,10 @@ int fix_edit_make(struct fix_checkout *checkout, json_t *change, const struct fi
     AUTO_FREE char *folder = json_get_bytes(change, "patch_dir");
     AUTO_STRINGS struct strings flags = {0};
 
-    if (json_array_size(json_object_get(change, "remove_flags")) && !fix_edit_hands_over(change, before))
+    bool hands_over = fix_edit_hands_over(change, before);
+    if (json_array_size(json_object_get(change, "remove_flags")) && !hands_over)
         return error_set(err, -ENOTSUP, "an option would have to go from their commands, which takes a person");
-    if (fix_edit_hands_over(change, before) && fix_build_files_check_languages(checkout, err) < 0)
+    if (hands_over && fix_build_files_check_languages(checkout, err) < 0)
         return err->code;
     if (patch && fix_checkout_apply(checkout, patch, folder, err) < 0)
         return err->code;

@@ -162,6 +162,15 @@ static bool is_name_byte(char byte)
     return isalnum((unsigned char)byte) || byte == '_';
 }
 
+static size_t count_whole_words(const char *text, const char *name)
+{
+    size_t count = 0;
+
+    for (const char *at = text; (at = strstr(at, name)); at++)
+        count += (at == text || !is_name_byte(at[-1])) && !is_name_byte(at[strlen(name)]);
+    return count;
+}
+
 bool merge_names_is_own(const struct program *program, const char *demangled)
 {
     VEC_EACH (node, &program->nodes) {
@@ -170,9 +179,8 @@ bool merge_names_is_own(const struct program *program, const char *demangled)
                                                      : defined_name(*node);
         AUTO_FREE char *name = token == NO_TOKEN ? NULL : tokens_text((*node)->source, token, token);
 
-        for (const char *at = demangled; name && (at = strstr(at, name)); at++)
-            if ((at == demangled || !is_name_byte(at[-1])) && !is_name_byte(at[strlen(name)]))
-                return true;
+        if (name && count_whole_words(demangled, name))
+            return true;
     }
     return false;
 }
@@ -197,9 +205,7 @@ bool merge_names_is_untidy(const struct source *source, const char *name)
         source_line(source, line, &length);
         widest = length > widest ? length : widest;
     }
-    size_t in_comments = 0;
-    for (const char *at = source->text; (at = strstr(at, name)); at++)
-        in_comments += (at == source->text || !is_name_byte(at[-1])) && !is_name_byte(at[strlen(name)]);
+    size_t in_comments = count_whole_words(source->text, name);
     for (int at = 0; at < (int)source->tokens.count; at++) {
         int line = token_at(source, at)->line;
 

@@ -111,7 +111,7 @@ static char *find_obstacle(const struct draft *unit, const struct draft *file)
                *other = path_base(unit->members.at[0]->job.source);
     const char *header = find_shared(&unit->other.headers, &file->other.headers),
                *variable = find_shared(&unit->variables, &file->variables);
-    const char *state = find_shared_name(unit, file) ? find_shared_name(unit, file) : find_shared_name(file, unit);
+    const char *state = find_shared_name(unit, file);
     AUTO_FREE char *title = variable ? demangle_short(variable) : NULL;
 
     if (variable)
@@ -120,6 +120,7 @@ static char *find_obstacle(const struct draft *unit, const struct draft *file)
     if (array)
         return xformat("%s gives its shared array %.*s another type than other files do", name,
                        (int)strcspn(array, " "), array);
+    state = state ? state : find_shared_name(file, unit);
     if (state)
         return xformat("in another configuration, %s might share its own copy of %s with another file", name,
                        state);

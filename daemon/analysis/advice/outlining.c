@@ -107,16 +107,11 @@ void outlining_add_includes(const struct outlining *outlining, const struct sour
     }
 }
 
-static uint32_t end_of(const struct source *source, int token)
-{
-    return token_at(source, token)->offset + token_at(source, token)->length;
-}
-
 /* Takes out the tokens with the space before them. */
 static void remove_tokens(const struct source *source, int first, int last, const char *instead, edit_list *edits)
 {
-    edits_add(edits, source, end_of(source, first - 1), end_of(source, last) - end_of(source, first - 1),
-              xstrdup(instead));
+    edits_add(edits, source, token_end_offset(source, first - 1),
+              token_end_offset(source, last) - token_end_offset(source, first - 1), xstrdup(instead));
 }
 
 static void remove_words(const struct node *function, const char *words, edit_list *edits)
@@ -175,7 +170,7 @@ static void add_definition(const struct node *function, const scope_list *scopes
     remove_default_arguments(function, &edits);
     qualify(function, &edits);
     edits_settle(&edits);
-    edits_apply(&edits, source, start, end_of(source, function->last), &edited);
+    edits_apply(&edits, source, start, token_end_offset(source, function->last), &edited);
     text_add_replacing(&plain, text_string(&edited), "\r\n", "\n");
     text_puts(lines, lines->length ? "\n" : "");
     if (scope[0])

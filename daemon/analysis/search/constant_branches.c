@@ -151,6 +151,6 @@ void constant_branches_edit(const struct constant_branch *branch, edit_list *edi
     edits_insert_after(edits, source, branch->keyword, " constexpr");
     if (branch->split == NO_TOKEN)
         return;
-    uint32_t start = token_at(source, branch->split - 1)->offset + token_at(source, branch->split - 1)->length;
+    uint32_t start = token_end_offset(source, branch->split - 1);
     edits_add(edits, source, start, token_at(source, branch->split + 1)->offset - start, xstrdup(") if ("));
 }

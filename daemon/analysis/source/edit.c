@@ -7,16 +7,11 @@ void edits_add(edit_list *edits, const struct source *source, uint32_t offset, u
     VEC_PUSH(edits, (struct edit){source, offset, length, text, edits->count});
 }
 
-static uint32_t end_of(const struct source *source, int token)
-{
-    return token_at(source, token)->offset + token_at(source, token)->length;
-}
-
 void edits_replace(edit_list *edits, const struct source *source, int first, int last, const char *text)
 {
     uint32_t offset = token_at(source, first)->offset;
 
-    edits_add(edits, source, offset, end_of(source, last) - offset, xstrdup(text));
+    edits_add(edits, source, offset, token_end_offset(source, last) - offset, xstrdup(text));
 }
 
 void edits_insert_before(edit_list *edits, const struct source *source, int token, const char *text)
@@ -26,19 +21,19 @@ void edits_insert_before(edit_list *edits, const struct source *source, int toke
 
 void edits_insert_after(edit_list *edits, const struct source *source, int token, const char *text)
 {
-    edits_add(edits, source, end_of(source, token), 0, xstrdup(text));
+    edits_add(edits, source, token_end_offset(source, token), 0, xstrdup(text));
 }
 
 void edits_erase(edit_list *edits, const struct source *source, int first, int last)
 {
     uint32_t offset = token_at(source, first)->offset;
-    char *text = xstrndup(source->text + offset, end_of(source, last) - offset);
+    char *text = xstrndup(source->text + offset, token_end_offset(source, last) - offset);
 
     for (int at = first; at <= last; at++)
-        for (uint32_t i = token_at(source, at)->offset; i < end_of(source, at); i++)
+        for (uint32_t i = token_at(source, at)->offset; i < token_end_offset(source, at); i++)
             if (text[i - offset] != '\n')
                 text[i - offset] = ' ';
-    edits_add(edits, source, offset, end_of(source, last) - offset, text);
+    edits_add(edits, source, offset, token_end_offset(source, last) - offset, text);
 }
 
 void edits_add_line(edit_list *edits, const struct source *source, int line, const char *text)

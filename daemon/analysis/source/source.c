@@ -15,6 +15,11 @@ const char *token_text(const struct source *source, int index)
     return source->text + token_at(source, index)->offset;
 }
 
+uint32_t token_end_offset(const struct source *source, int index)
+{
+    return token_at(source, index)->offset + token_at(source, index)->length;
+}
+
 bool token_is(const struct source *source, int index, const char *words)
 {
     return bytes_among(token_text(source, index), token_at(source, index)->length, words);

@@ -113,6 +113,8 @@ struct place {
 /* Out of range gives a TOKEN_END. */
 const struct token *token_at(const struct source *source, int index);
 const char *token_text(const struct source *source, int index);
+/* Of the byte after it. */
+uint32_t token_end_offset(const struct source *source, int index);
 /* Whether the token is one of the space-separated `words`. */
 bool token_is(const struct source *source, int index, const char *words);
 bool token_is_word(const struct source *source, int index);

@@ -90,8 +90,7 @@ static void rewrite(const struct program *program, const struct site *site, cons
     const char *end = end_of_attribute(start, &comma);
     char *changed = replacement ? xformat("%.*s%s%s", (int)(start - text), text, replacement, end)
                                 : xformat("%.*s, 1)%s", (int)((comma ? comma : end - 1) - text), text, end);
-    uint32_t offset = token_at(source, site->first)->offset,
-             after = token_at(source, site->last)->offset + token_at(source, site->last)->length;
+    uint32_t offset = token_at(source, site->first)->offset, after = token_end_offset(source, site->last);
     edits_add(edits, source, offset, after - offset + (!changed[0] && source->text[after] == ' '), changed);
 }
 

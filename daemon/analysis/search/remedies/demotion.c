@@ -13,18 +13,14 @@ struct planner {
 
 static bool demote_function(struct planner *planner, const struct node *function, int position);
 
-static uint32_t end_of(const struct source *source, int token)
-{
-    return token_at(source, token)->offset + token_at(source, token)->length;
-}
-
 /* Takes an item out of a template's list, with its comma; the only one goes with the brackets. */
 static void remove_item(edit_list *edits, const struct source *source, struct token_range item)
 {
     bool is_first = token_is(source, item.first - 1, "<"), is_last = token_is(source, item.last + 1, ">");
-    uint32_t from = is_first && !is_last ? token_at(source, item.first)->offset : end_of(source, item.first - 2);
-    uint32_t to =
-        is_first && !is_last ? token_at(source, item.last + 2)->offset : end_of(source, item.last + is_first);
+    uint32_t from =
+        is_first && !is_last ? token_at(source, item.first)->offset : token_end_offset(source, item.first - 2);
+    uint32_t to = is_first && !is_last ? token_at(source, item.last + 2)->offset
+                                       : token_end_offset(source, item.last + is_first);
 
     edits_add(edits, source, from, to - from, xstrdup(""));
 }
@@ -89,8 +85,8 @@ static void drop_constexpr_of_if(struct planner *planner, const struct node *bra
 
     for (int at = branch->first; at < token; at = token_after(source, at))
         if (token_is(source, at, "constexpr") && token_at(source, at + 1)->partner > token)
-            edits_add(planner->edits, source, end_of(source, at - 1), end_of(source, at) - end_of(source, at - 1),
-                      xstrdup(""));
+            edits_add(planner->edits, source, token_end_offset(source, at - 1),
+                      token_end_offset(source, at) - token_end_offset(source, at - 1), xstrdup(""));
 }
 
 static bool follow_name(struct planner *planner, const struct node *scope, int from, const char *name);
@@ -244,8 +240,9 @@ static char *remove_member(struct planner *planner, const struct node *kernel,
         is_possible &= owner && node_contains(body, owner) && token_is(source, at - 2, parameter->declared);
         if (is_possible && token_is(source, at - 3, "=") && token_is(source, at - 4, name) &&
             token_is(source, at + 1, ";")) {
-            edits_add(planner->edits, source, end_of(source, owner->first - 1),
-                      end_of(source, owner->last) - end_of(source, owner->first - 1), xstrdup(""));
+            edits_add(planner->edits, source, token_end_offset(source, owner->first - 1),
+                      token_end_offset(source, owner->last) - token_end_offset(source, owner->first - 1),
+                      xstrdup(""));
         } else if (is_possible) {
             edits_replace(planner->edits, source, at - 2, at, name);
             is_possible = follow_use(planner, source, at);
